@@ -1,0 +1,12 @@
+// Leopold runs a checkbox plan with Claude Code workers while you are away.
+package main
+
+import (
+	"os"
+
+	"leopold/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Main())
+}

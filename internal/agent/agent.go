@@ -1,0 +1,129 @@
+// Package agent is what a run needs of a coding agent, in no one agent's terms.
+// Package claude implements it.
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"leopold/internal/proc"
+)
+
+// An Agent starts sessions.
+type Agent interface {
+	// Start returns at once and warms up in the background, so a session that is started
+	// early answers sooner. It calls no model. A failure to start is reported by Send.
+	Start(Spec) Session
+}
+
+// A Session is one conversation. Its methods are not for concurrent use.
+type Session interface {
+	// Send delivers a message and waits for the turn to end. If ctx ends first, no further
+	// model call is made and the error is ctx's cause; any other error is a *Failure.
+	// The Turn counts the calls made even when there is an error.
+	// After an error the session takes another message, unless the kind is Ended or Forgotten.
+	Send(ctx context.Context, message Message) (Turn, error)
+	// Close ends the session's process and waits for it.
+	Close()
+}
+
+// A SessionID is a UUID that names a conversation, so that it can be resumed.
+type SessionID string
+
+// Access is what a session may do.
+type Access int
+
+// The levels of access.
+const (
+	// NoTools sessions only reply, and load none of the person's instructions, skills, hooks or servers.
+	NoTools Access = iota
+	// ReadOnly sessions are the same, but may read and search files.
+	ReadOnly
+	// Work sessions have the shell, files, web and subagents, and all of the person's own set-up.
+	Work
+)
+
+// Effort is how hard a model thinks.
+type Effort string
+
+// The levels of effort, from least to most.
+const (
+	Low    Effort = "low"
+	Medium Effort = "medium"
+	High   Effort = "high"
+	XHigh  Effort = "xhigh"
+	Max    Effort = "max"
+)
+
+// A Spec describes a session. Its callbacks may be called from any goroutine, and may be nil.
+type Spec struct {
+	Access Access
+	Dir    string
+	// Instructions are added to the agent's own system prompt for Work, and replace it otherwise.
+	Instructions string
+	// Model and Effort are the agent's defaults when empty.
+	Model  string
+	Effort Effort
+	// Schema, if set, is the JSON Schema of the reply that ends each turn.
+	Schema json.RawMessage
+
+	// ID, if set, keeps the conversation on disk. With Resume it names one to continue.
+	ID     SessionID
+	Resume bool
+
+	// Env is added to the environment of the session and its commands.
+	Env  []string
+	Mark proc.Mark
+	// Sandbox, if set, confines the session's commands. A session that cannot have it does not run.
+	Sandbox *Sandbox
+	// IdleTimeout fails a turn as Stalled after so long with no sign of life and no tool running. Zero means never.
+	IdleTimeout time.Duration
+
+	// Guard is asked before every tool call, a subagent's too. An error denies the call, and its text tells the model why.
+	Guard func(ToolCall) error
+	// Observe hears what the session does.
+	Observe func(Activity)
+	// Spend hears the cost of each model call, in dollars, before the next call can begin.
+	Spend func(usd float64)
+}
+
+// A Sandbox names the absolute paths that commands may write besides Dir, and those under them that they may not.
+type Sandbox struct {
+	Writable, Protected []string
+}
+
+// A Message opens a turn. Its text is never read as a command or a file reference.
+type Message struct {
+	Text string
+	// MaxCalls fails the turn as OutOfTurns once it has made so many model calls. Zero means no limit.
+	MaxCalls int
+}
+
+// A Turn is the outcome of one message.
+type Turn struct {
+	// Text is the last thing that the model said.
+	Text string
+	// Reply is the structured reply. It is nil if there is no schema or the model gave none that fits.
+	Reply json.RawMessage
+	// Calls counts the session's own model calls that were answered, leaving out those of subagents.
+	Calls int
+}
+
+// A ToolCall is a tool that a session wants to use.
+type ToolCall struct {
+	Tool  string
+	Input json.RawMessage
+	// Dir is the session's working directory at the time of the call.
+	Dir string
+}
+
+// An Activity is one thing that a session did, told for a person.
+type Activity struct {
+	// Tool is the tool that it used, or empty when the model spoke.
+	Tool string
+	// Detail is the command, path or query, or what the model said.
+	Detail string
+	// Denied is the reason, if the call was refused by Spec.Guard or by the person's own rules.
+	Denied string
+}

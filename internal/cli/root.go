@@ -1,0 +1,80 @@
+// Package cli is the command line, with a file for each command: flags in, one call, text out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/text"
+)
+
+// version is set by the linker in a packaged build.
+var version string
+
+// The groups of `leopold --help`.
+const (
+	groupRun     = "run"
+	groupSee     = "see"
+	groupChanges = "changes"
+	groupSetup   = "setup"
+)
+
+// Main runs the command line of this process and returns its exit status.
+func Main() int {
+	root := newRootCmd()
+	// Whatever fails before a command's own code begins is a mistake on the command line.
+	began := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err == nil {
+		return 0
+	}
+	if !began {
+		err = refuse(fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath()))
+	}
+	exit, ok := errors.AsType[*exitError](err)
+	if !ok {
+		exit = &exitError{code: exitFailed, cause: err}
+	}
+	if exit.cause != nil {
+		root.PrintErrln("leopold:", text.Plain(err.Error()))
+	}
+	return exit.code
+}
+
+func newRootCmd() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "leopold",
+		Short: "Run a checkbox plan with Claude Code while you are away",
+		Long: `Leopold runs the plan in .leopold/ with a fresh Claude Code worker for each item.
+It answers their questions from your charter, checks and reviews their work,
+keeps git locked, and tells you when it is done or needs you.
+
+New here? Try ` + "`leopold demo`, then `leopold init`.",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddGroup(
+		&cobra.Group{ID: groupRun, Title: "Brief and run:"},
+		&cobra.Group{ID: groupSee, Title: "See what happened:"},
+		&cobra.Group{ID: groupChanges, Title: "Work with the changes:"},
+		&cobra.Group{ID: groupSetup, Title: "Set up:"},
+	)
+	root.AddCommand(commands()...)
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

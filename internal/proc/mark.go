@@ -1,0 +1,83 @@
+package proc
+
+import (
+	"bytes"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"regexp"
+	"syscall"
+	"time"
+)
+
+// A Mark is an environment entry that says "Leopold started this". Children inherit it whatever
+// session they move to, and unlike a process id it is never given to someone else.
+// The random part is in the variable's name, so a run inside a run keeps both marks.
+type Mark string
+
+// NewMark returns a mark that no process carries yet.
+func NewMark() Mark { return Mark("LEOPOLD_MARK_" + rand.Text() + "=/") }
+
+// Sub returns a narrower mark. Sweeping m also sweeps it.
+func (m Mark) Sub(name string) Mark { return m + Mark(name+"/") }
+
+// valid keeps a damaged state file from turning a sweep on other processes.
+func (m Mark) valid() bool {
+	matched, _ := regexp.MatchString(`^LEOPOLD_MARK_[A-Z2-7]{26,}=/`, string(m))
+	return matched
+}
+
+// Sweep ends every process that carries the mark, politely first, and returns how many it found.
+func Sweep(m Mark) int {
+	if !m.valid() {
+		return 0
+	}
+	asked := map[int]bool{}
+	began := time.Now()
+	for pids := carriers(m); len(pids) > 0 && time.Since(began) < 2*grace; pids = carriers(m) {
+		for _, pid := range pids {
+			// Either kill fails only if the process has just ended.
+			if time.Since(began) > grace {
+				_ = syscall.Kill(pid, syscall.SIGKILL)
+			} else if !asked[pid] {
+				_ = syscall.Kill(pid, syscall.SIGTERM)
+			}
+			asked[pid] = true
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+	return len(asked)
+}
+
+func carriers(m Mark) []int {
+	var pids []int
+	for _, pid := range allPIDs() {
+		if pid == os.Getpid() {
+			continue
+		}
+		if env := environ(pid); bytes.HasPrefix(env, []byte(m)) || bytes.Contains(env, []byte("\x00"+m)) {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// OnDeath arranges for a command to run if this process dies before calling disarm, even by SIGKILL.
+// Until then a shell waits on a pipe whose only writer is this process.
+func OnDeath(name string, args ...string) (disarm func(), err error) {
+	read, write, err := os.Pipe()
+	if err != nil {
+		return nil, fmt.Errorf("make a pipe: %w", err)
+	}
+	defer read.Close()
+	script := []string{"-c", `read -r line || exec "$@"`, "leopold-reaper", name}
+	waiter, err := Start(Command{Name: "/bin/sh", Args: append(script, args...), Dir: "/", Stdin: read})
+	if err != nil {
+		write.Close()
+		return nil, err
+	}
+	return func() {
+		waiter.Stop()
+		write.Close()
+	}, nil
+}

@@ -1,0 +1,124 @@
+// Package project finds a project's root and names the files that Leopold keeps for it.
+//
+// It starts no process, because the installed hooks call it on every tool call.
+package project
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"leopold/internal/disk"
+)
+
+// DirName is the directory, in the project root, that holds the brief and the journal.
+const DirName = ".leopold"
+
+// A File is the name of a file in .leopold.
+type File string
+
+// The brief, and what a run writes beside it.
+const (
+	Mission      File = "MISSION.md"
+	Charter      File = "CHARTER.md"
+	Guardrails   File = "GUARDRAILS.md"
+	Plan         File = "PLAN.md"
+	Decisions    File = "DECISIONS.md"
+	Amendments   File = "CHARTER-amendments.md"
+	WorkflowArgs File = "workflow-args.json"
+	State        File = "state.json"
+	Events       File = "events.jsonl"
+	Ledger       File = "ledger.jsonl"
+	Stop         File = "STOP"
+	Inbox        File = "inbox"
+	Archive      File = "runs"
+)
+
+// Why no project was found.
+var (
+	ErrNoRepository = errors.New("not in a git repository; run `git init` in the project first")
+	ErrNoBrief      = errors.New("no .leopold directory here or above; write a brief with `leopold init`")
+)
+
+// A Project is a directory with a brief, inside a git checkout. Its paths are absolute and free of symlinks.
+type Project struct {
+	// Root holds .leopold. It is Top or a directory under it.
+	Root string
+	// Top is the top level of the checkout.
+	Top string
+	// GitDir is the checkout's own git directory, and CommonDir the one that it shares with other worktrees.
+	GitDir, CommonDir string
+}
+
+// Find returns the nearest project at or above dir.
+// With ErrNoBrief it also returns the checkout, rooted at its top level.
+func Find(dir string) (Project, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return Project{}, fmt.Errorf("find the project: %w", err)
+	}
+	p := Project{Top: dir}
+	for !disk.Exists(filepath.Join(p.Top, ".git")) {
+		if p.Top == filepath.Dir(p.Top) {
+			return Project{}, ErrNoRepository
+		}
+		p.Top = filepath.Dir(p.Top)
+	}
+	if p.GitDir, p.CommonDir, err = gitDirs(p.Top); err != nil {
+		return Project{}, fmt.Errorf("find the git directory of %s: %w", p.Top, err)
+	}
+	for p.Root = dir; !disk.Exists(p.Dir()); p.Root = filepath.Dir(p.Root) {
+		if p.Root == p.Top {
+			return p, ErrNoBrief
+		}
+	}
+	return p, nil
+}
+
+// gitDirs follows the two pointer files of gitrepository-layout(5).
+func gitDirs(top string) (own, common string, err error) {
+	own = filepath.Join(top, ".git")
+	if pointer, err := os.ReadFile(own); err == nil {
+		own = resolve(top, strings.TrimPrefix(string(pointer), "gitdir: "))
+	}
+	if own, err = filepath.EvalSymlinks(own); err != nil {
+		return "", "", err
+	}
+	common = own
+	if pointer, err := os.ReadFile(filepath.Join(own, "commondir")); err == nil {
+		common = resolve(own, string(pointer))
+	}
+	common, err = filepath.EvalSymlinks(common)
+	return own, common, err
+}
+
+func resolve(base, pointer string) string {
+	pointer = strings.TrimRight(pointer, "\r\n")
+	if filepath.IsAbs(pointer) {
+		return pointer
+	}
+	return filepath.Join(base, pointer)
+}
+
+// Dir returns the path of .leopold.
+func (p Project) Dir() string { return filepath.Join(p.Root, DirName) }
+
+// Path returns the path of a file in .leopold.
+func (p Project) Path(file File) string { return filepath.Join(p.Dir(), string(file)) }
+
+// Prefix returns Root relative to Top: "." when they are the same.
+func (p Project) Prefix() string { return filepath.Clean("./" + strings.TrimPrefix(p.Root, p.Top)) }
+
+// Private returns a path in the project's own corner of the git directory,
+// for what must outlive a deleted .leopold and is no concern of the person's.
+func (p Project) Private(elem ...string) string {
+	sum := sha256.Sum256([]byte(p.Prefix()))
+	return filepath.Join(p.GitDir, "leopold", hex.EncodeToString(sum[:4]), filepath.Join(elem...))
+}

@@ -1,0 +1,49 @@
+// Package text makes strings from people, repositories and models fit to show, store and send.
+package text
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Plain removes what a terminal would obey rather than print. Line feeds and tabs stay.
+func Plain(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return -1
+		}
+		return r
+	}, ansi.Strip(strings.ToValidUTF8(s, "\uFFFD")))
+}
+
+// Line returns s as one plain line of at most width characters.
+func Line(s string, width int) string {
+	line := []rune(strings.Join(strings.Fields(Plain(s)), " "))
+	if len(line) <= width {
+		return string(line)
+	}
+	return string(line[:max(width-1, 0)]) + "…"
+}
+
+// Clip keeps about limit bytes of s, from its two ends, and says how much it left out.
+func Clip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	head, tail := limit/2, len(s)-limit/2
+	for head > 0 && !utf8.RuneStart(s[head]) {
+		head--
+	}
+	for tail < len(s) && !utf8.RuneStart(s[tail]) {
+		tail++
+	}
+	return s[:head] + gap(int64(tail-head)) + s[tail:]
+}
+
+func gap(bytes int64) string {
+	return fmt.Sprintf("\n[… %d bytes left out …]\n", bytes)
+}
