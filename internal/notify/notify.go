@@ -1,0 +1,73 @@
+// Package notify tells a person who is away what a run did, on the desktop and through a webhook.
+package notify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	"leopold/internal/text"
+)
+
+const (
+	// timeLimit bounds one Send, retries included, so that a dead receiver cannot hold up a stop.
+	timeLimit  = 8 * time.Second
+	titleWidth = 150
+	// bodyBytes stays under ntfy's 4,096 bytes and Slack's 4,000 characters.
+	bodyBytes = 3500
+)
+
+// A Notice is one message. Its text may come from anywhere: Send masks and bounds it.
+type Notice struct {
+	Title, Body string
+	// Reason says why it is sent, for programs: a stopped_reason, for one.
+	Reason string
+	// Project names the project that it is about.
+	Project string
+}
+
+// A Notifier sends notices. It is safe for concurrent use.
+type Notifier struct {
+	getenv    func(string) string
+	timeLimit time.Duration
+}
+
+// New returns a notifier that finds the desktop and the webhook through getenv.
+func New(getenv func(string) string) *Notifier {
+	return &Notifier{getenv: getenv, timeLimit: timeLimit}
+}
+
+// Send delivers the notice to the desktop and the webhook, where there are such, within a few seconds.
+// Its error is fit to print: it holds no part of the webhook's address.
+func (n *Notifier) Send(ctx context.Context, notice Notice) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, n.timeLimit, fmt.Errorf("not delivered within %s", text.Duration(n.timeLimit)))
+	defer cancel()
+	notice = notice.cleaned()
+
+	var desktop sync.WaitGroup
+	var desktopErr error
+	desktop.Go(func() { desktopErr = show(ctx, runtime.GOOS, n.getenv, notice) })
+	webhookErr := n.post(ctx, notice)
+	desktop.Wait()
+	return errors.Join(webhookErr, desktopErr)
+}
+
+// cleaned masks before it cuts, since half a credential no longer looks like one.
+func (n Notice) cleaned() Notice {
+	safe := func(s string) string { return text.Mask(text.Plain(s)) }
+	return Notice{
+		Title:   text.Line(safe(n.Title), titleWidth),
+		Body:    text.Clip(strings.TrimSpace(safe(n.Body)), bodyBytes),
+		Reason:  text.Line(safe(n.Reason), titleWidth),
+		Project: text.Line(safe(n.Project), titleWidth),
+	}
+}
+
+// escapeMarkup makes text safe where &, < and > are markup, as they are in Slack and on Linux desktops.
+func escapeMarkup(s string) string {
+	return strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(s)
+}
