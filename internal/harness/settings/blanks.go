@@ -1,0 +1,57 @@
+package settings
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"leopold/internal/disk"
+)
+
+const (
+	blanksFile = "leopold-settings-blanks.json"
+	wholeFile  = "/"
+)
+
+// blanks remembers the empty places that hooks were added to. When the last hook leaves a list, the settings
+// themselves cannot tell whether the list was made for it or had been there, empty, all along.
+// Most settings have no such place, and then nothing is recorded.
+type blanks struct {
+	NoFile bool `json:"no_file,omitempty"`
+	// Texts holds each place's own text, such as "[]", by its path in the settings.
+	Texts map[string]string `json:"texts,omitempty"`
+}
+
+func loadBlanks(configDir string) (blanks, error) {
+	b := blanks{Texts: map[string]string{}}
+	path := filepath.Join(configDir, blanksFile)
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = json.Unmarshal(data, &b)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return b, fmt.Errorf("read %s: %w; it is safe to delete", path, err)
+	}
+	return b, nil
+}
+
+func (b *blanks) noteFile(content []byte) {
+	if b.NoFile = content == nil; !b.NoFile {
+		b.Texts[wholeFile] = string(content)
+	}
+}
+
+func (b *blanks) save(configDir string) error {
+	path := filepath.Join(configDir, blanksFile)
+	if !b.NoFile && len(b.Texts) == 0 {
+		return disk.Remove(path)
+	}
+	data, err := json.Marshal(b)
+	if err != nil {
+		return err
+	}
+	return disk.Replace(path, append(data, '\n'), 0o644)
+}
