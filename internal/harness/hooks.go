@@ -1,0 +1,109 @@
+package harness
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/syntax"
+
+	"leopold/internal/harness/settings"
+	"leopold/internal/proc"
+)
+
+// stopTimeout outlasts what the Stop hook may do for one item: checks, reviews, and a wait for a usage limit.
+// Each of those has a limit of its own.
+const stopTimeout = 24 * time.Hour
+
+// hooksFor returns Leopold's hooks, which Claude Code hands to /bin/sh.
+//
+// They do not ask Claude Code to block when they fail: once the binary was removed, that would
+// block every tool in every session. The guard fails closed by itself, for the session that owns a run.
+func hooksFor(binary string) ([]settings.Hook, error) {
+	program, err := syntax.Quote(binary, syntax.LangPOSIX)
+	if err != nil {
+		return nil, fmt.Errorf("name %q in a hook: %w", binary, err)
+	}
+	return []settings.Hook{
+		{Event: "PreToolUse", Matcher: "*", Command: program + " hook pre-tool-use"},
+		{Event: "Stop", Command: program + " hook stop", Timeout: stopTimeout},
+	}, nil
+}
+
+// program returns the binary that one of Leopold's hooks runs, and false for anyone else's hook.
+func (h *Harness) program(hook settings.Hook) (string, bool) {
+	if !strings.HasSuffix(hook.Command, " hook stop") && !strings.HasSuffix(hook.Command, " hook pre-tool-use") {
+		return "", false
+	}
+	words, err := shell.Fields(hook.Command, os.Getenv)
+	if err != nil || len(words) != 3 {
+		return "", false
+	}
+	return words[0], words[0] == h.receipt.Binary || strings.HasPrefix(filepath.Base(words[0]), "leopold")
+}
+
+func (h *Harness) owns(hook settings.Hook) bool {
+	_, ok := h.program(hook)
+	return ok
+}
+
+// HookBinary returns the binary that the installed hooks run, or "" if there are none,
+// and whether both hooks are there as Install writes them.
+func (h *Harness) HookBinary() (binary string, complete bool) {
+	present := h.settings.Hooks()
+	for _, hook := range present {
+		if binary, ok := h.program(hook); ok {
+			wanted, err := hooksFor(binary)
+			return binary, err == nil && !slices.ContainsFunc(wanted, func(w settings.Hook) bool { return !slices.Contains(present, w) })
+		}
+	}
+	return "", false
+}
+
+// StablePath returns the name of the running binary that is most likely to outlast an upgrade.
+// Package managers keep a link on PATH and put a version in the path behind it, so a link is preferred.
+func StablePath() (string, error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return "", fmt.Errorf("find this binary: %w", err)
+	}
+	return stablePath(self, "leopold", os.Args[0])
+}
+
+func stablePath(self string, names ...string) (string, error) {
+	if strings.Contains(self, "/go-build") || strings.Contains(self, "/_npx/") {
+		return "", errors.New("this binary is a temporary copy made by `go run` or `npx`, and the hooks need one that stays; " +
+			"run `go install ./cmd/leopold` or `npm install --global` first")
+	}
+	// npm upgrades a package in place, whereas some Node version managers put a directory on PATH for one shell only.
+	if strings.Contains(self, "/node_modules/") {
+		return self, nil
+	}
+	for _, name := range names {
+		if path, err := proc.LookPath(name); err == nil && SameFile(path, self) {
+			return path, nil
+		}
+	}
+	return self, nil
+}
+
+// OnPath reports whether the command `leopold`, which the skills use, runs that binary.
+func OnPath(binary string) bool {
+	path, err := proc.LookPath("leopold")
+	return err == nil && SameFile(path, binary)
+}
+
+// SameFile reports whether two paths lead to one file.
+func SameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
