@@ -1,0 +1,179 @@
+package markdown
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// MaxDepth is how deep lists and quotes may nest.
+const MaxDepth = 64
+
+// A Role says what a line is part of.
+type Role uint8
+
+// The roles of a line.
+const (
+	Prose   Role = iota // paragraphs, bullets, headings and blank lines
+	Literal             // indented code and HTML, which is often prose that slipped
+	Fenced              // a code fence and what it holds
+	Quoted              // a block quote
+	Hidden              // comments and front matter
+)
+
+// A Line is one line of a document.
+type Line struct {
+	// Text has no line end and no comments.
+	Text string
+	Role Role
+
+	bracket int // where the line's first '[' is in the source, or -1
+}
+
+// Live reports whether the line speaks for the document, rather than quoting, showing or hiding something.
+func (l Line) Live() bool { return l.Role == Prose || l.Role == Literal }
+
+// A Span is the lines from Start up to, and without, End. Lines count from 0.
+type Span struct{ Start, End int }
+
+// A Bullet is a list item outside any quote. Its span covers everything indented or wrapped under it.
+type Bullet struct {
+	Span
+	// Lead is the lines of its opening paragraph, which begins at byte Column. It is empty if there is none.
+	Lead   Span
+	Column int
+	// Parent is the index of the bullet that it is nested in, or -1.
+	Parent int
+}
+
+// A Heading is a heading outside any list or quote. Its span runs to the next heading of its level or higher.
+type Heading struct {
+	Span
+	// Body is the first line after the heading itself.
+	Body  int
+	Level int
+	Text  string
+}
+
+// A Document is the outline of a Markdown file.
+type Document struct {
+	Lines    []Line
+	Bullets  []Bullet
+	Headings []Heading
+	Fences   []Span
+	// Unclosed is the fence or comment that swallows the rest of the file. It is empty if there is none.
+	Unclosed Span
+
+	source []byte
+}
+
+// An Error is a reason why a file cannot be outlined.
+type Error struct {
+	// Line counts from 1.
+	Line    int
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%d: %s", e.Line, e.Message) }
+
+// Parse outlines source as CommonMark. Its error is an *Error.
+func Parse(source []byte) (*Document, error) {
+	if len(source) > MaxSize {
+		return nil, &Error{1, ErrTooBig.Error()}
+	}
+	decoded := Decode(source)
+	if before, _, found := strings.Cut(decoded, "\x00"); found {
+		return nil, &Error{strings.Count(before, "\n") + 1, "the file holds NUL bytes; save it as plain text in UTF-8"}
+	}
+	d := &Document{source: source}
+	d.split(decoded)
+	d.hideFrontMatter()
+	if err := d.outline(); err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+// split finds the lines. Decoding neither adds nor drops a '[', so the nth in the text is the nth in the source.
+func (d *Document) split(decoded string) {
+	units := unitsOf(d.source)
+	next := units.low
+	d.Lines = make([]Line, 0, strings.Count(decoded, "\n")+1)
+	for text := range strings.Lines(decoded) {
+		line := Line{Text: strings.TrimSuffix(text, "\n"), bracket: -1}
+		for left := strings.Count(text, "["); left > 0 && next < len(d.source); next += units.width {
+			if units.holds(d.source, next, '[') {
+				left--
+				if line.bracket < 0 {
+					line.bracket = next
+				}
+			}
+		}
+		d.Lines = append(d.Lines, line)
+	}
+}
+
+// MarkOffset returns where in the source the mark is stored, if the line's first bracket is exactly "[mark]" there.
+// Writing another ASCII character at that offset changes the mark and nothing else.
+func (d *Document) MarkOffset(line int, mark byte) (offset int, ok bool) {
+	units, bracket := unitsOf(d.source), d.Lines[line].bracket
+	offset = bracket + units.width
+	return offset, bracket >= 0 && units.holds(d.source, offset, mark) && units.holds(d.source, offset+units.width, ']')
+}
+
+func (d *Document) hideFrontMatter() {
+	// A rule that a blank line follows is only a rule.
+	if len(d.Lines) < 2 || strings.TrimSpace(d.Lines[0].Text) != "---" || strings.TrimSpace(d.Lines[1].Text) == "" {
+		return
+	}
+	last := slices.IndexFunc(d.Lines[1:], func(l Line) bool {
+		text := strings.TrimRight(l.Text, " \t")
+		return text == "---" || text == "..."
+	})
+	if last >= 0 {
+		d.cast(Span{0, last + 2}, Hidden)
+	}
+}
+
+func (d *Document) cast(span Span, role Role) {
+	for i := span.Start; i < span.End; i++ {
+		if line := &d.Lines[i]; role == Hidden {
+			line.Role, line.Text = Hidden, ""
+		} else if line.Role != Hidden {
+			line.Role = role
+		}
+	}
+}
+
+// Lead returns the text of a bullet's opening paragraph, a line at a time and without indentation.
+func (d *Document) Lead(b Bullet) []string {
+	var lines []string
+	for i := b.Lead.Start; i < b.Lead.End; i++ {
+		text := d.Lines[i].Text
+		if i == b.Lead.Start {
+			text = text[min(b.Column, len(text)):]
+		}
+		lines = append(lines, strings.TrimSpace(text))
+	}
+	return lines
+}
+
+// Code returns what a fence holds, without the fence's own indentation.
+func (d *Document) Code(fence Span) string {
+	opening := d.Lines[fence.Start].Text
+	indent := strings.IndexAny(opening, "`~")
+	var lines []string
+	for _, line := range d.Lines[fence.Start+1 : fence.End] {
+		lines = append(lines, Outdent(line.Text, indent))
+	}
+	if last := len(lines) - 1; last >= 0 && strings.Trim(lines[last], "`~ \t") == "" {
+		lines = lines[:last]
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+// Outdent removes up to width spaces or tabs from the start of line.
+func Outdent(line string, width int) string {
+	indent := len(line) - len(strings.TrimLeft(line, " \t"))
+	return line[max(min(indent, width), 0):]
+}

@@ -1,0 +1,56 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Pattern returns a regular expression that is compiled on first use, so that starting the program costs nothing.
+func Pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+const codeSpan = "```(.+?)```|``(.+?)``|`([^`]+)`"
+
+var (
+	codeSpanPattern = Pattern("(?s)" + codeSpan)
+	commentPattern  = Pattern("(?s)`[^`]*`|[ \t]*<!--.*?-->")
+)
+
+// CutCode cuts s around its first span in backticks. A span that wraps comes back as one line.
+func CutCode(s string) (before, code, after string, found bool) {
+	match := codeSpanPattern().FindStringSubmatchIndex(s)
+	for group := 2; group < len(match); group += 2 {
+		if match[group] >= 0 {
+			return s[:match[0]], Unwrap(s[match[group]:match[group+1]]), s[match[1]:], true
+		}
+	}
+	return s, "", "", false
+}
+
+// Unwrap joins the lines of a wrapped command, with or without the shell's backslashes.
+func Unwrap(s string) string {
+	lines := strings.Split(strings.ReplaceAll(s, "\\\n", "\n"), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimSpace(lines[i])
+	}
+	return strings.TrimSpace(strings.Join(lines, " "))
+}
+
+// withoutComments removes HTML comments, outside backticks, and keeps the number of lines.
+func withoutComments(s string) string {
+	last := strings.LastIndex(s, "-->")
+	if last < 0 {
+		return s
+	}
+	// Past the backtick that may close a span around it, nothing can be a comment.
+	end := last + len("-->")
+	end += strings.IndexByte(s[end:], '`') + 1
+	return commentPattern().ReplaceAllStringFunc(s[:end], func(match string) string {
+		if match[0] == '`' {
+			return match
+		}
+		return strings.Repeat("\n", strings.Count(match, "\n"))
+	}) + s[end:]
+}

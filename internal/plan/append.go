@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"leopold/internal/markdown"
+	"leopold/internal/text"
+)
+
+// maxAppendedLength is the most characters in an item that a Feedback item adds.
+const maxAppendedLength = 300
+
+// Append returns the plan with a plain work item at its end for each line. A line may open with (after:) and no other marker.
+func (p *Plan) Append(lines []string) (*Plan, error) {
+	if len(lines) == 0 {
+		return p, nil
+	}
+	var added []string
+	if !p.endsInList() {
+		added = append(added, "")
+	}
+	for i, line := range lines {
+		line, err := p.plainItem(line)
+		if err != nil {
+			return nil, fmt.Errorf("cannot add %q: %w", text.Line(lines[i], 60), err)
+		}
+		if p.taskLevel > 0 {
+			heading := fmt.Sprintf("%s Task %d: %s", strings.Repeat("#", p.taskLevel), len(p.Items)+i+1, line)
+			_, _, line, _ = cutAfter(line)
+			added = append(added, heading, "", "- [ ] "+line, "")
+		} else {
+			added = append(added, "- [ ] "+line)
+		}
+	}
+	next, edits, err := p.Follow(markdown.Extend(p.source, added))
+	if err != nil {
+		return nil, err
+	}
+	if len(edits.Added) != len(lines) || len(edits.Left) > 0 {
+		return nil, fmt.Errorf("%s: cannot add items, because the file ends inside a fence or a comment", p.Name)
+	}
+	return next, nil
+}
+
+func (p *Plan) endsInList() bool {
+	lines := strings.Split(strings.TrimSuffix(markdown.Decode(p.source), "\n"), "\n")
+	last := lines[len(lines)-1]
+	return last == "" || p.taskLevel == 0 && wellFormedBox().MatchString(last)
+}
+
+func (p *Plan) plainItem(line string) (string, error) {
+	line = text.Line(line, maxAppendedLength+1)
+	if utf8.RuneCountInString(line) > maxAppendedLength {
+		return "", fmt.Errorf("it is longer than %d characters", maxAppendedLength)
+	}
+	kind, list, rest, _ := cutAfter(line)
+	_, _, _, twice := cutAfter(rest)
+	if word, _ := cutMarker(rest); kind != "" || word != "" || twice || rest == "" || strings.Contains(line, "<!--") {
+		return "", errors.New("only plain work can be added, with no marker but (after:)")
+	}
+	for _, word := range splitList(list) {
+		if number, err := strconv.Atoi(strings.TrimPrefix(word, "#")); err != nil || p.Numbered(number) == nil {
+			return "", fmt.Errorf("the plan has no item %s", word)
+		}
+	}
+	if p.Ordered() {
+		// One marker would make every other item of the list independent, and its end is after everything anyway.
+		return rest, nil
+	}
+	return line, nil
+}

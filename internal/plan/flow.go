@@ -1,0 +1,161 @@
+package plan
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// A Flow remembers how items with signals or routes ended. The zero value is ready to use.
+type Flow struct {
+	// Ended is in the order in which they ended, so that a later signal replaces an earlier one.
+	Ended []Ending `json:"ended,omitempty"`
+}
+
+// An Ending is how one item ended.
+type Ending struct {
+	Item    ID                `json:"item"`
+	OK      bool              `json:"ok"`
+	Signals map[string]string `json:"signals,omitempty"`
+	// Taken holds positions in the item's Routes. Unlike their targets' IDs, those outlast the rewording of a target.
+	Taken []int `json:"taken,omitempty"`
+}
+
+// A Settlement says what the end of an item led to.
+type Settlement struct {
+	// Routed says that a route was taken. A failure is then neither retried nor counted.
+	Routed  bool
+	Targets []*Item
+	Signals map[string]string
+	// Notes name the signals that were refused and the routes that were ignored.
+	Notes []string
+}
+
+// Settle records that an item ended, with the signals that it reported, and takes every route that matches.
+// A failure that takes no route leaves f as it was. Settling an item again changes nothing once it is ticked or has failed.
+func (f *Flow) Settle(item *Item, p *Plan, ok bool, reported map[string]string) Settlement {
+	if current := p.Item(item.ID); current != nil {
+		item = current
+	}
+	for _, ending := range f.Ended {
+		if ending.Item == item.ID && ending.stands(item) {
+			return ending.settled(item, p, nil)
+		}
+	}
+	ending, notes := endingOf(item, ok, reported)
+	endings, signals := f.replay(p)
+	maps.Copy(signals, ending.Signals)
+	for i, route := range item.Routes {
+		if !route.matches(ok, signals) {
+			continue
+		}
+		if why := p.obstacle(route, endings, signals); why != "" {
+			notes = append(notes, fmt.Sprintf("the route `@on %s` is ignored: %s", route.When, why))
+		} else {
+			ending.Taken = append(ending.Taken, i)
+		}
+	}
+	if len(ending.Taken) > 0 || ok && item.directs() {
+		f.Forget(item.ID)
+		f.Ended = append(f.Ended, ending)
+	}
+	return ending.settled(item, p, notes)
+}
+
+// Forget takes back what Settle recorded for an item.
+func (f *Flow) Forget(id ID) {
+	f.Ended = slices.DeleteFunc(slices.Clone(f.Ended), func(e Ending) bool { return e.Item == id })
+}
+
+// directs reports whether the way in which the item ends can matter to other items.
+func (it *Item) directs() bool { return it.Kind == Tool || len(it.Emits) > 0 || len(it.Routes) > 0 }
+
+func endingOf(item *Item, ok bool, reported map[string]string) (ending Ending, notes []string) {
+	ending = Ending{Item: item.ID, OK: ok, Signals: map[string]string{}}
+	if ok {
+		ending.Signals = item.certainSignals()
+	}
+	declared := item.signalKeys()
+	for _, key := range slices.Sorted(maps.Keys(reported)) {
+		if slices.Contains(declared, key) {
+			ending.Signals[key] = reported[key]
+		} else {
+			notes = append(notes, fmt.Sprintf("the signal %q is refused: the item has no `@emit %s`", key, key))
+		}
+	}
+	return ending, notes
+}
+
+// stands reports whether the ending holds for the item as it is now. A success whose box is open again does not.
+func (e Ending) stands(item *Item) bool { return item.Done || !e.OK }
+
+func (e Ending) targets(item *Item, p *Plan) []*Item {
+	var targets []*Item
+	for _, i := range e.Taken {
+		if i < 0 || i >= len(item.Routes) {
+			continue
+		}
+		if target := p.Item(item.Routes[i].Target); target != nil && !slices.Contains(targets, target) {
+			targets = append(targets, target)
+		}
+	}
+	return targets
+}
+
+func (e Ending) settled(item *Item, p *Plan, notes []string) Settlement {
+	return Settlement{Routed: len(e.Taken) > 0, Targets: e.targets(item, p), Signals: e.Signals, Notes: notes}
+}
+
+// obstacle says why a matching route cannot be taken, if it cannot.
+func (p *Plan) obstacle(route Route, endings map[ID]Ending, signals map[string]string) string {
+	target := p.Item(route.Target)
+	if target == nil {
+		return "its target has left the plan"
+	}
+	if _, ended := endings[target.ID]; ended || target.Done {
+		return target.String() + " is finished"
+	}
+	if lacks := lacking(target, signals); len(lacks) > 0 {
+		return fmt.Sprintf("%s lacks the signal %q", target, lacks[0])
+	}
+	return ""
+}
+
+func lacking(item *Item, signals map[string]string) []string {
+	var lacks []string
+	for _, key := range item.Needs {
+		if _, present := signals[key]; !present {
+			lacks = append(lacks, key)
+		}
+	}
+	return lacks
+}
+
+// replay returns the endings that hold for p, and the signals that they leave.
+// An item that was ticked with no record, as by hand, ended well and reported nothing.
+func (f *Flow) replay(p *Plan) (map[ID]Ending, map[string]string) {
+	endings, recorded := map[ID]Ending{}, map[string]string{}
+	for _, ending := range f.Ended {
+		if item := p.Item(ending.Item); item == nil || ending.stands(item) {
+			endings[ending.Item] = ending
+			maps.Copy(recorded, ending.Signals)
+		}
+	}
+	signals := maps.Clone(recorded)
+	for _, i := range p.graph.order {
+		item := p.Items[i]
+		if _, known := endings[item.ID]; known || !item.Done || !item.directs() {
+			continue
+		}
+		ending, _ := endingOf(item, true, nil)
+		maps.Copy(signals, ending.Signals)
+		for r, route := range item.Routes {
+			if route.matches(true, signals) {
+				ending.Taken = append(ending.Taken, r)
+			}
+		}
+		endings[item.ID] = ending
+	}
+	maps.Copy(signals, recorded)
+	return endings, signals
+}

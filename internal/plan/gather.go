@@ -1,0 +1,177 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"leopold/internal/markdown"
+	"leopold/internal/text"
+)
+
+// gather makes items of the boxes. Those in apart are items even where their marks would make them steps.
+func (d *draft) gather(apart map[int]bool) {
+	if len(d.sections) > 0 {
+		d.groupBySection()
+	} else {
+		d.groupByNesting(apart)
+	}
+	for i, lines := range d.linesByItem() {
+		w := &wording{draft: d, item: d.Items[i]}
+		w.read(lines)
+	}
+}
+
+func (d *draft) addItem(firstBox, line int) {
+	d.Items = append(d.Items, &Item{Number: firstBox + 1, Line: line + 1, Kind: Work, Done: true})
+}
+
+func (d *draft) join(box, index int) {
+	item := d.Items[index]
+	d.boxes[box].item, item.boxes = index, append(item.boxes, box)
+	item.Done = item.Done && d.ticked(box)
+}
+
+func (d *draft) groupBySection() {
+	for i, b := range d.boxes {
+		section := d.lines[b.line].section
+		if section == none {
+			d.report(Warning, b.line+1, "%q is outside the Task sections, so it is not run", text.Line(b.title, 60))
+			continue
+		}
+		if section == len(d.Items) {
+			d.addItem(i, d.sections[section].Start)
+		}
+		d.join(i, section)
+	}
+}
+
+func (d *draft) groupByNesting(apart map[int]bool) {
+	for i, b := range d.boxes {
+		if b.parent != none && !apart[i] {
+			if above := d.boxes[b.parent].item; !d.Items[above].Done || d.ticked(i) {
+				d.join(i, above)
+				continue
+			}
+		}
+		d.addItem(i, b.line)
+		d.join(i, len(d.Items)-1)
+	}
+}
+
+// linesByItem gives each item its own lines, and the marker lines that stand loose below it.
+func (d *draft) linesByItem() [][]int {
+	lines := make([][]int, len(d.Items))
+	above, skipping := none, false
+	for i, info := range d.lines {
+		item := info.section
+		if item == none && info.box != none {
+			item = d.boxes[info.box].item
+		}
+		if item != none || info.box != none || info.skipped {
+			above, skipping = item, info.skipped || item == none
+		} else if word, _ := cutMarker(d.content(i)); word != "" && d.doc.Lines[i].Live() && !skipping {
+			if item = above; item == none {
+				d.report(Error, i+1, "@%s has no box above it; move it under its item", word)
+			}
+		}
+		if item != none {
+			lines[item] = append(lines[item], i)
+		}
+	}
+	return lines
+}
+
+// A wording sorts the lines of one item into text and markers.
+type wording struct {
+	*draft
+	item   *Item
+	indent int      // of the item's own box, which its text does without
+	text   []string // what a worker reads
+	prose  []string // the same without code fences, for a command
+	fence  string   // what its first code fence holds
+	inline string   // the command on a @tool marker line
+}
+
+func (w *wording) read(lines []int) {
+	var words []string
+	for _, line := range lines {
+		words = append(words, w.essence(line)...)
+	}
+	w.item.digest = digest(words)
+	w.readFirst(lines[0])
+	for _, line := range lines[1:] {
+		w.readLine(line)
+	}
+	w.item.Text = strings.TrimSpace(strings.Join(w.text, "\n"))
+	first, _, _ := strings.Cut(w.item.Text, "\n")
+	w.item.Title = strings.TrimSpace(first)
+	switch {
+	case w.item.Kind == Tool:
+		w.readCommand()
+	case w.item.Text == "" && w.item.Kind == Work:
+		w.report(Error, w.item.Line, "item %d has no text; say what is to be done", w.item.Number)
+	case w.item.Text == "":
+		w.item.Title = cmp.Or(w.item.Label, string(w.item.Kind))
+		w.item.Text = w.item.Title
+	}
+}
+
+func (w *wording) readFirst(line int) {
+	info := w.lines[line]
+	title := w.readOpening(line, false)
+	w.prose, w.indent = []string{title}, info.column
+	if info.section != none {
+		heading := w.sections[info.section].Text
+		if title == w.content(line) {
+			title = heading
+		} else {
+			title = "Task " + taskHeading().FindStringSubmatch(heading)[1] + ": " + title
+		}
+	}
+	w.text = []string{title}
+}
+
+func (w *wording) readLine(line int) {
+	source, info := w.doc.Lines[line], w.lines[line]
+	kept := markdown.Outdent(source.Text, w.indent)
+	word, rest := cutMarker(w.content(line))
+	switch {
+	case source.Role == markdown.Hidden:
+		return
+	case source.Role == markdown.Fenced:
+		w.readFence(line)
+	case info.opens:
+		mark := string(w.source[w.boxes[info.box].offset])
+		kept = markdown.Outdent(source.Text[:info.column], w.indent) + "[" + mark + "] " + w.readOpening(line, true)
+	case word != "" && source.Live() && !info.skipped:
+		if kept = w.readMarker(line+1, word, rest); kept == "" {
+			return
+		}
+	default:
+		w.prose = append(w.prose, kept)
+	}
+	w.text = append(w.text, strings.TrimRight(kept, " \t"))
+}
+
+func (w *wording) readFence(line int) {
+	i, opens := slices.BinarySearchFunc(w.doc.Fences, line, func(f markdown.Span, line int) int { return f.Start - line })
+	if opens && w.fence == "" {
+		w.fence = w.doc.Code(w.doc.Fences[i])
+	}
+}
+
+func (w *wording) readCommand() {
+	item, prose := w.item, cmp.Or(w.inline, strings.Join(w.prose, "\n"))
+	_, span, _, _ := markdown.CutCode(prose)
+	item.Command = cmp.Or(span, w.fence, markdown.Unwrap(prose))
+	if prose = strings.TrimSpace(prose); prose == "" {
+		item.Title = text.Line(item.Command, 200)
+	}
+	switch {
+	case item.Command == "":
+		w.report(Error, item.Line, "item %d is a @tool with no command; write it in backticks", item.Number)
+	case len(item.boxes) > 1 && w.taskLevel == 0 && !item.Done:
+		w.report(Error, item.Line, "%s is a @tool, which cannot have steps; make them items of their own", item)
+	}
+}

@@ -1,0 +1,205 @@
+// Package plan reads PLAN.md as a graph of items, says which may run, and ticks them.
+//
+// Reading goes in four steps: scan finds the boxes, gather makes items of them, link resolves
+// their references and sorts the graph, and validate reports what could never run.
+// Nothing here writes a file or reads a clock.
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"leopold/internal/markdown"
+	"leopold/internal/text"
+)
+
+// MaxBoxes is the most boxes that a plan may have.
+const MaxBoxes = 10_000
+
+// An ID names an item by its text and which occurrence of that text it is. It is safe in a file name.
+// Marks, layout and the numbers in references are no part of it.
+type ID string
+
+// A Kind says who or what carries an item out.
+type Kind string
+
+// The kinds of item.
+const (
+	Work     Kind = "work"     // a worker changes the project
+	Gate     Kind = "gate"     // a read-only session judges the change so far
+	Verify   Kind = "verify"   // a read-only session runs checks
+	Tool     Kind = "tool"     // the shell runs a command, with no model
+	Human    Kind = "human"    // a person answers
+	Feedback Kind = "feedback" // a read-only session may add items
+)
+
+// An Item is a box with everything under it, or a whole Task section.
+type Item struct {
+	ID ID
+	// Number is the position of its first box among all boxes, and Line is where it starts. Both count from 1.
+	Number, Line int
+	// Title is its first line. Text is all of it, with wrapped lines and steps. Neither holds markers.
+	Title, Text string
+	Done        bool
+	Kind        Kind
+	// Label is the name after the kind, and Command is what a Tool item runs.
+	Label, Command   string
+	After            []ID
+	Scenarios, Needs []string
+	Emits            []Emit
+	Routes           []Route
+
+	digest         string // of its text
+	boxes          []int  // its own box and its steps
+	after, targets []reference
+}
+
+// String names the item in a message.
+func (it *Item) String() string {
+	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title, 60))
+}
+
+// A Severity says whether a diagnostic keeps the plan from running.
+type Severity string
+
+// The severities.
+const (
+	Warning Severity = "warning"
+	Error   Severity = "error"
+)
+
+// A Diagnostic is something wrong with a plan.
+type Diagnostic struct {
+	Line     int      `json:"line"`
+	Severity Severity `json:"severity"`
+	Message  string   `json:"message"`
+}
+
+// A Plan is one reading of a plan file. It never changes, so goroutines may share it.
+type Plan struct {
+	// Name is the file's name in messages.
+	Name        string
+	Items       []*Item
+	Diagnostics []Diagnostic
+
+	source []byte
+	boxes  []box
+	index  map[ID]int
+	graph  graph
+	// declared is set by any (after:) marker, and implied when After holds an order that the file does not state.
+	declared, implied bool
+	// taskLevel is the heading level of the last Task section, or 0.
+	taskLevel int
+	// departed counts, by digest, the ticked boxes that edits took out of the file and may bring back.
+	departed map[string]int
+}
+
+// Parse reads a plan. What is wrong with it is in Diagnostics.
+func Parse(name string, source []byte) *Plan { return Resume(name, source, Bindings{}) }
+
+// Read parses the file at path. The error says that it is unreadable or too big; see Err for the rest.
+func Read(path string) (*Plan, error) {
+	source, err := markdown.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, source), nil
+}
+
+// shownErrors keeps a plan that is wrong throughout from flooding a terminal or a notification.
+const shownErrors = 20
+
+// Err returns the plan's errors, one a line, or nil if it can run.
+func (p *Plan) Err() error {
+	var errs []error
+	for _, message := range p.messages(Error) {
+		errs = append(errs, errors.New(message))
+	}
+	if more := len(errs) - shownErrors; more > 0 {
+		errs = append(errs[:shownErrors], fmt.Errorf("%s: and %s", p.Name, text.Count(more, "more error")))
+	}
+	return errors.Join(errs...)
+}
+
+// Warnings returns the plan's warnings, each with its file and line.
+func (p *Plan) Warnings() []string { return p.messages(Warning) }
+
+func (p *Plan) messages(severity Severity) []string {
+	var messages []string
+	for _, d := range p.Diagnostics {
+		if d.Severity == severity {
+			messages = append(messages, fmt.Sprintf("%s:%d: %s", p.Name, d.Line, d.Message))
+		}
+	}
+	return messages
+}
+
+func (p *Plan) report(severity Severity, line int, format string, args ...any) {
+	p.Diagnostics = append(p.Diagnostics, Diagnostic{line, severity, fmt.Sprintf(format, args...)})
+}
+
+// Item returns the item with that ID, or nil.
+func (p *Plan) Item(id ID) *Item {
+	if i, ok := p.index[id]; ok {
+		return p.Items[i]
+	}
+	return nil
+}
+
+// Numbered returns the item that box number n belongs to, or nil.
+func (p *Plan) Numbered(n int) *Item {
+	if n < 1 || n > len(p.boxes) || p.boxes[n-1].item == none {
+		return nil
+	}
+	return p.Items[p.boxes[n-1].item]
+}
+
+// Source returns the file's bytes. The caller must not change them.
+func (p *Plan) Source() []byte { return p.source }
+
+// Open counts the items that are not ticked.
+func (p *Plan) Open() int {
+	open := 0
+	for _, item := range p.Items {
+		if !item.Done {
+			open++
+		}
+	}
+	return open
+}
+
+// Ordered reports whether the plan is a plain ordered list, with no (after:) marker anywhere.
+func (p *Plan) Ordered() bool { return !p.declared }
+
+// Tick returns the plan with the item's box and steps ticked. Only their marks differ in Source.
+func (p *Plan) Tick(id ID) *Plan { return p.marked(id, true) }
+
+// Reopen returns the plan with the item's box and steps open. Only their marks differ in Source.
+func (p *Plan) Reopen(id ID) *Plan { return p.marked(id, false) }
+
+func (p *Plan) marked(id ID, done bool) *Plan {
+	i, ok := p.index[id]
+	if !ok || p.Items[i].Done == done {
+		return p
+	}
+	next, item := *p, *p.Items[i]
+	next.Items, next.source = slices.Clone(p.Items), slices.Clone(p.source)
+	item.Done, next.Items[i] = done, &item
+	for _, b := range item.boxes {
+		next.setMark(b, done)
+	}
+	return &next
+}
+
+// ticked reads a box's mark from the source, the one place that holds it.
+func (p *Plan) ticked(box int) bool { return p.source[p.boxes[box].offset] != ' ' }
+
+func (p *Plan) setMark(box int, done bool) {
+	switch offset := p.boxes[box].offset; {
+	case !done:
+		p.source[offset] = ' '
+	case !p.ticked(box):
+		p.source[offset] = 'x'
+	}
+}

@@ -1,0 +1,113 @@
+// Package risk rates an item by its words and by the paths that it changed. It calls no model.
+package risk
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"leopold/internal/agent"
+)
+
+// A Rating says how much care an item gets.
+type Rating struct {
+	Effort agent.Effort
+	// Critical adds the security and does-it-work reviews, and Sensitive the security review.
+	Critical, Sensitive bool
+}
+
+// Each list is terms between commas. A term matches whole words, with their usual endings; one that ends
+// in * matches any ending. So "auth" finds "auths" and not "author", and "sign" does not find "design".
+const (
+	authTerms = "auth, authentic*, unauthentic*, reauth*, authoriz*, authoris*, unauthori*"
+	// Mistakes here cannot be taken back.
+	gravestTerms = authTerms + ", migrat*, schema, schemata, ddl, drop table, drop the table, irreversib*, destruct, destructive*, " +
+		"destruction, payment, billing, crypto, cryptograph*, cryptocurrenc*, security"
+	criticalTerms = "invoice, charge, checkout, subscription, stripe, paywall, authn, authz, login, log in, signup, sign up, sign in, " +
+		"session, password, credential, secret, token, api key, apikey, oauth, jwt, encrypt*, decrypt*, signing, permission, " +
+		"access control, rbac, database, delete, deletion, deploy*, redeploy*, release, production, infra, infrastructure, " +
+		"terraform, kubernetes, dns"
+	trivialTerms = "typo, rename, comment, doc, documentation, docstring, readme, changelog, format, formatting, formatted, " +
+		"reformat*, lint, whitespace, wording, copy edit, label, spelling, punctuation, bump version, bump the version"
+	sensitiveTerms = authTerms + ", authn, authz, login, logout, session, password, passwd, credential, secret, token, api key, " +
+		"apikey, oauth, jwt, crypto, cryptograph*, encrypt*, decrypt*, sign, signin, signup, signature, security, permission, " +
+		"access, rbac, billing, payment, checkout, stripe"
+	// In a charter, these raise the effort of ordinary items.
+	cautiousTerms = "high risk, security critical, handle money, handle payment, handle pii, handle secret"
+)
+
+// Rate rates an item from its text and the charter.
+func Rate(itemText, charter string) Rating {
+	item := words(itemText)
+	rating := Rating{Effort: agent.Medium, Sensitive: mentions(item, sensitiveTerms) || namesEnvFile(itemText)}
+	switch {
+	case mentions(item, gravestTerms):
+		rating.Effort, rating.Critical = agent.Max, true
+	case mentions(item, criticalTerms):
+		rating.Effort, rating.Critical = agent.High, true
+	case mentions(item, trivialTerms):
+		rating.Effort = agent.Low
+	case mentions(words(charter), cautiousTerms):
+		rating.Effort = agent.High
+	}
+	return rating
+}
+
+// SensitivePaths reports whether any of the paths looks as if it held code or data that security rests on.
+func SensitivePaths(paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
+		return namesEnvFile(path) || mentions(words(path), sensitiveTerms)
+	})
+}
+
+func namesEnvFile(s string) bool {
+	for _, after := range strings.Split(strings.ToLower(s), ".env")[1:] {
+		if after == "" || after == "rc" || !unicode.IsLetter(rune(after[0])) {
+			return true
+		}
+	}
+	return false
+}
+
+// words splits prose, paths and identifiers alike: "src/userAuth.ts" is src, user, auth and ts.
+// A word with capitals inside also counts whole, for the sake of "OAuth".
+func words(s string) []string {
+	var found, whole []string
+	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		letters, start := []rune(word), 0
+		for i := 2; i < len(letters); i++ {
+			endsAcronym := i+2 < len(letters) && unicode.IsLower(letters[i+1])
+			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || endsAcronym) {
+				found, start = append(found, strings.ToLower(string(letters[start:i]))), i
+			}
+		}
+		found = append(found, strings.ToLower(string(letters[start:])))
+		if start > 0 {
+			whole = append(whole, strings.ToLower(word))
+		}
+	}
+	return append(found, whole...)
+}
+
+func mentions(words []string, terms string) bool {
+	for term := range strings.SplitSeq(terms, ", ") {
+		parts := strings.Fields(term)
+		for i := 0; i+len(parts) <= len(words); i++ {
+			if words[i][0] == term[0] && slices.EqualFunc(words[i:i+len(parts)], parts, isFormOf) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isFormOf(word, term string) bool {
+	if stem, open := strings.CutSuffix(term, "*"); open {
+		return strings.HasPrefix(word, stem)
+	}
+	if ending, ok := strings.CutPrefix(word, term); ok && (ending == "" || ending == "s") {
+		return true
+	}
+	ending, ok := strings.CutPrefix(word, strings.TrimSuffix(term, "e"))
+	return ok && (ending == "ed" || ending == "ing" || ending == "es")
+}
