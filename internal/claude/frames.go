@@ -1,0 +1,191 @@
+package claude
+
+import "encoding/json"
+
+// This file holds the protocol's frames, with only the fields that Leopold uses.
+
+// A request is a control request from Leopold.
+type request struct {
+	Subtype string `json:"subtype"`
+
+	// For initialize.
+	Hooks                  map[hookEvent][]hookMatcher `json:"hooks,omitempty"`
+	SystemPrompt           []string                    `json:"systemPrompt,omitempty"`
+	AppendSystemPrompt     string                      `json:"appendSystemPrompt,omitempty"`
+	ExcludeDynamicSections bool                        `json:"excludeDynamicSections,omitempty"`
+	Schema                 json.RawMessage             `json:"jsonSchema,omitempty"`
+	Title                  string                      `json:"title,omitempty"`
+	// For apply_flag_settings.
+	Settings *settings `json:"settings,omitempty"`
+	// For get_usage.
+	SkipBehaviors bool `json:"skip_behaviors,omitempty"`
+	// For interrupt.
+	CancelQueued bool `json:"cancel_queued,omitempty"`
+}
+
+type hookEvent string
+
+const (
+	preToolUse    hookEvent = "PreToolUse"
+	preSkillShell hookEvent = "PreSkillShellCommand"
+	postToolBatch hookEvent = "PostToolBatch"
+	stop          hookEvent = "Stop"
+)
+
+type hookMatcher struct {
+	CallbackIDs []hookEvent `json:"hookCallbackIds"`
+	OnFailure   string      `json:"onFailure"`
+}
+
+// A control is a control frame in either direction: a request or the response to one.
+type control[Request, Response any] struct {
+	Type      string              `json:"type"`
+	RequestID string              `json:"request_id,omitempty"`
+	Request   *Request            `json:"request,omitempty"`
+	Response  *response[Response] `json:"response,omitempty"`
+}
+
+type response[Body any] struct {
+	Subtype   string `json:"subtype"`
+	RequestID string `json:"request_id"`
+	Body      Body   `json:"response,omitempty"`
+	Error     string `json:"error,omitempty"`
+}
+
+// A question is a control request from Claude Code: a hook_callback or a can_use_tool.
+type question struct {
+	Subtype string `json:"subtype"`
+	// Input is a hookInput in a hook_callback, and the tool's input otherwise.
+	Input json.RawMessage `json:"input"`
+
+	Tool          string `json:"tool_name"`
+	ToolUseID     string `json:"tool_use_id"`
+	Reason        string `json:"decision_reason"`
+	ReasonType    string `json:"decision_reason_type"`
+	RuleSource    string `json:"decision_reason_rule_source"`
+	HookAsked     bool   `json:"hook_asked"`
+	HookAskReason string `json:"hook_ask_reason"`
+	MatchedRule   struct {
+		Source string `json:"source"`
+	} `json:"matched_ask_rule"`
+}
+
+type hookInput struct {
+	Event     hookEvent       `json:"hook_event_name"`
+	Dir       string          `json:"cwd"`
+	AgentID   string          `json:"agent_id"`
+	Tool      string          `json:"tool_name"`
+	ToolInput json.RawMessage `json:"tool_input"`
+	ToolUseID string          `json:"tool_use_id"`
+}
+
+// An answer is the reply to a question. The zero answer to a hook has no opinion.
+type answer struct {
+	// For can_use_tool.
+	Behavior string `json:"behavior,omitempty"`
+	Message  string `json:"message,omitempty"`
+	// For hooks.
+	Continue *bool        `json:"continue,omitempty"`
+	Decision string       `json:"decision,omitempty"`
+	Reason   string       `json:"reason,omitempty"`
+	Verdict  *toolVerdict `json:"hookSpecificOutput,omitempty"`
+}
+
+type toolVerdict struct {
+	Event    hookEvent `json:"hookEventName"`
+	Decision string    `json:"permissionDecision"`
+	Reason   string    `json:"permissionDecisionReason"`
+}
+
+type userFrame struct {
+	Type string `json:"type"`
+	UUID string `json:"uuid"`
+	// ClientComposed keeps "/clear" and "@file" in a plan from being acted on.
+	ClientComposed bool        `json:"client_composed"`
+	Message        userMessage `json:"message"`
+}
+
+type userMessage struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// A header is enough of a frame to tell what it is.
+type header struct {
+	Type    string `json:"type"`
+	Subtype string `json:"subtype"`
+	// Parent is set in the frames of a subagent.
+	Parent string `json:"parent_tool_use_id"`
+	Event  struct {
+		Type string `json:"type"`
+	} `json:"event"`
+}
+
+// An assistantFrame is one block of a reply, or Claude Code's account of a failed call.
+type assistantFrame struct {
+	Error   string `json:"error"`
+	Aborted bool   `json:"aborted"`
+	Message struct {
+		ID      string  `json:"id"`
+		Model   string  `json:"model"`
+		Content []block `json:"content"`
+	} `json:"message"`
+}
+
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+// A systemFrame is an api_retry, permission_denied, status or hook frame.
+type systemFrame struct {
+	RetryDelayMS int64  `json:"retry_delay_ms"`
+	ErrorStatus  int    `json:"error_status"`
+	Error        string `json:"error"`
+
+	Tool      string `json:"tool_name"`
+	ToolUseID string `json:"tool_use_id"`
+
+	Status string `json:"status"`
+	HookID string `json:"hook_id"`
+}
+
+type rateLimitFrame struct {
+	Info rateLimit `json:"rate_limit_info"`
+}
+
+type rateLimit struct {
+	Status   string `json:"status"`
+	ResetsAt int64  `json:"resetsAt"`
+}
+
+// A result ends a turn. Its subtype is "success" even when the API failed.
+type result struct {
+	Subtype        string          `json:"subtype"`
+	IsError        bool            `json:"is_error"`
+	Text           string          `json:"result"`
+	Errors         []string        `json:"errors"`
+	Reply          json.RawMessage `json:"structured_output"`
+	TerminalReason string          `json:"terminal_reason"`
+	APIStatus      int             `json:"api_error_status"`
+	APIError       string          `json:"api_error"`
+	StartupFailure string          `json:"startup_failure_reason"`
+	TotalCost      float64         `json:"total_cost_usd"`
+	MessageUUID    string          `json:"user_message_uuid"`
+	MessageUUIDs   []string        `json:"user_message_uuids"`
+	Origin         struct {
+		Kind string `json:"kind"`
+	} `json:"origin"`
+	Denials []struct {
+		Tool      string          `json:"tool_name"`
+		ToolUseID string          `json:"tool_use_id"`
+		Input     json.RawMessage `json:"tool_input"`
+	} `json:"permission_denials"`
+}
+
+// decode reads what it can of a frame. A field of an unexpected type, as a newer Claude Code may send, stays zero.
+func decode[Frame any](line []byte) Frame {
+	var frame Frame
+	_ = json.Unmarshal(line, &frame)
+	return frame
+}

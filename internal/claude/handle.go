@@ -1,0 +1,89 @@
+package claude
+
+import (
+	"fmt"
+	"strings"
+
+	"leopold/internal/agent"
+)
+
+// handle acts on one frame from Claude Code. It runs on the reader, so whatever needs a response runs beside it.
+func (s *session) handle(h header, line []byte) {
+	t := s.latest()
+	if t != nil {
+		t.heard.Store(true)
+	}
+	switch {
+	case h.Type == "control_request":
+		if frame := decode[control[question, struct{}]](line); frame.Request != nil {
+			s.helpers.Go(func() {
+				a, err := s.answer(t, *frame.Request)
+				s.link.reply(frame.RequestID, a, err)
+			})
+		}
+	case h.Type == "result":
+		s.handleResult(t, decode[result](line))
+	case t == nil:
+	case h.Type == "stream_event" && h.Event.Type == "message_stop":
+		// The tools of this call may run for a long time, and the call is paid for already.
+		s.helpers.Go(s.meter.read)
+	case h.Type == "assistant" && h.Parent == "":
+		if said := t.noteReply(decode[assistantFrame](line)); strings.TrimSpace(said) != "" {
+			s.spec.Observe(agent.Activity{Detail: said})
+		}
+	case h.Type == "rate_limit_event":
+		t.noteLimit(decode[rateLimitFrame](line).Info)
+	case h.Type == "system" && h.Subtype == "permission_denied":
+		frame := decode[systemFrame](line)
+		s.gate.noteRefusal(frame.ToolUseID, frame.Tool, nil)
+	case h.Type == "system":
+		t.noteSystem(h.Subtype, decode[systemFrame](line))
+	}
+}
+
+func (s *session) handleResult(t *turn, r result) {
+	if r.StartupFailure != "" {
+		s.mu.Lock()
+		s.farewell = r
+		s.mu.Unlock()
+		return
+	}
+	if t == nil || !t.isEndedBy(r) {
+		return
+	}
+	for _, denial := range r.Denials {
+		s.gate.noteRefusal(denial.ToolUseID, denial.Tool, denial.Input)
+	}
+	s.gate.forget()
+	t.judge(r)
+	s.meter.reach(r.TotalCost)
+	t.end()
+}
+
+// answer replies to a question asked during t. An error blocks whatever was asked about.
+func (s *session) answer(t *turn, q question) (answer, error) {
+	switch q.Subtype {
+	case "can_use_tool":
+		return s.gate.permit(q), nil
+	case "hook_callback":
+		return s.answerHook(t, decode[hookInput](q.Input))
+	default:
+		return answer{}, fmt.Errorf("nobody is here to answer %s", q.Subtype)
+	}
+}
+
+func (s *session) answerHook(t *turn, in hookInput) (answer, error) {
+	switch in.Event {
+	case preToolUse:
+		return s.gate.beforeTool(in), nil
+	case preSkillShell:
+		return s.gate.beforeSkillShell(in), nil
+	case postToolBatch, stop:
+		// Claude Code makes no further call until it has this answer.
+		s.meter.read()
+		proceed := t != nil && t.mayProceed(in)
+		return answer{Continue: &proceed}, nil
+	default:
+		return answer{}, fmt.Errorf("unknown hook %q", in.Event)
+	}
+}

@@ -1,0 +1,124 @@
+package claude
+
+import (
+	"encoding/json"
+	"slices"
+
+	"leopold/internal/agent"
+	"leopold/internal/proc"
+)
+
+// tools names the built-in tools of each level of access; the person's MCP servers add to those of Work.
+// Nothing here schedules a later turn, makes a worktree or waits for a person.
+// ToolSearch keeps the descriptions of seldom-used tools out of a request until they are wanted.
+func tools(access agent.Access) string {
+	switch access {
+	case agent.Work:
+		return "Bash,Read,Edit,Write,NotebookEdit,LSP,WebFetch,WebSearch,Agent,Skill,ToolSearch"
+	case agent.ReadOnly:
+		return "Read,Glob,Grep"
+	default:
+		return ""
+	}
+}
+
+// settings are passed with --settings, where they outrank the person's own.
+type settings struct {
+	Env            map[string]string `json:"env,omitempty"`
+	Permissions    permissions       `json:"permissions,omitzero"`
+	SkillOverrides map[string]string `json:"skillOverrides,omitempty"`
+	Sandbox        *sandboxSettings  `json:"sandbox,omitempty"`
+}
+
+type permissions struct {
+	Ask []string `json:"ask,omitempty"`
+}
+
+// switches are the variables that every session has, whatever the environment and the person's settings say.
+func switches() map[string]string {
+	return map[string]string{
+		// With this on, Claude Code accepts the guard's hook and never calls it.
+		"CLAUDE_CODE_SIMPLE": "0",
+		// Memory would carry one worker's context to the next.
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+		// A turn is over when it ends, and nothing starts another.
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+		// Enough to renew a token or ride out a blip. The caller waits out anything longer.
+		"CLAUDE_CODE_MAX_RETRIES":    "2",
+		"CLAUDE_CODE_RETRY_WATCHDOG": "0",
+		// Advice on committing, and skills for people at a terminal, would be sent with every request.
+		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+		"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS":   "1",
+		// This line opens the system prompt and differs with each first message.
+		"CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
+	}
+}
+
+// longCommands lets a worker ask for two hours, as a slow command cannot move to the background. The person's own value wins.
+const longCommands = "BASH_MAX_TIMEOUT_MS=7200000"
+
+// command returns the process for a session, less its pipes.
+func (c *Client) command(spec agent.Spec) proc.Command {
+	own := settings{
+		Env:            switches(),
+		SkillOverrides: map[string]string{"plugin-authoring": "off"},
+		Sandbox:        sandboxFor(spec.Sandbox),
+	}
+	if spec.Effort != "" {
+		own.Env["CLAUDE_CODE_EFFORT_LEVEL"] = "" // It would outrank the flag.
+	}
+	env := slices.Concat([]string{longCommands}, c.env, spec.Env)
+	for name, value := range own.Env {
+		env = append(env, name+"="+value) // Some are read before the settings are.
+	}
+	encoded, _ := json.Marshal(own) // Strings, and lists and maps of them, always encode.
+	args := []string{
+		"--input-format=stream-json", "--output-format=stream-json", "--verbose",
+		// Both are signs of life.
+		"--include-partial-messages", "--include-hook-events",
+		// Naming the mode overrides the person's default, which may be to bypass permissions.
+		"--permission-mode=default", "--permission-prompt-tool=stdio",
+		"--tools=" + tools(spec.Access), "--settings=" + string(encoded),
+	}
+	return proc.Command{Name: c.Path, Args: append(args, specArgs(spec)...), Dir: spec.Dir, Env: env, Mark: spec.Mark}
+}
+
+func specArgs(spec agent.Spec) []string {
+	var args []string
+	if spec.Access != agent.Work {
+		// Unlike leaving out the settings files, this keeps the person's provider, model and deny rules.
+		args = append(args, "--safe-mode", "--strict-mcp-config", "--disable-slash-commands")
+	}
+	if spec.Model != "" {
+		args = append(args, "--model="+spec.Model)
+	}
+	if spec.Effort != "" {
+		args = append(args, "--effort="+string(spec.Effort))
+	}
+	switch {
+	case spec.ID == "":
+		return append(args, "--no-session-persistence")
+	case spec.Resume:
+		return append(args, "--resume="+string(spec.ID))
+	default:
+		return append(args, "--session-id="+string(spec.ID))
+	}
+}
+
+// sessionTitle names Leopold's sessions in Claude Code's list, and saves the model call that would name them.
+const sessionTitle = "Leopold"
+
+func initialize(spec agent.Spec) request {
+	r := request{Subtype: "initialize", Title: sessionTitle, Schema: spec.Schema, Hooks: map[hookEvent][]hookMatcher{}}
+	for _, event := range []hookEvent{preToolUse, preSkillShell, postToolBatch, stop} {
+		// Without onFailure, a hook that cannot be answered lets the call through.
+		r.Hooks[event] = []hookMatcher{{CallbackIDs: []hookEvent{event}, OnFailure: "block"}}
+	}
+	if spec.Access == agent.Work {
+		// The directory moves to the first message, so that the system prompt caches across lanes.
+		r.AppendSystemPrompt, r.ExcludeDynamicSections = spec.Instructions, true
+	} else {
+		r.SystemPrompt = []string{spec.Instructions}
+	}
+	return r
+}

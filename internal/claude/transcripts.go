@@ -1,0 +1,126 @@
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"leopold/internal/disk"
+	"leopold/internal/text"
+)
+
+// correctionLimit bounds one message, which may hold a pasted log.
+const correctionLimit = 1500
+
+// ConfigDir returns the directory of Claude Code's settings, skills and transcripts.
+func ConfigDir() string {
+	home, _ := os.UserHomeDir() // With no home, Claude Code too looks in the working directory.
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
+}
+
+// Corrections returns the last limit messages that the person typed to Claude Code in the project at root, oldest first.
+// Sessions that a program drove, such as Leopold's workers, are left out.
+func Corrections(root string, limit int) ([]string, error) {
+	paths, err := transcripts(root)
+	if err != nil {
+		return nil, fmt.Errorf("list Claude Code's transcripts: %w", err)
+	}
+	var said []string
+	for _, path := range paths {
+		if len(said) >= limit {
+			break
+		}
+		more, err := typedIn(path, root)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", path, err)
+		}
+		said = append(more, said...)
+	}
+	return said[max(len(said)-limit, 0):], nil
+}
+
+// transcripts returns the files of the sessions begun at root, newest first.
+func transcripts(root string) ([]string, error) {
+	slug := strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return '-'
+		}
+		return r
+	}, root)
+	dir := filepath.Join(ConfigDir(), "projects", slug)
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var paths []string
+	modified := map[string]time.Time{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" {
+			path := filepath.Join(dir, entry.Name())
+			paths, modified[path] = append(paths, path), info.ModTime()
+		}
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return modified[b].Compare(modified[a]) })
+	return paths, nil
+}
+
+// An entry is a line of a transcript.
+type entry struct {
+	Type       string `json:"type"`
+	Dir        string `json:"cwd"`
+	Entrypoint string `json:"entrypoint"`
+	Meta       bool   `json:"isMeta"`
+	Subagent   bool   `json:"isSidechain"`
+	Summary    bool   `json:"isCompactSummary"`
+	Message    struct {
+		Content json.RawMessage `json:"content"`
+	} `json:"message"`
+}
+
+func typedIn(path, root string) ([]string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var said []string
+	driven := false
+	err = readFrames(io.MultiReader(file, strings.NewReader("\n")), func(line []byte) {
+		e := decode[entry](line)
+		// Two directories can have one slug, so the entry's own directory decides.
+		if e.Type != "user" || e.Meta || e.Subagent || e.Summary || e.Dir != "" && !disk.Within(root, e.Dir) {
+			return
+		}
+		words := e.words()
+		driven = driven || strings.HasPrefix(e.Entrypoint, "sdk") || strings.Contains("\n"+words, "\nLeopold item ")
+		// Claude Code writes its own notes as the user, in tags or brackets.
+		if words != "" && !strings.HasPrefix(words, "<") && !strings.HasPrefix(words, "[Request interrupted") {
+			said = append(said, text.Mask(text.Clip(words, correctionLimit)))
+		}
+	})
+	if !errors.Is(err, io.EOF) && !errors.Is(err, errFrameTooBig) {
+		return nil, err
+	}
+	if driven {
+		return nil, nil
+	}
+	return said, nil
+}
+
+// words returns the text of a message, whose content is a string or a list of blocks.
+func (e entry) words() string {
+	words := decode[string](e.Message.Content)
+	for _, b := range decode[[]block](e.Message.Content) {
+		words += b.Text + "\n"
+	}
+	return strings.TrimSpace(words)
+}

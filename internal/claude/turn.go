@@ -1,0 +1,191 @@
+package claude
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"leopold/internal/agent"
+	"leopold/internal/text"
+)
+
+// longestRetry is the longest back-off that is left to Claude Code. A longer one is an outage for the caller to wait out.
+const longestRetry = 15 * time.Second
+
+// A turn follows one message to its result.
+type turn struct {
+	uuid     string
+	maxCalls int
+	ctx      context.Context
+	abort    context.CancelCauseFunc
+
+	ended   chan struct{}
+	endOnce sync.Once
+	// heard is set by every frame, and cleared by the watch for a stall.
+	heard atomic.Bool
+
+	mu sync.Mutex
+	agent.Turn
+	lastReplyID string
+	// outOfCalls is set when the turn was stopped with tool results still to be answered.
+	outOfCalls bool
+	apiError   string
+	limit      rateLimit
+	judged     bool
+	err        error
+
+	// The reasons that Claude Code may have for being silent.
+	usingTools, compacting bool
+	hooks                  map[string]bool
+	retryAt                time.Time
+}
+
+func newTurn(ctx context.Context, abort context.CancelCauseFunc, maxCalls int) *turn {
+	return &turn{uuid: newUUID(), maxCalls: maxCalls, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
+}
+
+func newUUID() string {
+	var b [16]byte
+	rand.Read(b[:])
+	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80 // Version 4, variant 1.
+	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+}
+
+// noteReply records a block of the session's own model, and returns what it said.
+func (t *turn) noteReply(frame assistantFrame) (said string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if frame.Message.Model == "<synthetic>" || frame.Aborted {
+		if frame.Error != "" {
+			t.apiError = frame.Error
+		}
+		return ""
+	}
+	if frame.Message.ID != t.lastReplyID {
+		t.lastReplyID, t.Text = frame.Message.ID, ""
+		t.apiError, t.limit = "", rateLimit{}
+		t.Calls++
+	}
+	for _, b := range frame.Message.Content {
+		said += b.Text
+		t.usingTools = t.usingTools || b.Type == "tool_use"
+	}
+	if said != "" && t.Text != "" {
+		t.Text += "\n"
+	}
+	t.Text += said
+	return said
+}
+
+func (t *turn) noteLimit(limit rateLimit) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.limit = limit
+}
+
+func (t *turn) noteSystem(subtype string, frame systemFrame) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch subtype {
+	case "api_retry":
+		delay := time.Duration(frame.RetryDelayMS) * time.Millisecond
+		t.retryAt = time.Now().Add(delay)
+		if delay > longestRetry {
+			t.abort(retryFailure(frame, t.limit, t.retryAt))
+		}
+	case "status":
+		t.compacting = frame.Status == "compacting"
+	case "hook_started":
+		t.hooks[frame.HookID] = true
+	case "hook_response":
+		delete(t.hooks, frame.HookID)
+	}
+}
+
+// mayProceed decides, between two model calls, whether the next may be made.
+func (t *turn) mayProceed(in hookInput) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if in.AgentID == "" {
+		t.usingTools = false
+		if t.maxCalls > 0 && t.Calls >= t.maxCalls {
+			t.outOfCalls = in.Event == postToolBatch
+			return false
+		}
+	}
+	return t.ctx.Err() == nil
+}
+
+// watchForStall counts silent ticks and not the time that passed, so a stopped or sleeping machine is no stall.
+func (t *turn) watchForStall(limit time.Duration) {
+	const ticks = 10
+	ticker := time.NewTicker(max(limit/ticks, time.Millisecond))
+	defer ticker.Stop()
+	for silent := 0; silent < ticks; {
+		select {
+		case <-t.ctx.Done():
+			return
+		case <-ticker.C:
+			if silent++; t.heard.Swap(false) || t.busy() {
+				silent = 0
+			}
+		}
+	}
+	t.abort(&agent.Failure{Kind: agent.Stalled, Detail: "the model showed no sign of life for " + text.Duration(limit)})
+}
+
+func (t *turn) busy() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.usingTools || t.compacting || len(t.hooks) > 0 || time.Now().Before(t.retryAt)
+}
+
+// isEndedBy tells this turn's result from those that Claude Code sends unasked, as after a resume.
+func (t *turn) isEndedBy(r result) bool {
+	if r.MessageUUID == "" && len(r.MessageUUIDs) == 0 {
+		return r.IsError && r.Origin.Kind == ""
+	}
+	return r.MessageUUID == t.uuid || slices.Contains(r.MessageUUIDs, t.uuid)
+}
+
+// judge settles the turn by its result, unless it was cut short before.
+func (t *turn) judge(r result) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.ctx.Err() != nil {
+		return
+	}
+	t.judged = true
+	switch {
+	case len(r.Reply) > 0 && string(r.Reply) != "null":
+		t.Reply = r.Reply
+	case t.outOfCalls:
+		t.err = &agent.Failure{Kind: agent.OutOfTurns, Detail: "it used all of its " + text.Count(t.maxCalls, "model turn")}
+	case r.IsError && r.Subtype != "error_max_structured_output_retries":
+		t.err = resultFailure(r, t.apiError, t.limit)
+	}
+}
+
+func (t *turn) end() { t.endOnce.Do(func() { close(t.ended) }) }
+
+func (t *turn) over() bool {
+	select {
+	case <-t.ended:
+		return true
+	default:
+		return false
+	}
+}
+
+func (t *turn) outcome() (agent.Turn, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.judged {
+		return t.Turn, context.Cause(t.ctx)
+	}
+	return t.Turn, t.err
+}
