@@ -4,6 +4,10 @@ import "github.com/spf13/cobra"
 
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newMenuCmd(),
+		newExtensionCmd("serena"),
+		newExtensionCmd("gstack"),
+		newExtensionCmd("ovmem"),
 		newSweepCmd(),
 	}
 }
