@@ -1,0 +1,223 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A ChangedError names the files that are in the way of Apply, which therefore wrote nothing.
+// They were edited meanwhile, or no checkpoint holds them: they are ignored, or huge and untracked.
+type ChangedError struct{ Paths []string }
+
+func (e *ChangedError) Error() string {
+	return "this would overwrite other changes to " + Names(e.Paths)
+}
+
+// Names lists the first few of paths for a message.
+func Names(paths []string) string {
+	const most = 10
+	if len(paths) <= most {
+		return strings.Join(paths, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+}
+
+// Apply writes the difference between two trees to the disk, and to no index.
+//
+// If a file that it must write is neither as in from nor as in to, it writes nothing and returns
+// a *ChangedError. Each file changes in one step, so after a crash the same call completes the work.
+func (w *Workspace) Apply(ctx context.Context, from, to Tree) error {
+	deltas, err := w.repo.deltas(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	if deltas = withoutSubmodules(deltas); len(deltas) == 0 {
+		return nil
+	}
+	ix, err := w.newIndex()
+	if err != nil {
+		return err
+	}
+	defer ix.discard()
+	if deltas, err = w.spareIgnored(ctx, deltas, to); err != nil {
+		return err
+	}
+	// The slow part, which may also fail in a filter or on a full disk, comes before the look at the files.
+	staged, err := ix.stage(ctx, deltas)
+	if err != nil {
+		return err
+	}
+	if deltas, err = w.outstanding(ctx, deltas); err != nil {
+		return err
+	}
+	huge, err := w.write(deltas, staged)
+	if err != nil || len(huge) == 0 || w.lane != 0 {
+		return err
+	}
+	// Otherwise the items that build on a huge file from a lane would start without it.
+	return w.adopt(ctx, huge)
+}
+
+// withoutSubmodules drops what only git's own submodule commands can carry out.
+func withoutSubmodules(deltas []delta) []delta {
+	var files []delta
+	for _, d := range deltas {
+		for _, v := range []*version{&d.before, &d.after} {
+			if v.mode == modeGitlink {
+				*v = version{}
+			}
+		}
+		if d.before != d.after {
+			files = append(files, d)
+		}
+	}
+	return files
+}
+
+// stage checks out the new versions, through the person's filters, and returns their directory.
+func (ix *index) stage(ctx context.Context, deltas []delta) (string, error) {
+	staged, entries := filepath.Join(ix.scratch, "files"), map[string]version{}
+	for _, d := range deltas {
+		if d.after.exists() {
+			entries[d.path] = d.after
+		}
+	}
+	if err := ix.put(ctx, entries); err != nil || len(entries) == 0 {
+		return staged, err
+	}
+	return staged, ix.run(ctx, "checkout-index", "--all", "--prefix="+staged+"/")
+}
+
+// spareIgnored drops the deletion of untracked files that to ignores. Such a file is missing
+// from that tree because of a rule, not because anyone deleted it, and it may be someone's .env.
+func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) ([]delta, error) {
+	var deleted []string
+	rules, newRules := map[string]bool{".gitignore": true}, false
+	for _, d := range deltas {
+		if isIgnoreFile(d.path) {
+			newRules = true
+		} else if !d.after.exists() {
+			deleted = append(deleted, d.path)
+			for dir := range parents(d.path) {
+				rules[dir+"/.gitignore"] = true
+			}
+		}
+	}
+	if !newRules || len(deleted) == 0 {
+		return deltas, nil
+	}
+	ix, err := w.newIndex()
+	if err != nil {
+		return nil, err
+	}
+	defer ix.discard()
+	ruleFiles, err := w.repo.pick(ctx, to, func(file string) bool { return rules[file] })
+	if err != nil {
+		return nil, err
+	}
+	staged, err := ix.stage(ctx, ruleFiles)
+	if err = errors.Join(err, os.MkdirAll(staged, 0o700)); err != nil {
+		return nil, err
+	}
+	ignored, err := w.git.at(staged, w.gitDir).ignored(ctx, deleted)
+	spared := setOf(ignored)
+	return slices.DeleteFunc(deltas, func(d delta) bool { return spared[d.path] }), err
+}
+
+// pick returns some of tree's files, as the deltas that would add them.
+func (r *Repo) pick(ctx context.Context, tree Tree, wanted func(file string) bool) ([]delta, error) {
+	var picked []delta
+	err := r.git.each(ctx, func(record string) {
+		if head, file, _ := strings.Cut(record, "\t"); wanted(file) {
+			fields := strings.Fields(head)
+			picked = append(picked, delta{path: file, after: version{fields[0], fields[2]}})
+		}
+	}, "ls-tree", "-r", "-z", string(tree))
+	return picked, err
+}
+
+// ignored returns those of files that are untracked and that an ignore rule matches.
+func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
+	// This command refuses literal pathspecs; the prefix keeps a leading colon from being magic.
+	relative := make([]string, len(files))
+	for i, file := range files {
+		relative[i] = "./" + file
+	}
+	var ignored []string
+	err := g.with("GIT_LITERAL_PATHSPECS=0").fed(relative).each(ctx, func(record string) {
+		ignored = append(ignored, strings.TrimPrefix(record, "./"))
+	}, "check-ignore", "-z", "--stdin")
+	if saidNo(err) {
+		return nil, nil
+	}
+	return ignored, err
+}
+
+// write carries out deltas, deletions first since they may make room, and returns the huge files among them.
+func (w *Workspace) write(deltas []delta, staged string) (huge []string, err error) {
+	for _, d := range deltas {
+		if !d.after.exists() {
+			if err := w.remove(d.path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, d := range deltas {
+		if !d.after.exists() {
+			continue
+		}
+		source := filepath.Join(staged, d.path)
+		info, err := os.Lstat(source)
+		if err == nil {
+			err = w.replace(d.path, source, info)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("write %s: %w", d.path, err)
+		}
+		if info.Size() > hugeFile {
+			huge = append(huge, d.path)
+		}
+	}
+	return huge, nil
+}
+
+// remove deletes file, and the directories that this leaves empty.
+func (w *Workspace) remove(file string) error {
+	if err := os.Remove(w.abs(file)); err != nil {
+		return err
+	}
+	for dir := path.Dir(file); dir != "." && w.abs(dir) != w.Dir(); dir = path.Dir(dir) {
+		if os.Remove(w.abs(dir)) != nil {
+			break
+		}
+	}
+	return nil //nolint:nilerr // A directory that is not empty stays.
+}
+
+func (w *Workspace) replace(file, source string, fresh fs.FileInfo) (err error) {
+	switch old := w.lstat(file); {
+	case old == nil:
+	case old.IsDir():
+		err = os.RemoveAll(w.abs(file)) // outstanding saw nothing in it but what is deleted by now.
+	case old.Mode().IsRegular() && fresh.Mode().IsRegular():
+		// Git knows only the executable bit. A file that was private stays private.
+		perm := old.Mode().Perm()
+		if fresh.Mode()&0o100 == 0 {
+			perm &^= 0o111
+		} else if perm&0o100 == 0 {
+			perm |= perm & 0o444 >> 2
+		}
+		err = os.Chmod(source, perm)
+	}
+	if err != nil {
+		return err
+	}
+	return move(source, w.abs(file))
+}

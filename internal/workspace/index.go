@@ -1,0 +1,172 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// The modes of git's tree entries.
+const (
+	modeNone    = "000000"
+	modeGitlink = "160000"
+)
+
+// A version is what a tree or an index holds for one path. The zero value means that it holds nothing.
+type version struct{ mode, object string }
+
+func (v version) exists() bool { return v != version{} }
+
+// An index is a private git index in a scratch directory that only one operation uses.
+// So no two operations wait for each other, and a lock left by kill -9 is in nobody's way.
+type index struct {
+	git
+	repo    *Repo
+	scratch string
+}
+
+// newIndex returns an empty index for w's files. The caller discards it.
+func (w *Workspace) newIndex() (*index, error) {
+	scratch, err := w.repo.newScratch()
+	if err != nil {
+		return nil, err
+	}
+	ix := &index{repo: w.repo, scratch: scratch}
+	ix.git = w.git.with("GIT_INDEX_FILE="+ix.path(), "GIT_OPTIONAL_LOCKS=1")
+	return ix, nil
+}
+
+func (r *Repo) newScratch() (string, error) {
+	home := r.project.Private("scratch")
+	r.swept.Do(func() { sweepScratch(home) })
+	if os.MkdirAll(home, 0o755) == nil {
+		if dir, err := os.MkdirTemp(home, ""); err == nil {
+			return dir, nil
+		}
+	}
+	// A sandboxed worker may not write to the git directory.
+	return os.MkdirTemp("", "leopold-")
+}
+
+// sweepScratch removes what killed processes left behind, as far as it can.
+func sweepScratch(home string) {
+	entries, _ := os.ReadDir(home)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+			_ = os.RemoveAll(filepath.Join(home, entry.Name()))
+		}
+	}
+}
+
+func (ix *index) path() string { return filepath.Join(ix.scratch, "index") }
+
+func (ix *index) discard() { _ = os.RemoveAll(ix.scratch) } // sweepScratch gets what is left.
+
+// load makes ix a copy of the index at source, and returns that file's stamp: "" if there is none.
+func (ix *index) load(source string) (stamp, error) {
+	from, err := os.Open(source)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
+		return "", err
+	}
+	defer from.Close()
+	info, err := from.Stat()
+	if err != nil {
+		return "", err
+	}
+	to, err := os.Create(ix.path())
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(to, from)
+	// Git distrusts the cached state of files that are no older than the index. With a later time
+	// on the copy, it would miss an edit made in the same second as the last checkpoint.
+	return stampOf(info), errors.Join(err, to.Close(), os.Chtimes(ix.path(), time.Time{}, info.ModTime()))
+}
+
+// save moves ix to target, and returns the stamp that it has there.
+func (ix *index) save(target string) (stamp, error) {
+	saved := stampAt(ix.path())
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		return "", err
+	}
+	return saved, os.Rename(ix.path(), target)
+}
+
+// put sets entries without looking at any file. A zero version removes its path.
+func (ix *index) put(ctx context.Context, entries map[string]version) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	var removals, additions []string
+	for _, file := range slices.Sorted(maps.Keys(entries)) { // Git inserts fastest in the order of paths.
+		if v := entries[file]; v.exists() {
+			additions = append(additions, fmt.Sprintf("%s %s\t%s", v.mode, v.object, file))
+		} else {
+			removals = append(removals, fmt.Sprintf("0 %s\t%s", ix.repo.noObject, file))
+		}
+	}
+	return ix.fed(append(removals, additions...)).run(ctx, "update-index", "-z", "--index-info")
+}
+
+// add sets the entries for files from what is on disk.
+func (ix *index) add(ctx context.Context, files []string, options ...string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	args := append([]string{"update-index", "--add", "--remove", "--replace"}, options...)
+	return ix.fed(files).run(ctx, append(args, "-z", "--stdin")...)
+}
+
+func (ix *index) writeTree(ctx context.Context) (Tree, error) {
+	tree, err := ix.text(ctx, "write-tree")
+	return Tree(tree), err
+}
+
+// An entry is one line of an index.
+type entry struct {
+	version
+	path string
+	// sparse entries are absent from the disk on purpose; for assumed ones git does not look at the disk.
+	sparse, assumed bool
+}
+
+// eachEntry visits the entries of the index that g uses.
+func (g git) eachEntry(ctx context.Context, visit func(entry)) error {
+	return g.each(ctx, func(record string) {
+		head, file, _ := strings.Cut(record, "\t")
+		tag := head[0]
+		mode, rest, _ := strings.Cut(head[2:], " ")
+		object, _, _ := strings.Cut(rest, " ")
+		visit(entry{version{mode, object}, file, tag == 'S' || tag == 's', tag >= 'a'})
+	}, "ls-files", "-z", "--stage", "-v")
+}
+
+// seeingSparseFiles makes git drop the skip-worktree mark of any file that is on disk after all.
+func (g git) seeingSparseFiles() git {
+	return g.set("core.sparseCheckout=true", "sparse.expectFilesOutsideOfPatterns=false")
+}
+
+// tracked returns the entries that the workspace's own index has for files.
+func (w *Workspace) tracked(ctx context.Context, files []string) (map[string]entry, error) {
+	entries := map[string]entry{}
+	if len(files) == 0 {
+		return entries, nil
+	}
+	wanted := setOf(files)
+	err := w.git.eachEntry(ctx, func(e entry) {
+		if wanted[e.path] {
+			entries[e.path] = e
+		}
+	})
+	return entries, err
+}

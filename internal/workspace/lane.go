@@ -1,0 +1,182 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"leopold/internal/disk"
+)
+
+const startMessage = "The checkout as this item found it"
+
+// A laneState is kept in the lane's git directory. The checkout's is always empty.
+type laneState struct {
+	// Start is the tree that the last Reset wrote, and Head the commit at which it left HEAD.
+	Start Tree   `json:"start"`
+	Head  string `json:"head"`
+	// Ready says that setup has run, and Omitted is what it left that checkpoints cannot hold.
+	Ready   bool              `json:"ready"`
+	Omitted map[string]string `json:"omitted,omitempty"`
+}
+
+func (w *Workspace) statePath() string { return filepath.Join(w.gitDir, "leopold-lane.json") }
+
+func (w *Workspace) laneState() (state laneState, err error) {
+	if w.lane == 0 {
+		return state, nil
+	}
+	data, err := os.ReadFile(w.statePath())
+	if err == nil {
+		err = json.Unmarshal(data, &state)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return state, fmt.Errorf("read %s: %w", w.statePath(), err)
+	}
+	return state, nil
+}
+
+func (w *Workspace) saveState(state laneState) error {
+	data, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	return disk.Replace(w.statePath(), data, 0o644)
+}
+
+// Lane returns the number of the lane, or 0 for the checkout.
+func (w *Workspace) Lane() int { return w.lane }
+
+// MarkReady records that the lane's setup has run.
+func (w *Workspace) MarkReady() error {
+	state, err := w.laneState()
+	if err != nil || w.lane == 0 {
+		return err
+	}
+	now, err := w.Glance(context.Background(), state.Start)
+	if err != nil {
+		return err
+	}
+	state.Ready, state.Omitted = true, now.Omitted
+	return w.saveState(state)
+}
+
+// Reset gives a lane the files of tree, with base as its HEAD and index, so that git status and
+// git diff show only what tree adds. Ignored files stay. What the lane held before is saved first.
+func (w *Workspace) Reset(ctx context.Context, base, tree Tree) error {
+	if w.lane == 0 {
+		return errors.New("only a lane can be reset, never the checkout")
+	}
+	state, err := w.laneState()
+	if err != nil {
+		return err
+	}
+	if err := w.keepCommits(ctx, state); err != nil {
+		return err
+	}
+	if state.Head, err = w.moveHead(ctx, base); err != nil {
+		return err
+	}
+	if err := w.overwrite(ctx, state.Start, base, tree); err != nil {
+		return err
+	}
+	// Files that only the earlier ignore rules hid would pass for the next item's work.
+	now, err := w.CheckpointSince(ctx, tree)
+	if err == nil && now.Tree != tree {
+		err = w.overwrite(ctx, tree, base, tree)
+	}
+	if err != nil {
+		return err
+	}
+	state.Start = tree
+	return errors.Join(os.MkdirAll(w.Dir(), 0o777), w.saveState(state))
+}
+
+// keepCommits saves what a worker with ALLOW_GIT committed on the lane's detached HEAD.
+func (w *Workspace) keepCommits(ctx context.Context, state laneState) error {
+	head, err := w.git.head(ctx)
+	if err != nil || head == "" || head == state.Head || state.Head == "" {
+		return err
+	}
+	return w.repo.keep(ctx, head, fmt.Sprintf("commits made in lane %d", w.lane))
+}
+
+// moveHead detaches HEAD at a commit of base on top of the checkout's history, and returns that commit.
+func (w *Workspace) moveHead(ctx context.Context, base Tree) (string, error) {
+	// No worker is in the lane now, so these are from one that was stopped in the middle of a git command.
+	for _, leftover := range []string{
+		"index.lock", "HEAD.lock", "MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD",
+		"sequencer", "rebase-merge", "rebase-apply",
+	} {
+		if err := os.RemoveAll(filepath.Join(w.gitDir, leftover)); err != nil {
+			return "", err
+		}
+	}
+	parent, err := w.repo.git.head(ctx)
+	if err != nil {
+		return "", err
+	}
+	commit, err := w.repo.commitTree(ctx, base, parent, startMessage)
+	if err != nil {
+		return "", err
+	}
+	return commit, w.git.run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+}
+
+// overwrite saves the lane's files, then makes them tree and the lane's own index base.
+func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error {
+	_, err := w.capture(ctx, start, func(ix *index, before memo) error {
+		if err := w.repo.keep(ctx, string(before.tree), "checkpoint"); err != nil {
+			return err
+		}
+		// The private index knows every file but the ignored ones, so git removes just what tree lacks.
+		whole := ix.set("core.sparseCheckout=false")
+		if err := whole.run(ctx, "read-tree", "--reset", "-u", string(tree)); err != nil {
+			return err
+		}
+		if _, err := ix.save(w.store); err != nil {
+			return err
+		}
+		_, err := ix.load(w.store)
+		if err == nil && base != tree {
+			err = whole.run(ctx, "read-tree", "--reset", string(base))
+		}
+		if err == nil {
+			_, err = ix.save(filepath.Join(w.gitDir, "index"))
+		}
+		return err
+	})
+	return err
+}
+
+// dismantle saves what the lane holds and removes it.
+func (w *Workspace) dismantle(ctx context.Context) error {
+	state, err := w.laneState()
+	if err != nil {
+		return err
+	}
+	now, err := w.CheckpointSince(ctx, state.Start)
+	if err != nil {
+		return err
+	}
+	for _, path := range OmittedChanges(Checkpoint{Omitted: state.Omitted}, now) {
+		if state.Ready && now.Omitted[path] != "" {
+			return fmt.Errorf("no checkpoint can hold %s; move or delete it", path)
+		}
+	}
+	if err := w.keepCommits(ctx, state); err != nil {
+		return err
+	}
+	// Without its state, a lane that is only partly removed is made anew rather than reopened.
+	if err := disk.Remove(w.statePath()); err != nil {
+		return err
+	}
+	if err := removeAll(w.top); err != nil {
+		return err
+	}
+	return os.RemoveAll(w.gitDir)
+}

@@ -1,0 +1,170 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"leopold/internal/disk"
+	"leopold/internal/project"
+)
+
+const lanePrefix = "lane-"
+
+// lanesDir is in the state directory, since a lane can hold work that exists nowhere else:
+// cleaners empty caches and temporary directories, and workers may write to both. It is "" without a home.
+func lanesDir(p project.Project) string {
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return ""
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	sum := sha256.Sum256([]byte(p.Root))
+	// Many build tools stumble over a space in a path, so the name has none to add.
+	name := fmt.Sprintf("%s-%x", strings.Join(strings.Fields(filepath.Base(p.Root)), "-"), sum[:4])
+	return Resolve(filepath.Join(state, "leopold", "lanes", name))
+}
+
+// Resolve follows the symlinks in as much of an absolute path as exists.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+}
+
+// LanesDir returns the directory that holds this project's lanes, whether or not there are any.
+func (r *Repo) LanesDir() string { return r.lanesDir }
+
+func (r *Repo) laneTop(n int) string { return filepath.Join(r.lanesDir, lanePrefix+strconv.Itoa(n)) }
+
+// Lane reopens lane n as it is, or makes it with the files of from. Lanes count from 1.
+// A lane is fresh until MarkReady.
+func (r *Repo) Lane(ctx context.Context, n int, from Tree) (w *Workspace, fresh bool, err error) {
+	if w, err = r.openLane(ctx, n, from); err != nil {
+		return nil, false, fmt.Errorf("make lane %d: %w", n, err)
+	}
+	state, err := w.laneState()
+	if err == nil && state.Start == "" {
+		if err = w.furnish(ctx); err == nil {
+			err = w.Reset(ctx, from, from)
+		}
+	}
+	if err != nil {
+		return nil, false, fmt.Errorf("make lane %d: %w", n, err)
+	}
+	return w, !state.Ready, nil
+}
+
+func (r *Repo) openLane(ctx context.Context, n int, from Tree) (*Workspace, error) {
+	r.lanesMu.Lock()
+	defer r.lanesMu.Unlock()
+	if w := r.findLane(n); w != nil {
+		return w, nil
+	}
+	if err := r.checkLanes(ctx, n, from); err != nil {
+		return nil, err
+	}
+	top := r.laneTop(n)
+	if disk.Exists(top) {
+		// Git no longer knows this directory, so nothing can tell whether its files matter.
+		if err := os.Rename(top, top+".abandoned-"+time.Now().Format("20060102-150405.000")); err != nil {
+			return nil, err
+		}
+	}
+	if err := os.MkdirAll(r.lanesDir, 0o700); err != nil {
+		return nil, err
+	}
+	commit, err := r.commitTree(ctx, from, "", startMessage)
+	if err != nil {
+		return nil, err
+	}
+	// Forcing twice replaces the entry of a lane that was deleted, or whose making was cut short.
+	if err := r.git.run(ctx, "worktree", "add", "--force", "--force", "--detach", "--no-checkout", top, commit); err != nil {
+		return nil, err
+	}
+	if w := r.findLane(n); w != nil {
+		return w, nil
+	}
+	return nil, fmt.Errorf("git made no worktree at %s", top)
+}
+
+// checkLanes says why this project cannot have lanes, if it cannot.
+func (r *Repo) checkLanes(ctx context.Context, n int, from Tree) error {
+	switch {
+	case n < 1:
+		return errors.New("lanes count from 1")
+	case r.lanesDir == "" || disk.Within(r.project.Top, r.lanesDir):
+		return errors.New("lanes need a place outside the checkout; set XDG_STATE_HOME to one, or run without --parallel")
+	}
+	if disk.Exists(r.checkout.abs(".gitmodules")) {
+		submodules, err := r.pick(ctx, from, r.checkout.isRepository)
+		if err != nil {
+			return err
+		}
+		if len(submodules) > 0 {
+			return fmt.Errorf("a lane cannot hold the submodule %s, nor land changes to it; run without --parallel", submodules[0].path)
+		}
+	}
+	return r.needMerges(ctx)
+}
+
+// findLane returns nil if lane n is not a worktree of this repository. The caller holds lanesMu.
+func (r *Repo) findLane(n int) *Workspace {
+	top := r.laneTop(n)
+	found, _ := project.Find(top) // A lane has no brief, and with any other error nothing is found.
+	if r.lanesDir == "" || found.Top != top || found.CommonDir != r.project.CommonDir {
+		delete(r.lanes, n)
+	} else if r.lanes[n] == nil {
+		r.lanes[n] = &Workspace{
+			repo: r, git: r.git.at(top, found.GitDir), top: top, gitDir: found.GitDir,
+			lane: n, store: filepath.Join(found.GitDir, "leopold-index"),
+		}
+	}
+	return r.lanes[n]
+}
+
+// Lanes returns the lanes that exist.
+func (r *Repo) Lanes() []*Workspace {
+	r.lanesMu.Lock()
+	defer r.lanesMu.Unlock()
+	var lanes []*Workspace
+	entries, _ := os.ReadDir(r.lanesDir) // No directory, no lanes.
+	for _, entry := range entries {
+		if n, err := strconv.Atoi(strings.TrimPrefix(entry.Name(), lanePrefix)); err == nil && r.findLane(n) != nil {
+			lanes = append(lanes, r.lanes[n])
+		}
+	}
+	return lanes
+}
+
+// RemoveLanes removes all lanes but those in keep, after saving their files and commits as checkpoints are saved.
+// A lane that holds work which no checkpoint can is left in place, and named in the error.
+func (r *Repo) RemoveLanes(ctx context.Context, keep []int) error {
+	var failures []error
+	for _, w := range r.Lanes() {
+		if slices.Contains(keep, w.lane) {
+			continue
+		}
+		if err := w.dismantle(ctx); err != nil {
+			failures = append(failures, fmt.Errorf("lane %d stays at %s: %w", w.lane, w.top, err))
+		}
+	}
+	if r.lanesDir != "" && len(r.Lanes()) == 0 {
+		// These are only tidiness, and the directories go only if they are empty.
+		_ = os.Remove(filepath.Join(r.lanesDir, instructionsFile))
+		_ = os.Remove(r.lanesDir)
+		_ = os.Remove(filepath.Join(r.project.CommonDir, "worktrees"))
+	}
+	return errors.Join(failures...)
+}

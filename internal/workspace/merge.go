@@ -1,0 +1,104 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// Merged is the result of a three-way merge.
+type Merged struct {
+	// Tree holds conflict markers where text collided: ours first, then theirs.
+	Tree Tree
+	// Conflicts names every path that did not merge, also where no markers can show it.
+	Conflicts []string
+}
+
+// Merge combines what ours and theirs each changed since base. It touches no file.
+func (r *Repo) Merge(ctx context.Context, base, ours, theirs Tree) (Merged, error) {
+	switch {
+	case base == ours:
+		return Merged{Tree: theirs}, nil
+	case base == theirs, ours == theirs:
+		return Merged{Tree: ours}, nil
+	}
+	// Before git 2.40, merge-tree takes only commits and finds their base by itself.
+	root, err := r.commitTree(ctx, base, "", "base")
+	if err != nil {
+		return Merged{}, err
+	}
+	args := []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"}
+	for _, side := range []Tree{ours, theirs} {
+		commit, err := r.commitTree(ctx, side, root, "side")
+		if err != nil {
+			return Merged{}, err
+		}
+		args = append(args, commit)
+	}
+	records, err := r.git.set("merge.conflictStyle=merge", "merge.directoryRenames=false").records(ctx, args...)
+	if len(records) == 0 || err != nil && !saidNo(err) {
+		if tooOld := r.needMerges(ctx); tooOld != nil {
+			err = tooOld
+		}
+		return Merged{}, fmt.Errorf("merge: %w", err)
+	}
+	merged := Merged{Tree: Tree(records[0])}
+	merged.Conflicts = append(merged.Conflicts, slices.DeleteFunc(records[1:], func(file string) bool { return file == "" })...)
+	return merged, r.keep(ctx, records[0], "merge")
+}
+
+// needMerges fails if git is too old to merge without a working tree.
+func (r *Repo) needMerges(ctx context.Context) error {
+	said, err := r.git.text(ctx, "version")
+	if err != nil {
+		return err
+	}
+	var major, minor int
+	if n, _ := fmt.Sscanf(said, "git version %d.%d", &major, &minor); n == 2 && major == 2 && minor < 38 {
+		return fmt.Errorf("this needs git 2.38 or later, and found %s; upgrade git", said)
+	}
+	return nil
+}
+
+// commitTree wraps tree in an unsigned commit that no ref leads to. parent may be "".
+func (r *Repo) commitTree(ctx context.Context, tree Tree, parent, message string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", message}
+	if parent != "" {
+		args = append(args, "-p", parent)
+	}
+	return r.git.text(ctx, append(args, string(tree))...)
+}
+
+// markerLine matches a conflict's first or last line: of the usual length, or of any length
+// with the label that Merge gives it. The line between them is also how Markdown underlines a heading.
+const markerLine = `^(<{7} |>{7} |[<>]{3,} [0-9a-f]{40})`
+
+var markerPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)" + markerLine) })
+
+// Markers returns the files that hold more conflict markers in tree than they did in base.
+func (r *Repo) Markers(ctx context.Context, base, tree Tree) ([]string, error) {
+	suspects, err := r.deltas(ctx, base, tree, "--find-renames", "-G"+markerLine)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, d := range suspects {
+		var counts [2]int
+		for i, v := range []version{d.before, d.after} {
+			if !v.exists() || v.mode == modeGitlink {
+				continue
+			}
+			content, err := r.git.text(ctx, "cat-file", "blob", v.object)
+			if err != nil {
+				return nil, err
+			}
+			counts[i] = len(markerPattern().FindAllStringIndex(content, -1))
+		}
+		if counts[1] > counts[0] {
+			files = append(files, d.path)
+		}
+	}
+	return files, nil
+}

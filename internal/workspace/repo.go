@@ -1,0 +1,80 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"leopold/internal/project"
+)
+
+// A Repo is a project's git repository. It is safe for concurrent use, also by several processes.
+type Repo struct {
+	project  project.Project
+	git      git
+	checkout *Workspace
+	// noObject is the id of all zeros, whose length depends on the repository's hash function.
+	noObject string
+	keeper   keeper
+	swept    sync.Once
+
+	lanesDir string
+	// lanesMu also keeps apart two `git worktree add`, which trip over each other's half-made entries.
+	lanesMu sync.Mutex
+	lanes   map[int]*Workspace
+}
+
+// Open checks that git can work in p's checkout. It writes nothing.
+func Open(ctx context.Context, p project.Project) (*Repo, error) {
+	// Git finds the repository by itself this once, so that it applies its own checks of ownership.
+	found := newGit(p.Top)
+	format, err := found.text(ctx, "rev-parse", "--show-object-format")
+	if err != nil {
+		return nil, fmt.Errorf("open the repository at %s: %w", p.Top, err)
+	}
+	r := &Repo{project: p, git: found.at(p.Top, p.GitDir), lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
+	if r.noObject = strings.Repeat("0", 40); format == "sha256" {
+		r.noObject = strings.Repeat("0", 64)
+	}
+	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, store: p.Private("index")}
+	return r, nil
+}
+
+// Checkout returns the person's own working tree.
+func (r *Repo) Checkout() *Workspace { return r.checkout }
+
+// inBrief reports whether file, which starts at the top level, is or lies in the project's .leopold.
+func (r *Repo) inBrief(file string) bool {
+	return strings.Contains(file, project.DirName) && under(path.Join(r.project.Prefix(), project.DirName), file)
+}
+
+// under reports whether file is dir or lies in it. Both are paths as git writes them.
+func under(dir, file string) bool {
+	rest, ok := strings.CutPrefix(file, dir)
+	return dir == "." || ok && (rest == "" || rest[0] == '/')
+}
+
+// A Workspace is a working tree: the person's checkout, or a lane.
+type Workspace struct {
+	repo        *Repo
+	git         git
+	top, gitDir string
+	// lane is 0 for the checkout.
+	lane int
+	// store is where the private index rests between checkpoints.
+	store string
+
+	mu   sync.Mutex
+	memo memo
+}
+
+// Top returns the top level of the working tree.
+func (w *Workspace) Top() string { return w.top }
+
+// Dir returns the project's root within the working tree.
+func (w *Workspace) Dir() string { return filepath.Join(w.top, w.repo.project.Prefix()) }
+
+func (w *Workspace) abs(file string) string { return filepath.Join(w.top, file) }
