@@ -35,7 +35,7 @@ func (w *Workspace) Checkpoint(ctx context.Context) (Checkpoint, error) {
 // stays in, so that a new line in .gitignore does not look like a deletion.
 func (w *Workspace) CheckpointSince(ctx context.Context, start Tree) (Checkpoint, error) {
 	return w.capture(ctx, start, func(ix *index, m memo) error {
-		if err := w.repo.keep(ctx, string(m.tree), "checkpoint"); err != nil {
+		if err := w.repo.keep(ctx, m.tree); err != nil {
 			return err
 		}
 		var err error

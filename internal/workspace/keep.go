@@ -9,47 +9,56 @@ import (
 	"time"
 )
 
+// The reflogs of these two save objects from git gc, for 30 days by git's default.
+// Being outside refs/, they are listed by nothing and pushed by nothing.
 const (
-	// keepRef has the reflog that saves checkpoints from git gc. Being outside refs/, it is
-	// listed by nothing and pushed by nothing.
-	keepRef = "LEOPOLD_HEAD"
-	// refLockPatience is far longer than any live process holds the lock on keepRef.
-	refLockPatience = time.Second
+	treesRef       = "LEOPOLD_HEAD"
+	laneCommitsRef = "LEOPOLD_LANE_HEAD"
 )
+
+// refLockPatience is far longer than any live process holds the lock on a ref.
+const refLockPatience = time.Second
 
 type keeper struct {
 	mu sync.Mutex
-	// rest is the empty tree, where keepRef points between moves: it stays valid when the reflog expires.
+	// rest is the empty tree, where treesRef points between moves: it stays valid when the reflog expires.
 	rest string
-	kept map[string]bool
+	kept map[Tree]bool
 }
 
-// keep saves an object from git gc for as long as git keeps reflog entries: 30 days by default.
-func (r *Repo) keep(ctx context.Context, object, why string) (err error) {
+// keep saves a tree from git gc.
+func (r *Repo) keep(ctx context.Context, tree Tree) (err error) {
 	k := &r.keeper
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.kept[object] {
+	if k.kept[tree] {
 		return nil
 	}
 	if k.rest == "" {
 		if k.rest, err = r.git.text(ctx, "hash-object", "-w", "-t", "tree", "--stdin"); err != nil {
 			return err
 		}
-		k.kept = map[string]bool{}
+		k.kept = map[Tree]bool{}
 	}
+	err = r.log(ctx, treesRef, "checkpoint", string(tree), k.rest)
+	k.kept[tree] = err == nil
+	return err
+}
+
+// log moves ref to each of objects in turn, which enters them in its reflog.
+func (r *Repo) log(ctx context.Context, ref, why string, objects ...string) error {
 	var script []string
-	for _, target := range []string{object, k.rest} {
-		script = append(script, "start", "update "+keepRef, target, "", "commit")
+	for _, object := range objects {
+		script = append(script, "start", "update "+ref, object, "", "commit")
 	}
 	update := func() error {
 		return r.git.fed(script).set(fmt.Sprint("core.filesRefLockTimeout=", refLockPatience.Milliseconds())).
 			run(ctx, "update-ref", "--create-reflog", "-m", why, "-z", "--stdin")
 	}
-	if err = update(); err != nil && removeStaleLock(filepath.Join(r.project.GitDir, keepRef+".lock")) {
-		err = update()
+	err := update()
+	if err != nil && removeStaleLock(filepath.Join(r.project.GitDir, ref+".lock")) {
+		return update()
 	}
-	k.kept[object] = err == nil
 	return err
 }
 

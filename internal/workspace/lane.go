@@ -78,6 +78,25 @@ func (w *Workspace) Reset(ctx context.Context, base, tree Tree) error {
 	if err := w.keepCommits(ctx, state); err != nil {
 		return err
 	}
+	if err := w.reset(ctx, &state, base, tree); err != nil {
+		return err
+	}
+	return w.saveState(state)
+}
+
+// fill completes a new lane. Its state is saved last, as the sign that nothing is missing.
+func (w *Workspace) fill(ctx context.Context, from Tree) error {
+	var state laneState
+	if err := w.reset(ctx, &state, from, from); err != nil {
+		return err
+	}
+	if err := w.furnish(ctx); err != nil {
+		return err
+	}
+	return w.saveState(state)
+}
+
+func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree) (err error) {
 	if state.Head, err = w.moveHead(ctx, base); err != nil {
 		return err
 	}
@@ -93,7 +112,7 @@ func (w *Workspace) Reset(ctx context.Context, base, tree Tree) error {
 		return err
 	}
 	state.Start = tree
-	return errors.Join(os.MkdirAll(w.Dir(), 0o777), w.saveState(state))
+	return os.MkdirAll(w.Dir(), 0o777)
 }
 
 // keepCommits saves what a worker with ALLOW_GIT committed on the lane's detached HEAD.
@@ -102,7 +121,7 @@ func (w *Workspace) keepCommits(ctx context.Context, state laneState) error {
 	if err != nil || head == "" || head == state.Head || state.Head == "" {
 		return err
 	}
-	return w.repo.keep(ctx, head, fmt.Sprintf("commits made in lane %d", w.lane))
+	return w.repo.log(ctx, laneCommitsRef, fmt.Sprintf("commits made in lane %d", w.lane), head)
 }
 
 // moveHead detaches HEAD at a commit of base on top of the checkout's history, and returns that commit.
@@ -130,7 +149,7 @@ func (w *Workspace) moveHead(ctx context.Context, base Tree) (string, error) {
 // overwrite saves the lane's files, then makes them tree and the lane's own index base.
 func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error {
 	_, err := w.capture(ctx, start, func(ix *index, before memo) error {
-		if err := w.repo.keep(ctx, string(before.tree), "checkpoint"); err != nil {
+		if err := w.repo.keep(ctx, before.tree); err != nil {
 			return err
 		}
 		// The private index knows every file but the ignored ones, so git removes just what tree lacks.

@@ -56,9 +56,7 @@ func (r *Repo) Lane(ctx context.Context, n int, from Tree) (w *Workspace, fresh 
 	}
 	state, err := w.laneState()
 	if err == nil && state.Start == "" {
-		if err = w.furnish(ctx); err == nil {
-			err = w.Reset(ctx, from, from)
-		}
+		err = w.fill(ctx, from)
 	}
 	if err != nil {
 		return nil, false, fmt.Errorf("make lane %d: %w", n, err)

@@ -46,7 +46,7 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs Tree) (Merged, erro
 	}
 	merged := Merged{Tree: Tree(records[0])}
 	merged.Conflicts = append(merged.Conflicts, slices.DeleteFunc(records[1:], func(file string) bool { return file == "" })...)
-	return merged, r.keep(ctx, records[0], "merge")
+	return merged, r.keep(ctx, merged.Tree)
 }
 
 // needMerges fails if git is too old to merge without a working tree.
