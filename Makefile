@@ -1,12 +1,37 @@
-.PHONY: build demo test lint
+# The Claude Code that the tests, the demo and the benchmark run. It is internal/claude's MinVersion.
+CLAUDE_VERSION := 2.1.358
+RALPHY_VERSION := 4.7.2
+
+CLAUDE := .cache/bin/claude
+NPM_INSTALL := npm install --no-save --no-audit --no-fund --ignore-scripts --loglevel=error --prefix
+
+.PHONY: build demo test lint bench claude
 
 build:
 	go build -o bin/leopold ./cmd/leopold
 
-test:
+demo: build claude
+	LEOPOLD_CLAUDE="$${LEOPOLD_CLAUDE:-$(CURDIR)/$(CLAUDE)}" bin/leopold demo
+
+test: claude
 	go test ./...
 
 lint:
 	go vet ./...
 	GOOS=darwin go vet ./cmd/...
 	go tool -modfile=tools/lint.mod golangci-lint run
+
+# Pass flags in BENCH, as in: make bench BENCH='-only serial,chain -latency 200ms'
+bench: build claude .cache/ralphy-$(RALPHY_VERSION)/installed
+	go run ./bench -leopold bin/leopold -ralphy .cache/ralphy-$(RALPHY_VERSION)/node_modules/.bin/ralphy $(BENCH)
+
+claude: .cache/claude-$(CLAUDE_VERSION)/installed
+	@mkdir -p $(dir $(CLAUDE)) && ln -sf "../claude-$(CLAUDE_VERSION)/$$(cat $<)" $(CLAUDE)
+
+# Each platform's package holds the whole program, and needs no install script.
+.cache/claude-%/installed:
+	package=@anthropic-ai/claude-code-$$(node -p 'process.platform + "-" + process.arch') && \
+	$(NPM_INSTALL) $(@D) $$package@$* && echo node_modules/$$package/claude > $@
+
+.cache/ralphy-%/installed:
+	$(NPM_INSTALL) $(@D) ralphy-cli@$* && touch $@

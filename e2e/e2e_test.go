@@ -1,0 +1,76 @@
+// Package e2e runs each script in testdata against the real leopold, git and Claude Code. Only the model is scripted.
+// Run one with `go test ./e2e -run 'Scripts/NAME$'`, adding -v to see it all or -testwork to keep its files.
+//
+// A script is a testscript (see github.com/rogpeppe/go-internal/testscript) that opens with its story:
+//
+//	# A false "done" goes back to the worker with the check's output.
+//	plan 'Create a.txt'
+//	guardrails '## Verification commands' '- test ! -e broken'
+//	leopold run
+//	ticks x
+//	calls worker
+//	stdout '^4 calls, 1 session$'
+//
+//	-- model --
+//	worker a.txt
+//		bash touch a.txt broken
+//		done
+//		bash rm broken
+//		done
+//
+// Its files are unpacked in $WORK:
+//
+//	model      the model's script, in the format of rehearsal.Parse; the stock model answers whatever it leaves open
+//	project/   where the script starts: a git repository with all but .leopold committed and pushed to $WORK/remote.git;
+//	           it has a README.md, a mission that says MARMALADE and a charter that says CHUTNEY, unless the script brings its own
+//	home/      $HOME, with Claude Code's settings in home/.claude
+//	bin/       programs, first on PATH
+//
+// Besides testscript's own, there are these commands. A FILTER is written like a heading of the model's script.
+//
+//	leopold ARG...           run leopold
+//	exits CODE PROG ARG...   run a program and require its exit status
+//	start PROG ARG...        run one program in the background; its output so far is in $WORK/started.out
+//	signal INT|TERM|HUP|KILL send it a signal
+//	finish CODE              wait for it, require its exit status, and make its output the script's stdout
+//	await [!] COMMAND...     wait until one of these holds: exists FILE, grep PATTERN FILE, process PATTERN, called [FILTER]
+//	plan ITEM...             write a plan of open items
+//	guardrails LINE...       write GUARDRAILS.md
+//	write FILE LINE...       write any file
+//	ticks MARKS              require the plan's boxes, as in xx-
+//	events NAME              print the journal's lines for one kind of event
+//	model FILE               give the model another script
+//	calls [FILTER]           print "N calls, M sessions", then a line for each: role/lens, item, step, model and effort
+//	prompt N [FILTER]        print the system prompt and messages of the Nth such call, from 1, or -1 for the last
+//	heard N [FILTER]         print only what was new in that call
+//	subscription             log in with a subscription in place of the API key, as a `limit` step needs
+//	webhooks                 print what was posted to $WEBHOOK, one to a line
+//
+// Every script fails if it leaves a process running.
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/stretchr/testify/require"
+
+	"leopold/internal/cli"
+	"leopold/internal/rehearsal"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"leopold": func() { os.Exit(cli.Main()) }})
+}
+
+func TestScripts(t *testing.T) {
+	claude, err := rehearsal.PinnedClaude()
+	require.NoError(t, err)
+	testscript.Run(t, testscript.Params{
+		Dir:                "testdata",
+		Setup:              func(env *testscript.Env) error { return setStage(env, claude) },
+		Cmds:               commands(),
+		RequireUniqueNames: true,
+	})
+}

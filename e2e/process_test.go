@@ -1,0 +1,93 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"leopold/internal/proc"
+)
+
+const (
+	// patience bounds a wait for something that should happen. It is long because a pass never uses it up.
+	patience = 2 * time.Minute
+	// settleTime is how long processes that were told to end have to do so.
+	settleTime = 15 * time.Second
+)
+
+func eventually(limit time.Duration, holds func() bool) bool {
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(50 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+func exits(ts *testscript.TestScript, args []string) {
+	err, code := ts.Exec(args[1], args[2:]...), 0
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	requireStatus(ts, code, args[0])
+}
+
+func requireStatus(ts *testscript.TestScript, code int, want string) {
+	if code != number(ts, want) {
+		ts.Fatalf("exit status %d, not %s", code, want)
+	}
+}
+
+func startedOutput(ts *testscript.TestScript) string { return ts.Getenv("WORK") + "/started.out" }
+
+func start(ts *testscript.TestScript, args []string) {
+	s := stageOf(ts)
+	if s.started != nil {
+		ts.Fatalf("finish the started program first")
+	}
+	// testscript lends its environment only to the programs that it runs itself.
+	ts.Check(ts.Exec("env", "-0"))
+	env := strings.Split(strings.TrimSuffix(ts.ReadFile("stdout"), "\x00"), "\x00")
+	output, err := os.Create(startedOutput(ts))
+	ts.Check(err)
+	defer output.Close()
+	s.started, err = proc.Start(proc.Command{Name: "env", Args: args, Dir: ts.MkAbs("."), Env: env, Stdout: output, Stderr: output})
+	ts.Check(err)
+}
+
+func started(ts *testscript.TestScript) *proc.Process {
+	p := stageOf(ts).started
+	if p == nil {
+		ts.Fatalf("no program was started")
+	}
+	return p
+}
+
+func signal(ts *testscript.TestScript, args []string) {
+	signal, known := map[string]syscall.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "KILL": syscall.SIGKILL}[args[0]]
+	if !known {
+		ts.Fatalf("unknown signal %s", args[0])
+	}
+	ts.Check(syscall.Kill(started(ts).PID(), signal))
+}
+
+func finish(ts *testscript.TestScript, args []string) {
+	p := started(ts)
+	select {
+	case <-p.Done():
+	case <-time.After(patience):
+		ts.Fatalf("still running after %s:\n%s", patience, ts.ReadFile(startedOutput(ts)))
+	}
+	stageOf(ts).started = nil
+	fmt.Fprint(ts.Stdout(), ts.ReadFile(startedOutput(ts)))
+	code, _ := proc.ExitCode(p.Wait())
+	requireStatus(ts, code, args[0])
+}

@@ -1,0 +1,141 @@
+package rehearsal
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// A Call is one request to the model.
+type Call struct {
+	// Role, Item and Lens come from the lines that name them in Leopold's prompts. Item is the item's title.
+	// A session with an item and no role is a "worker", and one with neither, such as a subagent, is "other".
+	Role, Item, Lens string
+	Session          string
+	// Step counts the replies that the model has already given about this item in this session.
+	Step int
+	// Status is what the item's worker last reported.
+	Status string
+
+	// System is the system prompt, Text all of the messages, and Last what arrived since the model last spoke.
+	System, Text, Last string
+	Model, Effort      string
+	Tools              []string
+	// Credential is the API key or token that came with the request.
+	Credential string
+
+	// Size is the request's length in bytes, and Prefix a digest of its tools and system prompt, byte for byte.
+	Size   int
+	Prefix [sha256.Size]byte
+	At     time.Time
+
+	stream bool
+	schema *schema
+}
+
+// File returns the first file name in the item's title.
+func (c Call) File() string { return regexp.MustCompile(`[\w/-]+\.\w+`).FindString(c.Item) }
+
+type apiRequest struct {
+	Model    string          `json:"model"`
+	Stream   bool            `json:"stream"`
+	System   json.RawMessage `json:"system"`
+	Tools    json.RawMessage `json:"tools"`
+	Messages []struct {
+		Role    string  `json:"role"`
+		Content content `json:"content"`
+	} `json:"messages"`
+	Output struct {
+		Effort string `json:"effort"`
+	} `json:"output_config"`
+}
+
+// content is the text of a string or of a list of blocks.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var blocks []struct {
+		Text    string          `json:"text"`
+		Content content         `json:"content"`
+		Input   json.RawMessage `json:"input"`
+	}
+	err := json.Unmarshal(data, &blocks)
+	parts := make([]string, len(blocks))
+	for i, b := range blocks {
+		parts[i] = b.Text + string(b.Content) + string(b.Input)
+	}
+	*c = content(strings.Join(parts, "\n"))
+	return err
+}
+
+func readCall(body []byte, header http.Header) (Call, error) {
+	request := apiRequest{System: []byte(`""`), Tools: []byte("[]")}
+	var system content
+	var tools []struct {
+		Name   string          `json:"name"`
+		Schema json.RawMessage `json:"input_schema"`
+	}
+	err := json.Unmarshal(body, &request)
+	if err == nil {
+		err = json.Unmarshal(request.System, &system)
+	}
+	if err == nil {
+		err = json.Unmarshal(request.Tools, &tools)
+	}
+	c := Call{
+		Session:    header.Get("X-Claude-Code-Session-Id"),
+		Credential: header.Get("X-Api-Key") + strings.TrimPrefix(header.Get("Authorization"), "Bearer "),
+		System:     string(system), Model: request.Model, Effort: request.Output.Effort, stream: request.Stream,
+		Size: len(body), Prefix: sha256.Sum256(append(request.Tools, request.System...)), At: time.Now(),
+	}
+	for _, tool := range tools {
+		c.Tools = append(c.Tools, tool.Name)
+		if tool.Name == structuredTool && err == nil {
+			err = json.Unmarshal(tool.Schema, &c.schema)
+		}
+	}
+	if err != nil {
+		return c, fmt.Errorf("read the request: %w", err)
+	}
+	c.readMessages(request)
+	return c, nil
+}
+
+func (c *Call) readMessages(request apiRequest) {
+	var all strings.Builder
+	lastBegins := 0
+	for _, message := range request.Messages {
+		text := string(message.Content)
+		all.WriteString(text + "\n")
+		if message.Role == "assistant" {
+			c.Step, lastBegins = c.Step+1, all.Len()
+			continue
+		}
+		// The in-session engine takes one session from item to item.
+		if _, item, named := strings.Cut(lineAfter(text, "Leopold item "), ": "); named && item != c.Item {
+			c.Item, c.Step = item, 0
+		}
+	}
+	c.Text = all.String()
+	c.Last, c.Lens = c.Text[lastBegins:], lineAfter(c.Text, "Leopold lens: ")
+	switch c.Role = lineAfter(c.System, "Leopold role: "); {
+	case c.Role != "":
+	case c.Item != "":
+		c.Role = "worker"
+	default:
+		c.Role = "other"
+	}
+}
+
+func lineAfter(text, label string) string {
+	_, rest, _ := strings.Cut(text, label)
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(line)
+}

@@ -1,0 +1,112 @@
+package rehearsal
+
+import (
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+// A Script chooses the reply to a call. Calls reach it one at a time, so it needs no lock and must not block.
+//
+// A reply with nothing in it but a Delay leaves the call to the stock model, which agrees with everything: its worker
+// writes the file that the item names and reports done, its conductor finishes what is done, and its panels find nothing.
+type Script func(Call) Reply
+
+// Fields are the arguments of a tool, or a structured reply.
+type Fields = map[string]any
+
+// A Reply is what the model does with one call.
+type Reply struct {
+	// Text is said first, and then Tool, if set, is called with Input.
+	Text  string
+	Tool  string
+	Input Fields
+
+	// Code, if set, makes the reply an HTTP error with Text for its message.
+	Code   int
+	Header http.Header
+
+	// Delay passes before the reply begins.
+	Delay time.Duration
+	// Drip spreads the text over so long, as a slow model would.
+	Drip time.Duration
+	// Stall opens the reply and then sends nothing.
+	Stall bool
+
+	status string
+}
+
+func (r Reply) blank() bool { return r.Text == "" && r.Tool == "" && r.Code == 0 && !r.Stall }
+
+// Say returns a reply of plain text.
+func Say(text string) Reply { return Reply{Text: text} }
+
+// Tool returns a call of a tool.
+func Tool(name string, input Fields) Reply { return Reply{Tool: name, Input: input} }
+
+// Bash returns a call of the shell.
+func Bash(command string) Reply {
+	return Tool("Bash", Fields{"command": command, "timeout": 10 * time.Minute.Milliseconds()})
+}
+
+// Status returns a worker's status block. The detail is the question of a "needs-decision" or "blocked",
+// and otherwise the summary. It may go on with more lines of the block, such as SIGNALS.
+func Status(status, detail string) Reply {
+	fields := "DECISION-NEEDED:\nNEXT:\nEVIDENCE: ran it\nSUMMARY: " + detail
+	if status == "needs-decision" || status == "blocked" {
+		fields = "SUMMARY: Stopped to ask.\nNEXT:\nEVIDENCE:\nDECISION-NEEDED: " + detail
+	}
+	return Reply{Text: fmt.Sprintf("```leopold-status\nSTATUS: %s\nITEM: this one\n%s\n```", status, fields), status: status}
+}
+
+// Done returns the status block of finished work.
+func Done() Reply { return Status("done", "Did the work.") }
+
+// Structured returns a structured reply. Required fields that are left out are filled in from the request's schema.
+func Structured(fields Fields) Reply { return Tool(structuredTool, fields) }
+
+// Error returns an HTTP error.
+func Error(code int) Reply { return Reply{Code: code, Text: "scripted failure"} }
+
+// UsageLimit returns the refusal of a subscription whose limit resets at the given time.
+// Claude Code reads it as one only when it is logged in with CLAUDE_CODE_OAUTH_TOKEN and has no API key.
+func UsageLimit(reset time.Time) Reply {
+	r := Error(http.StatusTooManyRequests)
+	r.Header = http.Header{
+		"Anthropic-Ratelimit-Unified-Status":               {"rejected"},
+		"Anthropic-Ratelimit-Unified-Reset":                {strconv.FormatInt(reset.Unix(), 10)},
+		"Anthropic-Ratelimit-Unified-Representative-Claim": {"five_hour"},
+	}
+	return r
+}
+
+// Steps returns a script that gives the replies in order, one to each call, and then repeats the last.
+func Steps(replies ...Reply) Script {
+	played := 0
+	return func(Call) Reply {
+		played++
+		return replies[min(played, len(replies))-1]
+	}
+}
+
+func stock(call Call) Reply {
+	switch {
+	case call.Role == "conductor" && call.Status == "done":
+		return Structured(Fields{"verdict": "finish", "message": "Accepted."})
+	case call.Role == "conductor":
+		return Structured(Fields{"verdict": "answer", "message": "Go on."})
+	case call.Role == "skeptic":
+		return Structured(Fields{"holds": true})
+	case call.Role == "router":
+		return Structured(Fields{"effort": "medium"})
+	case call.schema != nil:
+		return Structured(nil)
+	case call.Role != "worker":
+		return Say("ok")
+	case call.Step == 0 && call.File() != "":
+		return Bash(fmt.Sprintf(`mkdir -p "$(dirname %[1]s)" && echo made > %[1]s`, call.File()))
+	default:
+		return Done()
+	}
+}

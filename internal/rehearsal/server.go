@@ -1,0 +1,120 @@
+// Package rehearsal is a scripted Messages API on loopback. The real Claude Code talks to it
+// in the demo, in doctor's self-test, and in the tests and benchmarks.
+package rehearsal
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A Server answers each request with its script's reply, and records the call.
+type Server struct {
+	// URL is the base address of the API.
+	URL string
+
+	http *http.Server
+
+	mu       sync.Mutex
+	script   Script
+	calls    []Call
+	statuses map[string]string
+}
+
+// Serve starts a server. A nil script leaves every call to the stock model; see Script.
+func Serve(script Script) (*Server, error) {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, fmt.Errorf("start the scripted model: %w", err)
+	}
+	s := &Server{URL: "http://" + listener.Addr().String(), script: script, statuses: map[string]string{}}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /v1/messages", s.messages)
+	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
+	go s.http.Serve(listener) //nolint:errcheck // It returns only when the server is closed.
+	return s, nil
+}
+
+// Close stops the server, and with it any reply that is stalled.
+func (s *Server) Close() { s.http.Close() }
+
+// Play replaces the script.
+func (s *Server) Play(script Script) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script = script
+}
+
+// Calls returns the requests so far, in the order in which they came.
+func (s *Server) Calls() []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.calls)
+}
+
+// Env returns a whole environment in which Claude Code talks only to this server and keeps its files under home,
+// an existing scratch directory. Nothing of the person's environment is in it but the given PATH.
+func (s *Server) Env(home, path string) []string {
+	return []string{
+		"PATH=" + path,
+		"HOME=" + home,
+		"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude"),
+		"ANTHROPIC_BASE_URL=" + s.URL,
+		"ANTHROPIC_API_KEY=sk-ant-rehearsal",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+		"DISABLE_AUTOUPDATER=1",
+		"GIT_CONFIG_NOSYSTEM=1",
+	}
+}
+
+func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return // The client has gone.
+	}
+	call, err := readCall(body, r.Header)
+	if err != nil {
+		Reply{Code: http.StatusBadRequest, Text: err.Error()}.refuse(w)
+		return
+	}
+	reply := s.answer(call)
+	if sleep(r.Context(), reply.Delay) {
+		reply.write(r.Context(), w, call)
+	}
+}
+
+func (s *Server) answer(call Call) Reply {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	call.Status = s.statuses[call.Item]
+	s.calls = append(s.calls, call)
+	var reply Reply
+	if s.script != nil {
+		reply = s.script(call)
+	}
+	if reply.blank() {
+		delay := reply.Delay
+		reply = stock(call)
+		reply.Delay = delay
+	}
+	if reply.status != "" {
+		s.statuses[call.Item] = reply.status
+	}
+	return reply
+}
+
+// sleep reports whether the client was still there after d.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
