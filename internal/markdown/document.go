@@ -158,6 +158,15 @@ func (d *Document) Lead(b Bullet) []string {
 	return lines
 }
 
+// FenceAt returns the fence that opens on a line, if one does.
+func (d *Document) FenceAt(line int) (Span, bool) {
+	i, opens := slices.BinarySearchFunc(d.Fences, line, func(fence Span, line int) int { return fence.Start - line })
+	if !opens {
+		return Span{}, false
+	}
+	return d.Fences[i], true
+}
+
 // Code returns what a fence holds, without the fence's own indentation.
 func (d *Document) Code(fence Span) string {
 	opening := d.Lines[fence.Start].Text

@@ -15,7 +15,7 @@ const codeSpan = "```(.+?)```|``(.+?)``|`([^`]+)`"
 
 var (
 	codeSpanPattern = Pattern("(?s)" + codeSpan)
-	commentPattern  = Pattern("(?s)`[^`]*`|[ \t]*<!--.*?-->")
+	commentPattern  = Pattern("(?s)`[^`]*`|[\"']<!--|[ \t]*<!--.*?-->")
 )
 
 // CutCode cuts s around its first span in backticks. A span that wraps comes back as one line.
@@ -38,7 +38,7 @@ func Unwrap(s string) string {
 	return strings.TrimSpace(strings.Join(lines, " "))
 }
 
-// withoutComments removes HTML comments, outside backticks, and keeps the number of lines.
+// withoutComments removes HTML comments, other than those in backticks or just inside a quotation mark, and keeps the number of lines.
 func withoutComments(s string) string {
 	last := strings.LastIndex(s, "-->")
 	if last < 0 {
@@ -48,7 +48,7 @@ func withoutComments(s string) string {
 	end := last + len("-->")
 	end += strings.IndexByte(s[end:], '`') + 1
 	return commentPattern().ReplaceAllStringFunc(s[:end], func(match string) string {
-		if match[0] == '`' {
+		if !strings.HasSuffix(match, "-->") {
 			return match
 		}
 		return strings.Repeat("\n", strings.Count(match, "\n"))

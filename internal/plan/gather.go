@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"leopold/internal/markdown"
@@ -140,7 +139,9 @@ func (w *wording) readLine(line int) {
 	case source.Role == markdown.Hidden:
 		return
 	case source.Role == markdown.Fenced:
-		w.readFence(line)
+		if fence, opens := w.doc.FenceAt(line); opens && w.fence == "" {
+			w.fence = w.doc.Code(fence)
+		}
 	case info.opens:
 		mark := string(w.source[w.boxes[info.box].offset])
 		kept = markdown.Outdent(source.Text[:info.column], w.indent) + "[" + mark + "] " + w.readOpening(line, true)
@@ -152,13 +153,6 @@ func (w *wording) readLine(line int) {
 		w.prose = append(w.prose, kept)
 	}
 	w.text = append(w.text, strings.TrimRight(kept, " \t"))
-}
-
-func (w *wording) readFence(line int) {
-	i, opens := slices.BinarySearchFunc(w.doc.Fences, line, func(f markdown.Span, line int) int { return f.Start - line })
-	if opens && w.fence == "" {
-		w.fence = w.doc.Code(w.doc.Fences[i])
-	}
 }
 
 func (w *wording) readCommand() {

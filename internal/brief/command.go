@@ -1,0 +1,101 @@
+package brief
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"leopold/internal/markdown"
+	"leopold/internal/text"
+)
+
+// maxCommandLength bounds the shell parser's time and depth.
+const maxCommandLength = 16 << 10
+
+var (
+	// What may stand before a command in backticks: nothing, a label, or the start of a sentence.
+	leadIn = markdown.Pattern(`^[^\pL\d\[!]*$|^[^"'=|&;<>$]*(?:[:：—–]|\s-)[*_]*\s*$|^[*_]*(?:\p{Lu}\p{Ll}*[*_]*|run|then)\s`)
+	// What may stand between two commands in backticks.
+	connective = markdown.Pattern(`^\s*(?:[,;+]|&&?)?\s*(?:and)?\s*(?:then)?\s*$`)
+	// No command's name ends in a colon.
+	label = markdown.Pattern(`^[*_]*(?:[\pL][\pL\d-]*|\p{Lu}\p{Ll}+(?: [\pL\d-]+){1,4})[*_]*:[*_]*(?:\s+|$)`)
+	// Quoted text, which is skipped, or the start of a remark.
+	remarkStart = markdown.Pattern(`'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(\s+(?:#|[—–]\s))`)
+	aside       = markdown.Pattern(`\s+\([^()]*\)\.?$`)
+	carriesOn   = markdown.Pattern(`(?:\\|&&|\|)\n|\n(?:--?\w|&&|\|)`)
+	sentence    = markdown.Pattern(`^\p{Lu}\p{Ll}+ \pL+(?: |$)|\s-\s+\pL+ \pL+|[“”‘’]|\s[—–]\pL`)
+)
+
+// commandsIn returns the shell commands of a bullet, without the prose around them. It has none if it is only a label.
+// doubt says how a bullet that could be read in two ways was read.
+func commandsIn(content string) (commands []string, doubt string, err error) {
+	if len(content) > maxCommandLength {
+		return nil, "", fmt.Errorf("the command is over %d KiB; move it into a script", maxCommandLength>>10)
+	}
+	before, code, after, found := markdown.CutCode(content)
+	if !found || !leadIn().MatchString(before) {
+		return bareCommand(content)
+	}
+	for more := true; more; {
+		commands = append(commands, strings.TrimPrefix(code, "$ "))
+		before, code, after, found = markdown.CutCode(after)
+		more = found && connective().MatchString(before)
+		if last := len(commands) - 1; more && strings.Contains(before, "&&") {
+			// They share a shell, as in `cd web` && `npm test`.
+			code, commands = commands[last]+" && "+code, commands[:last]
+		}
+	}
+	if found && !strings.ContainsAny(before, "#(—–") {
+		doubt = fmt.Sprintf("only %q is run; to run %q too, give it a bullet of its own", text.Line(commands[0], 60), text.Line(code, 60))
+	}
+	if commands[0] == "" {
+		return nil, "", errors.New("there is no command between the backticks")
+	}
+	return commands, doubt, nil
+}
+
+func bareCommand(content string) (commands []string, doubt string, err error) {
+	var lines []string
+	for line := range strings.Lines(content) {
+		if line = strings.TrimSpace(withoutShellRemark(" " + line)); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	command := label().ReplaceAllString(strings.Join(lines, "\n"), "")
+	if strings.Count(command, "\n") > len(carriesOn().FindAllString(command, -1)) {
+		return nil, "", errors.New("it is not clear where this command ends; put it in backticks")
+	}
+	command = strings.TrimPrefix(markdown.Unwrap(command), "$ ")
+	if inner, bold := strings.CutPrefix(command, "**"); bold {
+		command = strings.TrimSuffix(inner, "**")
+	}
+	if command == "" {
+		return nil, "", nil
+	}
+	if !isShell(command) {
+		command = aside().ReplaceAllString(command, "")
+	}
+	if !isShell(command) {
+		return nil, "", fmt.Errorf("%q is not a shell command; put the command in backticks, or move prose elsewhere", text.Line(command, 60))
+	}
+	if sentence().MatchString(command) || strings.Contains(command, "`") {
+		doubt = fmt.Sprintf("all of %q is run as a command; if some of it is prose, start with the command in backticks", text.Line(command, 60))
+	}
+	return []string{command}, doubt, nil
+}
+
+func withoutShellRemark(line string) string {
+	for _, match := range remarkStart().FindAllStringSubmatchIndex(line, -1) {
+		if match[2] >= 0 {
+			return line[:match[2]]
+		}
+	}
+	return line
+}
+
+func isShell(command string) bool {
+	_, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	return err == nil
+}

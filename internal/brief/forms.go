@@ -1,0 +1,178 @@
+package brief
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"leopold/internal/markdown"
+)
+
+// A form is a kind of value, bound to the field that it sets.
+type form struct {
+	name    string // in --help
+	allowed string // in errors and docs
+	// read sets the field and reports true, or leaves it and reports false.
+	read func(value string) bool
+}
+
+const (
+	toggleName  = "bool"
+	commandName = "command"
+)
+
+// into makes a form's read from a parser of lower-case values.
+func into[T any](field *T, parse func(string) (T, bool)) func(string) bool {
+	return func(value string) bool {
+		parsed, ok := parse(strings.ToLower(undecorated(value)))
+		if ok {
+			*field = parsed
+		}
+		return ok
+	}
+}
+
+// undecorated removes the emphasis, quotes and full stop around a value.
+func undecorated(value string) string {
+	const decoration = " \t*_`\"'“”‘’"
+	return strings.TrimRight(strings.TrimLeft(value, decoration), decoration+".,;")
+}
+
+func isNone(value string) bool {
+	return slices.Contains([]string{"none", "off", "no", "no limit", "unlimited", "n/a"}, strings.ToLower(undecorated(value)))
+}
+
+func toggle(field *bool) form { return form{toggleName, "on or off", into(field, parseToggle)} }
+
+func parseToggle(value string) (on, ok bool) {
+	value = strings.ToLower(undecorated(value))
+	on = slices.Contains([]string{"on", "true", "yes", "enabled", "1"}, value)
+	return on, on || slices.Contains([]string{"off", "false", "no", "disabled", "0"}, value)
+}
+
+const digits = `(\d+|[1-9]\d{0,2}(?:[,_]\d{3})+)`
+
+var (
+	countPattern    = markdown.Pattern(`^` + digits + `(?:\.0)?(?: (?:attempt|iteration|failure|turn|round|lane|worker|item)s?)?$`)
+	dollarsPattern  = markdown.Pattern(`^(?:(?:us)?\\?\$|usd)? ?` + digits + `?(\.\d+)? ?(?:\$|usd|dollars?)?$`)
+	durationPattern = markdown.Pattern(`^(\d+(?:\.\d+)?|\.\d+)[ -]?([a-z]+)(?:,? and |,? ?)`)
+	modelPattern    = markdown.Pattern(`^[\w][\w.:/@\[\]-]*$`)
+)
+
+func ungrouped(number string) string { return strings.NewReplacer(",", "", "_", "").Replace(number) }
+
+func count(field *int, least, most int) form {
+	allowed := fmt.Sprintf("a whole number from %d", least)
+	if most <= MaxLanes {
+		allowed += fmt.Sprintf(" to %d", most)
+	}
+	return form{"N", allowed, into(field, func(value string) (int, bool) {
+		match := countPattern().FindStringSubmatch(value)
+		if match == nil {
+			return 0, false
+		}
+		n, err := strconv.Atoi(ungrouped(match[1]))
+		return n, err == nil && least <= n && n <= most
+	})}
+}
+
+func orAuto(f form, field *int) form {
+	auto := into(field, func(value string) (int, bool) { return 0, value == "auto" })
+	return form{f.name, f.allowed + ", or auto", func(value string) bool { return auto(value) || f.read(value) }}
+}
+
+func dollars(field *float64) form {
+	return form{"DOLLARS", "an amount such as $5 or 12.50, or none", into(field, parseDollars)}
+}
+
+func parseDollars(value string) (float64, bool) {
+	match := dollarsPattern().FindStringSubmatch(value)
+	if match == nil {
+		return 0, isNone(value)
+	}
+	amount, err := strconv.ParseFloat(ungrouped(match[1])+match[2], 64)
+	// Much of the world writes a thousand as 1.000.
+	ambiguous := amount >= 1 && len(match[2]) == len(".000")
+	return amount, err == nil && amount > 0 && !ambiguous
+}
+
+func duration(field *time.Duration, none time.Duration) form {
+	return form{"DURATION", "a time such as 45s, 90 minutes or 1h30m, or none", into(field, func(value string) (time.Duration, bool) {
+		if isNone(value) {
+			return none, true
+		}
+		return parseDuration(value)
+	})}
+}
+
+func parseDuration(value string) (time.Duration, bool) {
+	total := 0.0
+	for value != "" {
+		match := durationPattern().FindStringSubmatch(value)
+		if match == nil || unitOf(match[2]) == 0 {
+			return 0, false
+		}
+		amount, err := strconv.ParseFloat(match[1], 64)
+		if err != nil {
+			return 0, false
+		}
+		total, value = total+amount*float64(unitOf(match[2])), value[len(match[0]):]
+	}
+	return time.Duration(total), total >= float64(time.Millisecond) && total <= float64(Forever)
+}
+
+func unitOf(word string) time.Duration {
+	switch word {
+	case "ms":
+		return time.Millisecond
+	case "s", "sec", "secs", "second", "seconds":
+		return time.Second
+	case "m", "min", "mins", "minute", "minutes":
+		return time.Minute
+	case "h", "hr", "hrs", "hour", "hours":
+		return time.Hour
+	case "d", "day", "days":
+		return 24 * time.Hour
+	default:
+		return 0
+	}
+}
+
+func finish(field *OnFinish) form {
+	return form{"WORD", "keep or archive", into(field, func(value string) (OnFinish, bool) {
+		return OnFinish(value), slices.Contains([]OnFinish{Keep, Archive}, OnFinish(value))
+	})}
+}
+
+func model(field *string) form {
+	return form{"MODEL", "a model's name or alias, such as sonnet, or default", func(value string) bool {
+		switch value = undecorated(value); {
+		case isNone(value) || strings.EqualFold(value, "default"):
+			*field = ""
+		case !modelPattern().MatchString(value):
+			return false
+		case strings.ContainsAny(value, "-:/."):
+			*field = value // a provider's name for a deployment, which may have capitals
+		default:
+			*field = strings.ToLower(value)
+		}
+		return true
+	}}
+}
+
+func command(field *string) form {
+	return form{commandName, "one shell command in backticks, or none", func(value string) bool {
+		if isNone(withoutRemark(value)) {
+			*field = ""
+			return true
+		}
+		commands, _, err := commandsIn(value)
+		if err != nil || len(commands) == 0 {
+			return false
+		}
+		*field = strings.Join(commands, " && ")
+		return true
+	}}
+}

@@ -1,0 +1,264 @@
+package brief
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"leopold/internal/markdown"
+)
+
+// combinedBudget is the original Leopold's key for both budgets.
+const combinedBudget = "token/time_budget"
+
+// retiredKeys belong to the original Leopold and mean nothing here.
+var retiredKeys = []string{
+	"autonomy", "best_of_k", "conformance", "continuity", "literal_reset", "max_checkpoint_kb", "max_context_mb",
+	"max_forks", "max_no_progress", "max_subagents", "max_windows", "slice_scope",
+}
+
+var (
+	// Settings and checks count wherever they stand, also where indentation or a word processor has broken the list.
+	bulletPattern = markdown.Pattern(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
+	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=|](.*)$")
+	remarkPattern = markdown.Pattern(`(?:^|\s)(?:#|//|[—–]|--?\s|\().*$|#.*$`)
+)
+
+// guardrails is one reading of GUARDRAILS.md.
+type guardrails struct {
+	*Brief
+	name    string
+	doc     *markdown.Document
+	table   []setting
+	setOn   map[string]int // the line that set each key
+	retired []string
+	// taken marks the lines that are settings or checks, and so are not prose.
+	taken []bool
+	errs  []error
+}
+
+func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
+	g := &guardrails{Brief: b, name: name, doc: doc, table: table(&b.Settings), setOn: map[string]int{}}
+	g.taken = make([]bool, len(doc.Lines))
+	for i, line := range doc.Lines {
+		if match := bulletPattern().FindStringSubmatch(line.Text); match != nil && line.Live() {
+			g.readBullet(i, match[2])
+		} else if line.Role != markdown.Fenced {
+			g.noticeStraySetting(i)
+		}
+	}
+	if len(g.retired) > 0 {
+		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: these settings of the original Leopold mean nothing here: %s",
+			name, strings.Join(g.retired, ", ")))
+	}
+	if doc.Unclosed.End > 0 {
+		g.warn(doc.Unclosed.Start, "this fence or comment is never closed, so no setting or check below it counts")
+	}
+	g.readChecks()
+	b.Guardrails = g.prose()
+	return errors.Join(g.errs...)
+}
+
+// shownProblems keeps a file that is wrong throughout from flooding the terminal.
+const shownProblems = 20
+
+func (g *guardrails) warn(line int, format string, args ...any) {
+	if len(g.Warnings) < shownProblems {
+		g.Warnings = append(g.Warnings, fmt.Sprintf("%s:%d: %s", g.name, line+1, fmt.Sprintf(format, args...)))
+	}
+}
+
+func (g *guardrails) fail(line int, err error) {
+	if len(g.errs) < shownProblems {
+		g.errs = append(g.errs, fmt.Errorf("%s:%d: %w", g.name, line+1, err))
+	}
+}
+
+// cutPair reads `key: value`, with the key in any case and emphasis, and with spaces or hyphens between its words.
+func cutPair(s string) (key, value string, found bool) {
+	match := pairPattern().FindStringSubmatch(s)
+	if match == nil {
+		return "", "", false
+	}
+	key = strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "").Replace(strings.ToLower(strings.TrimSpace(match[2])))
+	value = strings.TrimSpace(match[4])
+	if opened := match[1]; opened != "" && match[3] == "" {
+		// The emphasis closes after the colon or after the value.
+		closing := []byte(opened)
+		slices.Reverse(closing)
+		value = strings.TrimSpace(strings.Replace(value, string(closing), "", 1))
+	}
+	return key, value, true
+}
+
+func withoutRemark(value string) string {
+	return strings.TrimSpace(remarkPattern().ReplaceAllString(value, ""))
+}
+
+func (g *guardrails) readBullet(line int, content string) {
+	key, value, found := cutPair(content)
+	if !found {
+		// As in "- max_iterations 10".
+		key, value, _ = cutPair(strings.Replace(content, " ", ":", 1))
+		if s, known := lookup(table(&Settings{}), key); known && s.form.name != commandName && s.form.read(withoutRemark(value)) {
+			g.warn(line, "%s is not set, because it has no colon; write `- %s: %s`", key, key, withoutRemark(value))
+		}
+		return
+	}
+	s, known := lookup(g.table, key)
+	switch {
+	case known && isSentence(s, value):
+		g.warn(line, "this reads as prose, so it does not set %s, which takes %s", key, s.form.allowed)
+		return
+	case known && s.form.name == commandName:
+		g.apply(line, key, g.wrapped(line, value))
+	case known:
+		g.apply(line, key, withoutRemark(value))
+	case key == combinedBudget:
+		g.applyBudgets(line, withoutRemark(value))
+	case slices.Contains(retiredKeys, key) && len(strings.Fields(withoutRemark(value))) == 1:
+		if !slices.Contains(g.retired, key) {
+			g.retired = append(g.retired, key)
+		}
+	default:
+		g.noticeNearMiss(line, key, withoutRemark(value))
+		return
+	}
+	g.taken[line] = true
+	for line++; g.continues(line) && strings.HasPrefix(strings.TrimSpace(g.doc.Lines[line].Text), "#"); line++ {
+		g.taken[line] = true
+	}
+}
+
+// isSentence tells "Review: anything that touches money" from a bad value. Only a key that is a plain word can open one.
+func isSentence(s setting, value string) bool {
+	words := strings.Fields(withoutRemark(value))
+	if len(words) < 4 || strings.Contains(s.key, "_") || s.form.name == commandName {
+		return false
+	}
+	trial, _ := lookup(table(&Settings{}), s.key)
+	return !trial.form.read(words[0])
+}
+
+// apply sets a key. The first line that sets it wins, as in the original Leopold.
+func (g *guardrails) apply(line int, key, value string) {
+	s, _ := lookup(g.table, key)
+	before := g.Settings
+	if err := s.set(value); err != nil {
+		g.fail(line, err)
+		return
+	}
+	first, again := g.setOn[key]
+	if !again {
+		g.setOn[key] = line
+	} else if g.Settings != before {
+		g.Settings = before
+		g.warn(line, "%s is already set on line %d, which wins; remove one of the two", key, first+1)
+	}
+}
+
+var budgetSeparator = markdown.Pattern(`\s*(?:/|;|,\s|\sor\s|\sand\s)\s*`)
+
+func (g *guardrails) applyBudgets(line int, value string) {
+	if isNone(value) {
+		return
+	}
+	var times []string
+	for _, part := range budgetSeparator().Split(undecorated(value), -1) {
+		lower := strings.ToLower(undecorated(part))
+		_, isTime := parseDuration(lower)
+		switch {
+		case isNone(part):
+		case strings.Contains(lower, "$") || strings.Contains(lower, "usd") || strings.Contains(lower, "dollar"):
+			g.apply(line, "budget_usd", part)
+		case isTime && !strings.HasSuffix(part, "M"): // 2M is two million tokens
+			times = append(times, part)
+		default:
+			g.fail(line, fmt.Errorf("token/time budget cannot be %q, since tokens are not counted; "+
+				"write dollars such as $5, a time such as 2h, both with a comma between, or none", part))
+		}
+	}
+	if len(times) > 0 {
+		g.apply(line, "time_budget", strings.Join(times, " "))
+	}
+}
+
+// noticeNearMiss warns of a key that is a slip away from a known one, or that has the shape of a setting.
+func (g *guardrails) noticeNearMiss(line int, key, value string) {
+	if len(strings.Fields(value)) > 3 && !strings.Contains(g.doc.Lines[line].Text, key+":") {
+		return
+	}
+	nearest, least := "", 4
+	for _, s := range table(&Settings{}) {
+		distance := levenshtein.ComputeDistance(key, s.key)
+		related := strings.Contains("_"+s.key+"_", "_"+key+"_") || strings.Contains("_"+key+"_", "_"+s.key+"_")
+		if related && s.form.name != commandName && s.form.read(value) {
+			distance = min(distance, 3)
+		} else if distance > 1+len(s.key)/6 {
+			continue
+		}
+		if distance < least {
+			nearest, least = s.key, distance
+		}
+	}
+	if nearest != "" {
+		g.warn(line, "%s is not a setting, so it is ignored; did you mean %s?", key, nearest)
+	} else if strings.Contains(key, "_") && strings.Contains(g.doc.Lines[line].Text, key+":") && len(strings.Fields(value)) == 1 {
+		g.warn(line, "%s is not a setting, so it is ignored", key)
+	}
+}
+
+// noticeStraySetting warns of a good setting that is not a bullet, such as one in a quote or a table.
+func (g *guardrails) noticeStraySetting(line int) {
+	key, value, found := cutPair(strings.TrimLeft(g.doc.Lines[line].Text, " \t>|-"))
+	if !found {
+		return
+	}
+	value, _, _ = strings.Cut(withoutRemark(value), "|")
+	if s, known := lookup(table(&Settings{}), key); known && s.form.read(value) && s.form.name != commandName {
+		g.warn(line, "%s is not set, because this is not a plain bullet; write `- %s: %s`", key, key, strings.TrimSpace(value))
+	}
+}
+
+// continues reports whether a line carries on the bullet above it.
+func (g *guardrails) continues(line int) bool {
+	if line >= len(g.doc.Lines) || !g.doc.Lines[line].Live() {
+		return false
+	}
+	_, isHeading := slices.BinarySearchFunc(g.doc.Headings, line, func(h markdown.Heading, line int) int { return h.Start - line })
+	text := g.doc.Lines[line].Text
+	return !isHeading && strings.Trim(text, " \t-*_") != "" && !bulletPattern().MatchString(text)
+}
+
+// wrapped returns a bullet's content with the lines that carry it on, and takes them out of the prose.
+func (g *guardrails) wrapped(line int, content string) string {
+	lines := []string{content}
+	for line++; g.continues(line); line++ {
+		lines, g.taken[line] = append(lines, strings.TrimSpace(g.doc.Lines[line].Text)), true
+	}
+	return strings.Join(lines, "\n")
+}
+
+// prose returns the file without its settings, checks and comments, and without the headings that this leaves empty.
+func (g *guardrails) prose() string {
+	for _, heading := range slices.Backward(g.doc.Headings) {
+		empty := true
+		for line := heading.Body; line < heading.End && empty; line++ {
+			empty = g.taken[line] || strings.TrimSpace(g.doc.Lines[line].Text) == ""
+		}
+		for line := heading.Start; line < heading.Body && empty; line++ {
+			g.taken[line] = true
+		}
+	}
+	var kept []string
+	for i, line := range g.doc.Lines {
+		text := strings.TrimRight(line.Text, " \t")
+		if !g.taken[i] && (text != "" || len(kept) > 0 && kept[len(kept)-1] != "") {
+			kept = append(kept, text)
+		}
+	}
+	return strings.TrimSpace(strings.Join(kept, "\n"))
+}

@@ -1,0 +1,59 @@
+package brief
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+	"sync"
+
+	"leopold/internal/markdown"
+	"leopold/internal/text"
+)
+
+// A log is a Markdown file that runs add entries to and people edit: DECISIONS.md and CHARTER-amendments.md.
+
+// logs keeps lanes from losing each other's entries.
+var logs sync.Mutex
+
+// maxEntryValue is the most characters in one value of an entry.
+const maxEntryValue = 4000
+
+// readLog has no size limit, because runs make a log grow and must not come to refuse it. A missing log is empty.
+func readLog(path string) ([]byte, error) {
+	source, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return source, err
+}
+
+// logLines returns a log's lines, trimmed and without its comments. One that is never closed hides nothing.
+func logLines(source []byte) []string {
+	var lines []string
+	commentStart := -1
+	for line := range strings.Lines(markdown.Decode(source)) {
+		line = strings.TrimSpace(line)
+		if commentStart < 0 && strings.HasPrefix(line, "<!--") {
+			commentStart = len(lines)
+		}
+		lines = append(lines, line)
+		if commentStart >= 0 && strings.HasSuffix(line, "-->") {
+			lines, commentStart = lines[:commentStart], -1
+		}
+	}
+	return lines
+}
+
+// entryValue makes a model's words fit for a log. On one line and with no comment, they can neither forge an entry nor hide one.
+func entryValue(s string) string {
+	return text.Line(strings.NewReplacer("<!--", "<!- -", "-->", "- ->").Replace(text.Mask(text.Plain(s))), maxEntryValue)
+}
+
+// withEntry returns a log with an entry added at its end. An empty log gets its header first.
+func withEntry(source []byte, header string, entry []string) []byte {
+	if len(source) == 0 {
+		source = []byte(header)
+	}
+	return markdown.Extend(source, append([]string{""}, entry...))
+}
