@@ -1,0 +1,123 @@
+// Package journal keeps what a run writes about itself, and each fact in one place:
+// state.json says how to resume, events.jsonl what happened, and ledger.jsonl which change each finished item made.
+//
+// Credentials are masked on the way to disk, whichever field holds them.
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"leopold/internal/disk"
+	"leopold/internal/project"
+)
+
+// Version is the format of state.json, events.jsonl and ledger.jsonl.
+const Version = 1
+
+// ErrLive reports that another process holds the run.
+var ErrLive = errors.New("another run is live in this project; see `leopold status`, or end it with `leopold stop`")
+
+// ignored keeps runtime files and tokens out of git status.
+const ignored = `# Written by Leopold.
+/.gitignore
+/.[A-Za-z]*[0-9]
+/ALLOW_*
+/STOP
+/events.jsonl
+/inbox/
+/ledger.jsonl
+/runs/
+/state.json*
+/unlanded/
+`
+
+// A Journal is the right to write a project's run. Only one process has it at a time.
+// Its methods are safe for concurrent use.
+type Journal struct {
+	project project.Project
+	lock    *flock.Flock
+
+	mu             sync.Mutex
+	events, ledger *lines
+	kept           bool
+}
+
+// Open takes the run lock, or fails with ErrLive. The system frees the lock when the process dies.
+// An in-session run holds it only while a hook runs, so a caller that acts also asks State.Live.
+func Open(p project.Project) (*Journal, error) {
+	// The lock lives in the git directory, where deleting .leopold cannot free it.
+	if err := os.MkdirAll(p.Private(), 0o700); err != nil {
+		return nil, fmt.Errorf("prepare the run lock: %w", err)
+	}
+	lock := flock.New(p.Private("run.lock"))
+	if held, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("take the run lock: %w", err)
+	} else if !held {
+		return nil, ErrLive
+	}
+	return &Journal{
+		project: p,
+		lock:    lock,
+		events:  &lines{path: p.Path(project.Events)},
+		ledger:  &lines{path: p.Path(project.Ledger)},
+	}, nil
+}
+
+// Close gives up the run lock.
+func (j *Journal) Close() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return errors.Join(j.events.close(), j.ledger.close(), j.lock.Unlock())
+}
+
+// Save replaces state.json. It is on disk when Save returns, so a counter is saved before it is spent.
+func (j *Journal) Save(s *State) error {
+	s.Version, s.UpdatedAt = Version, time.Now().UTC()
+	data, err := encode(s, "  ")
+	if err != nil {
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.mend(); err != nil {
+		return err
+	}
+	return disk.Replace(j.project.Path(project.State), data, 0o644)
+}
+
+// Record appends e to events.jsonl, and returns it as readers will see it: stamped, numbered and masked.
+func (j *Journal) Record(e Event) (Event, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.mend(); err != nil {
+		return e, err
+	}
+	return record(j.events, e)
+}
+
+// Record appends e without the run lock, for a hook that runs beside the run's owner.
+func Record(p project.Project, e Event) error {
+	events := &lines{path: p.Path(project.Events)}
+	_, err := record(events, e)
+	return errors.Join(err, events.close())
+}
+
+// Enter appends f to the ledger, durably. An entry replaces any earlier one with its key.
+func (j *Journal) Enter(f Finished) error {
+	f.Version = Version
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if err := j.mend(); err != nil {
+		return err
+	}
+	if err := j.ledger.append(func([]byte) ([]byte, error) { return encode(f, "") }); err != nil {
+		return err
+	}
+	return j.ledger.file.Sync()
+}

@@ -1,0 +1,75 @@
+package journal
+
+import (
+	"encoding/json"
+	"time"
+
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/workspace"
+)
+
+// Finished is the ledger's entry for an item that Leopold ticked. The ledger outlives runs.
+type Finished struct {
+	Version int `json:"version"`
+	// Key tells this finish from a later one of the same item.
+	Key    string  `json:"key"`
+	Run    string  `json:"run"`
+	ID     plan.ID `json:"id"`
+	Number int     `json:"index"`
+	Title  string  `json:"item"`
+
+	Summary string `json:"summary"`
+	// Before and After are the person's checkout on either side of the item's change. Both are empty if it made none.
+	Before workspace.Tree `json:"before,omitempty"`
+	After  workspace.Tree `json:"after,omitempty"`
+	// Files has the first 50 of FileCount changed paths.
+	Files     []string `json:"files,omitempty"`
+	FileCount int      `json:"file_count,omitempty"`
+	// Omitted names what the item changed that no checkpoint holds.
+	Omitted []string      `json:"omitted,omitempty"`
+	Checks  []CheckResult `json:"checks,omitempty"`
+	// Notes are the reviewers' findings that did not block.
+	Notes []Finding `json:"notes,omitempty"`
+
+	Attempts int       `json:"attempts"`
+	SpentUSD float64   `json:"spent_usd"`
+	Began    time.Time `json:"began"`
+	Ended    time.Time `json:"ended"`
+
+	// Commit is set by `leopold commit`, and Undone by `leopold undo`.
+	Commit string `json:"commit,omitempty"`
+	Undone bool   `json:"undone,omitempty"`
+}
+
+// A CheckResult is how one check came out.
+type CheckResult struct {
+	Command string  `json:"command"`
+	Outcome Outcome `json:"outcome"`
+	Output  string  `json:"output,omitempty"`
+}
+
+// ReadLedger returns the finished items that have not been undone, in the order in which they finished.
+func ReadLedger(p project.Project) ([]Finished, error) {
+	var entries []Finished
+	position := map[string]int{}
+	_, err := readLines(p.Path(project.Ledger), 0, func(line []byte) {
+		var f Finished
+		if json.Unmarshal(line, &f) != nil || f.Key == "" {
+			return
+		}
+		if i, seen := position[f.Key]; seen {
+			entries[i] = f
+			return
+		}
+		position[f.Key] = len(entries)
+		entries = append(entries, f)
+	})
+	standing := entries[:0]
+	for _, f := range entries {
+		if !f.Undone {
+			standing = append(standing, f)
+		}
+	}
+	return standing, err
+}

@@ -1,0 +1,123 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"leopold/internal/agent"
+	"leopold/internal/plan"
+	"leopold/internal/workspace"
+)
+
+// A Phase is what an unfinished item is doing.
+type Phase string
+
+// The phases.
+const (
+	Preparing  Phase = "preparing"
+	Working    Phase = "working"
+	Checking   Phase = "checking"
+	Deciding   Phase = "deciding" // the conductor has the worker's question
+	Reviewing  Phase = "reviewing"
+	Diagnosing Phase = "diagnosing"
+	Landing    Phase = "landing"
+	Held       Phase = "waiting" // for a person, a predecessor or a limit
+)
+
+// Progress is an item that has begun and is not finished.
+type Progress struct {
+	Number int       `json:"index"`
+	Title  string    `json:"item"`
+	Phase  Phase     `json:"phase"`
+	Began  time.Time `json:"began"`
+
+	// Lane is 0 in the person's checkout. Dir is the project root there.
+	Lane int    `json:"lane,omitempty"`
+	Dir  string `json:"dir,omitempty"`
+	// Start is what the item's own change is measured from, and Latest its last checkpoint.
+	Start  workspace.Checkpoint `json:"start,omitzero"`
+	Latest workspace.Tree       `json:"latest,omitempty"`
+	// Paused is the checkout at a clean stop. What differs from it on resuming is the person's doing.
+	Paused workspace.Tree `json:"paused,omitempty"`
+	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.
+	Reset workspace.Tree `json:"reset,omitempty"`
+	// Conflicts are the files in which a merge left markers.
+	Conflicts []string `json:"conflicts,omitempty"`
+	// Excused are the checks that were red before the item and have not been green since.
+	Excused []string `json:"excused,omitempty"`
+
+	Effort   agent.Effort `json:"effort,omitempty"`
+	Critical bool         `json:"critical,omitempty"`
+	// Files are where the router would start.
+	Files []string `json:"files,omitempty"`
+
+	Attempts  int     `json:"attempts,omitempty"`
+	Failures  int     `json:"failures,omitempty"`
+	HandOvers int     `json:"hand_overs,omitempty"`
+	SpentUSD  float64 `json:"spent_usd,omitempty"`
+	// Tried says how the latest attempts ended, and Undiagnosed that the last of them awaits its investigation.
+	Tried       []string `json:"tried,omitempty"`
+	Undiagnosed bool     `json:"undiagnosed,omitempty"`
+	// Lead is the theory that survived it.
+	Lead string `json:"lead,omitempty"`
+	// Exchange is the latest of what the workers, the conductor and the person said.
+	Exchange []string      `json:"exchange,omitempty"`
+	Checks   []CheckResult `json:"checks,omitempty"`
+
+	Attempt *Attempt `json:"attempt,omitempty"`
+	// Question waits for the person. Human says that the item itself is theirs to do.
+	Question string `json:"question,omitempty"`
+	Human    bool   `json:"human,omitempty"`
+	// Closing is set once the evidence is in. All that is left is to write it down, which can be done twice.
+	Closing *Closing `json:"closing,omitempty"`
+}
+
+// An Attempt is one worker's go at an item.
+type Attempt struct {
+	Session agent.SessionID `json:"session"`
+	From    workspace.Tree  `json:"from"`
+	// Opened says that the session may exist, and Briefed that it has answered its first message.
+	Opened  bool `json:"opened,omitempty"`
+	Briefed bool `json:"briefed,omitempty"`
+	// Next is a message that the worker has not heard yet.
+	Next string `json:"next,omitempty"`
+	// Report is the worker's last word, while it is being judged.
+	Report string `json:"report,omitempty"`
+	// Steered is how much of the run's steering the worker has heard.
+	Steered int `json:"steered,omitempty"`
+
+	Calls          int     `json:"calls,omitempty"`
+	Reminders      int     `json:"reminders,omitempty"`
+	Reds           int     `json:"reds,omitempty"`
+	ReviewRounds   int     `json:"review_rounds,omitempty"`
+	ElapsedSeconds float64 `json:"elapsed_seconds,omitempty"`
+}
+
+// A Closing is an accepted item on its way to a tick.
+type Closing struct {
+	Entry   Finished          `json:"entry"`
+	Signals map[string]string `json:"signals,omitempty"`
+	// Append is what a @feedback item adds to the plan.
+	Append []string `json:"append,omitempty"`
+}
+
+// Unfinished returns the ids of the items in progress, in plan order.
+func (s *State) Unfinished() []plan.ID {
+	ids := make([]plan.ID, 0, len(s.Items))
+	for id := range s.Items {
+		ids = append(ids, id)
+	}
+	slices.SortFunc(ids, func(a, b plan.ID) int {
+		return cmp.Or(cmp.Compare(s.Items[a].Number, s.Items[b].Number), cmp.Compare(a, b))
+	})
+	return ids
+}
+
+// Asking returns the ids of the items that wait for the person, in plan order.
+func (s *State) Asking() []plan.ID {
+	if s == nil {
+		return nil
+	}
+	return slices.DeleteFunc(s.Unfinished(), func(id plan.ID) bool { return s.Items[id].Question == "" })
+}

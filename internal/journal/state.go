@@ -1,0 +1,129 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"time"
+
+	"leopold/internal/plan"
+	"leopold/internal/proc"
+	"leopold/internal/project"
+	"leopold/internal/workspace"
+)
+
+// An Engine is a way to run a plan.
+type Engine string
+
+// The engines: `leopold run`, and the hooks inside a Claude Code session.
+const (
+	Driver Engine = "driver"
+	Skill  Engine = "skill"
+)
+
+// An Owner is the process that a run lives in: Leopold itself, or the Claude Code session.
+type Owner struct {
+	Engine Engine `json:"engine"`
+	proc.Identity
+}
+
+// Public is the part of the state that other programs may rely on.
+type Public struct {
+	Version             int       `json:"version"`
+	Run                 string    `json:"run"`
+	Active              bool      `json:"active"`
+	Iteration           int       `json:"iteration"`
+	MaxIterations       int       `json:"max_iterations"`
+	ConsecutiveFailures int       `json:"consecutive_failures"`
+	MaxFailures         int       `json:"max_failures"`
+	StartedAt           time.Time `json:"started_at"`
+	UpdatedAt           time.Time `json:"updated_at"`
+	StoppedReason       Reason    `json:"stopped_reason"`
+	StoppedDetail       string    `json:"stopped_detail,omitempty"`
+	SpentUSD            float64   `json:"spent_usd"`
+	BudgetUSD           float64   `json:"budget_usd,omitempty"`
+	// Estimated says that a subscription pays, so the dollars are what the API would have charged.
+	Estimated bool `json:"estimated,omitempty"`
+	// ElapsedSeconds counts time awake and not waiting, as of UpdatedAt.
+	ElapsedSeconds    float64 `json:"elapsed_seconds"`
+	TimeBudgetSeconds float64 `json:"time_budget_seconds,omitempty"`
+	Parallel          int     `json:"parallel"`
+	Owner             Owner   `json:"owner"`
+	// Wait is set while a usage limit or an outage holds the run.
+	Wait *Wait `json:"wait,omitempty"`
+}
+
+// A Wait is a pause that ends by itself.
+type Wait struct {
+	Until time.Time `json:"until"`
+	Why   string    `json:"why"`
+}
+
+// State is state.json: the public fields, and what resuming needs.
+// It holds only unfinished items, so saving it does not slow down as a run goes on.
+type State struct {
+	Public
+
+	// Mark is carried by every process that the owner started.
+	Mark proc.Mark `json:"mark,omitempty"`
+	// Origin is the checkout as the run found it.
+	Origin workspace.Tree `json:"origin,omitempty"`
+	// Baseline has each check's standing in the checkout: Green, or StillRed with its output from before the run.
+	Baseline []CheckResult `json:"baseline,omitempty"`
+	// Green identifies the latest trees on which every check passed.
+	Green []string `json:"green,omitempty"`
+
+	Items map[plan.ID]*Progress `json:"items,omitempty"`
+	// Steering is what the person has said to the whole run, of which Steered counts all and this keeps the latest.
+	Steering []string `json:"steering,omitempty"`
+	Steered  int      `json:"steered,omitempty"`
+
+	Flow     plan.Flow     `json:"flow,omitzero"`
+	Bindings plan.Bindings `json:"bindings,omitzero"`
+	// Order is the planner's proposal; an empty one that is Planned means file order.
+	Order   map[plan.ID][]plan.ID `json:"order,omitempty"`
+	Planned bool                  `json:"planned,omitempty"`
+	// Appended counts the items that @feedback has added to the plan.
+	Appended int `json:"appended,omitempty"`
+}
+
+// Live reports whether the run is going on now. One whose owner died is not, whatever the file says.
+func (s *State) Live() bool { return s != nil && s.Active && s.Owner.Alive() }
+
+// ErrUnreadable reports a state.json that is damaged or is not this Leopold's.
+var ErrUnreadable = errors.New("state.json is not a state that this Leopold wrote")
+
+// ReadState returns the project's state, or nil if it has never had a run.
+func ReadState(p project.Project) (*State, error) {
+	data, err := os.ReadFile(p.Path(project.State))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var s State
+	err = json.Unmarshal(data, &s)
+	if s.Version > Version {
+		return nil, fmt.Errorf("%s was written by a newer Leopold (format %d); upgrade Leopold", p.Path(project.State), s.Version)
+	}
+	if err != nil || s.Run == "" {
+		return nil, ErrUnreadable
+	}
+	for _, progress := range s.Items {
+		if progress == nil {
+			return nil, ErrUnreadable
+		}
+	}
+	return &s, nil
+}
+
+// SetAside renames an unreadable state.json, and returns its new path.
+func (j *Journal) SetAside() (string, error) {
+	path := j.project.Path(project.State)
+	aside := path + ".unreadable-" + stamp(time.Now())
+	return aside, os.Rename(path, aside)
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("20060102T150405Z") }
