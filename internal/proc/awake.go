@@ -1,6 +1,11 @@
 package proc
 
-import "os"
+import (
+	"context"
+	"iter"
+	"os"
+	"time"
+)
 
 // KeepAwake keeps the machine from idle sleep until release is called, where the system offers that.
 func KeepAwake() (release func()) {
@@ -18,4 +23,39 @@ func KeepAwake() (release func()) {
 			inhibitor.Stop()
 		}
 	}
+}
+
+// Ticks yields the time that has passed awake, five times a second, until ctx ends.
+// A long gap between two ticks means that the machine slept or the process was suspended, and counts for little.
+func Ticks(ctx context.Context) iter.Seq[time.Duration] {
+	const period, longest = 200 * time.Millisecond, 500 * time.Millisecond
+	return func(yield func(time.Duration) bool) {
+		ticker := time.NewTicker(period)
+		defer ticker.Stop()
+		for last := time.Now(); ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+				passed := time.Since(last)
+				last = time.Now()
+				if !yield(min(passed, longest)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// WithAwakeTimeout is context.WithTimeoutCause, counting only time awake.
+func WithAwakeTimeout(parent context.Context, limit time.Duration, cause error) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(parent)
+	go func() {
+		for passed := range Ticks(ctx) {
+			if limit -= passed; limit <= 0 {
+				cancel(cause)
+			}
+		}
+	}()
+	return ctx, func() { cancel(context.Canceled) }
 }
