@@ -71,6 +71,13 @@ type Finding struct {
 	Issue    string `json:"issue"`
 }
 
+func (f Finding) String() string {
+	if f.File == "" {
+		return f.Issue
+	}
+	return f.File + ": " + f.Issue
+}
+
 // An Event is one line of events.jsonl. Its texts are bounded but raw: pass them through text.Plain to print them.
 type Event struct {
 	Time    time.Time `json:"ts"`
