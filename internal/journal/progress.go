@@ -32,6 +32,9 @@ type Progress struct {
 	Phase  Phase     `json:"phase"`
 	Began  time.Time `json:"began"`
 
+	// Stale says that it belongs to a run that --fresh has replaced.
+	Stale bool `json:"stale,omitempty"`
+
 	// Lane is 0 in the person's checkout. Dir is the project root there.
 	Lane int    `json:"lane,omitempty"`
 	Dir  string `json:"dir,omitempty"`
@@ -73,6 +76,15 @@ type Progress struct {
 	Closing *Closing `json:"closing,omitempty"`
 }
 
+// InCheckout reports whether the item works in the person's own checkout.
+func (p *Progress) InCheckout() bool { return p.Lane == 0 && !p.Human }
+
+// About returns e as an event about this item.
+func (p *Progress) About(id plan.ID, e Event) Event {
+	e.ID, e.Index, e.Item, e.Lane = id, p.Number, p.Title, p.Lane
+	return e
+}
+
 // An Attempt is one worker's go at an item.
 type Attempt struct {
 	Session agent.SessionID `json:"session"`
@@ -83,7 +95,7 @@ type Attempt struct {
 	// Next is a message that the worker has not heard yet.
 	Next string `json:"next,omitempty"`
 	// Report is the worker's last word, while it is being judged.
-	Report string `json:"report,omitempty"`
+	Report *Status `json:"report,omitempty"`
 	// Steered is how much of the run's steering the worker has heard.
 	Steered int `json:"steered,omitempty"`
 

@@ -72,8 +72,8 @@ type State struct {
 	Origin workspace.Tree `json:"origin,omitempty"`
 	// Baseline has each check's standing in the checkout: Green, or StillRed with its output from before the run.
 	Baseline []CheckResult `json:"baseline,omitempty"`
-	// Green identifies the latest trees on which every check passed.
-	Green []string `json:"green,omitempty"`
+	// Green has the latest trees on which every check passed.
+	Green []workspace.Tree `json:"green,omitempty"`
 
 	Items map[plan.ID]*Progress `json:"items,omitempty"`
 	// Steering is what the person has said to the whole run, of which Steered counts all and this keeps the latest.

@@ -1,0 +1,120 @@
+package conduct
+
+import (
+	"context"
+	"slices"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/workspace"
+)
+
+// An offer is green work, still in review, for dependents to start on.
+type offer struct {
+	from, to workspace.Tree
+}
+
+// makeOffer lets dependents start. An item that routes decides who they are, so it makes none.
+func (it *item) makeOffer() {
+	if it.progress.Lane > 0 && len(it.Routes) == 0 {
+		it.update(func(p *journal.Progress) {
+			it.offer = &offer{p.Start.Tree, it.now.Tree}
+			it.run.announceChange()
+		})
+	}
+}
+
+// startingTree returns the checkout as it is now, with the work of any predecessor that is still in review.
+// If that work does not fit together, it waits for the predecessors to land.
+func (it *item) startingTree(ctx context.Context) (workspace.Tree, error) {
+	for {
+		tree, ok, err := it.stackOffers(ctx)
+		if ok || err != nil {
+			return tree, err
+		}
+		if err := it.awaitPredecessors(ctx); err != nil {
+			return "", err
+		}
+	}
+}
+
+func (it *item) stackOffers(ctx context.Context) (tree workspace.Tree, ok bool, err error) {
+	r := it.run
+	if err := r.trunk.enter(ctx); err != nil {
+		return "", false, err
+	}
+	var offers []*offer
+	r.update(func(*journal.State) { offers, ok = r.offersUnder(it.ID) })
+	latest, err := r.Repo.Checkout().Checkpoint(ctx)
+	r.trunk.leave()
+	if !ok || err != nil {
+		return "", false, err
+	}
+	tree = latest.Tree
+	for _, offer := range offers {
+		merged, err := r.Repo.Merge(ctx, offer.from, tree, offer.to)
+		if err != nil || len(merged.Conflicts) > 0 {
+			return "", false, err
+		}
+		tree = merged.Tree
+	}
+	return tree, true, nil
+}
+
+// offersUnder returns the offers of all that an item waits for, directly or not, earliest first.
+// It reports false if one of them has none. The caller holds r.mu.
+func (r *Run) offersUnder(id plan.ID) (offers []*offer, ok bool) {
+	standings := r.board().standings
+	seen := map[plan.ID]bool{}
+	var gather func(plan.ID) bool
+	gather = func(id plan.ID) bool {
+		waitsFor, _ := waiting(standings, id)
+		for _, predecessor := range waitsFor {
+			if seen[predecessor] {
+				continue
+			}
+			seen[predecessor] = true
+			it := r.running[predecessor]
+			if it == nil || it.offer == nil || !gather(predecessor) {
+				return false
+			}
+			offers = append(offers, it.offer)
+		}
+		return true
+	}
+	ok = gather(id)
+	return offers, ok
+}
+
+// waiting reports whether an item waits, and for which items.
+func waiting(standings []plan.Standing, id plan.ID) ([]plan.ID, bool) {
+	i := slices.IndexFunc(standings, func(s plan.Standing) bool { return s.Item.ID == id })
+	if i < 0 || standings[i].State != plan.Waiting {
+		return nil, false
+	}
+	return standings[i].WaitsFor, true
+}
+
+// awaitPredecessors returns once all that the item comes after has landed, or errHeld if some of it has stopped short.
+func (it *item) awaitPredecessors(ctx context.Context) error {
+	r := it.run
+	for {
+		r.mu.Lock()
+		waitsFor, waits := waiting(r.board().standings, it.ID)
+		hopeless := len(waitsFor) == 0 || slices.ContainsFunc(waitsFor, func(id plan.ID) bool { return r.running[id] == nil })
+		changed := r.changed
+		r.mu.Unlock()
+		if !waits {
+			return nil
+		}
+		if hopeless {
+			return errHeld
+		}
+		it.enter(journal.Held)
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package conduct
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"leopold/internal/brief"
+	"leopold/internal/journal"
+	"leopold/internal/text"
+)
+
+// A stop is an error that ends the run, or holds up one item, for a reason that the person is told.
+type stop struct {
+	reason journal.Reason
+	detail string
+}
+
+func (s *stop) Error() string { return strings.TrimSpace(s.reason.Headline() + ". " + s.detail) }
+
+// Stop returns a cause that ends a run for that reason, when the run's context is cancelled with it.
+func Stop(reason journal.Reason, detail string) error { return &stop{reason, detail} }
+
+// A refusal is a set-up that cannot work, found before anything was spent.
+type refusal struct{ error }
+
+// A Result is how Conduct ended.
+type Result struct {
+	// Yielded says that the run goes on in the hosted worker. Nothing else is set.
+	Yielded bool
+	// Refused is why nothing could run. There is then no reason.
+	Refused error
+	Reason  journal.Reason
+	// Summary says what happened and what to type next.
+	Summary string
+	// Unsaved is what went wrong in writing the end down.
+	Unsaved error
+}
+
+// end leaves nothing running and nothing unlocked, and says why the run is over.
+func (r *Run) end(ctx context.Context, cause error) Result {
+	r.background.Wait()
+	if errors.Is(cause, ErrYield) {
+		if cause = r.save(func(*journal.State) {}); cause == nil {
+			return Result{Yielded: true}
+		}
+	}
+	r.Lock.Sweep(r.State.Mark)
+	r.reportBreaches()
+	r.refreshPlan()
+	if err := r.leaveWorkspaces(ctx, cause == nil); err != nil {
+		r.warn("The workspaces were not tidied: " + err.Error())
+	}
+	var result Result
+	ending := explain(cause)
+	if refused, ok := errors.AsType[refusal](cause); ok {
+		result.Refused, ending = refused.error, &stop{}
+	}
+	result.Unsaved = errors.Join(r.Lock.Release(), r.save(func(s *journal.State) {
+		s.Active, s.Wait, s.StoppedReason, s.StoppedDetail = false, nil, ending.reason, clip(ending.detail, textLimit)
+	}))
+	if result.Refused != nil {
+		return result
+	}
+
+	body := strings.TrimSpace(ending.detail + "\n" + ending.reason.Next())
+	r.record(journal.Event{Name: journal.Stop, Reason: ending.reason, Text: body, USD: r.State.SpentUSD, Seconds: r.State.ElapsedSeconds})
+	body = strings.TrimSpace(ending.detail + "\n" + r.tally() + "\n" + ending.reason.Next())
+	r.notify(ending.reason.Headline(), body, ending.reason)
+	r.background.Wait()
+	if ending.reason == journal.PlanComplete && r.settings.OnFinish == brief.Archive && r.State.Iteration > 0 {
+		result.Unsaved = errors.Join(result.Unsaved, r.Store.Archive())
+	}
+	result.Reason, result.Summary = ending.reason, ending.reason.Headline()+".\n"+body
+	return result
+}
+
+func explain(cause error) *stop {
+	if known, ok := errors.AsType[*stop](cause); ok {
+		return known
+	}
+	switch {
+	case cause == nil:
+		return &stop{reason: journal.PlanComplete}
+	case errors.Is(cause, context.Canceled):
+		return &stop{reason: journal.Interrupted}
+	default:
+		return &stop{journal.Error, cause.Error()}
+	}
+}
+
+func (r *Run) tally() string {
+	spent := text.Dollars(r.State.SpentUSD)
+	if r.State.Estimated {
+		spent += " (estimate)"
+	}
+	total := len(r.plan.Items)
+	return fmt.Sprintf("%d of %s done, %s spent.", total-r.plan.Open(), text.Count(total, "item"), spent)
+}
+
+// leaveWorkspaces notes where unfinished work stands, and removes the lanes that hold none.
+func (r *Run) leaveWorkspaces(ctx context.Context, complete bool) error {
+	var keep []int
+	for _, id := range r.State.Unfinished() {
+		progress := r.State.Items[id]
+		switch {
+		case complete:
+			if err := r.abandon(ctx, id); err != nil {
+				return err
+			}
+		case progress.Lane > 0:
+			keep = append(keep, progress.Lane)
+		case progress.Start.Tree != "" && progress.Paused == "":
+			paused, err := r.Repo.Checkout().CheckpointSince(ctx, progress.Start.Tree)
+			if err != nil {
+				return err
+			}
+			progress.Paused, progress.Latest = paused.Tree, paused.Tree
+		}
+	}
+	slices.Sort(keep)
+	return r.Repo.RemoveLanes(ctx, keep)
+}

@@ -1,0 +1,90 @@
+package conduct
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"leopold/internal/journal"
+	"leopold/internal/role"
+	"leopold/internal/workspace"
+)
+
+// land brings accepted work into the person's checkout and closes the item, or returns what its worker must mend first.
+// Work that was done in the checkout has nowhere to go.
+func (it *item) land(ctx context.Context, closing *journal.Closing) (objection string, err error) {
+	r, p := it.run, it.progress
+	if p.Lane == 0 {
+		closing.Entry.Before, closing.Entry.After = p.Start.Tree, it.now.Tree
+		return "", it.close(ctx, closing)
+	}
+	if err := it.awaitPredecessors(ctx); err != nil {
+		return "", err
+	}
+	if len(r.queue) > 0 {
+		it.enter(journal.Held)
+	}
+	if err := r.queue.enter(ctx); err != nil {
+		return "", err
+	}
+	defer r.queue.leave()
+	var blocked *workspace.ChangedError
+	for {
+		it.enter(journal.Landing)
+		latest, err := r.Repo.Checkout().Checkpoint(ctx)
+		if err != nil {
+			return "", err
+		}
+		if latest.Tree != p.Start.Tree {
+			if objection, err := it.rebase(ctx, latest.Tree); objection != "" || err != nil {
+				return objection, err
+			}
+		} else if blocked != nil {
+			// No checkpoint shows what is in the way, so merging again cannot help.
+			return it.red(role.InTheWay(blocked.Paths), "Untracked files in the checkout are in the way: "+strings.Join(blocked.Paths, ", ")+".")
+		}
+		closing.Entry.Before, closing.Entry.After = latest.Tree, it.now.Tree
+		if err := it.close(ctx, closing); !errors.As(err, &blocked) {
+			return "", err
+		}
+	}
+}
+
+// rebase merges the checkout's latest tree into the item's lane, and checks the two together.
+func (it *item) rebase(ctx context.Context, latest workspace.Tree) (objection string, err error) {
+	merged, err := it.run.Repo.Merge(ctx, it.progress.Start.Tree, latest, it.now.Tree)
+	if err != nil {
+		return "", err
+	}
+	it.update(func(p *journal.Progress) {
+		p.Conflicts, it.offer = merged.Conflicts, nil
+		if len(merged.Conflicts) > 0 {
+			// Saved together with the merge, so that after a crash the old report is not taken for a resolution.
+			p.Attempt.Report, p.Attempt.Next = nil, role.Conflicts(merged.Conflicts)
+		}
+	})
+	if err := it.setLane(ctx, latest, merged.Tree); err != nil {
+		return "", err
+	}
+	if len(merged.Conflicts) > 0 {
+		it.record(journal.Event{Name: journal.Merge, Outcome: journal.Conflict, Files: firstFiles(merged.Conflicts)})
+		return role.Conflicts(firstFiles(merged.Conflicts)), nil
+	}
+	it.record(journal.Event{Name: journal.Merge, Outcome: journal.Clean})
+	if objection, err = it.check(ctx, role.RedMerge); objection == "" && err == nil {
+		it.makeOffer()
+	}
+	return objection, err
+}
+
+// markersLeft returns the files in which the item adds conflict markers. One that met no conflict may add them on purpose.
+func (it *item) markersLeft(ctx context.Context) ([]string, error) {
+	p := it.progress
+	if len(p.Conflicts) == 0 {
+		return nil, nil
+	}
+	return it.run.Repo.Markers(ctx, p.Start.Tree, it.now.Tree)
+}
+
+func firstFiles(paths []string) []string { return slices.Clone(paths[:min(len(paths), 50)]) }

@@ -1,0 +1,98 @@
+package role
+
+import (
+	"embed"
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"text/template"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+//go:embed prompts/*.md
+var prompts embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	functions := template.FuncMap{"data": data, "inert": inert, "lines": lines, "clip": clip, "files": files, "findings": findings}
+	return template.Must(template.New("").Funcs(functions).ParseFS(prompts, "prompts/*.md"))
+})
+
+var (
+	blankLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+	// ourLines are the forms by which a transcript's reader tells a session's role, item and lens.
+	ourLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(Leopold (?:item \d+|role|lens)):`) })
+)
+
+const shieldedBreak = "\x00\n"
+
+func render[T any](name string, values T) string {
+	var out strings.Builder
+	if err := templates().ExecuteTemplate(&out, name, values); err != nil {
+		panic(err) // The templates are embedded, and a test renders each one.
+	}
+	// Parts that have nothing to show leave blank lines behind. Those in data are shielded until they are gone.
+	return strings.TrimSpace(strings.ReplaceAll(blankLines().ReplaceAllString(out.String(), "\n\n"), shieldedBreak, "\n"))
+}
+
+// data fences text that came from the repository or a model, which a prompt must not pass off as its own.
+func data(source, content string) string {
+	content = strings.ReplaceAll(inert(strings.TrimRight(content, "\n")), "</data", `<\/data`)
+	return `<data from="` + source + "\">\n" + strings.ReplaceAll(content, "\n", shieldedBreak) + "\n</data>"
+}
+
+func inert(s string) string {
+	if !strings.Contains(s, "Leopold ") {
+		return s
+	}
+	return ourLines().ReplaceAllString(s, "$1 -")
+}
+
+func lines(list []string) string { return strings.Join(list, "\n") }
+
+func clip(limit int, s string) string { return text.Clip(s, limit) }
+
+func files(changes []workspace.Change) string {
+	var list []string
+	for _, change := range changes[:min(len(changes), 200)] {
+		list = append(list, fmt.Sprintf("%s %s (+%d -%d)", change.Status, change.Path, change.Added, change.Removed))
+	}
+	return lines(list)
+}
+
+func findings(found []journal.Finding) string {
+	var list []string
+	for _, finding := range found {
+		list = append(list, "- "+finding.String())
+	}
+	return lines(list)
+}
+
+// A Dossier is what is known of an item. Each prompt shows the parts that its role needs.
+// Whoever fills it keeps the lists bounded.
+type Dossier struct {
+	Item *plan.Item
+	// Outline is the plan around the item, Finished the latest finished items, and Decisions those made so far.
+	Outline, Finished, Decisions []string
+	Steering                     []string
+	// Tried says how earlier attempts ended, Lead is the surviving theory of why, and Files are where to start.
+	Tried []string
+	Lead  string
+	Files []string
+	// Exchange is what has been said about the item, and Report the worker's latest status.
+	Exchange []string
+	Report   journal.Status
+	// Checks are the latest results, and Before those of the checks that were red before the run.
+	Checks, Before []journal.CheckResult
+	Diff           workspace.Diff
+	// PatchFile has the whole diff when that is too large to show.
+	PatchFile string
+	// Omitted names what changed that no diff shows.
+	Omitted []string
+	// Events is the end of the run's log, for a @feedback item.
+	Events []string
+}

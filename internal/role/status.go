@@ -1,0 +1,76 @@
+package role
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/text"
+)
+
+// valueLimit bounds each value of a status, and with that every prompt and file that repeats it.
+const valueLimit = 4 << 10
+
+var statusLabel = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[\s*-]*(STATUS|ITEM|SUMMARY|DECISION[-_ ]NEEDED|NEXT|EVIDENCE|SIGNALS)\**\s*:(?:\*\*)?`)
+})
+
+// ReadStatus reads the last leopold-status block in a worker's last message.
+// It reports false unless the block names exactly one state.
+func ReadStatus(message string) (journal.Status, bool) {
+	values := map[string][]string{}
+	label := ""
+	for _, line := range lastFence(message, "leopold-status") {
+		if match := statusLabel().FindStringSubmatch(line); match != nil {
+			name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToUpper(match[1]))
+			// A label that comes again is part of a wrapped value, such as a command's own "status: done".
+			if _, seen := values[name]; !seen {
+				label, line = name, line[len(match[0]):]
+			}
+		}
+		values[label] = append(values[label], strings.TrimSpace(line))
+	}
+	value := func(label string) string {
+		return text.Clip(strings.TrimSpace(strings.Join(values[label], "\n")), valueLimit)
+	}
+	state := strings.Trim(strings.ToLower(value("STATUS")), "*`\"'. ")
+	status := journal.Status{
+		State:     journal.Claim(strings.NewReplacer("_", "-", " ", "-").Replace(state)),
+		Summary:   value("SUMMARY"),
+		Question:  value("DECISION-NEEDED"),
+		Next:      value("NEXT"),
+		Evidence:  value("EVIDENCE"),
+		Signals:   plan.ParseSignals(strings.ReplaceAll(value("SIGNALS"), "\n", ",")),
+		Additions: lastFence(message, "leopold-amend"),
+	}
+	return status, status.State == journal.Done || status.State == journal.NeedsDecision || status.State == journal.Blocked
+}
+
+// lastFence returns the lines of the last code fence with that info string.
+// It is more forgiving than CommonMark, as models indent fences and leave the last one open.
+func lastFence(message, info string) []string {
+	var body []string
+	opener, nested := "", false
+	for line := range strings.Lines(message) {
+		trimmed := strings.TrimSpace(line)
+		rest := strings.TrimLeft(trimmed, "`~")
+		fence := trimmed[:len(trimmed)-len(rest)]
+		isFence := len(fence) >= 3
+		switch {
+		case isFence && strings.EqualFold(strings.TrimSpace(rest), info):
+			body, opener, nested = nil, fence, false
+		case opener == "":
+		case isFence && rest == "" && !nested && strings.HasPrefix(fence, opener):
+			opener = ""
+		default:
+			if isFence {
+				nested = rest != ""
+			}
+			body = append(body, strings.TrimRight(line, "\r\n"))
+		}
+	}
+	return body
+}
+

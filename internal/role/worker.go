@@ -1,0 +1,47 @@
+package role
+
+import (
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+)
+
+// Opening is a fresh worker's first message.
+func Opening(d Dossier) string { return render("opening", d) }
+
+// Restated puts the item before a message, for a session whose memory of it may have been compacted away.
+func Restated(item *plan.Item, message string) string {
+	return render("restated", Dossier{Item: item}) + "\n\n" + message
+}
+
+// Reminder follows a turn that ended with no status block.
+func Reminder() string { return render("reminder", "") }
+
+// ConductorSays carries the conductor's answer.
+func ConductorSays(message string) string { return render("conductor-says", message) }
+
+// PersonSays carries the person's answer.
+func PersonSays(message string) string { return render("person-says", message) }
+
+// Steered carries steering that came while the worker was busy.
+func Steered(steering []string) string { return render("steered", Dossier{Steering: steering}) }
+
+// NotYet follows a finish that the conductor gave to work that is not done.
+func NotYet() string { return render("not-yet", "") }
+
+// RedChecks carries the checks that failed.
+func RedChecks(red []journal.CheckResult) string { return render("red-checks", red) }
+
+// BlockingFindings carries what the reviewers will not accept.
+func BlockingFindings(findings []journal.Finding) string { return render("findings", findings) }
+
+// RedMerge carries the checks that fail only together with other work.
+func RedMerge(red []journal.CheckResult) string { return render("red-merge", red) }
+
+// Conflicts names the files that other work changed too.
+func Conflicts(paths []string) string { return render("conflicts", paths) }
+
+// MarkersRemain names the files whose conflicts are not resolved.
+func MarkersRemain(paths []string) string { return render("markers", paths) }
+
+// InTheWay names the files that cannot be written to the person's checkout.
+func InTheWay(paths []string) string { return render("in-the-way", paths) }
