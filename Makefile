@@ -35,3 +35,12 @@ claude: .cache/claude-$(CLAUDE_VERSION)/installed
 
 .cache/ralphy-%/installed:
 	$(NPM_INSTALL) $(@D) ralphy-cli@$* && touch $@
+
+# Choose platforms as in: make dist PLATFORMS='linux/amd64 darwin/arm64' VERSION=1.2.3
+.PHONY: dist test-dist
+dist:
+	scripts/dist
+
+# Installs this machine's packages and a fresh clone, and runs the demo from each.
+test-dist: claude
+	LEOPOLD_CLAUDE="$${LEOPOLD_CLAUDE:-$(CURDIR)/$(CLAUDE)}" scripts/test-dist

@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/claude"
+	"leopold/internal/harness"
+	"leopold/internal/project"
+	"leopold/internal/text"
+)
+
+func newInstallCmd() *cobra.Command {
+	var options installOptions
+	var withGstack bool
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Add Leopold's skills and hooks to Claude Code",
+		Long: `Add the /leopold-* skills and two hooks to Claude Code's config directory
+(CLAUDE_CONFIG_DIR, else ~/.claude). The hooks do nothing outside a session that
+has started a run. ` + "`leopold run`" + ` works without any of this.
+
+Your settings keep their content and form, a skill that you edited is kept, and
+` + "`leopold uninstall`" + ` undoes it all. If the original Leopold is installed, you
+are asked whether to set it aside.`,
+		GroupID: groupSetup,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := options.install(cmd); err != nil {
+				return err
+			}
+			if withGstack {
+				if err := installExtension(cmd, "gstack", options.yes); err != nil {
+					return err
+				}
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "\nNext: check the set-up with `leopold doctor`, then type /leopold-brief in a new Claude Code session.")
+			return nil
+		},
+	}
+	options.bind(cmd)
+	cmd.Flags().BoolVar(&withGstack, "with-gstack", false, "also install the gstack skills")
+	return cmd
+}
+
+type installOptions struct{ force, yes bool }
+
+func (o *installOptions) bind(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.force, "force", false, "replace skills that you edited, keeping your copies aside")
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "answer yes to every question")
+}
+
+func (o *installOptions) install(cmd *cobra.Command) error {
+	h, err := inspectHarness()
+	if err != nil {
+		return err
+	}
+	binary, err := harness.StablePath()
+	if err != nil {
+		return refuse(err)
+	}
+	if h.Original.Replaceable() {
+		if err := o.offerToReplace(cmd, h); err != nil {
+			return err
+		}
+	}
+	done, err := h.Install(harness.Request{Binary: binary, Version: buildVersion(), Force: o.force})
+	if err != nil {
+		return err
+	}
+	printInstalled(cmd.OutOrStdout(), h, binary, done)
+	return nil
+}
+
+func inspectHarness() (*harness.Harness, error) {
+	if _, isWorker := project.WorkerRoot(); isWorker {
+		return nil, refuse(errors.New("a run's workers may not change Claude Code's set-up"))
+	}
+	h, err := harness.Inspect(claude.ConfigDir())
+	if err != nil {
+		return nil, refuse(err)
+	}
+	return h, nil
+}
+
+func (o *installOptions) offerToReplace(cmd *cobra.Command, h *harness.Harness) error {
+	out := cmd.OutOrStdout()
+	fmt.Fprintln(out, "The original Leopold is installed here, and the two would fight over every run:")
+	for _, hook := range h.Original.Hooks {
+		fmt.Fprintf(out, "  hook   %s: %s\n", text.Line(hook.Event, 40), text.Line(text.Mask(hook.Command), 160))
+	}
+	for _, name := range h.Original.Skills {
+		fmt.Fprintf(out, "  skill  /%s\n", text.Line(name, 80))
+	}
+	fmt.Fprintf(out, "Leopold will replace these. They are kept in %s, and `leopold uninstall` puts them back.\n", h.AsideDir())
+	if err := goAhead(cmd, o.yes); err != nil {
+		return refuse(err)
+	}
+	return nil
+}
+
+func printInstalled(out io.Writer, h *harness.Harness, binary string, done harness.Installed) {
+	if done.HooksChanged || len(done.Written) > 0 {
+		fmt.Fprintf(out, "Installed Leopold %s in %s\n", buildVersion(), h.Dir)
+	} else {
+		fmt.Fprintf(out, "Leopold %s is already installed in %s\n", buildVersion(), h.Dir)
+	}
+	if len(done.Written) > 0 {
+		fmt.Fprintf(out, "  skills  /%s\n", strings.Join(done.Written, " /"))
+	}
+	if done.HooksChanged {
+		fmt.Fprintf(out, "  hooks   Stop and PreToolUse, which run %s\n", binary)
+	}
+	if len(done.SetAside) > 0 {
+		fmt.Fprintf(out, "Set aside %s in %s\n", text.Count(len(done.SetAside), "skill"), h.AsideDir())
+	}
+	for _, skill := range done.Kept {
+		fmt.Fprintf(out, "Kept your edited %s; `leopold update --force` sets it aside for Leopold's own.\n", skill.Path)
+	}
+	for _, plugin := range h.Original.Plugins {
+		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n", text.Line(plugin, 80))
+	}
+	if !harness.OnPath(binary) {
+		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: put %s first on your PATH.\n", filepath.Dir(binary))
+	}
+}

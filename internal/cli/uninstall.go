@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/disk"
+	"leopold/internal/harness"
+	"leopold/internal/text"
+)
+
+func newUninstallCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:   "uninstall",
+		Short: "Take Leopold's skills and hooks out of Claude Code",
+		Long: `Remove what ` + "`leopold install`" + ` added and put back what it replaced. Where nothing
+else has changed settings.json, it comes back byte for byte. Skills that you
+edited, extensions, your projects' briefs and this binary all stay.`,
+		GroupID: groupSetup,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			h, err := inspectHarness()
+			if err != nil {
+				return err
+			}
+			done, err := h.Uninstall()
+			if err != nil {
+				return err
+			}
+			printUninstalled(cmd.OutOrStdout(), h, done)
+			return nil
+		},
+	}
+}
+
+func printUninstalled(out io.Writer, h *harness.Harness, done harness.Uninstalled) {
+	both := func(skills, hooks int) string { return text.Count(skills, "skill") + " and " + text.Count(hooks, "hook") }
+	if done.Skills+done.Hooks > 0 {
+		fmt.Fprintf(out, "Removed %s from %s\n", both(done.Skills, done.Hooks), h.Dir)
+	} else {
+		fmt.Fprintf(out, "Leopold is not installed in %s\n", h.Dir)
+	}
+	if done.SkillsPutBack+done.HooksPutBack > 0 {
+		fmt.Fprintf(out, "Put back the %s that the install had replaced.\n", both(done.SkillsPutBack, done.HooksPutBack))
+	}
+	for _, skill := range done.Kept {
+		fmt.Fprintf(out, "Kept your edited %s\n", skill.Path)
+	}
+	if disk.Exists(h.AsideDir()) {
+		fmt.Fprintf(out, "Earlier copies of your skills remain in %s\n", h.AsideDir())
+	}
+}
