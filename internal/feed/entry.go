@@ -1,0 +1,95 @@
+// Package feed tells events to people. The live view, `leopold log` and the dashboard all use its words.
+package feed
+
+import (
+	"strings"
+
+	"leopold/internal/journal"
+	"leopold/internal/text"
+)
+
+// A Tone is how an entry should strike its reader.
+type Tone string
+
+// The tones.
+const (
+	Neutral Tone = "neutral"
+	Faint   Tone = "faint"
+	Opening Tone = "opening"
+	Good    Tone = "good"
+	Choice  Tone = "choice"
+	Caution Tone = "caution"
+	Bad     Tone = "bad"
+	Asking  Tone = "asking"
+)
+
+// A Topic is what a reader filters by.
+type Topic string
+
+// The topics.
+const (
+	Run      Topic = "run"
+	Work     Topic = "work"
+	Exchange Topic = "exchange"
+	Checks   Topic = "checks"
+	Reviews  Topic = "reviews"
+	Lock     Topic = "lock"
+)
+
+// A Weight is how much room an entry deserves.
+type Weight int
+
+// The weights, from least to most.
+const (
+	// Silent events feed figures and get no line.
+	Silent Weight = iota
+	// Routine entries pass by in a live view, and stay in a log.
+	Routine
+	// Notable entries stay on screen.
+	Notable
+	// Essential entries are never shortened or dropped.
+	Essential
+)
+
+// An Entry is an event in words. It holds no control codes.
+type Entry struct {
+	Tone   Tone   `json:"tone"`
+	Topic  Topic  `json:"topic"`
+	Weight Weight `json:"-"`
+	// Headline is one line, and Detail is whatever else there is to read.
+	Headline string `json:"headline"`
+	Detail   string `json:"detail,omitempty"`
+}
+
+const headlineWidth = 240
+
+// Describe puts an event into words. One that this version does not know is told by its name.
+func Describe(e journal.Event) Entry {
+	entry := word(e)
+	entry.Detail = strings.Trim(text.Plain(entry.Detail), "\n")
+	if entry.Weight == Essential {
+		entry.Headline = text.Line(entry.Headline, len(entry.Headline))
+	} else {
+		entry.Headline = text.Line(entry.Headline, headlineWidth)
+	}
+	return entry
+}
+
+// saying ends the headline with the first line of body. The rest is the detail, or all of it if that line will be cut.
+func (e Entry) saying(body string) Entry {
+	body = strings.TrimSpace(body)
+	first, rest, _ := strings.Cut(body, "\n")
+	if e.Headline != "" && first != "" {
+		e.Headline += ": "
+	}
+	e.Headline, e.Detail = e.Headline+first, rest
+	if len(e.Headline) > headlineWidth && e.Weight != Essential {
+		e.Detail = body
+	}
+	return e
+}
+
+func (e Entry) with(detail string) Entry {
+	e.Detail = detail
+	return e
+}

@@ -1,0 +1,257 @@
+package feed
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/text"
+)
+
+func say(tone Tone, topic Topic, weight Weight, headline string) Entry {
+	return Entry{Tone: tone, Topic: topic, Weight: weight, Headline: headline}
+}
+
+func word(e journal.Event) Entry {
+	switch e.Name {
+	case journal.PhaseChange, journal.Cost:
+		return Entry{}
+	case journal.RunStart:
+		return say(Opening, Run, Essential, either(e.Outcome == journal.Resumed, "Run continued", "Run started")).with(e.Text)
+	case journal.Planned:
+		return say(Choice, Run, Notable, "Order of work").saying(e.Text)
+	case journal.Waiting:
+		return say(Caution, Run, Essential, "Waiting until "+Clock(e.Until, e.Time)).saying(e.Text)
+	case journal.Warning:
+		return say(Caution, Run, Essential, "Warning").saying(e.Text)
+	case journal.Notify:
+		return say(Faint, Run, Notable, either(e.Outcome == journal.Failed, "Could not notify you", "Notified you")).saying(e.Title)
+	case journal.Stop:
+		return stop(e)
+	case journal.Learn:
+		return theory(e, Run, "Proposed for the charter", "Rule dropped", "Learning")
+	case journal.GuardBlock:
+		return say(Caution, Lock, Notable, "Denied: "+cmp.Or(e.Command, e.Tool, "a tool call")).with(e.Text)
+	case journal.Check:
+		return check(e)
+	case journal.Review:
+		return review(e)
+	case journal.Hypothesis:
+		return theory(e, Reviews, "Theory holds", "Theory refuted", "No theory")
+	default:
+		return wordItem(e)
+	}
+}
+
+func wordItem(e journal.Event) Entry {
+	switch e.Name {
+	case journal.ItemStart:
+		return itemStart(e)
+	case journal.ItemDone:
+		return say(Good, Run, Notable, "Done: "+text.Line(e.Item, 120)+aside(files(len(e.Files)), dollars(e.USD), seconds(e.Seconds))).with(e.Text)
+	case journal.ItemIncomplete:
+		return incomplete(e)
+	case journal.ItemLeft:
+		return say(Caution, Run, Notable, "Left the plan").saying(e.Item)
+	case journal.ItemUndone:
+		return say(Caution, Run, Essential, "Undone: "+e.Item).with(e.Text)
+	case journal.Routed:
+		return say(Faint, Work, Routine, "Routed at "+e.Effort+" effort").saying(e.Text)
+	case journal.Route:
+		return say(Choice, Run, Notable, either(e.Outcome == journal.Red, "Failed, and took its route", "Route")).saying(e.Text)
+	case journal.Merge:
+		if e.Outcome == journal.Conflict {
+			return say(Caution, Checks, Notable, "Merge conflict, back to its worker").saying(strings.Join(e.Files, ", "))
+		}
+		return say(Faint, Checks, Routine, "Merged with the latest work")
+	default:
+		return wordExchange(e)
+	}
+}
+
+func wordExchange(e journal.Event) Entry {
+	switch e.Name {
+	case journal.Activity:
+		return say(Faint, Work, Routine, cmp.Or(e.Tool, "Says")).saying(e.Text)
+	case journal.Instruction:
+		return say(Faint, Exchange, Routine, "To the worker").saying(e.Text)
+	case journal.WorkerTurn:
+		if e.Outcome == journal.Missing {
+			return say(Caution, Exchange, Notable, "Worker gave no status").saying(e.Text)
+		}
+		return say(Neutral, Exchange, either(e.Outcome == "done", Routine, Notable), "Worker reports "+string(e.Outcome)).saying(e.Text)
+	case journal.Verdict:
+		return verdict(e)
+	case journal.Decision:
+		return say(Choice, Exchange, Notable, fmt.Sprintf("Decision D%d", e.Number)).saying(e.Text)
+	case journal.Question:
+		return say(Asking, Exchange, Essential, "Needs you: "+e.Item).with(e.Text)
+	case journal.Answer:
+		return say(Choice, Exchange, Notable, "You answered").saying(e.Text)
+	case journal.Steer:
+		return say(Choice, Exchange, Notable, "You steered").saying(e.Text)
+	default:
+		return say(Faint, Run, Routine, string(e.Name)).saying(cmp.Or(e.Text, e.Item))
+	}
+}
+
+func stop(e journal.Event) Entry {
+	tone := Caution
+	switch e.Reason.ExitCode() {
+	case journal.PlanComplete.ExitCode():
+		tone = Good
+	case journal.Escalation.ExitCode():
+		tone = Asking
+	case journal.Error.ExitCode():
+		tone = Bad
+	}
+	headline := e.Reason.Headline()
+	// The text stands alone in a notification, so it may open with the same words.
+	detail, repeats := strings.CutPrefix(e.Text, headline+".")
+	if !repeats {
+		detail = strings.TrimPrefix(e.Text, headline+"\n")
+	}
+	return say(tone, Run, Essential, headline+aside(string(e.Reason))).with(cmp.Or(strings.TrimSpace(detail), e.Reason.Next()))
+}
+
+func itemStart(e journal.Event) Entry {
+	var notes []string
+	if e.Outcome == journal.Resumed {
+		notes = append(notes, "resumed")
+	}
+	if e.Attempt > 1 {
+		notes = append(notes, fmt.Sprintf("attempt %d", e.Attempt))
+	}
+	if e.Lane > 0 {
+		notes = append(notes, fmt.Sprintf("lane %d", e.Lane))
+	}
+	return say(Opening, Run, Notable, text.Line(e.Item, 200)+aside(notes...))
+}
+
+func incomplete(e journal.Event) Entry {
+	switch e.Outcome {
+	case journal.HandedOver:
+		return say(Caution, Run, Notable, "Handed over to a fresh worker").saying(e.Text)
+	case journal.Left:
+		return say(Caution, Run, Notable, "Left unfinished").saying(e.Text)
+	default:
+		return say(Bad, Run, Notable, fmt.Sprintf("Attempt %d failed", max(e.Attempt, 1))).saying(e.Text)
+	}
+}
+
+func verdict(e journal.Event) Entry {
+	switch e.Outcome {
+	case "finish":
+		return say(Neutral, Exchange, Routine, "Conductor accepts").saying(e.Text)
+	case "escalate":
+		return say(Caution, Exchange, Routine, "Conductor escalates").saying(e.Text)
+	default:
+		return say(Choice, Exchange, Notable, "Conductor answers").saying(e.Text)
+	}
+}
+
+func check(e journal.Event) Entry {
+	subject := text.Line(e.Command, 160) + aside(seconds(e.Seconds))
+	switch e.Outcome {
+	case journal.Green:
+		return say(Good, Checks, Notable, "Check passed: "+subject)
+	case journal.Flaky:
+		return say(Caution, Checks, Notable, "Flaky check, passed on its second try: "+subject).with(e.Text)
+	case journal.StillRed:
+		return say(Caution, Checks, Notable, "Check red since before the run: "+subject).with(e.Text)
+	default:
+		return say(Bad, Checks, Notable, "Check failed: "+subject).with(e.Text)
+	}
+}
+
+func review(e journal.Event) Entry {
+	var lines []string
+	blocking := 0
+	for _, finding := range e.Findings {
+		if finding.Blocking {
+			blocking++
+		}
+		lines = append(lines, either(finding.Blocking, "Blocking", "Note")+aside(finding.File)+": "+finding.Issue)
+	}
+	name, detail := "Review"+aside(e.Lens), strings.Join(lines, "\n")
+	switch {
+	case e.Outcome == journal.Missing:
+		return say(Caution, Reviews, Notable, name+" gave no reply").saying(e.Text)
+	case e.Outcome == journal.Blocking:
+		return say(Bad, Reviews, Notable, name+": "+text.Count(blocking, "blocking finding")).with(detail)
+	case len(lines) > 0:
+		return say(Good, Reviews, Notable, name+" passed with "+text.Count(len(lines), "note")).with(detail)
+	default:
+		return say(Good, Reviews, Routine, name+" passed")
+	}
+}
+
+// theory words a claim that a skeptic has judged.
+func theory(e journal.Event, topic Topic, holds, refuted, otherwise string) Entry {
+	switch e.Outcome {
+	case journal.Holds:
+		return say(Choice, topic, Notable, holds+aside(e.Lens)).saying(e.Text)
+	case journal.Refuted:
+		return say(Faint, topic, Routine, refuted+aside(e.Lens)).saying(e.Text)
+	default:
+		return say(Neutral, topic, Notable, otherwise+aside(e.Lens)).saying(e.Text)
+	}
+}
+
+// Clock shows a moment in local time, with its day if that is not the day of now.
+func Clock(moment, now time.Time) string {
+	moment = moment.Local()
+	if moment.Format(time.DateOnly) == now.Local().Format(time.DateOnly) {
+		return moment.Format("15:04")
+	}
+	return moment.Format("Mon 2 Jan 15:04")
+}
+
+// aside puts the parts that are not empty in parentheses.
+func aside(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	if len(kept) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(kept, ", ") + ")"
+}
+
+// listedFiles is how many changed files an event names.
+const listedFiles = 50
+
+func files(n int) string {
+	if n >= listedFiles {
+		return fmt.Sprintf("%d+ files", n)
+	}
+	return either(n > 0, text.Count(n, "file"), "no files changed")
+}
+
+func dollars(usd float64) string { return either(usd > 0, text.Dollars(usd), "") }
+
+func seconds(s float64) string { return either(s > 0, Seconds(s), "") }
+
+// Seconds shows a length of time that the journal holds as a number.
+func Seconds(s float64) string { return text.Duration(time.Duration(s * float64(time.Second))) }
+
+// Spend shows dollars against their budget, if there is one, and marks those that a subscription does not really pay.
+func Spend(usd, budget float64, estimated bool) string {
+	spend := text.Dollars(usd)
+	if budget > 0 {
+		spend += " of " + text.Dollars(budget)
+	}
+	return spend + either(estimated, " (estimate)", "")
+}
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

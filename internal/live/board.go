@@ -1,0 +1,169 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"leopold/internal/feed"
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/text"
+)
+
+// A board is the part of the view that changes in place: each item in progress, and the run's totals.
+type board struct {
+	project project.Project
+	hidden  bool
+
+	running map[plan.ID]*row
+	// baseline says that the run has begun and no item has.
+	baseline bool
+
+	// finished holds what this process finished, since the tick may reach the plan after the event.
+	finished    map[plan.ID]bool
+	done, total int
+	counted     time.Time
+
+	state journal.Public
+	read  time.Time
+}
+
+type row struct {
+	number        int
+	title, action string
+	phase         journal.Phase
+	began         time.Time
+}
+
+func newBoard(p project.Project) *board {
+	return &board{project: p, hidden: true, running: map[plan.ID]*row{}, finished: map[plan.ID]bool{}}
+}
+
+func (b *board) observe(e journal.Event, entry feed.Entry) {
+	switch e.Name {
+	case journal.RunStart:
+		b.hidden, b.baseline = false, true
+		b.count()
+	case journal.ItemStart, journal.PhaseChange:
+		if b.running[e.ID] == nil {
+			b.running[e.ID] = &row{began: e.Time}
+		}
+		r := b.running[e.ID]
+		r.number, r.title, r.phase, r.action = e.Index, text.Line(e.Item, 200), cmp.Or(e.Phase, journal.Preparing), ""
+		b.baseline = false
+	case journal.Activity:
+		if r := b.running[e.ID]; r != nil {
+			r.action = entry.Headline
+		}
+	case journal.ItemDone:
+		b.finished[e.ID] = true
+		b.done = min(b.done+1, b.total)
+		delete(b.running, e.ID)
+	case journal.ItemIncomplete, journal.ItemLeft, journal.Route:
+		delete(b.running, e.ID)
+	case journal.Stop:
+		b.readState()
+		b.count()
+		b.state.SpentUSD, b.state.ElapsedSeconds, b.state.Active = e.USD, e.Seconds, false
+	default:
+	}
+}
+
+// count reads the plan, which the person may have edited. The last count stands if that fails.
+func (b *board) count() {
+	b.counted = time.Now()
+	p, err := plan.Read(b.project.Path(project.Plan))
+	if err != nil || len(p.Items) == 0 {
+		return
+	}
+	b.done, b.total = 0, len(p.Items)
+	for _, item := range p.Items {
+		if item.Done || b.finished[item.ID] {
+			b.done++
+		}
+	}
+}
+
+func (b *board) readState() {
+	b.read = time.Now()
+	if state, _ := journal.ReadState(b.project); state != nil { // The run reports a state that it cannot keep.
+		b.state = state.Public
+	}
+}
+
+func (b *board) totals() string {
+	elapsed := b.state.ElapsedSeconds
+	if b.state.Active && b.state.Wait == nil {
+		elapsed += time.Since(b.state.UpdatedAt).Seconds()
+	}
+	return fmt.Sprintf("%d of %s done · %s · %s", b.done, text.Count(b.total, "item"),
+		feed.Spend(b.state.SpentUSD, b.state.BudgetUSD, b.state.Estimated), feed.Seconds(elapsed))
+}
+
+// rows returns at most height lines, none wider than width.
+func (b *board) rows(p feed.Printer, width, height int, now time.Time) []string {
+	const stateInterval, planInterval = time.Second, 15 * time.Second
+	if b.hidden || height < 1 {
+		return nil
+	}
+	if now.Sub(b.read) > stateInterval {
+		b.readState()
+	}
+	if now.Sub(b.counted) > planInterval {
+		b.count()
+	}
+	rows := b.itemRows(p, height-2, now)
+	if wait := b.state.Wait; wait != nil && height > 1 {
+		left := text.Duration(max(wait.Until.Sub(now).Round(time.Second), 0))
+		rows = append(rows, p.Paint(feed.Caution, "! Continues in "+left+": "+text.Line(wait.Why, width)))
+	} else if b.baseline && height > 1 {
+		rows = append(rows, p.Paint(feed.Choice, spinner(now))+" Getting ready")
+	}
+	rows = append(rows, b.bar(p, min(width/4, 24))+" "+b.totals())
+	for i, row := range rows {
+		rows[i] = ansi.Truncate(row, width, "…")
+	}
+	return rows
+}
+
+// itemRows gives each item two lines, or one where they would not fit.
+func (b *board) itemRows(p feed.Printer, height int, now time.Time) []string {
+	running := slices.SortedFunc(maps.Values(b.running), func(a, b *row) int { return cmp.Compare(a.number, b.number) })
+	var rows []string
+	for i, r := range running {
+		if left := len(running) - i; len(rows) >= height-1 && left > 1 || height < 1 {
+			return append(rows, p.Paint(feed.Faint, fmt.Sprintf("  and %d more", left)))[:max(height, 0)]
+		}
+		mark := p.Paint(feed.Choice, spinner(now))
+		if r.phase == journal.Held {
+			mark = p.Paint(feed.Caution, "‖")
+		}
+		doing := string(r.phase) + " · " + text.Duration(max(now.Sub(r.began).Truncate(time.Second), time.Second))
+		if r.action != "" {
+			doing += " · " + r.action
+		}
+		if 2*len(running) <= height {
+			rows = append(rows, fmt.Sprintf("%s #%d %s", mark, r.number, p.Paint(feed.Opening, r.title)), "  "+p.Paint(feed.Faint, doing))
+		} else {
+			rows = append(rows, fmt.Sprintf("%s #%d %s  %s", mark, r.number, text.Line(r.title, 32), p.Paint(feed.Faint, doing)))
+		}
+	}
+	return rows
+}
+
+func (b *board) bar(p feed.Printer, width int) string {
+	filled := width * b.done / max(b.total, 1)
+	return p.Paint(feed.Good, strings.Repeat("━", filled)) + p.Paint(feed.Faint, strings.Repeat("─", width-filled))
+}
+
+func spinner(now time.Time) string {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return string(frames[now.UnixMilli()/frameInterval.Milliseconds()%int64(len(frames))])
+}

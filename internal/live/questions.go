@@ -1,0 +1,96 @@
+package live
+
+import (
+	"os"
+	"slices"
+
+	"leopold/internal/journal"
+	"leopold/internal/project"
+)
+
+// questions puts the run's questions to the person, one at a time, oldest first.
+type questions struct {
+	project project.Project
+	in, out *os.File
+
+	waiting []journal.Event
+	// prompt, if there is one, is for waiting[0].
+	prompt *prompt
+	ended  bool
+}
+
+func (q *questions) observe(e journal.Event) {
+	if e.Name != journal.Question && e.Name != journal.Answer && e.Name != journal.ItemLeft && e.Name != journal.ItemDone {
+		return
+	}
+	if i := slices.IndexFunc(q.waiting, func(w journal.Event) bool { return w.ID == e.ID }); i >= 0 {
+		if i == 0 {
+			q.withdraw()
+		}
+		q.waiting = slices.Delete(q.waiting, i, i+1)
+	}
+	if e.Name == journal.Question {
+		q.waiting = append(q.waiting, e)
+	}
+}
+
+// due returns the question that should be asked now.
+func (q *questions) due() (journal.Event, bool) {
+	if q.ended || q.prompt != nil || len(q.waiting) == 0 || !CanAsk(q.in, q.out) {
+		return journal.Event{}, false
+	}
+	return q.waiting[0], true
+}
+
+// open reports whether the terminal could be taken. If not, `leopold answer` still works.
+func (q *questions) open(label string) bool {
+	q.prompt = openPrompt(q.in, q.out, label)
+	q.ended = q.prompt == nil
+	return !q.ended
+}
+
+// print shows lines above the prompt, and reports whether there is one.
+func (q *questions) print(lines string) bool {
+	if q.prompt != nil && q.prompt.interrupted() {
+		q.end()
+	}
+	if q.prompt != nil && lines != "" {
+		q.prompt.print(lines)
+	}
+	return q.prompt != nil
+}
+
+// answers is nil, and so never ready, while nothing is asked.
+func (q *questions) answers() <-chan string {
+	if q.prompt == nil {
+		return nil
+	}
+	return q.prompt.answer
+}
+
+// post hands an answer to the run. If it is refused, the question is due again.
+func (q *questions) post(answer string) error {
+	q.withdraw()
+	number := q.waiting[0].Index
+	// An edit to the plan may have renumbered the item since it asked.
+	if state, _ := journal.ReadState(q.project); state != nil && state.Items[q.waiting[0].ID] != nil {
+		number = state.Items[q.waiting[0].ID].Number
+	}
+	if err := journal.PostAnswer(q.project, number, answer); err != nil {
+		return err
+	}
+	q.waiting = q.waiting[1:]
+	return nil
+}
+
+func (q *questions) withdraw() {
+	if q.prompt != nil {
+		q.prompt.close()
+		q.prompt = nil
+	}
+}
+
+func (q *questions) end() {
+	q.withdraw()
+	q.ended = true
+}

@@ -1,0 +1,9 @@
+package live
+
+import "golang.org/x/sys/unix"
+
+const (
+	getTermios         = unix.TCGETS
+	setTermios         = unix.TCSETS
+	flushAndSetTermios = unix.TCSETSF
+)
