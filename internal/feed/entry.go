@@ -36,6 +36,26 @@ const (
 	Lock     Topic = "lock"
 )
 
+// TopicOf returns the topic of an event, or false for one that is Silent.
+func TopicOf(name journal.Name) (Topic, bool) {
+	switch name {
+	case journal.PhaseChange, journal.Cost:
+		return "", false
+	case journal.Activity, journal.Routed:
+		return Work, true
+	case journal.Instruction, journal.WorkerTurn, journal.Verdict, journal.Decision, journal.Question, journal.Answer, journal.Steer:
+		return Exchange, true
+	case journal.Check, journal.Merge:
+		return Checks, true
+	case journal.Review, journal.Hypothesis:
+		return Reviews, true
+	case journal.GuardBlock:
+		return Lock, true
+	default:
+		return Run, true
+	}
+}
+
 // A Weight is how much room an entry deserves.
 type Weight int
 
@@ -65,7 +85,12 @@ const headlineWidth = 240
 
 // Describe puts an event into words. One that this version does not know is told by its name.
 func Describe(e journal.Event) Entry {
+	topic, told := TopicOf(e.Name)
+	if !told {
+		return Entry{}
+	}
 	entry := word(e)
+	entry.Topic = topic
 	entry.Detail = strings.Trim(text.Plain(entry.Detail), "\n")
 	if entry.Weight == Essential {
 		entry.Headline = text.Line(entry.Headline, len(entry.Headline))

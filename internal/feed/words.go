@@ -10,36 +10,34 @@ import (
 	"leopold/internal/text"
 )
 
-func say(tone Tone, topic Topic, weight Weight, headline string) Entry {
-	return Entry{Tone: tone, Topic: topic, Weight: weight, Headline: headline}
+func say(tone Tone, weight Weight, headline string) Entry {
+	return Entry{Tone: tone, Weight: weight, Headline: headline}
 }
 
 func word(e journal.Event) Entry {
 	switch e.Name {
-	case journal.PhaseChange, journal.Cost:
-		return Entry{}
 	case journal.RunStart:
-		return say(Opening, Run, Essential, either(e.Outcome == journal.Resumed, "Run continued", "Run started")).with(e.Text)
+		return say(Opening, Essential, either(e.Outcome == journal.Resumed, "Run continued", "Run started")).with(e.Text)
 	case journal.Planned:
-		return say(Choice, Run, Notable, "Order of work").saying(e.Text)
+		return say(Choice, Notable, "Order of work").saying(e.Text)
 	case journal.Waiting:
-		return say(Caution, Run, Essential, "Waiting until "+Clock(e.Until, e.Time)).saying(e.Text)
+		return say(Caution, Essential, "Waiting until "+Clock(e.Until, e.Time)).saying(e.Text)
 	case journal.Warning:
-		return say(Caution, Run, Essential, "Warning").saying(e.Text)
+		return say(Caution, Essential, "Warning").saying(e.Text)
 	case journal.Notify:
-		return say(Faint, Run, Notable, either(e.Outcome == journal.Failed, "Could not notify you", "Notified you")).saying(e.Title)
+		return say(Faint, Notable, either(e.Outcome == journal.Failed, "Could not notify you", "Notified you")).saying(e.Title)
 	case journal.Stop:
 		return stop(e)
 	case journal.Learn:
-		return theory(e, Run, "Proposed for the charter", "Rule dropped", "Learning")
+		return theory(e, "Proposed for the charter", "Rule dropped", "Learning")
 	case journal.GuardBlock:
-		return say(Caution, Lock, Notable, "Denied: "+cmp.Or(e.Command, e.Tool, "a tool call")).with(e.Text)
+		return say(Caution, Notable, "Denied: "+cmp.Or(e.Command, e.Tool, "a tool call")).with(e.Text)
 	case journal.Check:
 		return check(e)
 	case journal.Review:
 		return review(e)
 	case journal.Hypothesis:
-		return theory(e, Reviews, "Theory holds", "Theory refuted", "No theory")
+		return theory(e, "Theory holds", "Theory refuted", "No theory")
 	default:
 		return wordItem(e)
 	}
@@ -50,22 +48,22 @@ func wordItem(e journal.Event) Entry {
 	case journal.ItemStart:
 		return itemStart(e)
 	case journal.ItemDone:
-		return say(Good, Run, Notable, "Done: "+text.Line(e.Item, 120)+aside(files(len(e.Files)), dollars(e.USD), seconds(e.Seconds))).with(e.Text)
+		return say(Good, Notable, "Done: "+text.Line(e.Item, 120)+aside(files(len(e.Files)), dollars(e.USD), seconds(e.Seconds))).with(e.Text)
 	case journal.ItemIncomplete:
 		return incomplete(e)
 	case journal.ItemLeft:
-		return say(Caution, Run, Notable, "Left the plan").saying(e.Item)
+		return say(Caution, Notable, "Left the plan").saying(e.Item)
 	case journal.ItemUndone:
-		return say(Caution, Run, Essential, "Undone: "+e.Item).with(e.Text)
+		return say(Caution, Essential, "Undone: "+e.Item).with(e.Text)
 	case journal.Routed:
-		return say(Faint, Work, Routine, "Routed at "+e.Effort+" effort").saying(e.Text)
+		return say(Faint, Routine, "Routed at "+e.Effort+" effort").saying(e.Text)
 	case journal.Route:
-		return say(Choice, Run, Notable, either(e.Outcome == journal.Red, "Failed, and took its route", "Route")).saying(e.Text)
+		return say(Choice, Notable, either(e.Outcome == journal.Red, "Failed, and took its route", "Route")).saying(e.Text)
 	case journal.Merge:
 		if e.Outcome == journal.Conflict {
-			return say(Caution, Checks, Notable, "Merge conflict, back to its worker").saying(strings.Join(e.Files, ", "))
+			return say(Caution, Notable, "Merge conflict, back to its worker").saying(strings.Join(e.Files, ", "))
 		}
-		return say(Faint, Checks, Routine, "Merged with the latest work")
+		return say(Faint, Routine, "Merged with the latest work")
 	default:
 		return wordExchange(e)
 	}
@@ -74,26 +72,26 @@ func wordItem(e journal.Event) Entry {
 func wordExchange(e journal.Event) Entry {
 	switch e.Name {
 	case journal.Activity:
-		return say(Faint, Work, Routine, cmp.Or(e.Tool, "Says")).saying(e.Text)
+		return say(Faint, Routine, cmp.Or(e.Tool, "Says")).saying(e.Text)
 	case journal.Instruction:
-		return say(Faint, Exchange, Routine, "To the worker").saying(e.Text)
+		return say(Faint, Routine, "To the worker").saying(e.Text)
 	case journal.WorkerTurn:
 		if e.Outcome == journal.Missing {
-			return say(Caution, Exchange, Notable, "Worker gave no status").saying(e.Text)
+			return say(Caution, Notable, "Worker gave no status").saying(e.Text)
 		}
-		return say(Neutral, Exchange, either(e.Outcome == "done", Routine, Notable), "Worker reports "+string(e.Outcome)).saying(e.Text)
+		return say(Neutral, either(e.Outcome == "done", Routine, Notable), "Worker reports "+string(e.Outcome)).saying(e.Text)
 	case journal.Verdict:
 		return verdict(e)
 	case journal.Decision:
-		return say(Choice, Exchange, Notable, fmt.Sprintf("Decision D%d", e.Number)).saying(e.Text)
+		return say(Choice, Notable, fmt.Sprintf("Decision D%d", e.Number)).saying(e.Text)
 	case journal.Question:
-		return say(Asking, Exchange, Essential, "Needs you: "+e.Item).with(e.Text)
+		return say(Asking, Essential, "Needs you: "+e.Item).with(e.Text)
 	case journal.Answer:
-		return say(Choice, Exchange, Notable, "You answered").saying(e.Text)
+		return say(Choice, Notable, "You answered").saying(e.Text)
 	case journal.Steer:
-		return say(Choice, Exchange, Notable, "You steered").saying(e.Text)
+		return say(Choice, Notable, "You steered").saying(e.Text)
 	default:
-		return say(Faint, Run, Routine, string(e.Name)).saying(cmp.Or(e.Text, e.Item))
+		return say(Faint, Routine, string(e.Name)).saying(cmp.Or(e.Text, e.Item))
 	}
 }
 
@@ -113,7 +111,7 @@ func stop(e journal.Event) Entry {
 	if !repeats {
 		detail = strings.TrimPrefix(e.Text, headline+"\n")
 	}
-	return say(tone, Run, Essential, headline+aside(string(e.Reason))).with(cmp.Or(strings.TrimSpace(detail), e.Reason.Next()))
+	return say(tone, Essential, headline+aside(string(e.Reason))).with(cmp.Or(strings.TrimSpace(detail), e.Reason.Next()))
 }
 
 func itemStart(e journal.Event) Entry {
@@ -127,28 +125,28 @@ func itemStart(e journal.Event) Entry {
 	if e.Lane > 0 {
 		notes = append(notes, fmt.Sprintf("lane %d", e.Lane))
 	}
-	return say(Opening, Run, Notable, text.Line(e.Item, 200)+aside(notes...))
+	return say(Opening, Notable, text.Line(e.Item, 200)+aside(notes...))
 }
 
 func incomplete(e journal.Event) Entry {
 	switch e.Outcome {
 	case journal.HandedOver:
-		return say(Caution, Run, Notable, "Handed over to a fresh worker").saying(e.Text)
+		return say(Caution, Notable, "Handed over to a fresh worker").saying(e.Text)
 	case journal.Left:
-		return say(Caution, Run, Notable, "Left unfinished").saying(e.Text)
+		return say(Caution, Notable, "Left unfinished").saying(e.Text)
 	default:
-		return say(Bad, Run, Notable, fmt.Sprintf("Attempt %d failed", max(e.Attempt, 1))).saying(e.Text)
+		return say(Bad, Notable, fmt.Sprintf("Attempt %d failed", max(e.Attempt, 1))).saying(e.Text)
 	}
 }
 
 func verdict(e journal.Event) Entry {
 	switch e.Outcome {
 	case "finish":
-		return say(Neutral, Exchange, Routine, "Conductor accepts").saying(e.Text)
+		return say(Neutral, Routine, "Conductor accepts").saying(e.Text)
 	case "escalate":
-		return say(Caution, Exchange, Routine, "Conductor escalates").saying(e.Text)
+		return say(Caution, Routine, "Conductor escalates").saying(e.Text)
 	default:
-		return say(Choice, Exchange, Notable, "Conductor answers").saying(e.Text)
+		return say(Choice, Notable, "Conductor answers").saying(e.Text)
 	}
 }
 
@@ -156,13 +154,13 @@ func check(e journal.Event) Entry {
 	subject := text.Line(e.Command, 160) + aside(seconds(e.Seconds))
 	switch e.Outcome {
 	case journal.Green:
-		return say(Good, Checks, Notable, "Check passed: "+subject)
+		return say(Good, Notable, "Check passed: "+subject)
 	case journal.Flaky:
-		return say(Caution, Checks, Notable, "Flaky check, passed on its second try: "+subject).with(e.Text)
+		return say(Caution, Notable, "Flaky check, passed on its second try: "+subject).with(e.Text)
 	case journal.StillRed:
-		return say(Caution, Checks, Notable, "Check red since before the run: "+subject).with(e.Text)
+		return say(Caution, Notable, "Check red since before the run: "+subject).with(e.Text)
 	default:
-		return say(Bad, Checks, Notable, "Check failed: "+subject).with(e.Text)
+		return say(Bad, Notable, "Check failed: "+subject).with(e.Text)
 	}
 }
 
@@ -178,25 +176,25 @@ func review(e journal.Event) Entry {
 	name, detail := "Review"+aside(e.Lens), strings.Join(lines, "\n")
 	switch {
 	case e.Outcome == journal.Missing:
-		return say(Caution, Reviews, Notable, name+" gave no reply").saying(e.Text)
+		return say(Caution, Notable, name+" gave no reply").saying(e.Text)
 	case e.Outcome == journal.Blocking:
-		return say(Bad, Reviews, Notable, name+": "+text.Count(blocking, "blocking finding")).with(detail)
+		return say(Bad, Notable, name+": "+text.Count(blocking, "blocking finding")).with(detail)
 	case len(lines) > 0:
-		return say(Good, Reviews, Notable, name+" passed with "+text.Count(len(lines), "note")).with(detail)
+		return say(Good, Notable, name+" passed with "+text.Count(len(lines), "note")).with(detail)
 	default:
-		return say(Good, Reviews, Routine, name+" passed")
+		return say(Good, Routine, name+" passed")
 	}
 }
 
 // theory words a claim that a skeptic has judged.
-func theory(e journal.Event, topic Topic, holds, refuted, otherwise string) Entry {
+func theory(e journal.Event, holds, refuted, otherwise string) Entry {
 	switch e.Outcome {
 	case journal.Holds:
-		return say(Choice, topic, Notable, holds+aside(e.Lens)).saying(e.Text)
+		return say(Choice, Notable, holds+aside(e.Lens)).saying(e.Text)
 	case journal.Refuted:
-		return say(Faint, topic, Routine, refuted+aside(e.Lens)).saying(e.Text)
+		return say(Faint, Routine, refuted+aside(e.Lens)).saying(e.Text)
 	default:
-		return say(Neutral, topic, Notable, otherwise+aside(e.Lens)).saying(e.Text)
+		return say(Neutral, Notable, otherwise+aside(e.Lens)).saying(e.Text)
 	}
 }
 
