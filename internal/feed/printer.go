@@ -65,6 +65,12 @@ func (p Printer) Paint(tone Tone, s string) string {
 	return style.Styled(s)
 }
 
+// Bar draws a share, from 0 to 1, in so many columns.
+func (p Printer) Bar(tone Tone, share float64, columns int) string {
+	filled := int(share * float64(columns))
+	return p.Paint(tone, strings.Repeat("━", filled)) + p.Paint(Faint, strings.Repeat("─", columns-filled))
+}
+
 // Mark is the sign of a tone, which says as much without colour.
 func (t Tone) Mark() string {
 	switch t {

@@ -95,23 +95,28 @@ func wordExchange(e journal.Event) Entry {
 	}
 }
 
-func stop(e journal.Event) Entry {
-	tone := Caution
-	switch e.Reason.ExitCode() {
+// StopTone is the tone of a reason to stop.
+func StopTone(reason journal.Reason) Tone {
+	switch reason.ExitCode() {
 	case journal.PlanComplete.ExitCode():
-		tone = Good
+		return Good
 	case journal.Escalation.ExitCode():
-		tone = Asking
+		return Asking
 	case journal.Error.ExitCode():
-		tone = Bad
+		return Bad
+	default:
+		return Caution
 	}
+}
+
+func stop(e journal.Event) Entry {
 	headline := e.Reason.Headline()
 	// The text stands alone in a notification, so it may open with the same words.
 	detail, repeats := strings.CutPrefix(e.Text, headline+".")
 	if !repeats {
 		detail = strings.TrimPrefix(e.Text, headline+"\n")
 	}
-	return say(tone, Essential, headline+aside(string(e.Reason))).with(cmp.Or(strings.TrimSpace(detail), e.Reason.Next()))
+	return say(StopTone(e.Reason), Essential, headline+aside(string(e.Reason))).with(cmp.Or(strings.TrimSpace(detail), e.Reason.Next()))
 }
 
 func itemStart(e journal.Event) Entry {

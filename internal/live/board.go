@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -126,7 +125,7 @@ func (b *board) rows(p feed.Printer, width, height int, now time.Time) []string 
 	} else if b.baseline && height > 1 {
 		rows = append(rows, p.Paint(feed.Choice, spinner(now))+" Getting ready")
 	}
-	rows = append(rows, b.bar(p, min(width/4, 24))+" "+b.totals())
+	rows = append(rows, p.Bar(feed.Good, float64(b.done)/float64(max(b.total, 1)), min(width/4, 24))+" "+b.totals())
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width, "…")
 	}
@@ -156,11 +155,6 @@ func (b *board) itemRows(p feed.Printer, height int, now time.Time) []string {
 		}
 	}
 	return rows
-}
-
-func (b *board) bar(p feed.Printer, width int) string {
-	filled := width * b.done / max(b.total, 1)
-	return p.Paint(feed.Good, strings.Repeat("━", filled)) + p.Paint(feed.Faint, strings.Repeat("─", width-filled))
 }
 
 func spinner(now time.Time) string {
