@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/guard"
+	"leopold/internal/project"
+	"leopold/internal/shell"
+)
+
+func newGuardCmd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "guard",
+		Short:   "Ask the lock about a command",
+		GroupID: groupSee,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(newGuardCheckCmd())
+	return cmd
+}
+
+func newGuardCheckCmd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check -- COMMAND",
+		Short: "Say whether a worker could run a command here",
+		Long: `Say whether a worker could run COMMAND in this directory, with the tokens now in .leopold/.
+Nothing is run. The exit status is 0 if the command is allowed and 1 if it is denied.
+
+One argument is read as a whole shell command; several are a program and its arguments.`,
+		Example: `  leopold guard check -- git push origin main
+  leopold guard check -- 'cd build && rm -rf *'`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			p, err := project.Find(".")
+			if err != nil && !errors.Is(err, project.ErrNoBrief) {
+				return refuse(err)
+			}
+			dir, err := os.Getwd()
+			if err != nil {
+				return refuse(err)
+			}
+			command := args[0]
+			if len(args) > 1 {
+				command = shell.Quote(args...)
+			}
+			verdict := guard.New(guard.Site{Project: p, Tokens: guard.ReadTokens(p)}).Command(dir, command)
+			if denial, denied := errors.AsType[*guard.Denial](verdict); denied {
+				fmt.Fprintf(cmd.OutOrStdout(), "denied (%s)\n%s\n", denial.Rule, denial.Reason)
+				return exitWith(exitFailed)
+			}
+			fmt.Fprintln(cmd.OutOrStdout(), "allowed")
+			return nil
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	return cmd
+}

@@ -1,0 +1,169 @@
+package guard
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"leopold/internal/shell"
+)
+
+// MCP servers name their own tools, so a tool is known by the words in its name and the keys of its input.
+const (
+	pathKeys = "path paths file_path filePath filepath file filename relative_path target_relative_path " +
+		"notebook_path directory destination destination_path target_path new_path"
+	sourceKeys  = "source source_path old_path"
+	readerWords = "get list read search find show view status log diff check describe"
+)
+
+// remoteTools are the tools of GitHub, GitLab and registry servers: each needs one word of every group in its name.
+var remoteTools = []struct {
+	rule   *Rule
+	groups []string
+}{
+	{nil, []string{"comment comments review note thread discussion"}},
+	{ForcePush, []string{"delete remove", "branch tag ref repository repo"}},
+	{Push, []string{"create merge accept open", "pull pr mr merge release"}},
+	{Push, []string{"update delete edit upload publish", "release"}},
+	{Push, []string{"create update", "branch tag ref repository commit"}},
+	{Push, []string{"push", "files commit commits branch changes"}},
+	{Publish, []string{"publish push", "package image crate npm docker"}},
+}
+
+func snakeCase(name string) string {
+	var out strings.Builder
+	previous := '_'
+	for _, r := range strings.ReplaceAll(name, "-", "_") {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			out.WriteByte('_')
+		}
+		out.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return out.String()
+}
+
+type toolName []string
+
+func (n toolName) has(words string) bool {
+	return slices.ContainsFunc(n, func(word string) bool { return shell.Among(word, words) })
+}
+
+func (j *judgement) mcp(server, tool, dir string, in input) error {
+	name := toolName(strings.Split(tool, "_"))
+	if strings.Contains(server, "serena") {
+		return j.serena(tool, name, in)
+	}
+	switch {
+	case in["command"] != nil && name.has("shell bash terminal command process exec execute run cmd"):
+		return j.mcpCommand(dir, in)
+	case shell.Among(name[0], readerWords):
+		return nil
+	case name[0] == "git" && len(name) > 1:
+		return j.mcpGit(strings.Join(name[1:], "_"), dir, in)
+	case server == "git":
+		return j.mcpGit(tool, dir, in)
+	}
+	for _, remote := range remoteTools {
+		if !slices.ContainsFunc(remote.groups, func(words string) bool { return !name.has(words) }) {
+			return j.check(remote.rule)
+		}
+	}
+	if !name.has("file files directory dir folder block notebook") {
+		return nil
+	}
+	if in["owner"] != nil || in["repo"] != nil || in["project_id"] != nil { // A file on a forge, which changes by a commit.
+		return j.check(ruleIf(name.has("create update delete write"), Push))
+	}
+	return j.mcpFiles(name, dir, in)
+}
+
+func (j *judgement) mcpCommand(dir string, in input) error {
+	command := in.text("command")
+	if words := in.texts("command"); len(words) > 1 {
+		command = shell.Quote(words...)
+	}
+	if args := in.texts("args arguments"); len(args) > 0 {
+		command += " " + shell.Quote(args...)
+	}
+	return j.command(toolPath(dir, in.text("cwd workdir working_directory directory")), command)
+}
+
+// mcpGit judges a git server's tool as the git command that it stands for.
+func (j *judgement) mcpGit(tool, dir string, in input) error {
+	args := []string{strings.ReplaceAll(tool, "_", "-")}
+	mode := in.text("mode action operation")
+	switch tool {
+	case "create_branch", "delete_branch", "checkout":
+		args = []string{"switch"}
+	case "add_or_commit":
+		args = []string{cmp.Or(mode, "commit")}
+	case "branch", "tag":
+		if mode != "" && mode != "list" {
+			args = append(args, "name")
+		}
+	case "reset":
+		args = append(append(args, "--"+cmp.Or(mode, "mixed")), in.texts("target ref commit")...)
+	case "stash", "worktree", "remote":
+		args = append(args, mode)
+	}
+	if in.on("force force_with_lease forceWithLease delete") {
+		args = append(args, "--force")
+	}
+	return j.command(toolPath(dir, in.text("repo_path path directory cwd")), "git "+shell.Quote(args...))
+}
+
+func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
+	paths := in.texts(pathKeys)
+	switch {
+	case in.on("dry_run dryRun"):
+		return nil
+	case name.has("delete remove") && name.has("file files directory dir folder"):
+		for _, path := range paths {
+			if err := j.removeOne(j.resolveName(toolPath(dir, path)), true); err != nil {
+				return err
+			}
+		}
+	case name.has("move rename"):
+		for _, source := range in.texts(sourceKeys) {
+			if err := j.check(j.holds(j.resolveName(toolPath(dir, source)))); err != nil {
+				return err
+			}
+			paths = append(paths, source)
+		}
+	case !name.has("write edit create replace insert append patch update copy delete inline"):
+		return nil
+	}
+	return j.edit(dir, paths)
+}
+
+// serena judges Serena's tools, whose paths start at the project's root or the top level, wherever the shell is.
+func (j *judgement) serena(tool string, name toolName, in input) error {
+	switch {
+	case tool == "serena_repl":
+		return &Denial{unreadable.Name, "Leopold refused `serena_repl`: the code that it runs cannot be checked. Use Serena's named tools, or the built-in ones."}
+	case tool == "remove_project":
+		return j.check(outside)
+	case tool == "activate_project":
+		dir := j.resolve(toolPath(j.top, in.text("project")))
+		return j.check(ruleIf(dir != j.root && dir != j.top, otherCheckout))
+	case name.has("memory"):
+		return j.check(ruleIf(j.site.ReadOnly && !name.has(readerWords), readOnly))
+	}
+	for _, root := range slices.Compact([]string{j.top, j.root}) {
+		var err error
+		switch {
+		case name.has("shell"):
+			err = j.mcpCommand(root, in)
+		case tool == "replace_in_files" && !in.on("dry_run") && j.holds(j.resolve(toolPath(root, in.text("relative_path")))) != nil:
+			err = &Denial{brief.Name, "Leopold refused `replace_in_files`: over the whole project it would change .leopold too. Name a directory or a file in relative_path."}
+		default:
+			err = j.mcpFiles(name, root, in)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

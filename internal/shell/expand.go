@@ -1,0 +1,146 @@
+package shell
+
+import (
+	"io"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// An expansion is the environment in which one word is expanded.
+type expansion struct {
+	*scope
+	outputs map[*syntax.CmdSubst]string
+	// defaulted names the variables that the word is ready to find unset, as in ${TMPDIR:-/tmp}.
+	defaulted map[string]bool
+}
+
+// substitute walks every substitution under node, also those that an expansion would skip.
+func (s *scope) substitute(node syntax.Node) *expansion {
+	e := &expansion{scope: s}
+	syntax.Walk(node, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			if e.outputs == nil {
+				e.outputs = map[*syntax.CmdSubst]string{}
+			}
+			e.outputs[node] = s.fork().list(node.Stmts)
+			return false
+		case *syntax.ProcSubst:
+			s.fork().list(node.Stmts)
+			return false
+		case *syntax.ParamExp:
+			if node.Param != nil && node.Exp != nil && Among(node.Exp.Op.String(), "- :- = := + :+") {
+				put(&e.defaulted, node.Param.Value, true)
+			}
+		}
+		return s.spend(1)
+	})
+	return e
+}
+
+// Get implements expand.Environ. A variable that is not set here may be set by the person's shell profile.
+func (e *expansion) Get(name string) expand.Variable {
+	value, ok := e.lookup(name)
+	if !ok && !e.defaulted[name] && !strings.HasPrefix(name, "HOME ") { // "HOME user" asks about ~user.
+		return scalar(Unknown)
+	}
+	return value
+}
+
+// Each implements expand.Environ.
+func (*expansion) Each(func(string, expand.Variable) bool) {}
+
+// Set implements expand.WriteEnviron, for ${NAME:=VALUE} and arithmetic.
+func (e *expansion) Set(name string, value expand.Variable) error {
+	e.set(name, value)
+	return nil
+}
+
+func (e *expansion) config() *expand.Config {
+	return &expand.Config{
+		Env:     e,
+		ExtGlob: true,
+		CmdSubst: func(w io.Writer, node *syntax.CmdSubst) error {
+			_, err := io.WriteString(w, e.outputs[node])
+			return err
+		},
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
+	}
+}
+
+// fields expands words into arguments.
+func (s *scope) fields(words ...*syntax.Word) []string {
+	fields := make([]string, 0, len(words))
+	for _, word := range words {
+		if word == nil {
+			continue
+		}
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\{~`) {
+			fields = append(fields, plain)
+			continue
+		}
+		for field, err := range expand.FieldsSeq(s.substitute(word).config(), word) {
+			if err != nil {
+				field = Unknown
+			}
+			if fields = append(fields, field); !s.spend(1 + len(field)>>6) {
+				return nil
+			}
+		}
+	}
+	return fields
+}
+
+// literal expands a word that is not split, such as an assigned value.
+func (s *scope) literal(word *syntax.Word) string { return s.expandWith(expand.Literal, word) }
+
+func (s *scope) expandWith(how func(*expand.Config, *syntax.Word) (string, error), word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	text, err := how(s.substitute(word).config(), word)
+	if !s.spend(len(text)>>6) || err != nil {
+		return Unknown
+	}
+	return text
+}
+
+// redirect applies a statement's redirections, and reports whether its output goes elsewhere.
+func (s *scope) redirect(redirects []*syntax.Redirect) (diverted bool) {
+	for _, r := range redirects {
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			s.stdin = s.document(r)
+		case syntax.WordHdoc:
+			s.stdin = s.literal(r.Word) + "\n"
+		case syntax.RdrIn, syntax.DplIn:
+			s.stdin = s.input(r.Word)
+		default:
+			for _, target := range s.fields(r.Word) {
+				if isDescriptor := r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == ""; !isDescriptor {
+					s.fail(s.visitor.Redirect(Join(s.dir, target)))
+				}
+			}
+			diverted = diverted || r.N == nil || r.N.Value == "1"
+		}
+	}
+	return diverted
+}
+
+func (s *scope) document(r *syntax.Redirect) string {
+	if delimiter := r.Word.Lit(); r.Hdoc != nil && (delimiter == "" || strings.Contains(delimiter, `\`)) {
+		return r.Hdoc.Lit() // A quoted delimiter turns expansion off.
+	}
+	return s.expandWith(expand.Document, r.Hdoc)
+}
+
+// input returns what `< word` reads, which is known only for <(COMMAND).
+func (s *scope) input(word *syntax.Word) string {
+	if process, ok := word.Parts[0].(*syntax.ProcSubst); ok && len(word.Parts) == 1 {
+		return s.fork().list(process.Stmts)
+	}
+	s.substitute(word)
+	return Unknown
+}

@@ -1,0 +1,135 @@
+package shell
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// find walks the actions of find(1). Its -delete is told as `rm -r`.
+func (s *scope) find(args []string) string {
+	for len(args) > 0 && Among(args[0], "-H -L -P -E -x -s") {
+		args = args[1:]
+	}
+	end := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
+	if end < 0 {
+		end = len(args)
+	}
+	tests, actions := findActions(args[end:])
+	found := s.found(args[:end], findNames(tests))
+	for _, action := range actions {
+		s.runEach(action, "{}", found)
+	}
+	if len(actions) > 0 || slices.Contains(tests, "-printf") {
+		return Unknown
+	}
+	return strings.Join(found, "\n") + "\n"
+}
+
+func (s *scope) found(roots, names []string) []string {
+	if len(roots) == 0 {
+		roots = []string{"."}
+	}
+	var found []string
+	for _, root := range roots {
+		if !s.spend(len(names)) {
+			break
+		}
+		for _, name := range names {
+			found = append(found, root+"/"+below+"/"+name)
+		}
+	}
+	return found
+}
+
+// findActions takes the commands out of an expression, leaving "-exec" in the place of each.
+func findActions(expression []string) (tests []string, actions [][]string) {
+	for len(expression) > 0 {
+		word, rest := expression[0], expression[1:]
+		switch {
+		case word == "-delete":
+			word, actions = "-exec", append(actions, []string{"rm", "-r", "--", "{}"})
+		case Among(word, "-exec -execdir -ok -okdir"):
+			end := slices.IndexFunc(rest, func(arg string) bool { return arg == ";" || arg == "+" })
+			if end < 0 {
+				end = len(rest)
+			}
+			word, actions, rest = "-exec", append(actions, rest[:end]), rest[end:]
+		}
+		tests, expression = append(tests, word), rest
+	}
+	return tests, actions
+}
+
+// findNames returns patterns of which every file that is acted on fits one: "*" unless each alternative has a -name.
+func findNames(tests []string) []string {
+	var names []string
+	name, acted := "", false
+	for i, word := range tests {
+		switch {
+		case word == "!" || word == "-not":
+			if i+1 < len(tests) && tests[i+1] == "(" {
+				return []string{"*"}
+			}
+		case word == "-exec":
+			acted = true
+		case Among(word, "-name -iname") && i+1 < len(tests) && !acted && (i == 0 || !Among(tests[i-1], "! -not")):
+			name = tests[i+1]
+		case Among(word, "-o -or ,"):
+			if skipped := i > 0 && tests[i-1] == "-prune" && !acted; !skipped {
+				names = append(names, cmp.Or(name, "*"))
+			}
+			name, acted = "", false
+		}
+	}
+	return append(names, cmp.Or(name, "*"))
+}
+
+// fd walks the command that fd(1) runs for what it finds. Its pattern is a regular expression, so it counts as "*".
+func (s *scope) fd(args []string) string {
+	at := slices.IndexFunc(args, func(arg string) bool { return Among(arg, "-x -X --exec --exec-batch") })
+	if at < 0 {
+		return Unknown
+	}
+	action := args[at+1:]
+	if !slices.Contains(action, "{}") {
+		action = append(slices.Clone(action), "{}")
+	}
+	roots := ParseOptions(args[:at], "-e -t -E -d --extension --type --exclude --max-depth").From(1)
+	s.runEach(action, "{}", s.found(roots, []string{"*"}))
+	return Unknown
+}
+
+func (s *scope) xargs(args []string) string {
+	o := LeadingOptions(args, "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --max-chars --jobs")
+	command, items := o.Operands, strings.Fields(s.stdin)
+	if at := slices.Index(command, ":::"); at >= 0 { // GNU parallel's own list.
+		command, items = command[:at], command[at+1:]
+	} else if o.Has("-a --arg-file -d --delimiter") && !strings.Contains(s.stdin, below) {
+		items = []string{Unknown}
+	} else if o.Has("-0 --null -d --delimiter -I -i --replace") {
+		items = strings.Split(strings.TrimSuffix(s.stdin, "\n"), "\n")
+	}
+	switch placeholder := o.Value("-I -J --replace"); {
+	case len(command) == 0:
+	case placeholder != "" || o.Has("-i --replace") || slices.Contains(command, "{}"):
+		s.runEach(command, cmp.Or(placeholder, "{}"), items)
+	default:
+		s.fork().run(slices.Concat(command, items))
+	}
+	return Unknown
+}
+
+// runEach walks a command once for each item, with the item in the placeholder's place.
+func (s *scope) runEach(command []string, placeholder string, items []string) {
+	for _, item := range items {
+		words := make([]string, len(command))
+		for i, word := range command {
+			if !s.spend(1 + strings.Count(word, placeholder)*len(item)>>6) {
+				return
+			}
+			words[i] = strings.ReplaceAll(word, placeholder, item)
+		}
+		s.fork().run(words)
+	}
+}

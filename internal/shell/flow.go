@@ -1,0 +1,236 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The methods that walk a piece of a command return what it would print.
+
+func (s *scope) script(source string) string {
+	if file := s.parse(source); file != nil {
+		return s.list(file.Stmts)
+	}
+	return Unknown
+}
+
+func (s *scope) parse(source string) *syntax.File {
+	if len(source) > maxSource {
+		s.fail(ErrTooInvolved)
+	}
+	if !s.spend(1 + len(source)>>6) {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if err != nil {
+		s.fail(fmt.Errorf("it does not parse as Bash: %w", err))
+		return nil
+	}
+	return file
+}
+
+func (s *scope) list(stmts []*syntax.Stmt) string {
+	outer := s.fallback
+	s.depth++
+	var out strings.Builder
+	for _, stmt := range stmts {
+		s.fallback = ""
+		out.WriteString(s.stmt(stmt))
+		// In `cd missing; rm -rf *` the second command runs where the first began.
+		if s.fallback != "" && !s.errexit {
+			s.dir = s.fallback
+		}
+	}
+	s.depth--
+	s.fallback = outer
+	return out.String()
+}
+
+func (s *scope) stmt(stmt *syntax.Stmt) string {
+	if !s.spend(1) {
+		return Unknown
+	}
+	if stmt.Background {
+		s = s.fork()
+	}
+	stdin := s.stdin
+	diverted := s.redirect(stmt.Redirs)
+	out := s.command(stmt.Cmd)
+	s.stdin = stdin
+	if s.spend(len(out) >> 6); diverted {
+		return ""
+	}
+	return out
+}
+
+func (s *scope) command(command syntax.Command) string {
+	switch c := command.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		return s.simple(c)
+	case *syntax.BinaryCmd:
+		return s.binary(c)
+	case *syntax.Block:
+		return s.list(c.Stmts)
+	case *syntax.Subshell:
+		return s.fork().list(c.Stmts)
+	case *syntax.IfClause:
+		s.ifClause(c)
+	case *syntax.CaseClause:
+		s.caseClause(c)
+	case *syntax.ForClause:
+		s.forClause(c)
+	case *syntax.WhileClause:
+		s.list(c.Cond)
+		s.maybe(func(body *scope) { body.list(c.Do) })
+	case *syntax.FuncDecl:
+		if c.Name != nil {
+			put(&s.funcs, c.Name.Value, c.Body)
+		}
+		return ""
+	case *syntax.DeclClause:
+		s.declare(c)
+		return ""
+	case *syntax.TimeClause:
+		if c.Stmt != nil {
+			return s.stmt(c.Stmt)
+		}
+	case *syntax.CoprocClause:
+		s.fork().stmt(c.Stmt)
+	default: // Tests and arithmetic, which act only through their substitutions.
+		s.substitute(c)
+		return ""
+	}
+	return Unknown
+}
+
+// maybe walks something that may not run.
+func (s *scope) maybe(run func(branch *scope)) {
+	branch := s.fork()
+	run(branch)
+	s.merge(branch)
+}
+
+func (s *scope) binary(c *syntax.BinaryCmd) string {
+	switch c.Op {
+	case syntax.AndStmt:
+		out := s.stmt(c.X)
+		if !isTest(c.X) {
+			return out + s.stmt(c.Y)
+		}
+		s.maybe(func(branch *scope) { branch.stmt(c.Y) })
+		return Unknown
+	case syntax.OrStmt:
+		return s.or(c)
+	default:
+		left, right := s.fork(), s.fork()
+		right.stdin = left.stmt(c.X)
+		return right.stmt(c.Y)
+	}
+}
+
+// isTest tells a question, which may well fail, from a step that is expected to succeed.
+func isTest(stmt *syntax.Stmt) bool {
+	switch c := stmt.Cmd.(type) {
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		return true
+	case *syntax.CallExpr:
+		return len(c.Args) > 0 && Among(c.Args[0].Lit(), "[ test false grep")
+	}
+	return false
+}
+
+func (s *scope) or(c *syntax.BinaryCmd) string {
+	dir := s.dir
+	out := s.stmt(c.X)
+	failed := s.fork()
+	failed.dir = dir
+	other := failed.stmt(c.Y)
+	switch {
+	case failed.exited:
+		s.fallback = ""
+		return out
+	case failed.dir == dir:
+		failed.dir = s.dir // Whether a `cd` on the left fails is for s.fallback to say.
+	}
+	if s.merge(failed); other != "" {
+		return Unknown
+	}
+	return out
+}
+
+func (s *scope) ifClause(c *syntax.IfClause) {
+	if len(c.Cond) == 0 { // else
+		s.list(c.Then)
+		return
+	}
+	s.list(c.Cond)
+	then := s.fork()
+	then.list(c.Then)
+	if c.Else != nil {
+		s.ifClause(c.Else)
+	}
+	s.merge(then)
+}
+
+func (s *scope) caseClause(c *syntax.CaseClause) {
+	s.substitute(c.Word)
+	for _, item := range c.Items {
+		s.fields(item.Patterns...)
+		s.maybe(func(branch *scope) { branch.list(item.Stmts) })
+	}
+}
+
+func (s *scope) forClause(c *syntax.ForClause) {
+	loop, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		s.substitute(c.Loop)
+		s.maybe(func(body *scope) { body.list(c.Do) })
+		return
+	}
+	words := s.args[1:]
+	if loop.InPos.IsValid() {
+		words = s.fields(loop.Items...)
+	}
+	for _, value := range s.loopValues(words) {
+		s.set(loop.Name.Value, scalar(value))
+		s.list(c.Do)
+	}
+}
+
+// loopValues returns a loop's words with their globs expanded. A glob that fits many files stands for them all.
+func (s *scope) loopValues(words []string) []string {
+	const maxMatches, maxValues = 64, 1024
+	var values []string
+	for _, word := range words {
+		paths := Glob(Join(s.dir, word))
+		if len(paths) > maxMatches {
+			paths = []string{word}
+		}
+		for _, path := range paths {
+			if !strings.HasPrefix(word, "/") {
+				path = strings.TrimPrefix(path, s.dir+"/")
+			}
+			values = append(values, path)
+		}
+	}
+	if len(values) == 0 || len(values) > maxValues {
+		return []string{Unknown}
+	}
+	return values
+}
+
+func (s *scope) declare(c *syntax.DeclClause) {
+	unexports := false
+	for _, a := range c.Args {
+		if a.Name == nil && a.Value != nil {
+			unexports = unexports || Among(c.Variant.Value+a.Value.Lit(), "export-n declare+x typeset+x")
+		}
+		if unexports && a.Name != nil {
+			s.set(a.Name.Value, scalar(""))
+		}
+		s.assign(a)
+	}
+}

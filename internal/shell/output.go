@@ -1,0 +1,113 @@
+package shell
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+
+	"leopold/internal/disk"
+)
+
+// output returns what a program prints, for the few that commands use to build paths and scripts.
+func (s *scope) output(name string, args []string) string {
+	switch name {
+	case "echo":
+		return echo(args)
+	case "printf":
+		return s.printf(args)
+	case "pwd":
+		return s.dir + "\n"
+	case "mktemp":
+		return s.mktemp(ParseOptions(args, "-p --suffix")) + "\n"
+	case "mkdir", "touch", "rm", "sleep":
+		return ""
+	case "which", "dirname", "basename", "realpath":
+		if len(args) == 1 && Known(args[0]) {
+			return s.pathOutput(name, args[0]) + "\n"
+		}
+	case "cat", "tee":
+		if name == "tee" || len(args) == 0 || args[0] == "-" {
+			return s.stdin
+		}
+	case "grep", "sort", "uniq", "head", "tail":
+		if strings.Contains(s.stdin, below) { // Some of what find found.
+			return s.stdin
+		}
+	case "seq":
+		return "1\n"
+	case "git":
+		if slices.Equal(args, []string{"rev-parse", "--show-toplevel"}) {
+			return s.topLevel() + "\n"
+		}
+	}
+	return Unknown
+}
+
+func echo(args []string) string {
+	escapes := false
+	for len(args) > 0 && Among(args[0], "-n -e -E -ne -en") {
+		escapes, args = escapes || strings.Contains(args[0], "e"), args[1:]
+	}
+	line := strings.Join(args, " ") + "\n"
+	if escapes {
+		return strings.ReplaceAll(line, `\n`, "\n")
+	}
+	return line
+}
+
+func (s *scope) printf(args []string) string {
+	o := LeadingOptions(args, "-v")
+	if o.Has("-v") {
+		s.set(o.Value("-v"), scalar(Unknown))
+		return ""
+	}
+	var out strings.Builder
+	for values := o.From(1); ; {
+		text, used, err := expand.Format(&expand.Config{}, o.Operand(0), append([]string{}, values...))
+		if err != nil || !s.spend(1+len(values)+len(text)>>6) {
+			return Unknown
+		}
+		out.WriteString(strings.ReplaceAll(text, "\x00", "\n"))
+		if values = values[min(used, len(values)):]; used == 0 || len(values) == 0 {
+			return out.String()
+		}
+	}
+}
+
+func (s *scope) mktemp(o Options) string {
+	temp, _ := s.lookup("TMPDIR")
+	dir, template := cmp.Or(o.Value("-p --tmpdir"), temp.Str, "/tmp"), o.Operand(0)
+	switch {
+	case o.Has("-p --tmpdir -t"):
+		dir += "/" + filepath.Dir(template)
+	case template != "":
+		dir = filepath.Dir(template)
+	}
+	s.temps++
+	return Join(s.dir, dir) + "/" + Fresh + strconv.Itoa(s.temps)
+}
+
+func (s *scope) pathOutput(program, path string) string {
+	switch program {
+	case "dirname":
+		return filepath.Dir(strings.TrimSuffix(path, "/"))
+	case "basename":
+		return filepath.Base(path)
+	case "realpath":
+		return Join(s.dir, path) + "/"
+	}
+	return path
+}
+
+func (s *scope) topLevel() string {
+	for dir := s.dir; Known(dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if disk.Exists(dir + "/.git") {
+			return dir
+		}
+	}
+	return Unknown
+}

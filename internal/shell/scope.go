@@ -1,0 +1,185 @@
+package shell
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// maxValue keeps a variable that doubles itself from filling memory. A longer value is Unknown.
+const maxValue = 8 << 10
+
+// A walk is what all the scopes of one command share.
+type walk struct {
+	visitor      Visitor
+	err          error
+	steps, depth int
+	// made holds the directories that the command would have made so far.
+	made  map[string]bool
+	temps int
+}
+
+// A scope is the state of one shell.
+type scope struct {
+	*walk
+	dir, previousDir string
+	// fallback is where the shell still is if the last `cd`, to a directory that does not exist yet, fails.
+	fallback string
+	pushed   []string
+
+	vars  map[string]expand.Variable
+	funcs map[string]*syntax.Stmt
+	// args holds $0 and the positional parameters.
+	args  []string
+	stdin string
+
+	errexit, exited bool
+}
+
+func newScope(dir string, v Visitor) *scope {
+	return &scope{walk: &walk{visitor: v}, dir: dir, previousDir: Unknown, args: []string{"bash"}, stdin: Unknown}
+}
+
+func (w *walk) fail(err error) { w.err = cmp.Or(w.err, err) }
+
+// spend counts work, and reports whether the walk goes on.
+func (w *walk) spend(steps int) bool {
+	if w.steps += steps; w.steps > maxSteps || w.depth > maxDepth {
+		w.fail(ErrTooInvolved)
+	}
+	return w.err == nil
+}
+
+// fork returns a subshell.
+func (s *scope) fork() *scope {
+	s.spend(len(s.vars) + len(s.funcs))
+	child := *s
+	child.vars, child.funcs, child.pushed = maps.Clone(s.vars), maps.Clone(s.funcs), slices.Clone(s.pushed)
+	child.exited = false
+	return &child
+}
+
+// merge takes in a branch that may or may not have run: whatever the two disagree on is Unknown.
+func (s *scope) merge(branch *scope) {
+	if branch.exited {
+		return
+	}
+	if s.exited {
+		*s = *branch
+		return
+	}
+	if s.dir != branch.dir {
+		s.dir = Unknown
+	}
+	for _, vars := range []map[string]expand.Variable{branch.vars, s.vars} {
+		for name := range vars {
+			ours, _ := s.lookup(name)
+			theirs, _ := branch.lookup(name)
+			if ours.Str != theirs.Str || !slices.Equal(ours.List, theirs.List) {
+				put(&s.vars, name, scalar(Unknown))
+			}
+		}
+	}
+	for name, body := range branch.funcs {
+		put(&s.funcs, name, body)
+	}
+}
+
+// put makes the map when it is first needed, which for most commands is never.
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}
+
+func scalar(value string) expand.Variable {
+	if len(value) > maxValue {
+		value = Unknown
+	}
+	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+func array(values []string) expand.Variable {
+	return expand.Variable{Set: true, Kind: expand.Indexed, List: values}
+}
+
+// lookup returns false for a variable that neither the command nor the environment has set.
+func (s *scope) lookup(name string) (expand.Variable, bool) {
+	switch name {
+	case "PWD":
+		return scalar(s.dir), true
+	case "OLDPWD":
+		return scalar(s.previousDir), true
+	case "IFS":
+		return expand.Variable{}, true
+	case "@", "*":
+		return array(s.args[1:]), true
+	case "#", "?", "$", "!", "RANDOM", "PPID", "BASHPID", "UID":
+		return scalar("1"), true // Some number; which one makes no difference to a path.
+	}
+	if value, ok := s.vars[name]; ok {
+		return value, true
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 0 && n < len(s.args) {
+		return scalar(s.args[n]), true
+	}
+	if value, ok := os.LookupEnv(name); ok {
+		return expand.Variable{Set: true, Kind: expand.String, Str: value}, true
+	}
+	return expand.Variable{}, false
+}
+
+func (s *scope) set(name string, value expand.Variable) {
+	old, _ := s.lookup(name)
+	s.fail(s.visitor.Assign(name, old.String(), value.String()))
+	put(&s.vars, name, value)
+}
+
+func (s *scope) assign(a *syntax.Assign) {
+	switch {
+	case a.Name == nil: // An option or a quoted NAME=VALUE, given to `export` or its kin.
+		for _, word := range s.fields(a.Value) {
+			s.assignText(word)
+		}
+	case a.Naked:
+	case a.Array != nil:
+		s.assignArray(a)
+	case a.Index != nil:
+		s.substitute(a)
+		s.set(a.Name.Value, scalar(Unknown))
+	default:
+		value := s.literal(a.Value)
+		if old, _ := s.lookup(a.Name.Value); a.Append {
+			value = old.String() + value
+		}
+		s.set(a.Name.Value, scalar(value))
+	}
+}
+
+func (s *scope) assignArray(a *syntax.Assign) {
+	var values []string
+	if old, _ := s.lookup(a.Name.Value); a.Append {
+		values = slices.Clone(old.List)
+	}
+	for _, elem := range a.Array.Elems {
+		values = append(values, s.fields(elem.Value)...)
+	}
+	s.spend(len(values))
+	s.set(a.Name.Value, array(values))
+}
+
+// assignText reports whether word has the form NAME=VALUE, and if so makes the assignment.
+func (s *scope) assignText(word string) bool {
+	name, value, ok := strings.Cut(word, "=")
+	if ok {
+		s.set(name, scalar(value))
+	}
+	return ok
+}

@@ -1,0 +1,172 @@
+package shell
+
+import (
+	"strings"
+	"sync"
+)
+
+// A wrapper is a program that starts the command in its arguments.
+type wrapper struct {
+	// programs are its names, and verbs the subcommands that make it a wrapper, if it needs one.
+	programs, verbs string
+	// valued are its other options that take a value.
+	valued string
+	// chdir are the options that name the command's directory, and script those that give it as shell text.
+	chdir, script string
+	// skip is the number of its own operands before the command.
+	skip int
+	// versions says that TOOL@VERSION operands may come before the command.
+	versions bool
+	// joins says that it hands its operands to a shell.
+	joins bool
+}
+
+var wrappers = []wrapper{
+	{programs: "nohup setsid chronic unbuffer busybox noglob nocorrect torsocks corepack shx cross-env"},
+	{programs: "sudo doas", valued: "-u -g -h -p -C -T -R -U --user --group --host --prompt", chdir: "-D --chdir"},
+	{programs: "timeout gtimeout", valued: "-s -k --signal --kill-after", skip: 1},
+	{programs: "time gtime", valued: "-f -o --format --output"},
+	{programs: "nice ionice", valued: "-n -c --adjustment --class --classdata"},
+	{programs: "stdbuf", valued: "-i -o -e"},
+	{programs: "taskset chrt", skip: 1},
+	{programs: "caffeinate", valued: "-t -w"},
+	{programs: "strace ltrace", valued: "-e -o -p -s -u -E"},
+	{programs: "xvfb-run", valued: "-n -s -e -f -p -w"},
+	{programs: "flock", valued: "-w -E --timeout", script: "-c --command", skip: 1},
+	{programs: "su runuser script", valued: "-u -s", script: "-c --command", skip: 1},
+	{programs: "nix-shell", valued: "-p -A", script: "--run --command"},
+	{programs: "watch", valued: "-n --interval", joins: true},
+	{programs: "dotenv", valued: "-e -f -v -c"},
+	{programs: "npx pnpx bunx", valued: "-p --package -w --workspace --registry", script: "-c --call"},
+	{programs: "npm", verbs: "exec x", valued: "-p --package -w --workspace --registry --prefix", script: "-c --call"},
+	{programs: "pnpm", verbs: "exec dlx", valued: "-F --filter --package", chdir: "-C --dir"},
+	{programs: "yarn", verbs: "exec dlx", valued: "-p --package", chdir: "--cwd"},
+	{programs: "bun", verbs: "x", valued: "-p --package"},
+	{programs: "uv", verbs: "run tool", valued: uvOptions, chdir: "--directory"},
+	{programs: "uvx", valued: uvOptions, chdir: "--directory"},
+	{programs: "poetry pipenv pdm hatch rye pixi pipx", verbs: "run", valued: "-e -p --spec --python", chdir: "-C --directory"},
+	{programs: "conda mamba micromamba", verbs: "run", valued: "-n -p --name --prefix", chdir: "--cwd"},
+	{programs: "bundle asdf rbenv pyenv", verbs: "exec"},
+	{programs: "mise", verbs: "exec x", script: "-c --command", versions: true},
+	{programs: "direnv", verbs: "exec", skip: 1},
+	{programs: "rustup", verbs: "run", skip: 1},
+	{programs: "go", verbs: "tool"},
+}
+
+const uvOptions = "-p -w --python --with --from --project --package --extra --group --env-file --index --with-requirements"
+
+var wrapperNamed = sync.OnceValue(func() map[string]wrapper {
+	named := map[string]wrapper{}
+	for _, w := range wrappers {
+		w.valued += " " + w.chdir + " " + w.script
+		for program := range strings.SplitSeq(w.programs, " ") {
+			named[program] = w
+		}
+	}
+	return named
+})
+
+// unwrap walks the command that a program starts, and reports whether it starts one.
+func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
+	switch name {
+	case "sh", "bash", "dash", "zsh", "ksh", "ash", "mksh":
+		return s.fork().shell(args), true
+	case "env", "genv":
+		return s.fork().env(args), true
+	case "find", "gfind":
+		return s.find(args), true
+	case "fd", "fdfind":
+		return s.fd(args), true
+	case "xargs", "gxargs", "parallel":
+		return s.xargs(args), true
+	}
+	if w, ok := wrapperNamed()[name]; ok {
+		return s.fork().wrapped(w, args), true
+	}
+	// A module is judged as the program of the same name, whatever the interpreter is called.
+	if strings.HasPrefix(name, "python") || name == "py" || !Known(name) {
+		if o := LeadingOptions(args, "-W -X -c"); o.Has("-m") {
+			return s.fork().run(o.Operands), true
+		}
+	}
+	return "", false
+}
+
+func (s *scope) wrapped(w wrapper, args []string) string {
+	o := LeadingOptions(args, w.valued)
+	s.enter(o.Value(w.chdir))
+	if w.verbs != "" && !Among(o.Operand(0), w.verbs) {
+		return Unknown
+	}
+	// Options may follow each verb and each of the wrapper's own operands.
+	for skip := w.skip; !o.Has(w.script) && len(o.Operands) > 0 && s.spend(1); {
+		if word := o.Operand(0); !Among(word, w.verbs) && (!w.versions || o.Separator == 0 || !strings.Contains(word, "@")) {
+			if skip == 0 {
+				break
+			}
+			skip--
+		}
+		o = LeadingOptions(o.From(1), w.valued)
+		s.enter(o.Value(w.chdir))
+	}
+	switch {
+	case o.Has(w.script):
+		return s.script(o.Value(w.script))
+	case w.joins:
+		return s.script(strings.Join(o.Operands, " "))
+	}
+	return s.runAssigning(o.Operands)
+}
+
+func (s *scope) enter(dir string) {
+	if dir != "" {
+		s.dir = Join(s.dir, dir)
+	}
+}
+
+// runAssigning walks a command that may begin with NAME=VALUE words, and whose program may be a package with a version.
+func (s *scope) runAssigning(words []string) string {
+	for len(words) > 0 && s.assignText(words[0]) {
+		words = words[1:]
+	}
+	if len(words) > 0 {
+		if at := strings.LastIndexByte(words[0], '@'); at > 0 && !strings.Contains(words[0][at:], "/") {
+			words = append([]string{words[0][:at]}, words[1:]...)
+		}
+	}
+	return s.run(words)
+}
+
+func (s *scope) env(args []string) string {
+	o := LeadingOptions(args, "-u -C -S -P --unset --chdir --split-string")
+	if o.Has("-i --ignore-environment") || o.Operand(0) == "-" {
+		s.set("PATH", scalar(""))
+	}
+	for _, name := range o.Values("-u --unset") {
+		s.set(name, scalar(""))
+	}
+	s.enter(o.Value("-C --chdir"))
+	if split := o.Value("-S --split-string"); split != "" {
+		return s.script("env " + split + " " + Quote(o.Operands...))
+	}
+	return s.runAssigning(o.Operands)
+}
+
+// shell walks the script that a shell is given with -c or on its input. A script in a file is not read.
+func (s *scope) shell(args []string) string {
+	o := LeadingOptions(args, "-o -O --rcfile --init-file")
+	s.errexit = o.Has("-e")
+	switch {
+	case o.Has("-n --version --help"):
+	case o.Has("-c"):
+		if s.args = o.From(1); len(s.args) == 0 {
+			s.args = []string{"sh"}
+		}
+		return s.script(o.Operand(0))
+	case o.Has("-s") || len(o.Operands) == 0 || Among(o.Operand(0), "- /dev/stdin"):
+		source := s.stdin
+		s.args, s.stdin = append([]string{"sh"}, o.Operands...), Unknown
+		return s.script(source)
+	}
+	return Unknown
+}
