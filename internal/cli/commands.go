@@ -11,6 +11,7 @@ func commands() []*cobra.Command {
 		newExtensionCmd("serena"),
 		newExtensionCmd("gstack"),
 		newExtensionCmd("ovmem"),
+		newGuardCmd(),
 		newSweepCmd(),
 	}
 }
