@@ -16,28 +16,27 @@ import (
 const detailWidth = 400
 
 // resultFailure explains a result that is an error. Wording is quoted, and decides nothing.
-func resultFailure(r result, apiError string, limit rateLimit) *agent.Failure {
+func resultFailure(r result, apiError string, limitEnds time.Time) *agent.Failure {
 	detail := r.explanation()
 	switch r.TerminalReason {
 	case "prompt_too_long", "blocking_limit", "rapid_refill_breaker":
 		return &agent.Failure{Kind: agent.ContextFull, Detail: "the conversation no longer fits the model: " + detail}
 	}
-	if r.APIError == "usage_limit_reached" {
-		limit.Status = "rejected"
+	// A limit with no reset ahead can only be tried again, like any outage.
+	if r.APIError == "usage_limit_reached" && limitEnds.After(time.Now()) {
+		return &agent.Failure{Kind: agent.UsageLimit, Detail: "the usage limit is reached: " + detail, ResetsAt: limitEnds}
 	}
-	return apiFailure(apiError, r.APIStatus, limit, detail)
+	return apiFailure(apiError, r.APIStatus, detail)
 }
 
 // retryFailure explains a call that Claude Code would not try again until retryAt.
-func retryFailure(frame systemFrame, limit rateLimit, retryAt time.Time) *agent.Failure {
-	failure := apiFailure(frame.Error, frame.ErrorStatus, limit, fmt.Sprintf("status %d", frame.ErrorStatus))
-	if failure.ResetsAt.IsZero() {
-		failure.ResetsAt = retryAt
-	}
+func retryFailure(frame systemFrame, retryAt time.Time) *agent.Failure {
+	failure := apiFailure(frame.Error, frame.ErrorStatus, fmt.Sprintf("status %d", frame.ErrorStatus))
+	failure.ResetsAt = retryAt
 	return failure
 }
 
-func apiFailure(apiError string, status int, limit rateLimit, detail string) *agent.Failure {
+func apiFailure(apiError string, status int, detail string) *agent.Failure {
 	switch apiError {
 	case "authentication_failed", "oauth_org_not_allowed", "verification_required", "cloud_credential_error":
 		return &agent.Failure{Kind: agent.Auth, Detail: "the login was rejected (" + detail + "); log in again with `claude auth login`, or check the API key"}
@@ -45,11 +44,6 @@ func apiFailure(apiError string, status int, limit rateLimit, detail string) *ag
 		return &agent.Failure{Kind: agent.Auth, Detail: "the account cannot pay (" + detail + "); check its credit and billing"}
 	case "model_not_found":
 		return &agent.Failure{Kind: agent.Refused, Detail: "the model is not available (" + detail + "); check worker_model and conductor_model"}
-	case "rate_limit":
-		// A limit with no time of reset can only be retried, like any outage.
-		if limit.Status == "rejected" && limit.ResetsAt > 0 {
-			return &agent.Failure{Kind: agent.UsageLimit, Detail: "the usage limit is reached: " + detail, ResetsAt: time.Unix(limit.ResetsAt, 0)}
-		}
 	}
 	passing := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests
 	if apiError == "invalid_request" || status/100 == 4 && !passing {

@@ -82,8 +82,9 @@ type hookInput struct {
 // An answer is the reply to a question. The zero answer to a hook has no opinion.
 type answer struct {
 	// For can_use_tool.
-	Behavior string `json:"behavior,omitempty"`
-	Message  string `json:"message,omitempty"`
+	Behavior string         `json:"behavior,omitempty"`
+	Message  string         `json:"message,omitempty"`
+	Input    map[string]any `json:"updatedInput,omitempty"`
 	// For hooks.
 	Continue *bool        `json:"continue,omitempty"`
 	Decision string       `json:"decision,omitempty"`
@@ -151,12 +152,9 @@ type systemFrame struct {
 }
 
 type rateLimitFrame struct {
-	Info rateLimit `json:"rate_limit_info"`
-}
-
-type rateLimit struct {
-	Status   string `json:"status"`
-	ResetsAt int64  `json:"resetsAt"`
+	Info struct {
+		ResetsAt int64 `json:"resetsAt"`
+	} `json:"rate_limit_info"`
 }
 
 // A result ends a turn. Its subtype is "success" even when the API failed.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"leopold/internal/agent"
 )
@@ -31,13 +32,17 @@ var errNeedsPerson = errors.New("the person's Claude Code settings ask for their
 // The PreToolUse hook sees each call, whatever the person's settings allow, but sees it as the model wrote it.
 // One of the person's own hooks may then rewrite it, so every command is also sent to can_use_tool, which sees what will run.
 type gate struct {
-	guard   func(agent.ToolCall) error
-	observe func(agent.Activity)
-	home    string
+	guard     func(agent.ToolCall) error
+	observe   func(agent.Activity)
+	home      string
+	link      *link
+	sandboxed bool
+
+	// asksByHook is set where the hook, and not a rule, sends commands to can_use_tool. That is second best:
+	// a hook of the person's can then no longer both rewrite a command and allow it, and it runs as written.
+	asksByHook atomic.Bool
 
 	mu sync.Mutex
-	// asksByHook says how commands are sent to can_use_tool; see arm.
-	asksByHook bool
 	// calls holds the turn's tool calls by their ids.
 	calls map[string]sighting
 }
@@ -47,14 +52,13 @@ type sighting struct {
 	denied      bool
 }
 
-func newGate(spec agent.Spec) *gate {
-	return &gate{guard: spec.Guard, observe: spec.Observe, home: spec.Dir, calls: map[string]sighting{}}
+func newGate(spec agent.Spec, l *link) *gate {
+	return &gate{guard: spec.Guard, observe: spec.Observe, home: spec.Dir, link: l, sandboxed: spec.Sandbox != nil, calls: map[string]sighting{}}
 }
 
-// arm chooses how to send commands to can_use_tool. An ask rule for the whole shell is best, but in a compound
-// command it would hide the person's own ask rules. If they have any, the hook asks instead, at the price that
-// a hook of theirs cannot both rewrite a command and allow it: the command runs as the guard saw it.
-func (g *gate) arm(ctx context.Context, l *link) error {
+// arm sets an ask rule for the whole shell, which sends every command to can_use_tool. In a compound
+// command that would hide the person's own ask rules, so if they have any the hook asks instead.
+func (g *gate) arm(ctx context.Context) error {
 	type rule struct {
 		Behavior string `json:"behavior"`
 		Rule     string `json:"rule"`
@@ -63,33 +67,37 @@ func (g *gate) arm(ctx context.Context, l *link) error {
 		State struct {
 			Rules []rule `json:"rules"`
 		} `json:"state"`
-	}](ctx, l, request{Subtype: "list_permission_rules"})
+	}](ctx, g.link, request{Subtype: "list_permission_rules"})
 	if err != nil {
 		return err
 	}
 	if slices.ContainsFunc(list.State.Rules, func(r rule) bool { return r.Behavior == "ask" && strings.HasPrefix(r.Rule, shellTool) }) {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.asksByHook = true
+		g.asksByHook.Store(true)
 		return nil
 	}
-	_, err = call[struct{}](ctx, l, request{Subtype: "apply_flag_settings", Settings: &settings{Permissions: permissions{Ask: []string{shellTool}}}})
+	return g.setAskRules(ctx, []string{shellTool})
+}
+
+func (g *gate) setAskRules(ctx context.Context, rules []string) error {
+	_, err := call[struct{}](ctx, g.link, request{Subtype: "apply_flag_settings", Settings: &settings{Permissions: &permissions{Ask: rules}}})
 	return err
 }
 
-func (g *gate) beforeTool(in hookInput) answer {
+func (g *gate) beforeTool(in hookInput) (answer, error) {
 	if in.Tool == "StructuredOutput" {
-		return answer{} // It is the reply, not an action.
+		return answer{}, nil // It is the reply, not an action.
 	}
-	if err := g.admit(in); err != nil {
-		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "deny", Reason: err.Error()}}
+	switch denial := g.admit(in); {
+	case denial != nil:
+		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "deny", Reason: denial.Error()}}, nil
+	case in.Tool == shellTool && g.asksByHook.Load():
+		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "ask", Reason: ownAsk}}, nil
+	case in.Tool == "Skill" && !g.asksByHook.Swap(true):
+		// The commands in a skill's text cannot be asked about, so under the ask rule they would all fail.
+		return answer{}, g.setAskRules(context.Background(), []string{})
+	default:
+		return answer{}, nil
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.asksByHook && in.Tool == shellTool {
-		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "ask", Reason: ownAsk}}
-	}
-	return answer{}
 }
 
 func (g *gate) beforeSkillShell(in hookInput) answer {
@@ -116,15 +124,18 @@ func (g *gate) admit(in hookInput) error {
 // own caution asks about is the guard's to decide, and what the person asked to approve is denied.
 func (g *gate) permit(q question) answer {
 	g.mu.Lock()
-	dir, asksByHook := cmp.Or(g.calls[q.ToolUseID].dir, g.home), g.asksByHook
+	dir := cmp.Or(g.calls[q.ToolUseID].dir, g.home)
 	g.mu.Unlock()
 	err := errNeedsPerson
-	if !q.isPersons(asksByHook) {
+	if !q.isPersons(g.asksByHook.Load()) {
 		err = g.ask(agent.ToolCall{Tool: q.Tool, Input: q.Input, Dir: dir})
 	}
 	if err != nil {
 		g.noteDenial(q.ToolUseID, q.Tool, q.Input, err.Error())
 		return answer{Behavior: "deny", Message: err.Error()}
+	}
+	if g.sandboxed && q.Tool == shellTool {
+		return answer{Behavior: "allow", Input: keepSandboxed(q.Input)}
 	}
 	return answer{Behavior: "allow"}
 }

@@ -3,6 +3,7 @@ package claude
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"leopold/internal/agent"
 )
@@ -23,6 +24,8 @@ func (s *session) handle(h header, line []byte) {
 		}
 	case h.Type == "result":
 		s.handleResult(t, decode[result](line))
+	case h.Type == "rate_limit_event":
+		s.limitEnds = time.Unix(decode[rateLimitFrame](line).Info.ResetsAt, 0)
 	case t == nil:
 	case h.Type == "stream_event" && h.Event.Type == "message_stop":
 		// The tools of this call may run for a long time, and the call is paid for already.
@@ -31,8 +34,6 @@ func (s *session) handle(h header, line []byte) {
 		if said := t.noteReply(decode[assistantFrame](line)); strings.TrimSpace(said) != "" {
 			s.spec.Observe(agent.Activity{Detail: said})
 		}
-	case h.Type == "rate_limit_event":
-		t.noteLimit(decode[rateLimitFrame](line).Info)
 	case h.Type == "system" && h.Subtype == "permission_denied":
 		frame := decode[systemFrame](line)
 		s.gate.noteRefusal(frame.ToolUseID, frame.Tool, nil)
@@ -55,7 +56,7 @@ func (s *session) handleResult(t *turn, r result) {
 		s.gate.noteRefusal(denial.ToolUseID, denial.Tool, denial.Input)
 	}
 	s.gate.forget()
-	t.judge(r)
+	t.judge(r, s.limitEnds)
 	s.meter.reach(r.TotalCost)
 	t.end()
 }
@@ -75,7 +76,7 @@ func (s *session) answer(t *turn, q question) (answer, error) {
 func (s *session) answerHook(t *turn, in hookInput) (answer, error) {
 	switch in.Event {
 	case preToolUse:
-		return s.gate.beforeTool(in), nil
+		return s.gate.beforeTool(in)
 	case preSkillShell:
 		return s.gate.beforeSkillShell(in), nil
 	case postToolBatch, stop:

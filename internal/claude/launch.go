@@ -25,13 +25,13 @@ func tools(access agent.Access) string {
 // settings are passed with --settings, where they outrank the person's own.
 type settings struct {
 	Env            map[string]string `json:"env,omitempty"`
-	Permissions    permissions       `json:"permissions,omitzero"`
+	Permissions    *permissions      `json:"permissions,omitempty"`
 	SkillOverrides map[string]string `json:"skillOverrides,omitempty"`
 	Sandbox        *sandboxSettings  `json:"sandbox,omitempty"`
 }
 
 type permissions struct {
-	Ask []string `json:"ask,omitempty"`
+	Ask []string `json:"ask"`
 }
 
 // switches are the variables that every session has, whatever the environment and the person's settings say.
@@ -63,6 +63,9 @@ func (c *Client) command(spec agent.Spec) proc.Command {
 		Env:            switches(),
 		SkillOverrides: map[string]string{"plugin-authoring": "off"},
 		Sandbox:        sandboxFor(spec.Sandbox),
+	}
+	if spec.Access != agent.Work {
+		own.Env["ENABLE_TOOL_SEARCH"] = "false" // There is nothing to search for.
 	}
 	if spec.Effort != "" {
 		own.Env["CLAUDE_CODE_EFFORT_LEVEL"] = "" // It would outrank the flag.

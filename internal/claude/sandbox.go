@@ -2,7 +2,9 @@ package claude
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"runtime"
 	"strconv"
@@ -33,6 +35,15 @@ func sandboxFor(s *agent.Sandbox) *sandboxSettings {
 	on := &sandboxSettings{Enabled: true, FailIfUnavailable: true}
 	on.Filesystem.AllowWrite, on.Filesystem.DenyWrite = s.Writable, s.Protected
 	return on
+}
+
+// keepSandboxed returns the input of a shell call such that the person's excludedCommands, which no other
+// setting can override, do not take it out of the sandbox: Claude Code never excludes a command with a cd in it.
+func keepSandboxed(input json.RawMessage) map[string]any {
+	fields := map[string]any{}
+	maps.Copy(fields, decode[map[string]any](input))
+	fields["command"] = fmt.Sprint("cd .\n", fields["command"])
+	return fields
 }
 
 // CheckSandbox reports whether commands can be confined on this machine, by confining one.

@@ -33,6 +33,8 @@ type session struct {
 	unfit error
 	// helpers are the goroutines that may call the Spec's callbacks.
 	helpers sync.WaitGroup
+	// limitEnds is when the usage limit resets, which is announced only when it changes. It is the reader's alone.
+	limitEnds time.Time
 
 	mu sync.Mutex
 	// turn is the latest turn, which may have ended.
@@ -51,7 +53,7 @@ func (c *Client) Start(spec agent.Spec) agent.Session {
 		return stillborn{&agent.Failure{Kind: agent.Refused, Detail: "Claude Code could not start: " + err.Error()}}
 	}
 	s := &session{
-		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec),
+		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec, l),
 		meter: &meter{link: l, spend: spec.Spend, subscription: c.Billing.Subscription},
 	}
 	go l.serve(s.handle)
@@ -82,7 +84,7 @@ func (s *session) greet() error {
 		err = errors.New("it did not take the hooks that guard its tools; run `claude update`")
 	}
 	if err == nil && s.spec.Access == agent.Work {
-		err = s.gate.arm(ctx, s.link)
+		err = s.gate.arm(ctx)
 	}
 	if err == nil && s.spec.Resume {
 		err = s.meter.zero(ctx)
@@ -131,7 +133,7 @@ func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 	case <-t.ended:
 		return t.outcome()
 	case <-s.link.closed:
-		if t.over() {
+		if isClosed(t.ended) {
 			return t.outcome()
 		}
 		abort(s.death(agent.Ended))
@@ -183,7 +185,7 @@ func (s *session) interrupt(t *turn) {
 // Close implements agent.Session.
 func (s *session) Close() {
 	// The end of input is the quickest way out, but a process in mid-turn would ignore it.
-	if last := s.latest(); last != nil && last.over() {
+	if last := s.latest(); isClosed(s.ready) && (last == nil || isClosed(last.ended)) {
 		s.link.stdin.Close()
 		select {
 		case <-s.link.process.Done():

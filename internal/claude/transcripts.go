@@ -50,13 +50,7 @@ func Corrections(root string, limit int) ([]string, error) {
 
 // transcripts returns the files of the sessions begun at root, newest first.
 func transcripts(root string) ([]string, error) {
-	slug := strings.Map(func(r rune) rune {
-		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
-			return '-'
-		}
-		return r
-	}, root)
-	dir := filepath.Join(ConfigDir(), "projects", slug)
+	dir := filepath.Join(ConfigDir(), "projects", slug(root))
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -71,6 +65,16 @@ func transcripts(root string) ([]string, error) {
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return modified[b].Compare(modified[a]) })
 	return paths, nil
+}
+
+// slug returns the name under which Claude Code keeps a directory's sessions.
+func slug(root string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+			return '-'
+		}
+		return r
+	}, root)
 }
 
 // An entry is a line of a transcript.

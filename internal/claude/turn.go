@@ -34,7 +34,6 @@ type turn struct {
 	// outOfCalls is set when the turn was stopped with tool results still to be answered.
 	outOfCalls bool
 	apiError   string
-	limit      rateLimit
 	judged     bool
 	err        error
 
@@ -66,8 +65,7 @@ func (t *turn) noteReply(frame assistantFrame) (said string) {
 		return ""
 	}
 	if frame.Message.ID != t.lastReplyID {
-		t.lastReplyID, t.Text = frame.Message.ID, ""
-		t.apiError, t.limit = "", rateLimit{}
+		t.lastReplyID, t.Text, t.apiError = frame.Message.ID, "", ""
 		t.Calls++
 	}
 	for _, b := range frame.Message.Content {
@@ -81,12 +79,6 @@ func (t *turn) noteReply(frame assistantFrame) (said string) {
 	return said
 }
 
-func (t *turn) noteLimit(limit rateLimit) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.limit = limit
-}
-
 func (t *turn) noteSystem(subtype string, frame systemFrame) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -95,7 +87,7 @@ func (t *turn) noteSystem(subtype string, frame systemFrame) {
 		delay := time.Duration(frame.RetryDelayMS) * time.Millisecond
 		t.retryAt = time.Now().Add(delay)
 		if delay > longestRetry {
-			t.abort(retryFailure(frame, t.limit, t.retryAt))
+			t.abort(retryFailure(frame, t.retryAt))
 		}
 	case "status":
 		t.compacting = frame.Status == "compacting"
@@ -153,7 +145,7 @@ func (t *turn) isEndedBy(r result) bool {
 }
 
 // judge settles the turn by its result, unless it was cut short before.
-func (t *turn) judge(r result) {
+func (t *turn) judge(r result, limitEnds time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx.Err() != nil {
@@ -166,15 +158,15 @@ func (t *turn) judge(r result) {
 	case t.outOfCalls:
 		t.err = &agent.Failure{Kind: agent.OutOfTurns, Detail: "it used all of its " + text.Count(t.maxCalls, "model turn")}
 	case r.IsError && r.Subtype != "error_max_structured_output_retries":
-		t.err = resultFailure(r, t.apiError, t.limit)
+		t.err = resultFailure(r, t.apiError, limitEnds)
 	}
 }
 
 func (t *turn) end() { t.endOnce.Do(func() { close(t.ended) }) }
 
-func (t *turn) over() bool {
+func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-t.ended:
+	case <-c:
 		return true
 	default:
 		return false
