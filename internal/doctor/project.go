@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"leopold/internal/brief"
+	"leopold/internal/journal"
+	"leopold/internal/project"
+	"leopold/internal/text"
+)
+
+func (e *examination) project(context.Context) []Finding {
+	p, err := project.Find(".")
+	if errors.Is(err, project.ErrNoBrief) || errors.Is(err, project.ErrNoRepository) {
+		return one(Unused, "brief", "none here; in a project, write one with `leopold init` or /leopold-brief", "")
+	}
+	if err != nil {
+		return one(Broken, "brief", err.Error(), "")
+	}
+	return append(e.brief(p), run(p))
+}
+
+func (e *examination) brief(p project.Project) []Finding {
+	const subject, fix = "brief", "edit it, and check it with `leopold run --dry-run`"
+	b, briefErr := brief.Load(p, nil, os.Getenv)
+	plan, planErr := brief.LoadPlan(p)
+	if err := errors.Join(briefErr, planErr); err != nil {
+		return one(Broken, subject, err.Error(), fix)
+	}
+	e.wantsSandbox = b.Settings.Sandbox
+	findings := one(OK, subject, fmt.Sprintf("%s and %s, in %s", text.Count(plan.Open(), "open item"), text.Count(len(b.Checks), "check"), p.Dir()), "")
+	for _, warning := range b.Warnings {
+		findings = append(findings, Finding{Level: Warning, Subject: subject, Detail: warning})
+	}
+	for _, d := range plan.Diagnostics {
+		findings = append(findings, Finding{Level: Warning, Subject: subject, Detail: fmt.Sprintf("%s:%d: %s", project.Plan, d.Line, d.Message)})
+	}
+	return findings
+}
+
+func run(p project.Project) Finding {
+	const subject = "run"
+	state, err := journal.ReadState(p)
+	switch {
+	case errors.Is(err, journal.ErrUnreadable):
+		return Finding{Warning, subject, err.Error(), "`leopold run` sets it aside and starts from the plan"}
+	case err != nil:
+		return Finding{Broken, subject, err.Error(), ""}
+	case state.Live():
+		return Finding{OK, subject, fmt.Sprintf("live, in process %d", state.Owner.PID), ""}
+	case state != nil && state.Active:
+		return Finding{Warning, subject, fmt.Sprintf("stale: its process, %d, died without stopping it", state.Owner.PID), "`leopold run` continues it"}
+	case journal.StopRequested(p):
+		return Finding{Warning, subject, "a STOP file is waiting, and would end the next run at once", "delete " + p.Path(project.Stop)}
+	case state == nil:
+		return Finding{Unused, subject, "none yet", ""}
+	default:
+		return Finding{OK, subject, "none is live; the last stopped with " + string(state.StoppedReason), ""}
+	}
+}
