@@ -7,6 +7,7 @@ func commands() []*cobra.Command {
 		newInstallCmd(),
 		newUpdateCmd(),
 		newUninstallCmd(),
+		newDoctorCmd(),
 		newMenuCmd(),
 		newExtensionCmd("serena"),
 		newExtensionCmd("gstack"),
