@@ -11,8 +11,8 @@ import (
 	"leopold/internal/markdown"
 )
 
-// DetectChecks returns the commands that seem to test the project at root, going by its files. It runs nothing.
-func DetectChecks(root string) []string {
+// detectChecks returns the commands that seem to test the project at root, going by its files. It runs nothing.
+func detectChecks(root string) []string {
 	dir := directory(root)
 	var checks []string
 	if dir.has("go.mod") {

@@ -4,63 +4,70 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"leopold/internal/disk"
 	"leopold/internal/plan"
 	"leopold/internal/project"
+	"leopold/internal/text"
 )
 
 //go:embed templates/*.md
 var templates embed.FS
 
-// Started says what Init did.
+// Started tells the person what Init did with one file, or what is left for them to do.
 type Started struct {
-	// Written and Kept hold the names of files, from the project root.
-	Written, Kept []string
-	// Checks are those that a new GUARDRAILS.md lists.
-	Checks []string
+	File project.File
+	Note string
 }
 
 // ErrExists is Init's refusal to replace what a person wrote.
 var ErrExists = errors.New("init never overwrites a brief")
 
 // Init writes a template for each file of the brief that p lacks. With own, that is the plan, byte for byte.
-func Init(p project.Project, own *plan.Plan) (Started, error) {
-	var started Started
-	if own != nil && disk.Exists(p.Path(project.Plan)) {
-		return started, fmt.Errorf("%s is already there, and %w; move it away first", nameOf(project.Plan), ErrExists)
+func Init(p project.Project, own *plan.Plan) ([]Started, error) {
+	files := []project.File{project.Mission, project.Charter, project.Plan, project.Guardrails}
+	missing := func(file project.File) bool { return !disk.Exists(p.Path(file)) }
+	if own != nil && !missing(project.Plan) {
+		return nil, fmt.Errorf("%s is already there, and %w; move it away first", nameOf(project.Plan), ErrExists)
 	}
-	for _, file := range []project.File{project.Mission, project.Charter, project.Guardrails, project.Plan} {
-		if disk.Exists(p.Path(file)) {
-			started.Kept = append(started.Kept, nameOf(file))
+	if !slices.ContainsFunc(files, missing) {
+		return nil, fmt.Errorf("%s already holds all four files, and %w; edit them, or move them away first", p.Dir(), ErrExists)
+	}
+	var started []Started
+	for _, file := range files {
+		if !missing(file) {
+			started = append(started, Started{file, "kept as it was"})
 			continue
 		}
 		content, err := templates.ReadFile("templates/" + string(file))
 		if err != nil {
-			return started, err
+			return nil, err
 		}
-		if file == project.Guardrails {
-			started.Checks = DetectChecks(p.Root)
-			content = append(content, checkList(started.Checks)...)
-		}
-		if file == project.Plan && own != nil {
-			content = own.Source()
-		}
+		content, note := fitTemplate(p, file, content, own)
 		if err := disk.Replace(p.Path(file), content, 0o644); err != nil {
-			return started, err
+			return nil, err
 		}
-		started.Written = append(started.Written, nameOf(file))
-	}
-	if len(started.Written) == 0 {
-		return started, fmt.Errorf("%s already holds all four files, and %w; edit them, or move them away first", p.Dir(), ErrExists)
+		started = append(started, Started{file, note})
 	}
 	return started, nil
 }
 
-func checkList(checks []string) string {
-	if len(checks) == 0 {
-		return "\n<!-- - `make test` -->\n"
+func fitTemplate(p project.Project, file project.File, template []byte, own *plan.Plan) (content []byte, note string) {
+	switch {
+	case file == project.Mission:
+		return template, "fill in: what to build, and why"
+	case file == project.Charter:
+		return template, "fill in: how you would decide"
+	case file == project.Plan && own == nil:
+		return template, "fill in: a box for each piece of work"
+	case file == project.Plan:
+		return own.Source(), fmt.Sprintf("a copy of %s: %s, %d open", own.Name, text.Count(len(own.Items), "item"), own.Open())
 	}
-	return "\n- `" + strings.Join(checks, "`\n- `") + "`\n"
+	checks := detectChecks(p.Root)
+	if len(checks) == 0 {
+		return append(template, "\n<!-- - `make test` -->\n"...), "add the commands that test this project; none was detected"
+	}
+	return fmt.Appendf(template, "\n- `%s`\n", strings.Join(checks, "`\n- `")), "ready, with these checks: " + strings.Join(checks, ", ")
 }

@@ -34,8 +34,8 @@ func unfilledProse(name string, doc *markdown.Document) error {
 	return fmt.Errorf("%s:%d: this is still the template; replace the `...` with your own words", name, first)
 }
 
-// unfilledPlan refuses a plan that would hand a template's sample item to a worker.
-func unfilledPlan(p *plan.Plan) error {
+// UnfilledPlan refuses a plan that would hand a template's sample item to a worker.
+func UnfilledPlan(p *plan.Plan) error {
 	var titles []string
 	for _, item := range p.Items {
 		titles = append(titles, item.Title)

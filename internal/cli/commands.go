@@ -13,6 +13,9 @@ func commands() []*cobra.Command {
 		newExtensionCmd("gstack"),
 		newExtensionCmd("ovmem"),
 		newGuardCmd(),
+		newInitCmd(),
+		newGraphCmd(),
+		newWorkflowCmd(),
 		newSweepCmd(),
 	}
 }

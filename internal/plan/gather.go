@@ -42,6 +42,7 @@ func (d *draft) groupBySection() {
 			d.addItem(i, d.sections[section].Start)
 		}
 		d.join(i, section)
+		d.Items[section].Steps++
 	}
 }
 
@@ -50,6 +51,7 @@ func (d *draft) groupByNesting(apart map[int]bool) {
 		if b.parent != none && !apart[i] {
 			if above := d.boxes[b.parent].item; !d.Items[above].Done || d.ticked(i) {
 				d.join(i, above)
+				d.Items[above].Steps++
 				continue
 			}
 		}

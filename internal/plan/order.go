@@ -59,6 +59,19 @@ func (p *Plan) withAfter(after [][]ID) *Plan {
 	return &next
 }
 
+// Remaining returns a view of the plan, for Waves and CriticalPath, in which only the pending items of a survey are open.
+func (p *Plan) Remaining(standings []Standing) *Plan {
+	next := *p
+	next.Items = slices.Clone(p.Items)
+	for i, standing := range standings {
+		if !standing.State.Pending() && !p.Items[i].Done {
+			next.Items[i] = new(*p.Items[i])
+			next.Items[i].Done = true
+		}
+	}
+	return &next
+}
+
 // before returns the items that item i may have to wait for.
 func (p *Plan) before(i int) []int {
 	return slices.Concat(p.graph.after[i], p.graph.routers[i], p.graph.feeders[i])

@@ -41,8 +41,10 @@ type Item struct {
 	Number, Line int
 	// Title is its first line. Text is all of it, with wrapped lines and steps. Neither holds markers.
 	Title, Text string
-	Done        bool
-	Kind        Kind
+	// Steps counts the boxes that are ticked with it.
+	Steps int
+	Done  bool
+	Kind  Kind
 	// Label is the name after the kind, and Command is what a Tool item runs.
 	Label, Command   string
 	After            []ID

@@ -16,6 +16,21 @@ type Rating struct {
 	Critical, Sensitive bool
 }
 
+// Lenses returns the reviews that an item with this rating gets.
+func (r Rating) Lenses(hasScenarios bool) []string {
+	lenses := []string{"correctness"}
+	if r.Sensitive || r.Critical {
+		lenses = append(lenses, "security")
+	}
+	if r.Critical {
+		lenses = append(lenses, "does-it-work")
+	}
+	if hasScenarios {
+		lenses = append(lenses, "conformance")
+	}
+	return lenses
+}
+
 // Each list is terms between commas. A term matches whole words, with their usual endings; one that ends
 // in * matches any ending. So "auth" finds "auths" and not "author", and "sign" does not find "design".
 const (

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/brief"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/text"
+)
+
+func newInitCmd() *cobra.Command {
+	var file string
+	cmd := &cobra.Command{
+		Use:     "init",
+		GroupID: groupRun,
+		Short:   "Write a brief to fill in",
+		Long: `Write MISSION.md, CHARTER.md, GUARDRAILS.md and PLAN.md into .leopold/ at the top of this repository,
+with the checks that it detects for Go, Node, Cargo, pytest and make. A file that is already there is never touched.`,
+		Example: "  leopold init\n  leopold init --plan docs/tasks.md",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return runInit(cmd, file) },
+	}
+	cmd.Flags().StringVar(&file, "plan", "", "copy this `FILE` as the plan")
+	return cmd
+}
+
+func runInit(cmd *cobra.Command, file string) error {
+	p, err := findOwnProject()
+	if err != nil && !errors.Is(err, project.ErrNoBrief) {
+		return err
+	}
+	var own *plan.Plan
+	if file != "" {
+		if own, err = plan.Read(file); err != nil {
+			return refuse(err)
+		}
+		printWarnings(cmd, own.Warnings())
+		if err := own.Err(); err != nil {
+			return refuse(err)
+		}
+	}
+	started, err := brief.Init(p, own)
+	if errors.Is(err, brief.ErrExists) {
+		return refuse(err)
+	}
+	if err != nil {
+		return err
+	}
+	printStarted(cmd.OutOrStdout(), p, started)
+	return nil
+}
+
+func printStarted(out io.Writer, p project.Project, started []brief.Started) {
+	fmt.Fprintf(out, "The brief is in %s\n\n", text.Plain(p.Dir()))
+	for _, file := range started {
+		fmt.Fprintf(out, "  %-14s %s\n", file.File, text.Plain(file.Note))
+	}
+	fmt.Fprintln(out, "\nThen see what would happen with `leopold run --dry-run`, and start with `leopold run`.")
+}

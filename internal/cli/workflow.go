@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/brief"
+	"leopold/internal/project"
+	"leopold/internal/text"
+	"leopold/internal/workflow"
+)
+
+func newWorkflowCmd() *cobra.Command {
+	var onlyPrint bool
+	cmd := &cobra.Command{
+		Use:     "workflow",
+		GroupID: groupRun,
+		Short:   "Compile the brief into a Claude Code workflow",
+		Long: `Write .leopold/workflow-args.json and the script that takes it, ` + workflow.ScriptPath + `.
+The script builds, checks and reviews each open item inside a Claude Code session. It has no conductor and ticks no box.
+Compiling calls no model, and the same brief always gives the same files.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return runWorkflow(cmd, onlyPrint) },
+	}
+	cmd.Flags().BoolVar(&onlyPrint, "print", false, "print the arguments as JSON and write nothing")
+	return cmd
+}
+
+func runWorkflow(cmd *cobra.Command, onlyPrint bool) error {
+	p, err := findOwnProject()
+	if err != nil {
+		return err
+	}
+	b, err := brief.Load(p, nil, os.Getenv)
+	if err != nil {
+		return refuse(err)
+	}
+	items, err := brief.LoadPlan(p)
+	if err != nil {
+		return refuse(err)
+	}
+	args, err := workflow.Compile(b, items)
+	if err != nil {
+		return refuse(err)
+	}
+	printWarnings(cmd, append(b.Warnings, items.Warnings()...))
+	printWarnings(cmd, workflow.Unheeded(b.Settings))
+	if onlyPrint {
+		return args.Encode(cmd.OutOrStdout())
+	}
+	if err := workflow.Write(p, args); err != nil {
+		return err
+	}
+	fmt.Fprintf(cmd.OutOrStdout(), "Compiled %s in %s:\n\n  %s/%s\n  %s\n\nRun it in Claude Code with /leopold-workflow, which keeps git locked.\n",
+		text.Count(items.Open(), "open item"), text.Count(len(args.Waves), "wave"), project.DirName, project.WorkflowArgs, workflow.ScriptPath)
+	return nil
+}

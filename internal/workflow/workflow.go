@@ -1,0 +1,170 @@
+// Package workflow compiles a brief into the arguments of a Claude Code workflow, and holds the script that takes them.
+package workflow
+
+import (
+	"bytes"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"leopold/internal/agent"
+	"leopold/internal/brief"
+	"leopold/internal/disk"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/risk"
+)
+
+// ScriptPath is where Claude Code looks for the script, from the project root.
+const ScriptPath = ".claude/workflows/leopold-run.js"
+
+// maxAgents is the most agents that Claude Code lets one workflow start.
+const maxAgents = 1000
+
+//go:embed leopold-run.js
+var module string
+
+// A workflow ends by returning at its top level. No JavaScript tool parses that in a module, so it is added here.
+const ending = "\nreturn result;\n"
+
+// Args is what the script is called with.
+type Args struct {
+	Mission         string   `json:"mission"`
+	Charter         string   `json:"charter"`
+	Guardrails      string   `json:"guardrails,omitempty"`
+	Checks          []string `json:"checks,omitempty"`
+	Model           string   `json:"model,omitempty"`
+	ReviewModel     string   `json:"reviewModel,omitempty"`
+	MaxReviewRounds int      `json:"maxReviewRounds"`
+	// Waves holds the open items. Each waits only for items of earlier waves.
+	Waves [][]Item `json:"waves"`
+}
+
+// An Item is one open item of the plan.
+type Item struct {
+	// ID is "i" and the item's number.
+	ID        string       `json:"id"`
+	Text      string       `json:"text"`
+	Effort    agent.Effort `json:"effort"`
+	Critical  bool         `json:"critical"`
+	Sensitive bool         `json:"sensitive"`
+	Scenarios []string     `json:"scenarios,omitempty"`
+	// After names the open items that it waits for, and Lenses the reviews that it must pass.
+	After  []string `json:"after"`
+	Lenses []string `json:"lenses"`
+}
+
+// Compile returns the arguments for a brief and its plan, or names what the script could not honour.
+func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
+	if p.Open() == 0 {
+		return Args{}, fmt.Errorf("%s: every box is ticked, so there is nothing to compile", p.Name)
+	}
+	if err := refusals(p); err != nil {
+		return Args{}, err
+	}
+	args := Args{
+		Mission: b.Mission, Charter: b.Charter, Guardrails: b.Guardrails, Checks: b.Checks,
+		Model: b.Settings.WorkerModel, ReviewModel: b.Settings.ConductorModel, MaxReviewRounds: b.Settings.MaxReviewRounds,
+	}
+	p = p.InFileOrder()
+	waitsFor := map[plan.ID][]plan.ID{}
+	for _, standing := range p.Survey(nil) {
+		waitsFor[standing.Item.ID] = standing.WaitsFor
+	}
+	agents := 0
+	for _, wave := range p.Waves() {
+		var items []Item
+		for _, source := range wave {
+			item := compileItem(b, source)
+			for _, id := range waitsFor[source.ID] {
+				item.After = append(item.After, idOf(p.Item(id)))
+			}
+			if agents += 1 + min(len(b.Checks), 1) + len(item.Lenses); agents > maxAgents {
+				return Args{}, fmt.Errorf("%s: its %d open items need more than the %d agents that a workflow may start; use `leopold run`",
+					p.Name, p.Open(), maxAgents)
+			}
+			items = append(items, item)
+		}
+		args.Waves = append(args.Waves, items)
+	}
+	return args, nil
+}
+
+func idOf(item *plan.Item) string { return fmt.Sprintf("i%d", item.Number) }
+
+func compileItem(b *brief.Brief, source *plan.Item) Item {
+	rating := risk.Rate(source.Text, b.Charter)
+	item := Item{
+		ID: idOf(source), Text: source.Text, Effort: rating.Effort, Critical: rating.Critical, Sensitive: rating.Sensitive,
+		Scenarios: source.Scenarios, After: []string{}, Lenses: []string{},
+	}
+	if b.Settings.Review {
+		item.Lenses = rating.Lenses(len(source.Scenarios) > 0)
+	}
+	return item
+}
+
+// refusals names the markers that need what a workflow lacks: a shell with no model, a person, a read-only session or a memory.
+func refusals(p *plan.Plan) error {
+	const shown = 20
+	var errs []error
+	for _, item := range p.Items {
+		marker := ""
+		switch {
+		case item.Kind != plan.Work && !item.Done:
+			marker = string(item.Kind)
+		case len(item.Routes) > 0:
+			// Even a finished item's route decides which open items are to run.
+			marker = "on"
+		case len(item.Needs) > 0 && !item.Done:
+			marker = "needs"
+		case len(item.Emits) > 0 && !item.Done:
+			marker = "emit"
+		}
+		if marker != "" && len(errs) < shown {
+			errs = append(errs, fmt.Errorf("%s:%d: %s uses @%s, which a workflow cannot honour; use `leopold run`", p.Name, item.Line, item, marker))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Unheeded warns of the limits that the brief sets and that a workflow does not enforce.
+func Unheeded(s brief.Settings) []string {
+	var keys []string
+	for _, limit := range []struct {
+		key string
+		set bool
+	}{{"budget_usd", s.BudgetUSD > 0}, {"time_budget", s.TimeBudget > 0}, {"sandbox", s.Sandbox}} {
+		if limit.set {
+			keys = append(keys, limit.key)
+		}
+	}
+	if len(keys) == 0 {
+		return nil
+	}
+	return []string{"a workflow does not enforce " + strings.Join(keys, " or ") + "; `leopold run` does"}
+}
+
+// Encode writes the arguments as JSON.
+func (a Args) Encode(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(a)
+}
+
+// Write saves the arguments and the script in the project.
+func Write(p project.Project, args Args) error {
+	var encoded bytes.Buffer
+	if err := args.Encode(&encoded); err != nil {
+		return err
+	}
+	if err := disk.Replace(filepath.Join(p.Root, ScriptPath), []byte(module+ending), 0o644); err != nil {
+		return err
+	}
+	return disk.Replace(p.Path(project.WorkflowArgs), encoded.Bytes(), 0o644)
+}
