@@ -16,6 +16,11 @@ func commands() []*cobra.Command {
 		newInitCmd(),
 		newGraphCmd(),
 		newWorkflowCmd(),
+		newRunCmd(),
+		newAnswerCmd(),
+		newSteerCmd(),
+		newStopCmd(),
+		newLearnCmd(),
 		newSweepCmd(),
 	}
 }

@@ -34,8 +34,11 @@ func (r *Run) shell(parent context.Context, it *item, space Workspace, command s
 	defer cancel()
 	exit, err := r.Lock.Shell(ctx, space, command, mark)
 	r.Lock.Sweep(mark)
+	if exit.Denied {
+		r.recordFor(it, journal.Event{Name: journal.GuardBlock, Command: command, Text: exit.Output})
+	}
 	if errors.Is(err, errTimedOut) {
-		return Exit{timedOut, exit.Output + "\n[timed out: stopped after check_timeout, " + text.Duration(r.settings.CheckTimeout) + "]"}, nil
+		return Exit{Code: timedOut, Output: exit.Output + "\n[timed out: stopped after check_timeout, " + text.Duration(r.settings.CheckTimeout) + "]"}, nil
 	}
 	return exit, err
 }

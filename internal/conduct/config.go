@@ -27,8 +27,8 @@ type Config struct {
 	Finished  []journal.Finished
 	Decisions []brief.Decision
 
-	// Wait keeps the run up through a question and through a usage limit of any length.
-	Wait bool
+	// Wait keeps the run up through a question and through a usage limit of any length. Attended does so for questions alone.
+	Wait, Attended bool
 	// Hosted says that the worker is the person's own session, which may forget its item.
 	Hosted bool
 
@@ -86,6 +86,8 @@ type Lock interface {
 type Exit struct {
 	Code   int
 	Output string
+	// Denied says that the lock did not let it run.
+	Denied bool
 }
 
 // A Store is .leopold.

@@ -15,19 +15,19 @@ import (
 // rulesPerMiner and rulesJudged bound what one round of learning costs.
 const rulesPerMiner, rulesJudged = 6, 12
 
-// Learn proposes amendments to the charter outside a run, and returns how many were new.
-func (r *Run) Learn(ctx context.Context) (int, error) {
+// Learn proposes amendments to the charter outside a run.
+func (r *Run) Learn(ctx context.Context) error {
 	ctx, r.halt = context.WithCancelCause(ctx)
 	defer r.halt(context.Canceled)
 	defer r.background.Wait()
 	return r.learn(ctx)
 }
 
-func (r *Run) learn(ctx context.Context) (int, error) {
+func (r *Run) learn(ctx context.Context) error {
 	sources := r.Store.Sources(ctx)
 	rules, err := r.mine(ctx, sources)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	doubts := make([]role.Question[role.Judgement], len(rules))
 	for i, rule := range rules {
@@ -35,7 +35,7 @@ func (r *Run) learn(ctx context.Context) (int, error) {
 	}
 	opinions, err := poll(ctx, r, nil, doubts)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	var survivors []brief.Amendment
 	for i, opinion := range opinions {
@@ -50,14 +50,14 @@ func (r *Run) learn(ctx context.Context) (int, error) {
 	}
 	added, err := r.Store.Propose(survivors)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	summary := "No new rule survived review."
 	if added > 0 {
 		summary = text.Count(added, "new rule") + " proposed in .leopold/CHARTER-amendments.md."
 	}
 	r.record(journal.Event{Name: journal.Learn, Text: summary})
-	return added, nil
+	return nil
 }
 
 // mine returns the rules that the sources suggest, each once, with the evidence of every miner that found it.

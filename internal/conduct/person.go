@@ -34,7 +34,7 @@ func (it *item) askPerson(question string) error {
 	it.record(journal.Event{Name: journal.PhaseChange, Phase: journal.Held})
 	it.record(journal.Event{Name: journal.Question, Text: question})
 	// Otherwise the run is about to stop, and to say all this then.
-	if r.Wait || r.settings.Parallel > 1 {
+	if r.Wait || r.Attended || r.settings.Parallel > 1 {
 		r.notify(held.reason.Headline(), held.detail+"\nReply with `leopold answer \"...\"`.", held.reason)
 	}
 	return errHeld
@@ -137,5 +137,5 @@ func (r *Run) answer(id plan.ID, answer string) error {
 }
 
 func personsDecision(title, fork, said, reversal string) brief.Decision {
-	return brief.Decision{Title: title, Fork: fork, Class: "n/a", Charter: "n/a", Decision: said, Why: "The person said so.", Reversal: reversal}
+	return brief.Decision{Title: title, Fork: fork, Class: "n/a", Charter: "n/a", Decision: said, Why: role.ThePersonSaidSo, Reversal: reversal}
 }

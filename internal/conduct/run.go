@@ -87,7 +87,7 @@ func (r *Run) Conduct(ctx context.Context) Result {
 		err = r.finalChecks(work)
 	}
 	if err == nil && r.settings.LearnOnFinish && r.State.Iteration > 0 {
-		if _, err := r.learn(work); err != nil {
+		if err := r.learn(work); err != nil {
 			r.warn("Nothing was learned from this run: " + err.Error())
 		}
 	}

@@ -37,7 +37,7 @@ func (r *Run) schedule(ctx context.Context) error {
 			if impasse := b.impasse(); impasse == nil {
 				r.mu.Unlock()
 				return nil
-			} else if !r.Wait || len(r.State.Asking()) == 0 {
+			} else if !r.Wait && !r.Attended || len(r.State.Asking()) == 0 {
 				r.mu.Unlock()
 				return impasse
 			}

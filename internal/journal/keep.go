@@ -130,8 +130,8 @@ func ignoreRuntimeFiles(p project.Project) error {
 	return disk.Replace(path, []byte(ignored), 0o644)
 }
 
-// Archive moves the decisions and events of a finished run, and a copy of its plan, to .leopold/runs. It returns that directory.
-func (j *Journal) Archive() (string, error) {
+// Archive moves the decisions and events of a finished run, and a copy of its plan, to .leopold/runs.
+func (j *Journal) Archive() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.kept = false
@@ -146,7 +146,7 @@ func (j *Journal) Archive() (string, error) {
 		}
 	}
 	if err != nil {
-		return "", fmt.Errorf("archive the run: %w", err)
+		return fmt.Errorf("archive the run: %w", err)
 	}
-	return dir, nil
+	return nil
 }

@@ -36,6 +36,7 @@ const (
 	Stop         File = "STOP"
 	Inbox        File = "inbox"
 	Archive      File = "runs"
+	Unlanded     File = "unlanded"
 )
 
 // Why no project was found.

@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/journal"
+	"leopold/internal/launch"
+	"leopold/internal/project"
+)
+
+func newAnswerCmd() *cobra.Command {
+	var item int
+	cmd := &cobra.Command{
+		Use:     "answer [--item N] TEXT",
+		GroupID: groupRun,
+		Short:   "Answer the question that the run is waiting on",
+		Long: `Answer gives your words to the worker that asked, and logs them in DECISIONS.md.
+For a @human item it ticks the item. It works on a live run and on one that stopped long ago.`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return tellRun(cmd, func(p project.Project) error { return journal.PostAnswer(p, item, strings.Join(args, " ")) })
+		},
+	}
+	cmd.Flags().IntVar(&item, "item", 0, "the item's number, when several are waiting")
+	return cmd
+}
+
+// tellRun posts a note to the run, and says what becomes of it.
+func tellRun(cmd *cobra.Command, post func(project.Project) error) error {
+	p, err := findOwnProject()
+	if err != nil {
+		return err
+	}
+	if err := post(p); err != nil {
+		return refuse(err)
+	}
+	live, err := launch.Deliver(cmd.Context(), p)
+	if err != nil {
+		return err
+	}
+	outcome := "Saved. Continue with `leopold run`."
+	if live {
+		outcome = "Sent to the live run."
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), outcome)
+	return err
+}

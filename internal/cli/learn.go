@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/journal"
+	"leopold/internal/launch"
+	"leopold/internal/text"
+)
+
+func newLearnCmd() *cobra.Command {
+	var options launch.Options
+	cmd := &cobra.Command{
+		Use:     "learn",
+		GroupID: groupRun,
+		Short:   "Propose charter rules from how you have decided so far",
+		Long: `Learn mines the decision log, your answers and steering, what you typed to Claude Code in this project,
+and git history. A skeptic judges each rule alone, and those that survive are proposed in
+.leopold/CHARTER-amendments.md. The charter itself is never edited.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := findOwnProject()
+			if err != nil {
+				return err
+			}
+			l, err := launch.Read(p, options)
+			if err == nil {
+				err = l.Open(cmd.Context())
+			}
+			if err != nil {
+				return refuse(err)
+			}
+			defer l.Close()
+			ctx, _ := interruptible(cmd.Context(), func() {})
+			usd, err := l.Learn(ctx, func(e journal.Event) {
+				if e.Name != journal.Cost && e.Text != "" {
+					fmt.Fprintln(cmd.OutOrStdout(), text.Line(learned(e.Outcome)+e.Text, 600))
+				}
+			})
+			fmt.Fprintln(cmd.OutOrStdout(), "Spent", text.Dollars(usd)+".")
+			return err
+		},
+	}
+	bindAPIKey(cmd, &options)
+	return cmd
+}
+
+func learned(outcome journal.Outcome) string {
+	switch outcome {
+	case journal.Holds:
+		return "Kept: "
+	case journal.Refuted, journal.Missing:
+		return "Dropped: "
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/brief"
+	"leopold/internal/journal"
+	"leopold/internal/launch"
+	"leopold/internal/live"
+	"leopold/internal/text"
+)
+
+func newRunCmd() *cobra.Command {
+	var options launch.Options
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:     "run",
+		GroupID: groupRun,
+		Short:   "Conduct the plan, or continue it where it stopped",
+		Long: `Run takes the open items of .leopold/PLAN.md, each with a fresh Claude Code worker, and ticks one
+only when its checks and its review pass. After any stop, running again continues the same run.
+
+Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 stopped, 130 or 143 interrupted.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := findOwnProject()
+			if err != nil {
+				return err
+			}
+			l, err := launch.Read(p, options)
+			if err != nil {
+				return refuse(err)
+			}
+			if dryRun {
+				return preview(cmd, l)
+			}
+			return drive(cmd, l)
+		},
+	}
+	flags := cmd.Flags()
+	flags.BoolVar(&dryRun, "dry-run", false, "show the order, limits, checks and tokens; call no model and write nothing")
+	flags.BoolVar(&options.Wait, "wait", false, "stay up for your answer to a question, and through a usage limit of any length")
+	flags.BoolVar(&options.Fresh, "fresh", false, "start a new run, with new counters, instead of continuing the last")
+	bindAPIKey(cmd, &options)
+	options.Settings = brief.BindFlags(flags)
+	return cmd
+}
+
+func bindAPIKey(cmd *cobra.Command, options *launch.Options) {
+	cmd.Flags().BoolVar(&options.UseAPIKey, "api-key", false, "let ANTHROPIC_API_KEY pay even though you are logged in to Claude Code")
+}
+
+func drive(cmd *cobra.Command, l *launch.Launch) error {
+	if err := l.Open(cmd.Context()); err != nil {
+		return refuse(err)
+	}
+	defer l.Close()
+	l.Attended = live.CanAsk(os.Stdin, os.Stdout)
+	view := live.Start(l.Project, os.Stdin, os.Stdout)
+	ctx, interruption := interruptible(cmd.Context(), func() {
+		l.Abort()
+		view.Close()
+	})
+	result, err := l.Drive(ctx, view.Show)
+	view.Close()
+	switch {
+	case err != nil:
+		return err
+	case result.Refused != nil:
+		return refuse(result.Refused)
+	case result.Unsaved != nil:
+		return &exitError{code: cmp.Or(result.Reason.ExitCode(), exitFailed), cause: result.Unsaved}
+	case result.Reason == journal.Interrupted:
+		return exitWith(interruption())
+	default:
+		return exitWith(result.Reason.ExitCode())
+	}
+}
+
+func preview(cmd *cobra.Command, l *launch.Launch) error {
+	out := cmd.OutOrStdout()
+	p, _ := l.Plan()
+	for _, item := range p.Items {
+		fmt.Fprintln(out, text.Plain(item.Title))
+	}
+	fmt.Fprintln(out)
+	for _, line := range l.Describe() {
+		fmt.Fprintln(out, text.Plain(text.Mask(line)))
+	}
+	for _, warning := range l.Warnings() {
+		fmt.Fprintln(out, "Warning:", text.Plain(warning))
+	}
+	_, err := fmt.Fprintln(out, "\nThis was a dry run. Start with `leopold run`.")
+	return err
+}

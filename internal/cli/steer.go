@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/journal"
+	"leopold/internal/project"
+)
+
+func newSteerCmd() *cobra.Command {
+	return &cobra.Command{
+		Use:     "steer TEXT",
+		GroupID: groupRun,
+		Short:   "Give the run a direction that outranks the charter",
+		Long: `Steer reaches each worker when its turn ends, before its work is judged, and every later worker,
+conductor and reviewer of the run. It is logged in DECISIONS.md. With no run live, it waits for the next.`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return tellRun(cmd, func(p project.Project) error { return journal.PostSteering(p, strings.Join(args, " ")) })
+		},
+	}
+}

@@ -1,0 +1,70 @@
+package launch
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"leopold/internal/brief"
+	"leopold/internal/conduct"
+	"leopold/internal/extension"
+	"leopold/internal/guard"
+	"leopold/internal/journal"
+	"leopold/internal/proc"
+)
+
+// Drive conducts the plan in this process, with fresh workers.
+func (l *Launch) Drive(ctx context.Context, show func(journal.Event)) (conduct.Result, error) {
+	// A session that sits idle would hold its run for ever, so the kill switch may end that from here.
+	if l.State.Live() && !journal.StopRequested(l.Project) {
+		return conduct.Result{Refused: journal.ErrLive}, nil
+	}
+	run, err := l.Begin(context.WithoutCancel(ctx), journal.Owner{Engine: journal.Driver, Identity: proc.Self()}, show)
+	if err != nil {
+		return conduct.Result{}, err
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return conduct.Result{}, err
+	}
+	disarm, err := proc.OnDeath(self, "sweep", string(run.State.Mark))
+	if err != nil {
+		return conduct.Result{}, err
+	}
+	defer disarm()
+	defer proc.KeepAwake()()
+	return l.conduct(ctx, run, show), nil
+}
+
+// Abort removes the tokens of a run that is about to exit without stopping.
+func (l *Launch) Abort() {
+	_, _ = guard.RemoveTokens(l.Project, nil) // There is nobody left to tell.
+}
+
+func (l *Launch) conduct(ctx context.Context, run *conduct.Run, show func(journal.Event)) conduct.Result {
+	result := run.Conduct(ctx)
+	if result.Reason == journal.PlanComplete && run.State.Iteration > 0 {
+		if err := extension.Remember(ctx, l.Project.Root, l.memoir(run.State, result)); err != nil {
+			show(journal.Event{Name: journal.Warning, Text: err.Error()})
+		}
+	}
+	return result
+}
+
+// memoir is what a long-term memory is told of a complete run.
+func (l *Launch) memoir(s *journal.State, result conduct.Result) string {
+	lines := []string{"A Leopold run that began on " + s.StartedAt.Format("2006-01-02") + ". " + result.Reason.Headline() + "."}
+	finished, _ := journal.ReadLedger(l.Project) // A memory with less in it is still worth having.
+	for _, entry := range finished {
+		if entry.Run == s.Run {
+			lines = append(lines, "- Done: "+entry.Title+". "+entry.Summary)
+		}
+	}
+	decisions, _ := brief.ReadDecisions(l.Project)
+	for _, d := range decisions {
+		if !d.At.Before(s.StartedAt) {
+			lines = append(lines, "- Decided: "+d.Title+". "+d.Decision+" Why: "+d.Why)
+		}
+	}
+	return strings.Join(lines, "\n")
+}

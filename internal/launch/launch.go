@@ -1,0 +1,188 @@
+// Package launch assembles a run from the real things: the brief, git, the lock, the journal and Claude Code.
+// It finds all that is wrong before anything is changed or spent.
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"leopold/internal/brief"
+	"leopold/internal/claude"
+	"leopold/internal/conduct"
+	"leopold/internal/guard"
+	"leopold/internal/journal"
+	"leopold/internal/notify"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/workspace"
+)
+
+// Options are the person's choices for one launch.
+type Options struct {
+	Settings               *brief.Overrides
+	Wait, Fresh, UseAPIKey bool
+	// Attended says that a question can be put on the terminal.
+	Attended bool
+}
+
+// Terms are what a run goes by from start to end, whatever happens to the files that they came from.
+type Terms struct {
+	Project project.Project `json:"project"`
+	Brief   *brief.Brief    `json:"brief"`
+	Tokens  guard.Tokens    `json:"tokens"`
+	// Refs are where git stood when it was last looked at.
+	Refs workspace.Refs `json:"refs"`
+}
+
+// A Launch is a run that has passed every check that can be made without changing anything.
+type Launch struct {
+	Terms
+	Options
+	// State is the project's last state, or nil.
+	State *journal.State
+
+	plan       *plan.Plan
+	unreadable bool
+	repo       *workspace.Repo
+	client     *claude.Client
+	journal    *journal.Journal
+}
+
+// Read reads the brief, the plan and the state. It writes nothing and starts no process.
+func Read(p project.Project, options Options) (*Launch, error) {
+	l := &Launch{Terms: Terms{Project: p, Tokens: guard.ReadTokens(p)}, Options: options}
+	var briefErr, planErr error
+	l.Brief, briefErr = brief.Load(p, options.Settings, os.Getenv)
+	stateErr := l.readState()
+	if l.plan, planErr = brief.LoadPlan(p); l.State != nil && conduct.Continues(l.State, options.Fresh) {
+		// Edits that the run has followed may have left numbers that no longer read right by themselves.
+		if raw, err := brief.ReadPlan(p); err == nil {
+			if resumed := plan.Resume(raw.Name, raw.Source(), l.State.Bindings); resumed.Err() == nil && (planErr == nil || raw.Err() != nil) {
+				l.plan, planErr = resumed, nil
+			}
+		}
+	}
+	if err := errors.Join(briefErr, planErr, stateErr); err != nil {
+		return nil, err
+	}
+	return l, l.checkCommands()
+}
+
+func (l *Launch) readState() (err error) {
+	l.State, err = journal.ReadState(l.Project)
+	if l.unreadable = errors.Is(err, journal.ErrUnreadable); l.unreadable {
+		return nil
+	}
+	return err
+}
+
+// checkCommands refuses a check or a setup that the lock would deny, since it could never pass.
+func (l *Launch) checkCommands() error {
+	g := guard.New(l.Site(time.Now()))
+	for _, command := range l.Brief.Checks {
+		if err := g.Command(l.Project.Root, command); err != nil {
+			return fmt.Errorf("%s: checks run under the lock, which denies `%s`: %w\nChange the check; `leopold guard check -- COMMAND` tries one",
+				filepath.Join(project.DirName, string(project.Guardrails)), command, err)
+		}
+	}
+	return nil
+}
+
+// Open makes sure of git and Claude Code, and takes the run lock. The caller closes l if Open succeeds.
+func (l *Launch) Open(ctx context.Context) (err error) {
+	if l.State.Live() && l.State.Owner.Engine == journal.Driver {
+		return journal.ErrLive
+	}
+	if l.repo, err = workspace.Open(ctx, l.Project); err != nil {
+		return err
+	}
+	if l.client, err = claude.Find(ctx, claude.Options{UseAPIKey: l.UseAPIKey}); err != nil {
+		return err
+	}
+	if l.Brief.Settings.Sandbox {
+		if err := l.client.CheckSandbox(ctx); err != nil {
+			return err
+		}
+	}
+	return l.lock()
+}
+
+// lock takes the run lock, and reads the state again now that nobody else can change it.
+func (l *Launch) lock() (err error) {
+	if l.journal, err = journal.Open(l.Project); err != nil {
+		return err
+	}
+	if err := l.readState(); err != nil {
+		return errors.Join(err, l.Close())
+	}
+	return nil
+}
+
+// Close gives up the run lock.
+func (l *Launch) Close() error { return l.journal.Close() }
+
+// planInForce returns the plan whose ticks count. While a run is active, even one that has crashed,
+// those are Leopold's own and not the file's.
+func (l *Launch) planInForce() *plan.Plan {
+	if conduct.Continues(l.State, l.Fresh) && l.State.Active {
+		if kept := plan.Resume(planName(), l.journal.KeptPlan(), l.State.Bindings); kept.Err() == nil {
+			return kept
+		}
+	}
+	return l.plan
+}
+
+func planName() string { return filepath.Join(project.DirName, string(project.Plan)) }
+
+// config returns all that a run needs. Each event that it journals goes to show.
+func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.Config, error) {
+	finished, ledgerErr := journal.ReadLedger(l.Project)
+	decisions, decisionsErr := brief.ReadDecisions(l.Project)
+	lock, lockErr := newLock(ctx, l)
+	notifier := notify.New(os.Getenv)
+	inForce := l.planInForce()
+	if inForce == nil {
+		lockErr = errors.Join(lockErr, errors.New("the plan that the run was following is gone"))
+	}
+	return conduct.Config{
+		Brief: l.Brief, Plan: inForce, State: l.State, Finished: finished, Decisions: decisions, Wait: l.Wait, Attended: l.Attended,
+		Workers: l.client, Panels: l.client,
+		Repo: &repo{Repo: l.repo, terms: &l.Terms}, Lock: lock, Store: &store{l.journal, l.Project, l.repo, show},
+		Notify: func(ctx context.Context, title, body string, reason journal.Reason) error {
+			return notifier.Send(ctx, notify.Notice{Title: title, Body: body, Reason: string(reason), Project: filepath.Base(l.Project.Root)})
+		},
+	}, errors.Join(ledgerErr, decisionsErr, lockErr)
+}
+
+// Begin claims the run for its owner, and returns it ready to conduct.
+func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journal.Event)) (*conduct.Run, error) {
+	warnings := l.Warnings()
+	if l.unreadable {
+		aside, err := l.journal.SetAside()
+		if err != nil {
+			return nil, err
+		}
+		warnings = append(warnings, "state.json could not be read. It is kept as "+aside+", and a new run starts from PLAN.md.")
+	}
+	var err error
+	if l.Refs, err = l.repo.Refs(ctx); err != nil {
+		return nil, err
+	}
+	config, err := l.config(ctx, show)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.journal.Protect(true); err != nil {
+		return nil, err
+	}
+	terms := slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+".")
+	run := conduct.New(config)
+	err = run.Begin(conduct.Launch{Owner: owner, Fresh: l.Fresh, Estimated: l.client.Billing.Subscription, Terms: terms, Warnings: warnings})
+	l.State = run.State
+	return run, err
+}
