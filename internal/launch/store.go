@@ -11,7 +11,7 @@ import (
 	"leopold/internal/claude"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
-	"leopold/internal/plan"
+	"leopold/internal/markdown"
 	"leopold/internal/project"
 	"leopold/internal/role"
 	"leopold/internal/text"
@@ -48,7 +48,7 @@ func (s *store) ReadPlan() ([]byte, error) {
 	if err := s.Mend(); err != nil {
 		return nil, err
 	}
-	return plan.ReadSource(s.project.Path(project.Plan))
+	return markdown.ReadFile(s.project.Path(project.Plan))
 }
 
 func (s *store) WritePlan(source []byte) error {
