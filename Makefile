@@ -23,7 +23,7 @@ lint:
 
 # Pass flags in BENCH, as in: make bench BENCH='-only serial,chain -latency 200ms'
 bench: build claude .cache/ralphy-$(RALPHY_VERSION)/installed
-	go run ./bench -leopold bin/leopold -ralphy .cache/ralphy-$(RALPHY_VERSION)/node_modules/.bin/ralphy $(BENCH)
+	go run ./bench -leopold bin/leopold -ralphy .cache/ralphy-$(RALPHY_VERSION)/node_modules/ralphy-cli $(BENCH)
 
 claude: .cache/claude-$(CLAUDE_VERSION)/installed
 	@mkdir -p $(dir $(CLAUDE)) && ln -sf "../claude-$(CLAUDE_VERSION)/$$(cat $<)" $(CLAUDE)

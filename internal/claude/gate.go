@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,10 +21,9 @@ const (
 	ownAsk = "Leopold checks the command as it will run."
 
 	deniedByRule = "The person's Claude Code settings deny this."
+	needsPerson  = "The person's Claude Code settings ask for their approval of this, and nobody is here to give it. " +
+		"Do without it, or say in your status what you need."
 )
-
-var errNeedsPerson = errors.New("the person's Claude Code settings ask for their approval of this, and nobody is here to give it; " +
-	"do without it, or say in your status what you need")
 
 // A gate puts Spec.Guard before every tool call.
 //
@@ -88,8 +86,8 @@ func (g *gate) beforeTool(in hookInput) (answer, error) {
 		return answer{}, nil // It is the reply, not an action.
 	}
 	switch denial := g.admit(in); {
-	case denial != nil:
-		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "deny", Reason: denial.Error()}}, nil
+	case denial != "":
+		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "deny", Reason: denial}}, nil
 	case in.Tool == shellTool && g.asksByHook.Load():
 		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "ask", Reason: ownAsk}}, nil
 	case in.Tool == "Skill" && !g.asksByHook.Swap(true):
@@ -101,23 +99,20 @@ func (g *gate) beforeTool(in hookInput) (answer, error) {
 }
 
 func (g *gate) beforeSkillShell(in hookInput) answer {
-	if err := g.admit(in); err != nil {
-		return answer{Decision: "block", Reason: err.Error()}
+	if denial := g.admit(in); denial != "" {
+		return answer{Decision: "block", Reason: denial}
 	}
 	return answer{}
 }
 
-func (g *gate) admit(in hookInput) error {
-	err := g.ask(agent.ToolCall{Tool: in.Tool, Input: in.ToolInput, Dir: cmp.Or(in.Dir, g.home)})
+func (g *gate) admit(in hookInput) (denial string) {
 	activity := agent.Activity{Tool: in.Tool, Detail: describe(in.ToolInput)}
-	if err != nil {
-		activity.Denied = err.Error()
-	}
+	activity.Denied = g.ask(agent.ToolCall{Tool: in.Tool, Input: in.ToolInput, Dir: cmp.Or(in.Dir, g.home)})
 	g.mu.Lock()
-	g.calls[in.ToolUseID] = sighting{dir: in.Dir, detail: activity.Detail, denied: err != nil}
+	g.calls[in.ToolUseID] = sighting{dir: in.Dir, detail: activity.Detail, denied: activity.Denied != ""}
 	g.mu.Unlock()
 	g.observe(activity)
-	return err
+	return activity.Denied
 }
 
 // permit answers can_use_tool, where Claude Code would ask a person. Nobody is there, so what only its
@@ -126,13 +121,13 @@ func (g *gate) permit(q question) answer {
 	g.mu.Lock()
 	dir := cmp.Or(g.calls[q.ToolUseID].dir, g.home)
 	g.mu.Unlock()
-	err := errNeedsPerson
+	denial := needsPerson
 	if !q.isPersons(g.asksByHook.Load()) {
-		err = g.ask(agent.ToolCall{Tool: q.Tool, Input: q.Input, Dir: dir})
+		denial = g.ask(agent.ToolCall{Tool: q.Tool, Input: q.Input, Dir: dir})
 	}
-	if err != nil {
-		g.noteDenial(q.ToolUseID, q.Tool, q.Input, err.Error())
-		return answer{Behavior: "deny", Message: err.Error()}
+	if denial != "" {
+		g.noteDenial(q.ToolUseID, q.Tool, q.Input, denial)
+		return answer{Behavior: "deny", Message: denial}
 	}
 	if g.sandboxed && q.Tool == shellTool {
 		return answer{Behavior: "allow", Input: keepSandboxed(q.Input)}
@@ -150,16 +145,20 @@ func (q question) isPersons(asksByHook bool) bool {
 		q.ReasonType == "subcommandResults" && asksByHook
 }
 
-func (g *gate) ask(call agent.ToolCall) (err error) {
+// ask returns the guard's reason for denying the call, or nothing.
+func (g *gate) ask(call agent.ToolCall) (denial string) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			err = fmt.Errorf("the guard failed, so the call is denied: %v", fault)
+			denial = fmt.Sprintf("The guard failed, so the call is denied: %v", fault)
 		}
 	}()
 	if g.guard == nil {
-		return nil
+		return ""
 	}
-	return g.guard(call)
+	if err := g.guard(call); err != nil {
+		return cmp.Or(err.Error(), "Denied.")
+	}
+	return ""
 }
 
 // noteRefusal observes a call that Claude Code says was denied, which is news if it denied the call by itself.

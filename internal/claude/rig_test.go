@@ -106,7 +106,7 @@ func (r *rig) send(s agent.Session, text string) agent.Turn {
 }
 
 // work takes a new worker through one turn.
-func (r *rig) work() agent.Turn { return r.send(r.start(r.worker()), "Begin.") }
+func (r *rig) work() { r.send(r.start(r.worker()), "Begin.") }
 
 func (r *rig) failure(s agent.Session, message agent.Message) (agent.Turn, *agent.Failure) {
 	r.Helper()

@@ -122,9 +122,9 @@ func typedIn(path, root string) ([]string, error) {
 
 // words returns the text of a message, whose content is a string or a list of blocks.
 func (e entry) words() string {
-	words := decode[string](e.Message.Content)
+	parts := []string{decode[string](e.Message.Content)}
 	for _, b := range decode[[]block](e.Message.Content) {
-		words += b.Text + "\n"
+		parts = append(parts, b.Text)
 	}
-	return strings.TrimSpace(words)
+	return strings.TrimSpace(strings.Join(parts, "\n"))
 }

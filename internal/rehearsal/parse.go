@@ -26,6 +26,7 @@ import (
 // whichever session it comes from, and the last step repeats. Each item and lens keeps its own place in the steps.
 //
 //	bash COMMAND          run a command
+//	write FILE TEXT       write a file with the Write tool
 //	tool NAME JSON        call any tool
 //	say TEXT              say something with no status block
 //	done [SUMMARY]        report done
@@ -176,6 +177,8 @@ func parseReply(verb, argument string) (Reply, error) {
 	switch verb {
 	case "bash":
 		return Bash(argument), nil
+	case "write":
+		return Tool("Write", Fields{"file_path": word, "content": rest + "\n"}), nil
 	case "tool":
 		input, err := parseFields(rest)
 		return Tool(word, input), err

@@ -81,6 +81,15 @@ func UsageLimit(reset time.Time) Reply {
 	return r
 }
 
+// WithLatency returns the script with every reply delayed by so much more.
+func (script Script) WithLatency(latency time.Duration) Script {
+	return func(call Call) Reply {
+		reply := script(call)
+		reply.Delay += latency
+		return reply
+	}
+}
+
 // Steps returns a script that gives the replies in order, one to each call, and then repeats the last.
 func Steps(replies ...Reply) Script {
 	played := 0

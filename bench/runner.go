@@ -1,0 +1,68 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+)
+
+// A runner is a way to get a plan done.
+type runner struct {
+	name string
+	// files are added to the project, and command is run in it.
+	files   map[string]string
+	command []string
+	// commits is set where a worker's files reach the project only if it commits them.
+	commits bool
+}
+
+// loop is the plainest conductor: one `claude -p` for each item, in order.
+func loop(s shape) runner {
+	script := "set -e\n" + s.lines(func(number int, _ item) string {
+		return fmt.Sprintf("claude -p '%s' --allowedTools Bash", prompt(number))
+	})
+	return runner{name: "`claude -p` loop", command: []string{"sh", "-c", script}}
+}
+
+func (b *bench) leopoldOn(plan string, lanes int) runner {
+	return runner{
+		name:    "Leopold",
+		command: []string{b.leopold, "run", "--parallel", strconv.Itoa(lanes)},
+		files: map[string]string{
+			".leopold/MISSION.md":    "# Mission\n\nCreate the files that the plan names.\n",
+			".leopold/CHARTER.md":    "# Charter\n\n## Never\n- Add a dependency.\n",
+			".leopold/GUARDRAILS.md": "# Guardrails\n\n## Verification commands\n- `test -e README.md`\n",
+			".leopold/PLAN.md":       plan,
+		},
+	}
+}
+
+// peers returns the loop, and ralphy at its best: with no tests, lint or browser in its prompt, and in parallel wherever
+// that respects the plan. Its Markdown cannot state a dependency. This version has no telemetry to switch off.
+func (b *bench) peers(s shape) []runner {
+	peers := []runner{loop(s)}
+	if b.ralphy == "" {
+		return peers
+	}
+	ralphy := func(name, flag, file, content string, parallel bool) runner {
+		r := runner{name: name, files: map[string]string{file: content}, command: []string{b.ralphy, "--fast", "--no-browser", flag, file}}
+		if parallel {
+			r.command, r.commits = append(r.command, "--parallel", "--max-parallel", strconv.Itoa(s.lanes)), true
+		}
+		return r
+	}
+	peers = append(peers, ralphy("ralphy, Markdown", "--prd", "PRD.md", s.ralphyMarkdown(), s.lanes > 1 && !s.hasDependencies()))
+	if s.lanes > 1 {
+		peers = append(peers, ralphy("ralphy, YAML groups", "--yaml", "tasks.yaml", s.ralphyYAML(), true))
+	}
+	return peers
+}
+
+// claudeForPeers is the `claude` on PATH. ralphy asks it to skip all permissions, which Claude Code refuses to do
+// for root and which the scripted work does not need, so it gets the loop's one permission instead.
+const claudeForPeers = `#!/bin/sh
+if [ "$1" = --dangerously-skip-permissions ]; then
+	shift
+	set -- "$@" --allowedTools Bash
+fi
+exec "$LEOPOLD_CLAUDE" "$@"
+`

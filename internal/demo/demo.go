@@ -1,0 +1,115 @@
+// Package demo stages a whole run on a sample project: the real Leopold and the real Claude Code, with a scripted model.
+package demo
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"leopold/internal/claude"
+	"leopold/internal/proc"
+	"leopold/internal/project"
+	"leopold/internal/rehearsal"
+)
+
+var (
+	//go:embed sample/project sample/brief
+	sample embed.FS
+	//go:embed sample/model.txt
+	modelScript string
+)
+
+// A Stage is the sample project in a temporary directory, and all that a run of it needs.
+type Stage struct {
+	Project project.Project
+
+	home  string
+	env   []string
+	model *rehearsal.Server
+}
+
+// Set sets the stage. The model takes so long over each reply, to give a person time to read.
+func Set(ctx context.Context, pace time.Duration) (*Stage, error) {
+	script, err := rehearsal.Parse(modelScript)
+	if err != nil {
+		return nil, fmt.Errorf("read the demo's script: %w", err)
+	}
+	model, err := rehearsal.Serve(script.WithLatency(pace))
+	if err != nil {
+		return nil, err
+	}
+	box, err := os.MkdirTemp("", "leopold-demo-")
+	if err != nil {
+		model.Close()
+		return nil, fmt.Errorf("make a directory for the demo: %w", err)
+	}
+	s := &Stage{home: filepath.Join(box, "home"), model: model}
+	if err := s.furnish(ctx, filepath.Join(box, "tally")); err != nil {
+		model.Close()
+		os.RemoveAll(box)
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Stage) furnish(ctx context.Context, root string) error {
+	s.env = s.model.Env(s.home, os.Getenv("PATH"))
+	// What says how to draw comes along. The person's login, settings and webhook do not.
+	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", "LEOPOLD_CLAUDE"} {
+		if value, ok := os.LookupEnv(name); ok {
+			s.env = append(s.env, name+"="+value)
+		}
+	}
+	if err := os.Mkdir(s.home, 0o700); err != nil {
+		return err
+	}
+	client, err := claude.Find(ctx, claude.Options{Env: s.env, UseAPIKey: true})
+	if err != nil {
+		return err
+	}
+	s.env = append(s.env, "LEOPOLD_CLAUDE="+client.Path)
+	if err := unpack("sample/project", root); err != nil {
+		return err
+	}
+	const commit = "git init -q && git add -A && git -c user.name=Demo -c user.email=demo@example.invalid commit -qm 'List expenses'"
+	if err := proc.Run(ctx, proc.Command{Name: "sh", Args: []string{"-c", commit}, Dir: root, Env: s.env}); err != nil {
+		return fmt.Errorf("make the sample's git repository: %w", err)
+	}
+	if err := unpack("sample/brief", filepath.Join(root, project.DirName)); err != nil {
+		return err
+	}
+	s.Project, err = project.Find(root)
+	return err
+}
+
+func unpack(dir, target string) error {
+	files, err := fs.Sub(sample, dir)
+	if err != nil {
+		return err
+	}
+	return os.CopyFS(target, files)
+}
+
+// Run runs this program's own `run` in the sample project.
+func (s *Stage) Run(ctx context.Context, stdout, stderr io.Writer, flags ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("find leopold itself: %w", err)
+	}
+	// The mark ends the run if this process dies, and with it the model.
+	return proc.Run(ctx, proc.Command{
+		Name: self, Args: append([]string{"run"}, flags...), Dir: s.Project.Root, Env: s.env, Mark: proc.NewMark(),
+		Stdout: stdout, Stderr: stderr,
+	})
+}
+
+// Strike stops the model and removes Claude Code's scratch home. The project stays, for the person to look at.
+func (s *Stage) Strike() {
+	s.model.Close()
+	os.RemoveAll(s.home)
+}
