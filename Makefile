@@ -44,3 +44,9 @@ dist:
 # Installs this machine's packages and a fresh clone, and runs the demo from each.
 test-dist: claude
 	LEOPOLD_CLAUDE="$${LEOPOLD_CLAUDE:-$(CURDIR)/$(CLAUDE)}" scripts/test-dist
+
+# Installs the real Serena and OpenViking from PyPI into scratch homes. uv comes from there too, unless it is on PATH.
+.PHONY: test-extensions
+test-extensions: claude
+	command -v uv >/dev/null || test -x .cache/uv/bin/uv || python3 -m pip install --quiet --target .cache/uv uv
+	PATH="$$PATH:$(CURDIR)/.cache/uv/bin" go test -tags extensions -count=1 -timeout 30m -run RealTools ./internal/extension

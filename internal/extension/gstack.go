@@ -70,7 +70,7 @@ func (g gstack) Install() (Change, error) {
 	}
 	// Without the prefix, setup writes over a person's own skill called review, qa, ship and so on.
 	return g.kit(append(steps, g.setup("--prefix"))...).install(Change{
-		Notes:   []string{"Its setup fetches packages from npm and Playwright's Chromium, and adds a hook to Claude Code's settings."},
+		Notes:   []string{"Its setup fetches Playwright's Chromium and packages from npm, and adds a hook to Claude Code's settings."},
 		Outcome: "gstack is installed. Its skills are /gstack-review, /gstack-qa and so on.",
 	})
 }
@@ -123,7 +123,7 @@ func (g gstack) setup(args ...string) Step {
 		// Otherwise it installs system packages, with sudo or Homebrew.
 		env: []string{"GSTACK_SKIP_FONTS=1", "GSTACK_SKIP_COREUTILS=1"},
 		dir: g.dir,
-	}.step("Run its setup, which takes a few minutes", bun)
+	}.step("Run its setup", bun)
 }
 
 // uninstall runs the uninstaller in a home directory that holds only a link to Claude Code's.

@@ -93,8 +93,8 @@ func (c command) String() string {
 	}
 	words = append(words, quote(c.name))
 	for _, arg := range c.args {
-		if name, value, isPair := strings.Cut(arg, "="); isPair {
-			words = append(words, quote(name)+"="+quote(value))
+		if name, value, isPair := strings.Cut(arg, "="); isPair && quote(name) == name {
+			words = append(words, name+"="+quote(value)) // Quoted whole, it would be right but hard to read.
 		} else {
 			words = append(words, quote(arg))
 		}

@@ -71,7 +71,7 @@ func (s serena) Install() (Change, error) {
 			"keep it, or run `claude mcp remove --scope user serena` and install again")
 	}
 	return s.kit().install(Change{
-		Notes:   []string{"uv fetches Python " + python + " if there is none. Serena fetches a language server when it first meets a language."},
+		Notes:   []string{"uv fetches a Python if none here will do. Serena fetches a language server when it first meets a language."},
 		Outcome: "serena is installed. New Claude Code sessions and Leopold's workers have its tools.",
 	})
 }

@@ -9,8 +9,9 @@ import (
 	"leopold/internal/disk"
 )
 
-// python is the version that Serena's makers name, and one that OpenViking has wheels for.
-const python = "3.13"
+// python spans the versions that both packages run on, up to the one that Serena's makers recommend.
+// Given a range, uv takes a Python that is on the machine before it fetches one.
+const python = ">=3.11,<3.14"
 
 // A uvTool is a Python package in an environment of its own, made by `uv tool`.
 type uvTool struct{ name, dir string }
