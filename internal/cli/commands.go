@@ -21,6 +21,8 @@ func commands() []*cobra.Command {
 		newSteerCmd(),
 		newStopCmd(),
 		newLearnCmd(),
+		newSessionCmd(),
+		newHookCmd(),
 		newSweepCmd(),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/brief"
+	"leopold/internal/chart"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
 	"leopold/internal/live"
@@ -83,16 +84,11 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 
 func preview(cmd *cobra.Command, l *launch.Launch) error {
 	out := cmd.OutOrStdout()
-	p, _ := l.Plan()
-	for _, item := range p.Items {
-		fmt.Fprintln(out, text.Plain(item.Title))
-	}
-	fmt.Fprintln(out)
+	p, flow := l.Plan()
+	printWarnings(cmd, l.Warnings())
+	fmt.Fprintln(out, chart.Text(p, flow, l.Brief.Settings.Parallel))
 	for _, line := range l.Describe() {
 		fmt.Fprintln(out, text.Plain(text.Mask(line)))
-	}
-	for _, warning := range l.Warnings() {
-		fmt.Fprintln(out, "Warning:", text.Plain(warning))
 	}
 	_, err := fmt.Fprintln(out, "\nThis was a dry run. Start with `leopold run`.")
 	return err

@@ -36,7 +36,9 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 }
 
 func printUninstalled(out io.Writer, h *harness.Harness, done harness.Uninstalled) {
-	both := func(skills, hooks int) string { return text.Count(skills, "skill") + " and " + text.Count(hooks, "hook") }
+	both := func(skills, hooks int) string {
+		return text.Count(skills, "skill") + " and " + text.Count(hooks, "hook")
+	}
 	if done.Skills+done.Hooks > 0 {
 		fmt.Fprintf(out, "Removed %s from %s\n", both(done.Skills, done.Hooks), h.Dir)
 	} else {

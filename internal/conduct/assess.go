@@ -99,7 +99,7 @@ func (it *item) warmPanel() {
 	if r.settings.Review {
 		rating := it.rating(nil)
 		seat := role.ReviewerSeat(rating)
-		it.bench.fill(seat, len(role.Lenses(it.Item, rating)), func() agent.Session { return r.seat(it, seat, role.Schema[role.Review]()) })
+		it.bench.fill(seat, len(rating.Lenses(len(it.Scenarios) > 0)), func() agent.Session { return r.seat(it, seat, role.Schema[role.Review]()) })
 	}
 }
 
@@ -127,7 +127,7 @@ func (it *item) review(ctx context.Context, dossier role.Dossier) (blocking, not
 		return nil, nil, nil
 	}
 	rating := it.rating(dossier.Diff.Files)
-	lenses := role.Lenses(it.Item, rating)
+	lenses := rating.Lenses(len(it.Scenarios) > 0)
 	questions := make([]role.Question[role.Review], len(lenses))
 	for i, lens := range lenses {
 		questions[i] = role.Examine(dossier, lens, rating)

@@ -43,7 +43,7 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 		}
 		s.Iteration++
 		it.progress.Attempts++
-		it.progress.Attempt = &journal.Attempt{Session: newSessionID()}
+		it.progress.Attempt = &journal.Attempt{Session: newSessionID(), Steered: s.Steered}
 	}); err != nil || refused != nil {
 		return cmp.Or(err, refused)
 	}

@@ -112,7 +112,9 @@ func (it *item) check(ctx context.Context, complain func([]journal.CheckResult) 
 	if err != nil {
 		return "", err
 	}
-	it.update(func(p *journal.Progress) { p.Checks, p.Excused = results, commandsOf(having(results, journal.StillRed)) })
+	it.update(func(p *journal.Progress) {
+		p.Checks, p.Excused = results, commandsOf(having(results, journal.StillRed))
+	})
 	if red := having(results, journal.Red); len(red) > 0 {
 		return it.red(complain(red), "The checks stayed red: "+describe(red))
 	}

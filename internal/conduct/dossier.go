@@ -122,7 +122,6 @@ func (it *item) dossier(ctx context.Context, report journal.Status) (role.Dossie
 
 // openingDossier is what a fresh worker is given.
 func (it *item) openingDossier(ctx context.Context) (d role.Dossier, err error) {
-	it.update(func(p *journal.Progress) { p.Attempt.Steered = it.run.State.Steered })
 	d = it.recollect()
 	switch it.Kind {
 	case plan.Gate:

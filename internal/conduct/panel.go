@@ -19,7 +19,9 @@ type silence struct {
 	cause error
 }
 
-func (s *silence) Error() string { return fmt.Sprintf("The %s gave no usable reply: %v.", s.role, s.cause) }
+func (s *silence) Error() string {
+	return fmt.Sprintf("The %s gave no usable reply: %v.", s.role, s.cause)
+}
 
 // ask puts a question to a fresh session, about an item or with nil about the run. An unusable reply is asked for
 // once more; then the error is a *silence. Any other error ends the run.

@@ -76,7 +76,9 @@ func (r *Run) steer(steering string) error {
 	if err := r.decide(personsDecision("Steering", "The person directed the run.", steering, "`leopold steer` with a new direction."), r.record); err != nil {
 		return err
 	}
-	return r.save(func(s *journal.State) { s.Steering, s.Steered = latest(steeringKept, s.Steering, steering), s.Steered+1 })
+	return r.save(func(s *journal.State) {
+		s.Steering, s.Steered = latest(steeringKept, s.Steering, steering), s.Steered+1
+	})
 }
 
 // unheardSteering returns what the person has said to the run since the worker last heard from it.
@@ -116,8 +118,8 @@ func (r *Run) answer(id plan.ID, answer string) error {
 	err := r.save(func(s *journal.State) {
 		p := s.Items[id]
 		if p == nil {
-			progress.Human = false // It has left the plan meanwhile.
-		} else if p.Human {
+			progress.Kind = "" // It has left the plan meanwhile.
+		} else if p.Kind == plan.Human {
 			seal(s, id, &journal.Closing{Entry: journal.Finished{Summary: answer}})
 		} else {
 			remark(p, "The person", answer)
@@ -130,7 +132,7 @@ func (r *Run) answer(id plan.ID, answer string) error {
 			r.announceChange()
 		}
 	})
-	if err != nil || !progress.Human {
+	if err != nil || progress.Kind != plan.Human {
 		return err
 	}
 	return r.finish(context.Background(), id)

@@ -28,15 +28,13 @@ func (b board) next() *plan.Standing {
 	if len(b.running) >= b.lanes {
 		return nil
 	}
-	for id, progress := range b.state.Items {
-		// Unfinished work in the person's checkout would leak into anything else.
-		if progress.InCheckout() {
-			i := slices.IndexFunc(b.standings, func(s plan.Standing) bool { return s.Item.ID == id })
-			if i < 0 || !b.free(&b.standings[i]) {
-				return nil
-			}
-			return &b.standings[i]
+	// Unfinished work in the person's checkout would leak into anything else.
+	if id, progress := b.state.InCheckout(); progress != nil {
+		i := slices.IndexFunc(b.standings, func(s plan.Standing) bool { return s.Item.ID == id })
+		if i < 0 || !b.free(&b.standings[i]) {
+			return nil
 		}
+		return &b.standings[i]
 	}
 	var best *plan.Standing
 	for i := range b.standings {
@@ -123,7 +121,7 @@ func (b board) impasse() *stop {
 
 func asking(progress *journal.Progress) *stop {
 	reason := journal.Escalation
-	if progress.Human {
+	if progress.Kind == plan.Human {
 		reason = journal.AwaitingHuman
 	}
 	return &stop{reason, fmt.Sprintf("Item %d: %s\n%s", progress.Number, progress.Title, progress.Question)}

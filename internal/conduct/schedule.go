@@ -74,8 +74,8 @@ func (r *Run) board() board {
 func (r *Run) admit(planned *plan.Item) *item {
 	progress := r.State.Items[planned.ID]
 	if progress == nil {
-		progress = &journal.Progress{Began: time.Now().UTC(), Phase: journal.Preparing, Human: planned.Kind == plan.Human}
-		if r.settings.Parallel > 1 && !progress.Human {
+		progress = &journal.Progress{Began: time.Now().UTC(), Phase: journal.Preparing, Kind: planned.Kind}
+		if r.settings.Parallel > 1 && planned.Kind != plan.Human {
 			progress.Lane = r.freeLane()
 		}
 		r.State.Items[planned.ID] = progress

@@ -29,6 +29,7 @@ const (
 type Progress struct {
 	Number int       `json:"index"`
 	Title  string    `json:"item"`
+	Kind   plan.Kind `json:"kind"`
 	Phase  Phase     `json:"phase"`
 	Began  time.Time `json:"began"`
 
@@ -69,15 +70,11 @@ type Progress struct {
 	Checks   []CheckResult `json:"checks,omitempty"`
 
 	Attempt *Attempt `json:"attempt,omitempty"`
-	// Question waits for the person. Human says that the item itself is theirs to do.
+	// Question waits for the person.
 	Question string `json:"question,omitempty"`
-	Human    bool   `json:"human,omitempty"`
 	// Closing is set once the evidence is in. All that is left is to write it down, which can be done twice.
 	Closing *Closing `json:"closing,omitempty"`
 }
-
-// InCheckout reports whether the item works in the person's own checkout.
-func (p *Progress) InCheckout() bool { return p.Lane == 0 && !p.Human }
 
 // About returns e as an event about this item.
 func (p *Progress) About(id plan.ID, e Event) Event {
@@ -124,6 +121,16 @@ func (s *State) Unfinished() []plan.ID {
 		return cmp.Or(cmp.Compare(s.Items[a].Number, s.Items[b].Number), cmp.Compare(a, b))
 	})
 	return ids
+}
+
+// InCheckout returns the item whose unfinished work is in the person's own checkout, if there is one.
+func (s *State) InCheckout() (plan.ID, *Progress) {
+	for id, p := range s.Items {
+		if p.Lane == 0 && p.Kind != plan.Human {
+			return id, p
+		}
+	}
+	return "", nil
 }
 
 // Asking returns the ids of the items that wait for the person, in plan order.

@@ -59,18 +59,23 @@ func Read(p project.Project, options Options) (*Launch, error) {
 	var briefErr, planErr error
 	l.Brief, briefErr = brief.Load(p, options.Settings, os.Getenv)
 	stateErr := l.readState()
-	if l.plan, planErr = brief.LoadPlan(p); l.State != nil && conduct.Continues(l.State, options.Fresh) {
-		// Edits that the run has followed may have left numbers that no longer read right by themselves.
-		if raw, err := brief.ReadPlan(p); err == nil {
-			if resumed := plan.Resume(raw.Name, raw.Source(), l.State.Bindings); resumed.Err() == nil && (planErr == nil || raw.Err() != nil) {
-				l.plan, planErr = resumed, nil
-			}
-		}
-	}
+	l.plan, planErr = l.readPlan()
 	if err := errors.Join(briefErr, planErr, stateErr); err != nil {
 		return nil, err
 	}
 	return l, l.checkCommands()
+}
+
+func (l *Launch) readPlan() (*plan.Plan, error) {
+	p, err := brief.ReadPlan(l.Project)
+	if err != nil {
+		return nil, err
+	}
+	if conduct.Continues(l.State, l.Fresh) {
+		// Edits that the run has followed may have left numbers that no longer read right by themselves.
+		p = plan.Resume(p.Name, p.Source(), l.State.Bindings)
+	}
+	return p, errors.Join(p.Err(), brief.UnfilledPlan(p))
 }
 
 func (l *Launch) readState() (err error) {

@@ -16,17 +16,28 @@ type Rating struct {
 	Critical, Sensitive bool
 }
 
+// A Lens is what one reviewer looks for.
+type Lens string
+
+// The lenses.
+const (
+	Correctness Lens = "correctness"
+	Security    Lens = "security"
+	DoesItWork  Lens = "does-it-work"
+	Conformance Lens = "conformance"
+)
+
 // Lenses returns the reviews that an item with this rating gets.
-func (r Rating) Lenses(hasScenarios bool) []string {
-	lenses := []string{"correctness"}
+func (r Rating) Lenses(hasScenarios bool) []Lens {
+	lenses := []Lens{Correctness}
 	if r.Sensitive || r.Critical {
-		lenses = append(lenses, "security")
+		lenses = append(lenses, Security)
 	}
 	if r.Critical {
-		lenses = append(lenses, "does-it-work")
+		lenses = append(lenses, DoesItWork)
 	}
 	if hasScenarios {
-		lenses = append(lenses, "conformance")
+		lenses = append(lenses, Conformance)
 	}
 	return lenses
 }

@@ -5,35 +5,8 @@ import (
 	"slices"
 
 	"leopold/internal/agent"
-	"leopold/internal/plan"
 	"leopold/internal/risk"
 )
-
-// A Lens is what one reviewer looks for.
-type Lens string
-
-// The lenses.
-const (
-	Correctness Lens = "correctness"
-	Security    Lens = "security"
-	DoesItWork  Lens = "does-it-work"
-	Conformance Lens = "conformance"
-)
-
-// Lenses returns the panel that an item deserves.
-func Lenses(item *plan.Item, rating risk.Rating) []Lens {
-	lenses := []Lens{Correctness}
-	if rating.Sensitive || rating.Critical {
-		lenses = append(lenses, Security)
-	}
-	if rating.Critical {
-		lenses = append(lenses, DoesItWork)
-	}
-	if len(item.Scenarios) > 0 {
-		lenses = append(lenses, Conformance)
-	}
-	return lenses
-}
 
 // A Severity says whether a finding holds an item back.
 type Severity string
@@ -76,9 +49,9 @@ func ReviewerSeat(rating risk.Rating) Seat {
 }
 
 // Examine asks one reviewer about an item's diff.
-func Examine(d Dossier, lens Lens, rating risk.Rating) Question[Review] {
+func Examine(d Dossier, lens risk.Lens, rating risk.Rating) Question[Review] {
 	return Question[Review]{ReviewerSeat(rating), render("examine", struct {
 		Dossier
-		Lens Lens
+		Lens risk.Lens
 	}{d, lens})}
 }

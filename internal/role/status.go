@@ -73,4 +73,3 @@ func lastFence(message, info string) []string {
 	}
 	return body
 }
-

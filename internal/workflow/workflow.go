@@ -54,8 +54,8 @@ type Item struct {
 	Sensitive bool         `json:"sensitive"`
 	Scenarios []string     `json:"scenarios,omitempty"`
 	// After names the open items that it waits for, and Lenses the reviews that it must pass.
-	After  []string `json:"after"`
-	Lenses []string `json:"lenses"`
+	After  []string    `json:"after"`
+	Lenses []risk.Lens `json:"lenses"`
 }
 
 // Compile returns the arguments for a brief and its plan, or names what the script could not honour.
@@ -100,7 +100,7 @@ func compileItem(b *brief.Brief, source *plan.Item) Item {
 	rating := risk.Rate(source.Text, b.Charter)
 	item := Item{
 		ID: idOf(source), Text: source.Text, Effort: rating.Effort, Critical: rating.Critical, Sensitive: rating.Sensitive,
-		Scenarios: source.Scenarios, After: []string{}, Lenses: []string{},
+		Scenarios: source.Scenarios, After: []string{}, Lenses: []risk.Lens{},
 	}
 	if b.Settings.Review {
 		item.Lenses = rating.Lenses(len(source.Scenarios) > 0)

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/session"
+)
+
+func newHookCmd() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "hook",
+		GroupID: groupSetup,
+		Short:   "The hooks that `leopold install` gives Claude Code",
+		Long:    "Claude Code calls these with an event on standard input. They do nothing unless the session owns a run.",
+	}
+	cmd.AddCommand(&cobra.Command{
+		Use:   "pre-tool-use",
+		Short: "Hold the owning session to the git lock",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// Status 2 is the only one on which Claude Code blocks the call. A panic exits with it too.
+			if err := session.PreToolUse(cmd.InOrStdin()); err != nil {
+				return refuse(err)
+			}
+			return nil
+		},
+	}, &cobra.Command{
+		Use:   "stop",
+		Short: "Judge the owning session's turn, and give it the next instruction",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, _ := interruptible(cmd.Context(), func() {})
+			reply, err := session.Stop(ctx, cmd.InOrStdin())
+			if err != nil || reply == (session.Reply{}) {
+				return err
+			}
+			return json.NewEncoder(cmd.OutOrStdout()).Encode(reply)
+		},
+	})
+	return cmd
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/journal"
+	"leopold/internal/launch"
+	"leopold/internal/session"
+	"leopold/internal/text"
+)
+
+func newSessionCmd() *cobra.Command {
+	var options launch.Options
+	var workflow bool
+	start := &cobra.Command{
+		Use:   "start",
+		Short: "Make the calling Claude Code session the run's owner and its only worker",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := findOwnProject()
+			if err != nil {
+				return err
+			}
+			l, err := launch.Read(p, options)
+			if err == nil {
+				err = session.Start(cmd.Context(), l, workflow, func(e journal.Event) { fmt.Fprintln(cmd.OutOrStdout(), text.Plain(e.Text)) })
+			}
+			if err != nil {
+				return refuse(err)
+			}
+			outcome := "The run is this session's. End your turn now: Leopold's Stop hook gives you the first item."
+			if workflow {
+				outcome = "This session is under the git lock. Start the workflow in this turn; the lock lifts when you come to rest with none running."
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), outcome)
+			return err
+		},
+	}
+	start.Flags().BoolVar(&workflow, "workflow", false, "only put the session under the lock, while it runs the compiled workflow")
+	start.Flags().BoolVar(&options.Fresh, "fresh", false, "start a new run instead of continuing the last")
+	cmd := &cobra.Command{Use: "session", GroupID: groupSetup, Short: "What the installed skills call to run the plan inside a session"}
+	cmd.AddCommand(start)
+	return cmd
+}
