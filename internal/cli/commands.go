@@ -23,6 +23,10 @@ func commands() []*cobra.Command {
 		newLearnCmd(),
 		newSessionCmd(),
 		newHookCmd(),
+		newDiffCmd(),
+		newRestoreCmd(),
+		newUndoCmd(),
+		newCommitCmd(),
 		newSweepCmd(),
 	}
 }

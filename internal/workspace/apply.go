@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -34,35 +33,38 @@ func Names(paths []string) string {
 // If a file that it must write is neither as in from nor as in to, it writes nothing and returns
 // a *ChangedError. Each file changes in one step, so after a crash the same call completes the work.
 func (w *Workspace) Apply(ctx context.Context, from, to Tree) error {
+	_, err := w.ApplyTo(ctx, from, to, func(string) bool { return true })
+	return err
+}
+
+// ApplyTo is Apply for some files only. It returns those that it wrote or deleted.
+func (w *Workspace) ApplyTo(ctx context.Context, from, to Tree, wanted func(file string) bool) (written []string, err error) {
 	deltas, err := w.repo.deltas(ctx, from, to)
-	if err != nil {
-		return err
+	if err == nil {
+		deltas, err = w.spareIgnored(ctx, withoutSubmodules(deltas), to)
 	}
-	if deltas = withoutSubmodules(deltas); len(deltas) == 0 {
-		return nil
+	if deltas = slices.DeleteFunc(deltas, func(d delta) bool { return !wanted(d.path) }); err != nil || len(deltas) == 0 {
+		return nil, err
 	}
 	ix, err := w.newIndex()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer ix.discard()
-	if deltas, err = w.spareIgnored(ctx, deltas, to); err != nil {
-		return err
-	}
 	// The slow part, which may also fail in a filter or on a full disk, comes before the look at the files.
 	staged, err := ix.stage(ctx, deltas)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if deltas, err = w.outstanding(ctx, deltas); err != nil {
-		return err
+		return nil, err
 	}
 	huge, err := w.write(deltas, staged)
-	if err != nil || len(huge) == 0 || w.lane != 0 {
-		return err
+	if err == nil && len(huge) > 0 && w.lane == 0 {
+		// Otherwise the items that build on a huge file from a lane would start without it.
+		err = w.adopt(ctx, huge)
 	}
-	// Otherwise the items that build on a huge file from a lane would start without it.
-	return w.adopt(ctx, huge)
+	return pathsOf(deltas), err
 }
 
 // withoutSubmodules drops what only git's own submodule commands can carry out.
@@ -93,71 +95,6 @@ func (ix *index) stage(ctx context.Context, deltas []delta) (string, error) {
 		return staged, err
 	}
 	return staged, ix.run(ctx, "checkout-index", "--all", "--prefix="+staged+"/")
-}
-
-// spareIgnored drops the deletion of untracked files that to ignores. Such a file is missing
-// from that tree because of a rule, not because anyone deleted it, and it may be someone's .env.
-func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) ([]delta, error) {
-	var deleted []string
-	rules, newRules := map[string]bool{".gitignore": true}, false
-	for _, d := range deltas {
-		if isIgnoreFile(d.path) {
-			newRules = true
-		} else if !d.after.exists() {
-			deleted = append(deleted, d.path)
-			for dir := range parents(d.path) {
-				rules[dir+"/.gitignore"] = true
-			}
-		}
-	}
-	if !newRules || len(deleted) == 0 {
-		return deltas, nil
-	}
-	ix, err := w.newIndex()
-	if err != nil {
-		return nil, err
-	}
-	defer ix.discard()
-	ruleFiles, err := w.repo.pick(ctx, to, func(file string) bool { return rules[file] })
-	if err != nil {
-		return nil, err
-	}
-	staged, err := ix.stage(ctx, ruleFiles)
-	if err = errors.Join(err, os.MkdirAll(staged, 0o700)); err != nil {
-		return nil, err
-	}
-	ignored, err := w.git.at(staged, w.gitDir).ignored(ctx, deleted)
-	spared := setOf(ignored)
-	return slices.DeleteFunc(deltas, func(d delta) bool { return spared[d.path] }), err
-}
-
-// pick returns some of tree's files, as the deltas that would add them.
-func (r *Repo) pick(ctx context.Context, tree Tree, wanted func(file string) bool) ([]delta, error) {
-	var picked []delta
-	err := r.git.each(ctx, func(record string) {
-		if head, file, _ := strings.Cut(record, "\t"); wanted(file) {
-			fields := strings.Fields(head)
-			picked = append(picked, delta{path: file, after: version{fields[0], fields[2]}})
-		}
-	}, "ls-tree", "-r", "-z", string(tree))
-	return picked, err
-}
-
-// ignored returns those of files that are untracked and that an ignore rule matches.
-func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
-	// This command refuses literal pathspecs; the prefix keeps a leading colon from being magic.
-	relative := make([]string, len(files))
-	for i, file := range files {
-		relative[i] = "./" + file
-	}
-	var ignored []string
-	err := g.with("GIT_LITERAL_PATHSPECS=0").fed(relative).each(ctx, func(record string) {
-		ignored = append(ignored, strings.TrimPrefix(record, "./"))
-	}, "check-ignore", "-z", "--stdin")
-	if saidNo(err) {
-		return nil, nil
-	}
-	return ignored, err
 }
 
 // write carries out deltas, deletions first since they may make room, and returns the huge files among them.

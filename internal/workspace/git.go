@@ -12,6 +12,8 @@ import (
 	"leopold/internal/proc"
 )
 
+const noHooks = "core.hooksPath=" + os.DevNull
+
 // A git runs Leopold's own plumbing in one directory.
 type git struct {
 	dir string
@@ -29,7 +31,7 @@ func newGit(dir string) git {
 			"GIT_AUTHOR_NAME=Leopold", "GIT_AUTHOR_EMAIL=leopold@localhost",
 			"GIT_COMMITTER_NAME=Leopold", "GIT_COMMITTER_EMAIL=leopold@localhost"),
 		settings: []string{
-			"core.hooksPath=" + os.DevNull, "core.fsmonitor=false", "core.untrackedCache=false",
+			noHooks, "core.fsmonitor=false", "core.untrackedCache=false",
 			"core.splitIndex=false", "index.sparse=false", "core.sparseCheckout=false", "submodule.recurse=false",
 			"core.ignoreStat=false", "core.safecrlf=false", "core.quotePath=false",
 		},

@@ -104,6 +104,10 @@ func (ix *index) save(target string) (stamp, error) {
 
 // put sets entries without looking at any file. A zero version removes its path.
 func (ix *index) put(ctx context.Context, entries map[string]version) error {
+	return ix.repo.putEntries(ctx, ix.git, entries)
+}
+
+func (r *Repo) putEntries(ctx context.Context, g git, entries map[string]version) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -112,10 +116,10 @@ func (ix *index) put(ctx context.Context, entries map[string]version) error {
 		if v := entries[file]; v.exists() {
 			additions = append(additions, fmt.Sprintf("%s %s\t%s", v.mode, v.object, file))
 		} else {
-			removals = append(removals, fmt.Sprintf("0 %s\t%s", ix.repo.noObject, file))
+			removals = append(removals, fmt.Sprintf("0 %s\t%s", r.noObject, file))
 		}
 	}
-	return ix.fed(append(removals, additions...)).run(ctx, "update-index", "-z", "--index-info")
+	return g.fed(append(removals, additions...)).run(ctx, "update-index", "-z", "--index-info")
 }
 
 // add sets the entries for files from what is on disk.

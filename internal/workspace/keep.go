@@ -22,7 +22,7 @@ const refLockPatience = time.Second
 type keeper struct {
 	mu sync.Mutex
 	// rest is the empty tree, where treesRef points between moves: it stays valid when the reflog expires.
-	rest string
+	rest Tree
 	kept map[Tree]bool
 }
 
@@ -35,14 +35,19 @@ func (r *Repo) keep(ctx context.Context, tree Tree) (err error) {
 		return nil
 	}
 	if k.rest == "" {
-		if k.rest, err = r.git.text(ctx, "hash-object", "-w", "-t", "tree", "--stdin"); err != nil {
+		if k.rest, err = r.emptyTree(ctx); err != nil {
 			return err
 		}
 		k.kept = map[Tree]bool{}
 	}
-	err = r.log(ctx, treesRef, "checkpoint", string(tree), k.rest)
+	err = r.log(ctx, treesRef, "checkpoint", string(tree), string(k.rest))
 	k.kept[tree] = err == nil
 	return err
+}
+
+func (r *Repo) emptyTree(ctx context.Context) (Tree, error) {
+	tree, err := r.git.text(ctx, "hash-object", "-w", "-t", "tree", "--stdin")
+	return Tree(tree), err
 }
 
 // log moves ref to each of objects in turn, which enters them in its reflog.

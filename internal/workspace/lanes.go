@@ -146,6 +146,16 @@ func (r *Repo) Lanes() []*Workspace {
 	return lanes
 }
 
+// At returns the lane that holds dir, or else the checkout.
+func (r *Repo) At(dir string) *Workspace {
+	for _, lane := range r.Lanes() {
+		if disk.Within(lane.top, dir) {
+			return lane
+		}
+	}
+	return r.checkout
+}
+
 // RemoveLanes removes all lanes but those in keep, after saving their files and commits as checkpoints are saved.
 // A lane that holds work which no checkpoint can is left in place, and named in the error.
 func (r *Repo) RemoveLanes(ctx context.Context, keep []int) error {

@@ -1,6 +1,7 @@
 // Package workspace is Leopold's use of git: checkpoints, diffs, merges and lanes.
 //
-// Everything goes through private indexes, so the person's index, HEAD and branches are never written.
+// It works through private indexes. Only the methods of History, which serve commands that
+// the person types, write their index, HEAD or a branch.
 package workspace
 
 import (

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/recovery"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+func newCommitCmd() *cobra.Command {
+	request := recovery.CommitRequest{Dir: "."}
+	cmd := &cobra.Command{
+		Use:     "commit",
+		GroupID: groupChanges,
+		Short:   "Make one commit for each finished item",
+		Long: `Make one commit for each finished item that has none yet, under your name and
+with your hooks and signing. Your own edits stay as they are, staged or not.
+
+It makes all of the commits or none. Where an item's change cannot be told apart
+from your own edits, it names the file.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := findOwnProject()
+			if err != nil {
+				return err
+			}
+			ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer release()
+			console := &request.Console
+			console.In, console.Out, console.Err = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			commits, err := recovery.Commit(ctx, p, request)
+			if err == nil || len(commits) > 0 {
+				printCommits(cmd.OutOrStdout(), commits)
+			}
+			return refusing(err)
+		},
+	}
+	cmd.Flags().BoolVarP(&request.Console.Edit, "edit", "e", false, "open each message in your editor")
+	cmd.Flags().StringArrayVar(&request.Without, "without", nil, "leave a `PATH` uncommitted; may be repeated")
+	return cmd
+}
+
+func printCommits(out io.Writer, commits []recovery.Committed) {
+	made := 0
+	for _, c := range commits {
+		if c.Commit != "" {
+			made++
+			fmt.Fprintf(out, "%s  %s\n", workspace.Short(c.Commit), c.Item)
+		}
+	}
+	if made == 0 {
+		fmt.Fprintln(out, "Nothing to commit: no finished item has an uncommitted change.")
+		return
+	}
+	fmt.Fprintf(out, "Made %s.", text.Count(made, "commit"))
+	if others := len(commits) - made; others > 0 {
+		fmt.Fprintf(out, " %s had nothing left to commit.", text.Count(others, "other item"))
+	}
+	fmt.Fprintln(out)
+	for _, c := range commits {
+		if len(c.Omitted) > 0 {
+			fmt.Fprintf(out, "Not committed, since no checkpoint holds it: what item %d did to %s\n", c.Item.Number, text.Plain(workspace.Names(c.Omitted)))
+		}
+	}
+}

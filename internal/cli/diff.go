@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"leopold/internal/project"
+	"leopold/internal/recovery"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+func newDiffCmd() *cobra.Command {
+	var patch workspace.Patch
+	cmd := &cobra.Command{
+		Use:     "diff [N] [-- PATH...]",
+		GroupID: groupChanges,
+		Short:   "Show one item's change",
+		Long: `Show what item N changed, without the other items and without your own edits.
+
+With no N, it shows the item in flight in this checkout or lane, or else the one
+that finished last. Piped, the output is a patch that git apply takes.`,
+		Example: "  leopold diff\n  leopold diff 3 --stat\n  leopold diff 3 -- src/",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			n, paths, err := splitDiffArgs(args, cmd.ArgsLenAtDash())
+			if err != nil {
+				return err
+			}
+			records, err := openRecords(cmd)
+			if err != nil {
+				return err
+			}
+			change, err := records.Change(cmd.Context(), n)
+			if err != nil {
+				return refusing(err)
+			}
+			describeChange(cmd, change)
+			// Encoded binary files are of use to git apply, but not to a person or a model.
+			_, isWorker := project.WorkerRoot()
+			out, onTerminal := cmd.OutOrStdout(), term.IsTerminal(os.Stdout.Fd())
+			if patch.Paths, patch.Binary = paths, !onTerminal && !isWorker; onTerminal {
+				out = &recovery.Screen{Out: out, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+			}
+			return refusing(records.WritePatch(cmd.Context(), out, change, patch))
+		},
+	}
+	cmd.Flags().BoolVar(&patch.Stat, "stat", false, "list the changed files instead of the changes")
+	return cmd
+}
+
+// splitDiffArgs takes a first argument for the item's number unless it follows "--" or names a file.
+func splitDiffArgs(args []string, dash int) (n int, paths []string, err error) {
+	if len(args) == 0 || dash == 0 {
+		return 0, args, nil
+	}
+	if n, err = parseItemNumber(args[0]); err == nil {
+		return n, args[1:], nil
+	}
+	if _, missing := os.Lstat(args[0]); missing == nil {
+		return 0, args, nil
+	}
+	return 0, nil, err
+}
+
+func parseItemNumber(arg string) (int, error) {
+	n, err := strconv.Atoi(arg)
+	if err != nil || n < 1 {
+		return 0, refuse(fmt.Errorf("%q is not an item's number; `leopold graph` lists the plan", arg))
+	}
+	return n, nil
+}
+
+// describeChange writes to standard error, so that the output is the patch alone.
+func describeChange(cmd *cobra.Command, change recovery.Change) {
+	standing := ""
+	if !change.Item.Finished() {
+		standing = " (not finished)"
+	}
+	cmd.PrintErrf("Item %d%s: %s\n", change.Item.Number, standing, text.Line(change.Item.Title, 200))
+	if len(change.Omitted) > 0 {
+		cmd.PrintErrln("It changed what no checkpoint holds:", text.Plain(workspace.Names(change.Omitted)))
+	} else if change.From == change.To {
+		cmd.PrintErrln("It changed no file.")
+	}
+}
+
+// openRecords reads the records of the project around the working directory. For a worker that is the
+// project of its run, since a lane has no brief, unless it is in another repository that has one.
+func openRecords(cmd *cobra.Command) (*recovery.Records, error) {
+	p, err := findProject()
+	if root, isWorker := project.WorkerRoot(); isWorker && root != "" {
+		if own, missing := project.Find(root); missing == nil && (err != nil || own.CommonDir == p.CommonDir) {
+			p, err = own, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return recovery.Open(cmd.Context(), p, ".")
+}
+
+// refusing gives a recovery.Refusal the exit status that says nothing changed.
+func refusing(err error) error {
+	if _, refused := errors.AsType[recovery.Refusal](err); refused {
+		return refuse(err)
+	}
+	return err
+}

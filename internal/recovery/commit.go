@@ -1,0 +1,192 @@
+package recovery
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"leopold/internal/project"
+	"leopold/internal/workspace"
+)
+
+// A CommitRequest says how to commit.
+type CommitRequest struct {
+	// Dir is the caller's working directory, and Without has paths from there to leave uncommitted.
+	Dir     string
+	Without []string
+	Console workspace.Console
+}
+
+// A Committed is one item's commit.
+type Committed struct {
+	Item Item
+	// Commit is "" if the item needed none: it changed no file, or its change is already committed or gone.
+	Commit string
+	// Omitted names what the item changed that no checkpoint, and so no commit, holds.
+	Omitted []string
+}
+
+// A draft is a commit that is yet to be made.
+type draft struct {
+	Committed
+	// files are those that the item changed.
+	files []string
+	// tree is HEAD's with this item's change and those before it.
+	tree workspace.Tree
+}
+
+// Commit makes one commit for each finished item that has none: all of them, or none at all.
+// The person's own edits, staged and unstaged, stay so.
+func Commit(ctx context.Context, p project.Project, request CommitRequest) (commits []Committed, err error) {
+	err = exclusively(ctx, p, request.Dir, func(r *Records) (err error) {
+		commits, err = r.commit(ctx, request)
+		return err
+	})
+	return commits, err
+}
+
+func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committed, error) {
+	history := r.repo.History()
+	if err := history.Busy(); err != nil {
+		return nil, Refusal{err}
+	}
+	without, err := r.fromTop(request.Without)
+	if err != nil {
+		return nil, err
+	}
+	head, err := history.Head(ctx)
+	if err != nil {
+		return nil, err
+	}
+	now, err := r.here.Checkpoint(ctx)
+	if err != nil {
+		return nil, err
+	}
+	drafts, err := r.draft(ctx, head.Tree, now.Tree, without)
+	if err != nil || len(drafts) == 0 {
+		return nil, err
+	}
+	index, err := r.planIndex(ctx, head.Tree, now.Tree, drafts)
+	if err != nil {
+		return nil, err
+	}
+	last, err := r.makeCommits(ctx, head, drafts, request.Console)
+	// Once the commits exist, or some of them, a Ctrl-C must not leave the job half done.
+	ctx = context.WithoutCancel(ctx)
+	if err == nil {
+		err = index.moveTo(ctx, r.repo, last.Tree)
+	}
+	if err != nil {
+		if back := history.Rewind(ctx, head); back != nil {
+			return nil, errors.Join(err, back)
+		}
+		return nil, fmt.Errorf("%w; nothing was committed", err)
+	}
+	return r.enter(drafts)
+}
+
+// draft works out each item's commit, before any is made.
+func (r *Records) draft(ctx context.Context, head, now workspace.Tree, without []string) ([]draft, error) {
+	drafts, err := r.uncommitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settled, err := r.settled(ctx, head, now, drafts)
+	if err != nil {
+		return nil, err
+	}
+	tree, leftOut := head, among(without)
+	for i := range drafts {
+		d := &drafts[i]
+		skip := func(file string) bool { return leftOut(file) || i < settled[file] }
+		if slices.ContainsFunc(d.files, func(file string) bool { return !skip(file) }) {
+			if tree, err = r.replay(ctx, d.Item, tree, skip); err != nil {
+				return nil, err
+			}
+		}
+		d.tree = tree
+	}
+	return drafts, nil
+}
+
+// uncommitted returns a draft with no tree for each finished item that `leopold commit` has not dealt with.
+func (r *Records) uncommitted(ctx context.Context) ([]draft, error) {
+	var drafts []draft
+	for i := range r.ledger {
+		f := &r.ledger[i]
+		if f.Commit != "" {
+			continue
+		}
+		d := draft{Committed: Committed{Item: finishedItem(f), Omitted: f.Omitted}}
+		// An item so old that git has pruned its checkpoints must not stand in the way of later ones.
+		there, err := r.repo.Has(ctx, f.Before, f.After)
+		if err == nil && there {
+			d.files, err = r.repo.Changed(ctx, f.Before, f.After)
+		}
+		if err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, d)
+	}
+	return drafts, nil
+}
+
+// replay returns onto with an item's change, less the files to skip.
+func (r *Records) replay(ctx context.Context, item Item, onto workspace.Tree, skip func(string) bool) (workspace.Tree, error) {
+	after, err := r.repo.Graft(ctx, item.finished.After, item.finished.Before, skip)
+	if err != nil {
+		return "", err
+	}
+	merged, err := r.repo.Merge(ctx, item.finished.Before, onto, after)
+	if err == nil && len(merged.Conflicts) > 0 {
+		err = refusef("the change of %s cannot be told apart from your own edits to %s; nothing was committed\n"+
+			"Leave a file out with `leopold commit --without FILE`, or commit it yourself first",
+			item, workspace.Names(merged.Conflicts))
+	}
+	return merged.Tree, err
+}
+
+// makeCommits commits each draft that changes something, and returns the new HEAD.
+func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts []draft, console workspace.Console) (workspace.Head, error) {
+	planned := head.Tree
+	for i := range drafts {
+		d := &drafts[i]
+		// HEAD is not as planned if a hook has rewritten an earlier commit, as formatters do.
+		merged, err := r.repo.Merge(ctx, planned, head.Tree, d.tree)
+		if err != nil {
+			return head, err
+		}
+		if len(merged.Conflicts) > 0 {
+			return head, fmt.Errorf("a hook rewrote lines of %s that %s also changes", workspace.Names(merged.Conflicts), d.Item)
+		}
+		if planned = d.tree; merged.Tree == head.Tree {
+			continue
+		}
+		if head, err = r.repo.History().Commit(ctx, merged.Tree, message(d.Item.finished), console); err != nil {
+			return head, fmt.Errorf("commit %s, which changes %s: %w", d.Item, workspace.Names(d.files), err)
+		}
+		d.Commit = head.Commit
+	}
+	return head, nil
+}
+
+// enter notes in the ledger that the items up to the last commit are dealt with. Those after it stay
+// undecided, since their work may only seem gone: stashed, or on another branch.
+func (r *Records) enter(drafts []draft) ([]Committed, error) {
+	commits, holder := make([]Committed, len(drafts)), ""
+	for i, d := range slices.Backward(drafts) {
+		if commits[i] = d.Committed; d.Commit != "" {
+			holder = d.Commit
+		}
+		d.Item.finished.Commit = holder
+	}
+	for _, d := range drafts {
+		if f := d.Item.finished; f.Commit != "" {
+			if err := r.journal.Enter(*f); err != nil {
+				return commits, err
+			}
+		}
+	}
+	return commits, nil
+}

@@ -1,0 +1,73 @@
+package recovery
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"leopold/internal/project"
+	"leopold/internal/workspace"
+)
+
+// Restored is what Restore did.
+type Restored struct {
+	Item Item
+	// Files were written or deleted. The others were as the item found them already.
+	Files []string
+	// Comeback is the command that reverses it.
+	Comeback string
+}
+
+// Restore puts files and directories back as the item in flight in the caller's checkout or lane found them.
+func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error) {
+	item, ok := r.latest(r.isHere)
+	if !ok {
+		return Restored{}, refusef("no item is in flight here; `leopold undo N` takes back a finished one")
+	}
+	paths, err := r.fromTop(typed)
+	if err != nil {
+		return Restored{}, err
+	}
+	start := item.progress.Start
+	if err := r.needTrees(ctx, item, start.Tree); err != nil {
+		return Restored{}, err
+	}
+	look := r.here.CheckpointSince
+	if _, isWorker := project.WorkerRoot(); isWorker {
+		look = r.here.Glance
+	}
+	now, err := look(ctx, start.Tree)
+	if err != nil {
+		return Restored{}, err
+	}
+	if err := r.needHeld(ctx, paths, start, now); err != nil {
+		return Restored{}, err
+	}
+	// What was left out at the start is missing from that tree, yet was there.
+	named, omitted := among(paths), among(slices.Collect(maps.Keys(start.Omitted)))
+	files, err := r.here.ApplyTo(ctx, now.Tree, start.Tree, func(file string) bool { return named(file) && !omitted(file) })
+	if err != nil || len(files) == 0 {
+		return Restored{Item: item}, refusal(err)
+	}
+	restored, err := look(ctx, start.Tree)
+	return Restored{item, files, comeback(restored.Tree, now.Tree)}, err
+}
+
+// needHeld refuses a path of which the checkpoints know nothing, so that a typo does not pass for success.
+func (r *Records) needHeld(ctx context.Context, paths []string, start, now workspace.Checkpoint) error {
+	var held []string
+	for _, tree := range []workspace.Tree{start.Tree, now.Tree} {
+		files, err := r.repo.Files(ctx, tree, among(paths))
+		if err != nil {
+			return err
+		}
+		held = append(held, files...)
+	}
+	omitted := among(slices.Collect(maps.Keys(start.Omitted)))
+	for _, path := range paths {
+		if omitted(path) || !slices.ContainsFunc(held, func(file string) bool { return workspace.Under(path, file) }) {
+			return refusef("no checkpoint holds %s: it is missing, ignored, huge, or in another repository; nothing was changed", path)
+		}
+	}
+	return nil
+}

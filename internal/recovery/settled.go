@@ -1,0 +1,68 @@
+package recovery
+
+import (
+	"context"
+
+	"leopold/internal/workspace"
+)
+
+// settled finds the changes that need no commit, because a worker or the person has committed or
+// discarded them. It maps a file to the number of drafts whose changes to it are settled.
+//
+// The sign is that the file was as in HEAD at some later checkpoint. That is also so when one item
+// adds a file and another deletes it, which is history worth having; so the sign counts only once
+// some file shows that HEAD or the checkout changed from outside the items.
+func (r *Records) settled(ctx context.Context, head, now workspace.Tree, drafts []draft) (map[string]int, error) {
+	t := trail{repo: r.repo, head: head, files: map[string]*track{}, settled: map[string]int{}}
+	for i, d := range drafts {
+		if len(d.files) == 0 {
+			continue
+		}
+		unlike, err := t.visit(ctx, d.Item.finished.Before, i, true)
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range d.files {
+			if t.files[file] == nil {
+				t.files[file] = &track{unlike: unlike[file], beganUnlike: unlike[file]}
+			}
+		}
+		if _, err := t.visit(ctx, d.Item.finished.After, i+1, false); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := t.visit(ctx, now, len(drafts), true); err != nil || !t.fromOutside {
+		return nil, err
+	}
+	return t.settled, nil
+}
+
+// A trail follows the files that items changed through the checkpoints, in order.
+type trail struct {
+	repo        *workspace.Repo
+	head        workspace.Tree
+	files       map[string]*track
+	settled     map[string]int
+	fromOutside bool
+}
+
+// A track says whether a file was unlike HEAD's: at the last checkpoint, and before any item changed it.
+type track struct{ unlike, beganUnlike bool }
+
+// visit moves on to a checkpoint that follows so many drafts, and returns its files that are unlike HEAD's.
+// between says that no item made the step to it.
+func (t *trail) visit(ctx context.Context, tree workspace.Tree, drafts int, between bool) (map[string]bool, error) {
+	changed, err := t.repo.Changed(ctx, t.head, tree)
+	unlike := map[string]bool{}
+	for _, file := range changed {
+		unlike[file] = true
+	}
+	for file, seen := range t.files {
+		if !unlike[file] {
+			t.settled[file] = drafts
+			t.fromOutside = t.fromOutside || seen.beganUnlike || between && seen.unlike
+		}
+		seen.unlike = unlike[file]
+	}
+	return unlike, err
+}

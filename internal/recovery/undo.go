@@ -1,0 +1,274 @@
+package recovery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"leopold/internal/disk"
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/workspace"
+)
+
+// Undone is what Undo did.
+type Undone struct {
+	// Items were taken back and are open again, in the order in which they ran.
+	Items []Item
+	Files []string
+	// Comeback is the command that brings the files back, if any changed.
+	Comeback string
+	// Notes say what was not taken back, and why.
+	Notes []string
+}
+
+// Undo takes back and reopens item n and every item that came after it. What the person has changed since stays.
+func Undo(ctx context.Context, p project.Project, n int) (done Undone, err error) {
+	err = exclusively(ctx, p, p.Root, func(r *Records) (err error) {
+		done, err = r.undo(ctx, n)
+		return err
+	})
+	return done, err
+}
+
+func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
+	items, err := r.since(n)
+	if err != nil {
+		return Undone{}, err
+	}
+	steps := stepsBack(items)
+	for _, s := range steps {
+		if err := r.needTrees(ctx, s.item, s.from, s.to); err != nil {
+			return Undone{}, err
+		}
+	}
+	boxes, err := plan.Read(r.project.Path(project.Plan))
+	if err != nil {
+		return Undone{}, Refusal{err}
+	}
+	done := Undone{Items: items}
+	now, undone, err := r.takeBack(ctx, steps, &done)
+	if err != nil {
+		return Undone{}, err
+	}
+	if err := r.reopen(boxes, items); err != nil {
+		_, back := r.here.ApplyTo(ctx, undone, now, among(done.Files))
+		return Undone{}, errors.Join(err, back)
+	}
+	if err := r.unstage(ctx, steps, done.Files); err != nil {
+		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
+	}
+	return done, r.forget(done)
+}
+
+// since returns item n and the items whose changes reached the checkout after its own.
+func (r *Records) since(n int) ([]Item, error) {
+	first, err := r.numbered(n)
+	if err != nil {
+		return nil, err
+	}
+	var items []Item
+	for i := range r.ledger {
+		if f := &r.ledger[i]; f == first.finished || items != nil {
+			items = append(items, finishedItem(f))
+		}
+	}
+	for _, item := range r.inFlight() {
+		if item.progress.Closing != nil {
+			return nil, refusef("%s was being ticked when the run ended; let `leopold run` complete that first", item)
+		}
+		if item.progress == first.progress || first.Finished() && item.progress.Lane == 0 && !item.progress.Began.Before(first.finished.Began) {
+			items = append(items, item)
+		}
+	}
+	items[0].Number = first.Number
+	return items, nil
+}
+
+// A step takes back the change of an item, and of any that followed it with nothing between them.
+type step struct {
+	item     Item
+	from, to workspace.Tree
+}
+
+// stepsBack returns the steps that take back items, the last first.
+func stepsBack(items []Item) []step {
+	var steps []step
+	for _, item := range slices.Backward(items) {
+		s := step{item: item}
+		if f := item.finished; f != nil {
+			s.from, s.to = f.After, f.Before
+		} else if item.progress.Lane == 0 {
+			s.from, s.to = lastSeen(item), item.progress.Start.Tree
+		}
+		switch last := len(steps) - 1; {
+		case s.from == s.to:
+		case last >= 0 && steps[last].to == s.from:
+			steps[last].item, steps[last].to = item, s.to
+		default:
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// lastSeen returns the last tree that is known to be an unfinished item's work, and not the person's.
+func lastSeen(item Item) workspace.Tree {
+	return cmp.Or(item.progress.Paused, item.progress.Latest, item.progress.Start.Tree)
+}
+
+// takeBack reverses steps in the checkout, all of them or none, and returns its trees before and after.
+func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now, undone workspace.Tree, err error) {
+	if len(steps) > 0 {
+		now = steps[0].from
+	}
+	saved, err := r.here.CheckpointSince(ctx, now)
+	if err != nil {
+		return "", "", err
+	}
+	now, undone = saved.Tree, saved.Tree
+	for _, s := range steps {
+		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
+		if err != nil {
+			return "", "", err
+		}
+		if len(merged.Conflicts) > 0 {
+			return "", "", refusef("cannot take back %s without losing later edits to %s; nothing was changed\n"+
+				"Set those edits aside, or take the change back by hand with `leopold diff %d`",
+				s.item, workspace.Names(merged.Conflicts), s.item.Number)
+		}
+		undone = merged.Tree
+	}
+	omitted, err := r.noteWhatStays(ctx, now, done)
+	if err != nil {
+		return "", "", err
+	}
+	if undone, err = r.repo.Graft(ctx, undone, now, among(omitted)); err != nil {
+		return "", "", err
+	}
+	if done.Files, err = r.here.ApplyTo(ctx, now, undone, among([]string{"."})); err != nil || len(done.Files) == 0 {
+		return now, undone, refusal(err)
+	}
+	// This tree has the files that ApplyTo spared, and it outlives git gc.
+	left, err := r.here.CheckpointSince(ctx, now)
+	done.Comeback = comeback(left.Tree, now)
+	return now, undone, err
+}
+
+// noteWhatStays adds the notes to done, and returns the paths that no checkpoint holds.
+func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *Undone) (omitted []string, err error) {
+	note := func(format string, args ...any) { done.Notes = append(done.Notes, fmt.Sprintf(format, args...)) }
+	for _, item := range done.Items {
+		switch f := item.finished; {
+		case f != nil:
+			if omitted = append(omitted, f.Omitted...); len(f.Omitted) > 0 {
+				note("No checkpoint holds %s, so what item %d did there stays.", workspace.Names(f.Omitted), item.Number)
+			}
+			if f.Commit != "" && f.Before != f.After {
+				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
+			}
+		case item.progress.Lane == 0 && item.progress.Paused == "":
+			unclear, err := r.repo.Changed(ctx, lastSeen(item), now)
+			if err != nil {
+				return nil, err
+			}
+			if len(unclear) > 0 {
+				note("The run was killed during item %d. These changed after its last checkpoint, may be your work, and stay: %s.",
+					item.Number, workspace.Names(unclear))
+			}
+		}
+	}
+	return omitted, nil
+}
+
+// reopen opens the items' boxes in PLAN.md, and in the run's own record of its ticks.
+func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
+	reopened := func(p *plan.Plan) []byte {
+		for _, item := range items {
+			listed := p.Item(item.ID)
+			if reworded := p.Numbered(item.Number); listed == nil && reworded != nil && r.isStranger(reworded.ID) {
+				listed = reworded
+			}
+			if listed != nil {
+				p = p.Reopen(listed.ID)
+			}
+		}
+		return p.Source()
+	}
+	path := r.project.Path(project.Plan)
+	if err := disk.Replace(path, reopened(boxes), 0o644); err != nil {
+		return err
+	}
+	if kept := r.journal.KeptPlan(); kept != nil {
+		return r.journal.KeepPlan(reopened(plan.Parse(path, kept)))
+	}
+	return nil
+}
+
+func (r *Records) isStranger(id plan.ID) bool {
+	return !slices.ContainsFunc(r.ledger, func(f journal.Finished) bool { return f.ID == id })
+}
+
+// unstage takes the steps back in the index too, where a worker or the person has staged their files.
+func (r *Records) unstage(ctx context.Context, steps []step, files []string) error {
+	history := r.repo.History()
+	head, err := history.Head(ctx)
+	if err != nil {
+		return err
+	}
+	staged, err := history.Staged(ctx)
+	if err != nil {
+		return err
+	}
+	differing, err := r.repo.Changed(ctx, head.Tree, staged)
+	if err != nil || !slices.ContainsFunc(differing, among(files)) {
+		return err
+	}
+	undone := staged
+	for _, s := range steps {
+		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
+		if err != nil {
+			return err
+		}
+		// A file that does not merge was staged before this step's change.
+		isStaged, collides := among(differing), among(merged.Conflicts)
+		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, func(file string) bool { return isStaged(file) && !collides(file) }); err != nil {
+			return err
+		}
+	}
+	return history.Stage(ctx, staged, undone)
+}
+
+// forget takes the items out of the state and the ledger. The first goes last, so that after a crash the same command works.
+func (r *Records) forget(done Undone) error {
+	if r.state != nil {
+		for _, item := range done.Items {
+			delete(r.state.Items, item.ID)
+			r.state.Flow.Forget(item.ID)
+		}
+		// A check that this work had turned green may be red again, so the next run looks afresh.
+		r.state.Baseline = nil
+		if err := r.journal.Save(r.state); err != nil {
+			return err
+		}
+	}
+	for _, item := range slices.Backward(done.Items) {
+		event := journal.Event{Name: journal.ItemUndone, Index: item.Number, Item: item.Title, ID: item.ID, Text: done.Comeback}
+		if r.state != nil {
+			event.Run = r.state.Run
+		}
+		if f := item.finished; f != nil {
+			f.Undone = true
+			if err := r.journal.Enter(*f); err != nil {
+				return err
+			}
+		}
+		if _, err := r.journal.Record(event); err != nil {
+			return err
+		}
+	}
+	return nil
+}

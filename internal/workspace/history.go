@@ -1,0 +1,144 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"leopold/internal/disk"
+	"leopold/internal/proc"
+)
+
+// History is the checkout's HEAD and index. No run writes them: it is for commands that the person types.
+type History struct{ repo *Repo }
+
+// History returns the checkout's HEAD and index.
+func (r *Repo) History() History { return History{r} }
+
+// A Head is the commit that HEAD is at. With no commit yet, Commit is "" and Tree is empty of files.
+type Head struct {
+	Commit string
+	// Tree, unlike a checkpoint's, holds .leopold if that is tracked.
+	Tree Tree
+}
+
+// Head reads HEAD.
+func (h History) Head(ctx context.Context) (Head, error) {
+	commit, err := h.repo.git.head(ctx)
+	if err != nil {
+		return Head{}, err
+	}
+	if commit == "" {
+		empty, err := h.repo.emptyTree(ctx)
+		return Head{Tree: empty}, err
+	}
+	tree, err := h.repo.git.text(ctx, "rev-parse", commit+"^{tree}")
+	return Head{commit, Tree(tree)}, err
+}
+
+// Busy says what git is in the middle of in the checkout, if anything.
+func (h History) Busy() error {
+	for _, sign := range [][2]string{
+		{"MERGE_HEAD", "a merge"}, {"CHERRY_PICK_HEAD", "a cherry-pick"}, {"REVERT_HEAD", "a revert"},
+		{"rebase-merge", "a rebase"}, {"rebase-apply", "a rebase or git am"},
+	} {
+		if disk.Exists(filepath.Join(h.repo.project.GitDir, sign[0])) {
+			return fmt.Errorf("%s is in progress; finish or abort it first", sign[1])
+		}
+	}
+	if lock := h.indexPath() + ".lock"; disk.Exists(lock) {
+		return fmt.Errorf("%s exists; wait for git to finish, or delete that file if no git is running", lock)
+	}
+	return nil
+}
+
+func (h History) indexPath() string { return filepath.Join(h.repo.project.GitDir, "index") }
+
+func (h History) copyIndex() (*index, error) {
+	ix, err := h.repo.checkout.newIndex()
+	if err != nil {
+		return nil, err
+	}
+	if _, err := ix.load(h.indexPath()); err != nil {
+		ix.discard()
+		return nil, err
+	}
+	return ix, nil
+}
+
+// Staged returns the tree that git commit would record now.
+func (h History) Staged(ctx context.Context) (Tree, error) {
+	ix, err := h.copyIndex()
+	if err != nil {
+		return "", err
+	}
+	defer ix.discard()
+	return ix.writeTree(ctx)
+}
+
+// Stage writes the difference between two trees to the index. All other entries keep their marks.
+func (h History) Stage(ctx context.Context, from, to Tree) error {
+	edits, err := h.repo.edits(ctx, from, to, func(string) bool { return true })
+	if err != nil || len(edits) == 0 {
+		return err
+	}
+	// The index keeps the form that the person has configured.
+	g := h.repo.git
+	g.settings = []string{noHooks}
+	if err := h.repo.putEntries(ctx, g, edits); err != nil {
+		return err
+	}
+	// Until a refresh, plumbing takes the new entries for modified. The next git status also does one.
+	_ = g.run(ctx, "update-index", "-q", "--refresh")
+	return nil
+}
+
+// A Console is where the person's hooks, editor and signing program talk to them.
+type Console struct {
+	In       io.Reader
+	Out, Err io.Writer
+	// Edit opens each message in their editor.
+	Edit bool
+}
+
+// Commit commits tree as git commit does, with the person's identity, hooks and signing,
+// and leaves their index alone. A hook may have changed the tree that it returns.
+func (h History) Commit(ctx context.Context, tree Tree, message string, console Console) (Head, error) {
+	ix, err := h.copyIndex()
+	if err != nil {
+		return Head{}, err
+	}
+	defer ix.discard()
+	if err := ix.run(ctx, "read-tree", "--reset", string(tree)); err != nil {
+		return Head{}, err
+	}
+	// A line of the message may begin with #, which git's usual clean-up would drop.
+	args := []string{"commit", "--quiet", "--cleanup=scissors", "--message", message}
+	if console.Edit {
+		args = append(args, "--edit")
+	}
+	err = proc.Run(ctx, proc.Command{
+		Name: "git", Args: args, Dir: h.repo.project.Top, Foreground: true,
+		Env:   slices.Concat(personalEnv(), []string{"GIT_INDEX_FILE=" + ix.path()}),
+		Stdin: console.In, Stdout: console.Out, Stderr: console.Err,
+	})
+	if err != nil {
+		return Head{}, err
+	}
+	return h.Head(ctx)
+}
+
+// Rewind moves HEAD, and its branch, back to where it was. The index and the files stay.
+func (h History) Rewind(ctx context.Context, to Head) error {
+	now, err := h.repo.git.head(ctx)
+	if err != nil || now == to.Commit {
+		return err
+	}
+	args := []string{"update-ref", "-m", "leopold commit: taken back"}
+	if to.Commit == "" {
+		return h.repo.git.run(ctx, append(args, "-d", "HEAD", now)...)
+	}
+	return h.repo.git.run(ctx, append(args, "HEAD", to.Commit, now)...)
+}

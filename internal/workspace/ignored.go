@@ -1,0 +1,63 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+)
+
+// spareIgnored drops the deletion of untracked files that to ignores. Such a file is missing
+// from that tree because of a rule, not because anyone deleted it, and it may be someone's .env.
+func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) ([]delta, error) {
+	var deleted []string
+	rules, newRules := map[string]bool{".gitignore": true}, false
+	for _, d := range deltas {
+		if isIgnoreFile(d.path) {
+			newRules = true
+		} else if !d.after.exists() {
+			deleted = append(deleted, d.path)
+			for dir := range parents(d.path) {
+				rules[dir+"/.gitignore"] = true
+			}
+		}
+	}
+	if !newRules || len(deleted) == 0 {
+		return deltas, nil
+	}
+	ix, err := w.newIndex()
+	if err != nil {
+		return nil, err
+	}
+	defer ix.discard()
+	ruleFiles, err := w.repo.pick(ctx, to, func(file string) bool { return rules[file] })
+	if err != nil {
+		return nil, err
+	}
+	staged, err := ix.stage(ctx, ruleFiles)
+	if err = errors.Join(err, os.MkdirAll(staged, 0o700)); err != nil {
+		return nil, err
+	}
+	ignored, err := w.git.at(staged, w.gitDir).ignored(ctx, deleted)
+	spared := setOf(ignored)
+	return slices.DeleteFunc(deltas, func(d delta) bool { return spared[d.path] }), err
+}
+
+// ignored returns those of files that are untracked and that an ignore rule matches.
+func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
+	// This command refuses literal pathspecs; the prefix keeps a leading colon from being magic.
+	relative := make([]string, len(files))
+	for i, file := range files {
+		relative[i] = "./" + file
+	}
+	var ignored []string
+	err := g.with("GIT_LITERAL_PATHSPECS=0").fed(relative).each(ctx, func(record string) {
+		ignored = append(ignored, strings.TrimPrefix(record, "./"))
+	}, "check-ignore", "-z", "--stdin")
+	if saidNo(err) {
+		return nil, nil
+	}
+	return ignored, err
+}
+

@@ -1,0 +1,80 @@
+package workspace
+
+import (
+	"context"
+	"strings"
+)
+
+// Changed returns the files in which two trees differ. A renamed file counts under both its names.
+func (r *Repo) Changed(ctx context.Context, from, to Tree) ([]string, error) {
+	deltas, err := r.deltas(ctx, from, to)
+	return pathsOf(deltas), err
+}
+
+func pathsOf(deltas []delta) []string {
+	paths := make([]string, len(deltas))
+	for i, d := range deltas {
+		paths[i] = d.path
+	}
+	return paths
+}
+
+// Graft returns onto with some files as they are in from. The result is not saved from git gc.
+func (r *Repo) Graft(ctx context.Context, onto, from Tree, wanted func(file string) bool) (Tree, error) {
+	edits, err := r.edits(ctx, onto, from, wanted)
+	if err != nil || len(edits) == 0 {
+		return onto, err
+	}
+	ix, err := r.checkout.newIndex()
+	if err != nil {
+		return "", err
+	}
+	defer ix.discard()
+	if err := ix.run(ctx, "read-tree", string(onto)); err != nil {
+		return "", err
+	}
+	if err := ix.put(ctx, edits); err != nil {
+		return "", err
+	}
+	return ix.writeTree(ctx)
+}
+
+// edits returns the versions in to of the wanted files that differ in from.
+func (r *Repo) edits(ctx context.Context, from, to Tree, wanted func(file string) bool) (map[string]version, error) {
+	deltas, err := r.deltas(ctx, from, to)
+	edits := map[string]version{}
+	for _, d := range deltas {
+		if wanted(d.path) {
+			edits[d.path] = d.after
+		}
+	}
+	return edits, err
+}
+
+// Has reports whether git still has all of trees. It prunes checkpoints after about a month.
+func (r *Repo) Has(ctx context.Context, trees ...Tree) (bool, error) {
+	g := r.git
+	for _, tree := range trees {
+		g.stdin = append(g.stdin, tree+"\n"...)
+	}
+	kinds, err := g.text(ctx, "cat-file", "--batch-check=%(objecttype)")
+	return strings.Count(kinds+"\n", "tree\n") == len(trees), err
+}
+
+// Files returns the wanted files of a tree.
+func (r *Repo) Files(ctx context.Context, tree Tree, wanted func(file string) bool) ([]string, error) {
+	picked, err := r.pick(ctx, tree, wanted)
+	return pathsOf(picked), err
+}
+
+// pick returns some of tree's files, as the deltas that would add them.
+func (r *Repo) pick(ctx context.Context, tree Tree, wanted func(file string) bool) ([]delta, error) {
+	var picked []delta
+	err := r.git.each(ctx, func(record string) {
+		if head, file, _ := strings.Cut(record, "\t"); wanted(file) {
+			fields := strings.Fields(head)
+			picked = append(picked, delta{path: file, after: version{fields[0], fields[2]}})
+		}
+	}, "ls-tree", "-r", "-z", string(tree))
+	return picked, err
+}
