@@ -1,13 +1,10 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -34,8 +31,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 				return err
 			}
 			// Interrupted, the self-test still ends its processes and removes its directory.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-			defer stop()
+			ctx, interruptedStatus := interruptible(cmd.Context(), func() {})
 			broken := 0
 			for finding := range doctor.Examine(ctx, options) {
 				printFinding(cmd.OutOrStdout(), finding)
@@ -45,7 +41,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 			}
 			switch {
 			case ctx.Err() != nil:
-				return context.Cause(ctx)
+				return exitWith(interruptedStatus())
 			case broken > 0:
 				fmt.Fprintf(cmd.OutOrStdout(), "\n%s to fix.\n", text.Count(broken, "problem"))
 				return exitWith(exitFailed)

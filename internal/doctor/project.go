@@ -32,11 +32,8 @@ func (e *examination) brief(p project.Project) []Finding {
 	}
 	e.wantsSandbox = b.Settings.Sandbox
 	findings := one(OK, subject, fmt.Sprintf("%s and %s, in %s", text.Count(plan.Open(), "open item"), text.Count(len(b.Checks), "check"), p.Dir()), "")
-	for _, warning := range b.Warnings {
+	for _, warning := range append(b.Warnings, plan.Warnings()...) {
 		findings = append(findings, Finding{Level: Warning, Subject: subject, Detail: warning})
-	}
-	for _, d := range plan.Diagnostics {
-		findings = append(findings, Finding{Level: Warning, Subject: subject, Detail: fmt.Sprintf("%s:%d: %s", project.Plan, d.Line, d.Message)})
 	}
 	return findings
 }
