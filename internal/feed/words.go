@@ -110,13 +110,7 @@ func StopTone(reason journal.Reason) Tone {
 }
 
 func stop(e journal.Event) Entry {
-	headline := e.Reason.Headline()
-	// The text stands alone in a notification, so it may open with the same words.
-	detail, repeats := strings.CutPrefix(e.Text, headline+".")
-	if !repeats {
-		detail = strings.TrimPrefix(e.Text, headline+"\n")
-	}
-	return say(StopTone(e.Reason), Essential, headline+aside(string(e.Reason))).with(cmp.Or(strings.TrimSpace(detail), e.Reason.Next()))
+	return say(StopTone(e.Reason), Essential, e.Reason.Headline()+aside(string(e.Reason))).with(e.Text)
 }
 
 func itemStart(e journal.Event) Entry {
@@ -148,6 +142,8 @@ func verdict(e journal.Event) Entry {
 	switch e.Outcome {
 	case "finish":
 		return say(Neutral, Routine, "Conductor accepts").saying(e.Text)
+	case journal.Missing:
+		return say(Caution, Notable, "Conductor gave no verdict").saying(e.Text)
 	case "escalate":
 		return say(Caution, Routine, "Conductor escalates").saying(e.Text)
 	default:

@@ -39,6 +39,9 @@ func newScreen(p project.Project, in, out *os.File) *screen {
 }
 
 func (s *screen) show(e journal.Event) {
+	if e.Time.IsZero() {
+		e.Time = time.Now() // It did not come through the journal.
+	}
 	entry := feed.Describe(e)
 	s.board.observe(e, entry)
 	s.questions.observe(e)
@@ -47,8 +50,11 @@ func (s *screen) show(e journal.Event) {
 		s.close()
 		s.draw(s.summary(entry))
 	case entry.Weight == feed.Silent, entry.Weight == feed.Routine && s.redraws:
-	case e.Name == journal.Notify && s.redraws:
-		s.draw(string(rune(ansi.BEL)) + s.printer.Format(e, entry))
+	case e.Name == journal.Notify:
+		// What it says is on the screen already.
+		if s.redraws {
+			s.write(string(rune(ansi.BEL)))
+		}
 	case e.Name == journal.Question:
 		// Keys pressed before the question appeared are thrown away, so that must happen first.
 		s.ask(e)

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"leopold/internal/feed"
+	"leopold/internal/project"
+	"leopold/internal/report"
+)
+
+func newStatusCmd() *cobra.Command {
+	return withSummary(report.ReadStatus, &cobra.Command{
+		Use:   "status",
+		Short: "Show how the run stands now",
+		Long: `Show whether the run is live, its progress and spend, the items in progress,
+any question that waits for you, and the next command to type.
+
+With --json it prints the public fields of state.json, and more. There "active"
+is false if the process that owned the run is dead.`,
+	})
+}
+
+// A summary is printed as text for a person, or as JSON for a program.
+type summary interface{ Text(feed.Printer) string }
+
+// withSummary makes cmd print what read finds in the project.
+func withSummary[S summary](read func(project.Project) (S, error), cmd *cobra.Command) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, "print JSON")
+	cmd.GroupID, cmd.Args = groupSee, cobra.NoArgs
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		p, err := findProject()
+		if err != nil {
+			return err
+		}
+		found, err := read(p)
+		if err != nil {
+			return refuse(err)
+		}
+		out := cmd.OutOrStdout()
+		if *asJSON {
+			encoder := json.NewEncoder(out)
+			encoder.SetIndent("", "  ")
+			return encoder.Encode(found)
+		}
+		_, err = io.WriteString(out, found.Text(feed.NewPrinter(out)))
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,77 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"leopold/internal/brief"
+	"leopold/internal/project"
+	"leopold/internal/role"
+)
+
+// A Risk says why a decision deserves a second look. A greater one deserves it more.
+type Risk int
+
+// The risks.
+const (
+	// Yours is the person's own answer or steering.
+	Yours Risk = iota
+	Routine
+	CharterSilent
+	NoReversal
+	Irreversible
+)
+
+func (r Risk) String() string {
+	return [...]string{"your own", "", "the charter is silent", "no reversal is given", "hard to reverse"}[r]
+}
+
+// A Decision is a block of DECISIONS.md, fit to show.
+type Decision struct {
+	brief.Decision
+	Risk Risk
+}
+
+// ReadDecisions returns the decisions made since a moment, riskiest first.
+func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
+	all, err := brief.ReadDecisions(p)
+	var decisions []Decision
+	for _, d := range all {
+		// DECISIONS.md keeps whole seconds, and a block written by hand may have no time at all.
+		if !d.At.IsZero() && d.At.Before(since.Truncate(time.Second)) {
+			continue
+		}
+		for _, field := range []*string{&d.Title, &d.Fork, &d.Class, &d.Charter, &d.Decision, &d.Why, &d.Reversal} {
+			*field = Plain(*field)
+		}
+		decisions = append(decisions, Decision{d, riskOf(d)})
+	}
+	slices.SortStableFunc(decisions, func(a, b Decision) int { return cmp.Compare(b.Risk, a.Risk) })
+	return decisions, err
+}
+
+func riskOf(d brief.Decision) Risk {
+	switch {
+	case d.Why == role.ThePersonSaidSo:
+		return Yours
+	case mentions(d.Class, "irreversible", "not reversible", "non-reversible", "one-way", "one way", "hard to", "costly"):
+		return Irreversible
+	case saysNothing(d.Reversal):
+		return NoReversal
+	case saysNothing(d.Charter) || mentions(d.Charter, "silent", "unclear"):
+		return CharterSilent
+	default:
+		return Routine
+	}
+}
+
+func mentions(s string, phrases ...string) bool {
+	s = strings.ToLower(s)
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(s, phrase) })
+}
+
+func saysNothing(s string) bool {
+	return slices.Contains([]string{"", "none", "n/a"}, strings.ToLower(strings.Trim(s, ` ."()-—`)))
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/text"
+)
+
+func (r *Report) writeFinished(p page) {
+	if len(r.finished) > 0 {
+		p.part("## Finished")
+	}
+	for _, f := range r.finished {
+		p.part("### %d. %s", f.Number, prose(f.Title))
+		if f.Summary != "" {
+			p.part("%s", prose(f.Summary))
+		}
+		facts := []string{"Files: none changed", "Checks: " + checks(f.Checks), "Cost: " + r.cost(f)}
+		if len(f.Files) > 0 {
+			facts[0] = "Files: " + codes(f.Files, f.FileCount)
+		}
+		for _, note := range f.Notes {
+			if note.File == "" {
+				facts = append(facts, "Review note: "+prose(note.Issue))
+			} else {
+				facts = append(facts, "Review note on "+code(note.File)+": "+prose(note.Issue))
+			}
+		}
+		p.list("", facts, len(facts), "")
+	}
+}
+
+func checks(results []journal.CheckResult) string {
+	if len(results) == 0 {
+		return "none ran"
+	}
+	told := make([]string, len(results))
+	for i, result := range results {
+		switch told[i] = code(result.Command); result.Outcome {
+		case journal.Green:
+			told[i] += " passed"
+		case journal.Flaky:
+			told[i] += " passed on its second try (**flaky**)"
+		case journal.StillRed:
+			told[i] += " **red**, as it was before the run"
+		default:
+			told[i] += " **red**"
+		}
+	}
+	return strings.Join(told, "; ")
+}
+
+func (r *Report) cost(f journal.Finished) string {
+	cost := text.Dollars(f.SpentUSD) + ", " + text.Duration(f.Ended.Sub(f.Began))
+	if f.Attempts > 1 {
+		cost += ", " + text.Count(f.Attempts, "attempt")
+	}
+	if f.Run != r.State.Run {
+		cost += ", in an earlier run"
+	}
+	if f.Commit != "" {
+		cost += "; committed as " + code(f.Commit[:min(len(f.Commit), 10)])
+	}
+	return cost
+}
+
+func (r *Report) writeUnfinished(p page) {
+	var begun, open, bypassed, settled []string
+	for _, standing := range r.Plan.Standings {
+		item := standing.Item
+		name := func() string { return fmt.Sprintf("Item %d: %s", item.Number, prose(item.Title)) }
+		switch progress := r.State.Items[item.ID]; {
+		case standing.State == plan.Done:
+		case standing.State == plan.Bypassed:
+			bypassed = append(bypassed, name())
+		case standing.State == plan.Settled:
+			settled = append(settled, name()+sub("How it failed", r.incidents.failures[item.ID]))
+		case progress != nil:
+			begun = append(begun, name()+attempts(progress))
+		case len(open) < listed:
+			open = append(open, name()+sub("Lacks the signals", strings.Join(standing.Lacks, ", ")))
+		default:
+			open = append(open, "") // Only counted.
+		}
+	}
+	left := r.incidents.left.told(func(e *repeat) string { return prose(e.Item) })
+	if len(begun)+len(open)+len(bypassed)+len(settled)+len(left) > 0 {
+		p.part("## Not finished")
+	}
+	p.list("### Begun", begun, len(begun), "")
+	p.list("### Open", open, listed, "leopold graph")
+	p.list("### Bypassed by a route", bypassed, len(bypassed), "")
+	p.list("### Failed, and settled by a route", settled, len(settled), "")
+	p.list("### Left the plan", left, len(left), "")
+}
+
+func attempts(progress *journal.Progress) string {
+	told := fmt.Sprintf(" (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
+	if n := len(progress.Tried); n > 0 {
+		told += sub("The last attempt", progress.Tried[n-1])
+	}
+	for _, check := range progress.Checks {
+		if check.Outcome == journal.Red {
+			told += "\n- " + code(check.Command) + " is red:\n\n  " + strings.ReplaceAll(block(check.Output), "\n", "\n  ") + "\n"
+		}
+	}
+	return strings.TrimSuffix(told+sub("Likeliest cause", progress.Lead), "\n")
+}
+
+// sub is an entry of a nested list, or nothing if there is nothing to say.
+func sub(label, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "\n- " + label + ": " + prose(text.Line(body, 600))
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"leopold/internal/text"
+)
+
+// A page writes Markdown. Text from a person, repository or model goes through prose, code or block first.
+type page struct{ *bufio.Writer }
+
+// part writes a heading or a paragraph.
+func (p page) part(format string, values ...any) { fmt.Fprintf(p, "\n"+format+"\n", values...) }
+
+// listed is how many entries of a list that nobody reads to its end are printed.
+const listed = 20
+
+// list writes the entries under a title, if there are any. Past limit it only counts them, and says where the rest are.
+func (p page) list(title string, entries []string, limit int, rest string) {
+	if len(entries) == 0 {
+		return
+	}
+	if title != "" {
+		p.part("%s", title)
+	}
+	fmt.Fprintln(p)
+	for _, entry := range entries[:min(len(entries), limit)] {
+		fmt.Fprintln(p, "-", strings.ReplaceAll(strings.ReplaceAll(entry, "\n", "\n  "), "\n  \n", "\n\n"))
+	}
+	if len(entries) > limit {
+		fmt.Fprintf(p, "- and %d more: see `%s`\n", len(entries)-limit, rest)
+	}
+}
+
+func oneLine(s string) string { return strings.Join(strings.Fields(Plain(s)), " ") }
+
+// prose returns s as one line in which nothing can open a tag, link, image or block. Simple code spans stay.
+// Emphasis is harmless and is left alone, so that names with underscores read as they are.
+func prose(s string) string {
+	s = oneLine(s)
+	pieces := strings.Split(s, "`")
+	if len(pieces)%2 == 0 || strings.Contains(s, "``") {
+		pieces = []string{s}
+	}
+	for i := 0; i < len(pieces); i += 2 {
+		pieces[i] = escape(pieces[i])
+	}
+	s = strings.Join(pieces, "`")
+	if rest := strings.TrimLeft(s, "0123456789"); rest != s && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+		return s[:len(s)-len(rest)] + `\` + rest
+	}
+	if s != "" && strings.ContainsRune("#>-+*_~=[|", rune(s[0])) {
+		return `\` + s
+	}
+	return s
+}
+
+func escape(s string) string {
+	if !strings.ContainsAny(s, "\\`<]") {
+		return s
+	}
+	var b strings.Builder
+	for i := range len(s) {
+		opensTag := s[i] == '<' && i+1 < len(s) && s[i+1] != ' '
+		opensLink := s[i] == '(' && i > 0 && s[i-1] == ']'
+		if s[i] == '\\' || s[i] == '`' || opensTag || opensLink {
+			b.WriteByte('\\')
+		}
+		b.WriteByte(s[i])
+	}
+	return b.String()
+}
+
+// code returns s as a code span of one line.
+func code(s string) string {
+	s = text.Line(Plain(s), 300)
+	if !strings.Contains(s, "`") {
+		return "`" + s + "`"
+	}
+	return fence(s, 1) + " " + s + " " + fence(s, 1)
+}
+
+// block returns s as a fenced block.
+func block(s string) string {
+	s = strings.TrimSpace(text.Clip(Plain(s), 2000))
+	return fence(s, 3) + "text\n" + s + "\n" + fence(s, 3)
+}
+
+// fence returns a run of backticks that is longer than any in s.
+func fence(s string, shortest int) string {
+	run := 0
+	for _, c := range []byte(s) {
+		if run++; c != '`' {
+			run = 0
+		}
+		shortest = max(shortest, run+1)
+	}
+	return strings.Repeat("`", shortest)
+}
+
+// codes names the first few of total things.
+func codes(names []string, total int) string {
+	const most = 12
+	var shown []string
+	for _, name := range names[:min(len(names), most)] {
+		shown = append(shown, code(name))
+	}
+	if total > len(shown) {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), total-len(shown))
+	}
+	return strings.Join(shown, ", ")
+}

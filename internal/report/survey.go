@@ -1,0 +1,101 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/text"
+)
+
+// A Survey is the plan as the run sees it: in the run's order, and with the routes that it took.
+type Survey struct {
+	Standings []plan.Standing
+	Progress  Progress
+	// Problem says why the plan could not run as it is now.
+	Problem string
+}
+
+// Progress counts the plan's items. Open ones keep it from being complete; bypassed and settled ones do not.
+type Progress struct {
+	Total    int `json:"total"`
+	Done     int `json:"done"`
+	Open     int `json:"open"`
+	Bypassed int `json:"bypassed"`
+	Settled  int `json:"settled"`
+}
+
+// ReadSurvey reads PLAN.md. One that is missing or wrong is part of the picture, not a failure to draw it.
+func ReadSurvey(p project.Project, state *journal.State) *Survey {
+	read, err := plan.Read(p.Path(project.Plan))
+	if err != nil {
+		return &Survey{Problem: Plain(strings.ReplaceAll(err.Error(), p.Root+"/", ""))}
+	}
+	return surveyOf(asRun(read, state), state, p)
+}
+
+func asRun(read *plan.Plan, state *journal.State) *plan.Plan {
+	if b := state.Bindings; len(b.IDs)+len(b.After)+len(b.Routes)+len(b.Apart) > 0 {
+		read = plan.Resume(read.Name, read.Source(), b)
+	}
+	if read.Err() != nil {
+		return read
+	}
+	if len(state.Order) > 0 && read.Ordered() {
+		if ordered, err := read.WithOrder(state.Order); err == nil {
+			return ordered
+		}
+	}
+	return read.InFileOrder()
+}
+
+func surveyOf(read *plan.Plan, state *journal.State, p project.Project) *Survey {
+	s := &Survey{Standings: read.Survey(&state.Flow)}
+	if err := read.Err(); err != nil {
+		s.Problem = text.Clip(Plain(strings.ReplaceAll(err.Error(), p.Root+"/", "")), 2000)
+	}
+	s.Progress.Total = len(s.Standings)
+	for _, standing := range s.Standings {
+		switch standing.State {
+		case plan.Done:
+			s.Progress.Done++
+		case plan.Bypassed:
+			s.Progress.Bypassed++
+		case plan.Settled:
+			s.Progress.Settled++
+		default:
+			s.Progress.Open++
+		}
+	}
+	return s
+}
+
+func (p Progress) String() string {
+	s := fmt.Sprintf("%d of %s done", p.Done, text.Count(p.Total, "item"))
+	if p.Bypassed > 0 {
+		s += fmt.Sprintf(", %d bypassed", p.Bypassed)
+	}
+	if p.Settled > 0 {
+		s += fmt.Sprintf(", %d settled by a route", p.Settled)
+	}
+	return s
+}
+
+// SecondsLeft estimates the working time to come from the items finished so far. It is 0 until one has finished.
+func (o Overview) SecondsLeft(t *Tally) float64 {
+	if t.Items.Done == 0 {
+		return 0
+	}
+	longest := 0
+	for _, standing := range o.Plan.Standings {
+		longest = max(longest, standing.Height)
+	}
+	// Lanes share out the open items, but cannot shorten their longest chain.
+	rounds := max(float64(o.Plan.Progress.Open)/float64(max(o.State.Parallel, 1)), float64(longest))
+	if len(o.State.Items) > 0 {
+		rounds = max(rounds-0.5, 0) // Those in progress are half done, on average.
+	}
+	return rounds * t.doneSeconds / float64(t.Items.Done)
+}
