@@ -27,6 +27,11 @@ func commands() []*cobra.Command {
 		newRestoreCmd(),
 		newUndoCmd(),
 		newCommitCmd(),
+		newStatusCmd(),
+		newReportCmd(),
+		newInsightsCmd(),
+		newLogCmd(),
+		newWatchCmd(),
 		newSweepCmd(),
 	}
 }

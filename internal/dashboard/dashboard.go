@@ -1,0 +1,92 @@
+// Package dashboard serves a page that follows a project's run.
+//
+// One goroutine keeps a model of .leopold up to date and pushes what changed to every open page.
+// A page can answer, steer and stop through the same files as the commands do, and nothing more.
+package dashboard
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"sync"
+	"syscall"
+	"time"
+
+	"leopold/internal/project"
+)
+
+// DefaultPort is where `leopold watch` listens.
+const DefaultPort = 4179
+
+// ErrPortInUse reports that another program has the port.
+var ErrPortInUse = errors.New("is in use, perhaps by another dashboard")
+
+//go:embed web/*.html web/*.css web/*.js web/*.svg web/dagre/dagre.js web/dagre/LICENSE
+var web embed.FS
+
+// A Dashboard is the page of one project.
+type Dashboard struct {
+	project  project.Project
+	listener net.Listener
+	hub      *hub
+	// secret must come with every write. Only the stream tells it, which no other site can read.
+	secret string
+
+	visited chan struct{}
+	visit   sync.Once
+}
+
+// Listen takes a port on 127.0.0.1, or with 0 any free one.
+func Listen(p project.Project, port int) (*Dashboard, error) {
+	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("port %d %w", port, ErrPortInUse)
+	} else if err != nil {
+		return nil, err
+	}
+	return &Dashboard{project: p, listener: listener, hub: newHub(p), secret: rand.Text(), visited: make(chan struct{})}, nil
+}
+
+// URL is the page's address.
+func (d *Dashboard) URL() string { return "http://" + d.listener.Addr().String() }
+
+// Visited is closed once a page has connected.
+func (d *Dashboard) Visited() <-chan struct{} { return d.visited }
+
+// Serve answers requests until ctx ends.
+func (d *Dashboard) Serve(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var following sync.WaitGroup
+	defer following.Wait()
+	defer cancel()
+	following.Go(func() { d.hub.follow(ctx) })
+
+	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second}
+	context.AfterFunc(ctx, func() { server.Close() })
+	if err := server.Serve(d.listener); !errors.Is(err, http.ErrServerClosed) {
+		return fmt.Errorf("serve the dashboard: %w", err)
+	}
+	return nil
+}
+
+func (d *Dashboard) routes() http.Handler {
+	files, _ := fs.Sub(web, "web") // The name is valid.
+	static := http.FileServerFS(files)
+	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", static)
+	mux.Handle("GET /{file}", static)
+	mux.Handle("GET /dagre/{file}", static)
+	mux.HandleFunc("GET /api/stream", d.stream)
+	mux.Handle("GET /api/events", answering(d.events))
+	mux.Handle("GET /api/items/{id}", answering(d.item))
+	mux.Handle("GET /api/items/{id}/diff", answering(d.diff))
+	mux.Handle("POST /api/stop", d.acting(d.stop))
+	mux.Handle("POST /api/answer", d.acting(d.answer))
+	mux.Handle("POST /api/steer", d.acting(d.steer))
+	return ownPageOnly(d.secret, mux)
+}

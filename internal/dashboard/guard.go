@@ -1,0 +1,50 @@
+package dashboard
+
+import (
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+const secretHeader = "X-Leopold-Secret"
+
+// policy lets the page load only its own files, and makes it an error to turn a string into markup.
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+
+// ownPageOnly refuses whatever another site could make a browser send.
+func ownPageOnly(secret string, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", policy)
+		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		header.Set("Cross-Origin-Resource-Policy", "same-origin")
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cache-Control", "no-store")
+		if why := refusal(r, secret); why != "" {
+			http.Error(w, why, http.StatusForbidden)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func refusal(r *http.Request, secret string) string {
+	// A site can point its own name at 127.0.0.1. The port is left free, for a tunnel.
+	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
+	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
+	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
+	followsLink := reads && r.URL.Path == "/"
+	switch {
+	case host != "127.0.0.1" && host != "localhost":
+		return "The dashboard answers only to 127.0.0.1 and localhost."
+	case origin != "" && origin != "http://"+r.Host, site != "" && site != "same-origin" && site != "none" && !followsLink:
+		return "The dashboard answers only to its own page."
+	case !reads && subtle.ConstantTimeCompare([]byte(r.Header.Get(secretHeader)), []byte(secret)) != 1:
+		return "Only the dashboard's own page can act. From a terminal, use `leopold stop`, `leopold answer` or `leopold steer`."
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,90 @@
+package dashboard
+
+import (
+	"net/http"
+	"slices"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/report"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+// details are what a page asks for when an item is opened.
+type details struct {
+	Text      string            `json:"text"`
+	Scenarios []string          `json:"scenarios,omitempty"`
+	Finished  *journal.Finished `json:"finished,omitempty"`
+}
+
+func (d *Dashboard) item(r *http.Request) (details, error) {
+	it, err := d.hub.item(plan.ID(r.PathValue("id")))
+	if err != nil {
+		return details{}, err
+	}
+	found := details{Text: text.Clip(report.Plain(it.Text), 16<<10)}
+	for _, scenario := range it.Scenarios {
+		found.Scenarios = append(found.Scenarios, report.Plain(scenario))
+	}
+	if found.Finished, err = d.finished(it); found.Finished != nil {
+		found.Finished.Summary = text.Plain(found.Finished.Summary)
+	}
+	return found, err
+}
+
+// finished returns nil unless Leopold ticked the item.
+func (d *Dashboard) finished(it *plan.Item) (*journal.Finished, error) {
+	if !it.Done {
+		return nil, nil
+	}
+	ledger, err := journal.ReadLedger(d.project)
+	for _, f := range slices.Backward(ledger) {
+		if f.ID == it.ID {
+			return &f, err
+		}
+	}
+	return nil, err
+}
+
+// A change is an item's own diff: all of it once it is finished, and before that as of its latest checkpoint.
+type change struct {
+	Files   int    `json:"files"`
+	Added   int    `json:"added"`
+	Removed int    `json:"removed"`
+	Patch   string `json:"patch"`
+	Cut     bool   `json:"cut"`
+}
+
+func (d *Dashboard) diff(r *http.Request) (change, error) {
+	const limit = 256 << 10
+	from, to, err := d.trees(plan.ID(r.PathValue("id")))
+	if err != nil || from == "" || to == "" {
+		return change{}, err
+	}
+	repo, err := workspace.Open(r.Context(), d.project)
+	if err != nil {
+		return change{}, err
+	}
+	diff, err := repo.Diff(r.Context(), from, to, limit)
+	found := change{Files: len(diff.Files), Patch: report.Plain(diff.Patch), Cut: diff.Cut}
+	for _, file := range diff.Files {
+		found.Added, found.Removed = found.Added+file.Added, found.Removed+file.Removed
+	}
+	return found, err
+}
+
+func (d *Dashboard) trees(id plan.ID) (from, to workspace.Tree, err error) {
+	it, err := d.hub.item(id)
+	if err != nil {
+		return "", "", err
+	}
+	if state, _ := journal.ReadState(d.project); state != nil && state.Items[id] != nil { // The ledger needs no state.
+		return state.Items[id].Start.Tree, state.Items[id].Latest, nil
+	}
+	f, err := d.finished(it)
+	if f == nil {
+		return "", "", err
+	}
+	return f.Before, f.After, err
+}

@@ -1,0 +1,92 @@
+// The top of the page: how the run stands, and its meters.
+
+import { byId, el, fill, gauge, prose, say } from "./dom.js";
+import { count, dollars, dotted, duration, secondsSince } from "./format.js";
+
+/** @import { Status } from "./types.js" */
+
+/** @param {Status} status */
+export function showSummary(status) {
+  const { verdict, progress } = status;
+  const headline = status.stopping ? "Stopping…" : verdict.headline;
+  document.title = `${headline} · ${progress.done}/${progress.total} · ${status.project}`;
+  document.body.dataset.condition = status.condition;
+  byId("hero").dataset.tone = verdict.tone;
+  say(byId("project"), status.project);
+  say(byId("headline"), headline);
+  say(byId("reason"), status.active || status.condition === "complete" ? "" : status.stopped_reason);
+  // A question has a card of its own.
+  const asks = status.questions.length > 0 && verdict.tone === "asking";
+  fill(byId("detail"), ...prose(asks ? "" : (verdict.detail ?? "")));
+  fill(byId("next"), ...prose(next(status, asks)));
+  showClocks(status);
+}
+
+/**
+ * @param {Status} status
+ * @param {boolean} asks
+ */
+function next(status, asks) {
+  if (status.condition === "waiting") return "The run continues by itself.";
+  if (status.active) return "";
+  return asks ? "Answer below, then continue with `leopold run`." : status.verdict.next;
+}
+
+/**
+ * Redraws what changes with time alone.
+ * @param {Status} status
+ */
+export function showClocks(status) {
+  const wait = status.condition === "waiting" ? status.wait : undefined;
+  byId("countdown").hidden = !wait;
+  if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, duration(-secondsSince(wait.until))));
+
+  const running = status.condition === "running" ? secondsSince(status.updated_at ?? "") : 0;
+  const elapsed = (status.elapsed_seconds ?? 0) + running;
+  fill(
+    byId("meters"),
+    progressMeter(status),
+    limitMeter(status.estimated ? "Spend (estimate)" : "Spend", status.spent_usd, status.budget_usd, dollars),
+    limitMeter("Time", elapsed, status.time_budget_seconds, duration),
+    limitMeter("Attempts", status.iteration, status.max_iterations, String),
+    limitMeter("Failures in a row", status.consecutive_failures, status.max_failures, String),
+  );
+}
+
+/** @param {Status} status */
+function progressMeter({ progress, active, seconds_left: left }) {
+  const skipped = progress.bypassed + progress.settled;
+  const estimate = left < 60 ? "under a minute left" : `about ${duration(Math.round(left / 60) * 60)} left`;
+  const note = dotted(`of ${count(progress.total, "item")}`, skipped > 0 && `${skipped} routed around`);
+  const share = (progress.done + skipped) / Math.max(progress.total, 1);
+  return meter(dotted("Done", active && left > 0 && estimate), progress.done.toLocaleString("en"), note, share, "good");
+}
+
+/**
+ * @param {string} label
+ * @param {number | undefined} used
+ * @param {number | undefined} limit
+ * @param {(value: number) => string} show
+ */
+function limitMeter(label, used = 0, limit, show) {
+  const share = limit ? used / limit : 0;
+  const tone = share >= 1 ? "bad" : share >= 0.66 ? "caution" : "choice";
+  return meter(label, show(used), limit ? `of ${show(limit)}` : "no limit", share, tone);
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {string} note
+ * @param {number} share
+ * @param {string} tone
+ */
+function meter(label, value, note, share, tone) {
+  return el(
+    "div",
+    { class: "meter", "data-tone": tone },
+    el("span", { class: "label" }, label),
+    el("p", {}, el("b", {}, value), ` ${note}`),
+    gauge(share),
+  );
+}
