@@ -50,6 +50,7 @@ test-dist: claude
 test-extensions: claude
 	command -v uv >/dev/null || test -x .cache/uv/bin/uv || python3 -m pip install --quiet --target .cache/uv uv
 	PATH="$$PATH:$(CURDIR)/.cache/uv/bin" go test -tags extensions -count=1 -timeout 30m -run RealTools ./internal/extension
+
 .PHONY: lint-js
 lint: lint-js
 lint-js: node_modules/.package-lock.json

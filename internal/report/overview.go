@@ -150,7 +150,7 @@ func (o Overview) Questions() []Question {
 	questions := []Question{}
 	for _, id := range o.State.Asking() {
 		item := o.State.Items[id]
-		questions = append(questions, Question{id, item.Number, Plain(item.Title), Plain(item.Question), item.Human})
+		questions = append(questions, Question{id, item.Number, Plain(item.Title), Plain(item.Question), item.Kind == plan.Human})
 	}
 	return questions
 }
