@@ -32,6 +32,7 @@ func commands() []*cobra.Command {
 		newInsightsCmd(),
 		newLogCmd(),
 		newWatchCmd(),
+		newLockCmd(),
 		newSweepCmd(),
 	}
 }

@@ -56,6 +56,8 @@ func (j *judgement) mcp(server, tool, dir string, in input) error {
 		return j.serena(tool, name, in)
 	}
 	switch {
+	case strings.Contains(server, "openviking"):
+		return j.check(ruleIf(!name.has(readerWords+" ls tree grep glob health recall"), memory))
 	case in["command"] != nil && name.has("shell bash terminal command process exec execute run cmd"):
 		return j.mcpCommand(dir, in)
 	case shell.Among(name[0], readerWords):

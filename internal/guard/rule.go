@@ -94,6 +94,11 @@ var (
 		"that command is for the person who started the run",
 		"You have `leopold diff` and `leopold restore FILE...`. For anything else, use your status block.",
 	}
+	memory = &Rule{
+		"memory", nil,
+		"it changes the person's long-term memory",
+		"Leopold records the run's decisions itself. Put what is worth keeping in your summary.",
+	}
 	tamper = &Rule{
 		"tamper", nil,
 		"it drops settings that this run depends on",

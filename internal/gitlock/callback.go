@@ -1,0 +1,41 @@
+package gitlock
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"leopold/internal/proc"
+)
+
+// Callback is `leopold lock DIR KIND NAME ARGUMENT...`, which the lock's own scripts run. It returns an exit status.
+func Callback(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	err := callback(ctx, args, stdin, stdout, stderr)
+	if err == nil {
+		return 0
+	}
+	if code, ran := proc.ExitCode(err); ran { // The program has spoken for itself.
+		return code
+	}
+	fmt.Fprintln(stderr, err)
+	return 1
+}
+
+func callback(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
+	if len(args) < 3 {
+		return fmt.Errorf("leopold lock is run by the git lock's own scripts, not with %q", args)
+	}
+	l, err := open(args[0])
+	if err != nil {
+		return err
+	}
+	switch kind, name, rest := args[1], args[2], args[3:]; {
+	case kind == "hook":
+		return l.hook(ctx, name, rest, stdin, stdout, stderr)
+	case kind == "shim":
+		return l.shim(name, rest)
+	case kind == "push" && len(rest) == 1:
+		return l.push(ctx, name, rest[0], stdin, stdout, stderr)
+	}
+	return fmt.Errorf("the git lock has no %q", args[1])
+}
