@@ -44,7 +44,10 @@ func (it *item) stackOffers(ctx context.Context) (tree workspace.Tree, ok bool, 
 		return "", false, err
 	}
 	var offers []*offer
-	r.update(func(*journal.State) { offers, ok = r.offersUnder(it.ID) })
+	it.update(func(p *journal.Progress) {
+		offers, ok = r.offersUnder(it.ID)
+		p.Ahead = len(offers) > 0
+	})
 	latest, err := r.Repo.Checkout().Checkpoint(ctx)
 	r.trunk.leave()
 	if !ok || err != nil {
@@ -59,6 +62,32 @@ func (it *item) stackOffers(ctx context.Context) (tree workspace.Tree, ok bool, 
 		tree = merged.Tree
 	}
 	return tree, true, nil
+}
+
+// catchUp keeps a worker from being blamed for a red check that lies in the unlanded work it was started on.
+// It waits for that work to land, and if it landed changed, takes it in and checks again.
+func (it *item) catchUp(ctx context.Context, complain complaint) (moved bool, objection string, err error) {
+	r := it.run
+	if !it.progress.Ahead {
+		return false, "", nil
+	}
+	if err := it.awaitPredecessors(ctx); err != nil {
+		return false, "", err
+	}
+	if err := r.trunk.enter(ctx); err != nil {
+		return false, "", err
+	}
+	latest, err := r.Repo.Checkout().Checkpoint(ctx)
+	r.trunk.leave()
+	if err != nil {
+		return false, "", err
+	}
+	if latest.Tree == it.progress.Start.Tree {
+		it.update(func(p *journal.Progress) { p.Ahead = false })
+		return false, "", nil
+	}
+	objection, err = it.rebase(ctx, latest.Tree, complain)
+	return true, objection, err
 }
 
 // offersUnder returns the offers of all that an item waits for, directly or not, earliest first.

@@ -94,8 +94,11 @@ func (r *Run) noteGreen(tree workspace.Tree, results []journal.CheckResult) {
 	}
 }
 
-// check gathers Leopold's own evidence on the item's work. If it is red, complain words what the worker is told.
-func (it *item) check(ctx context.Context, complain func([]journal.CheckResult) string) (string, error) {
+// A complaint words red checks for the worker.
+type complaint func(red []journal.CheckResult) string
+
+// check gathers Leopold's own evidence on the item's work, and returns what the worker must hear if it is red.
+func (it *item) check(ctx context.Context, complain complaint) (string, error) {
 	r, p := it.run, it.progress
 	if marked, err := it.markersLeft(ctx); err != nil {
 		return "", err
@@ -116,6 +119,9 @@ func (it *item) check(ctx context.Context, complain func([]journal.CheckResult) 
 		p.Checks, p.Excused = results, commandsOf(having(results, journal.StillRed))
 	})
 	if red := having(results, journal.Red); len(red) > 0 {
+		if moved, objection, err := it.catchUp(ctx, complain); moved || err != nil {
+			return objection, err
+		}
 		return it.red(complain(red), "The checks stayed red: "+describe(red))
 	}
 	it.update(func(p *journal.Progress) { p.Attempt.Reds = 0 })

@@ -37,7 +37,7 @@ func (it *item) land(ctx context.Context, closing *journal.Closing) (objection s
 			return "", err
 		}
 		if latest.Tree != p.Start.Tree {
-			if objection, err := it.rebase(ctx, latest.Tree); objection != "" || err != nil {
+			if objection, err := it.rebase(ctx, latest.Tree, role.RedMerge); objection != "" || err != nil {
 				return objection, err
 			}
 		} else if blocked != nil {
@@ -52,13 +52,13 @@ func (it *item) land(ctx context.Context, closing *journal.Closing) (objection s
 }
 
 // rebase merges the checkout's latest tree into the item's lane, and checks the two together.
-func (it *item) rebase(ctx context.Context, latest workspace.Tree) (objection string, err error) {
+func (it *item) rebase(ctx context.Context, latest workspace.Tree, complain complaint) (objection string, err error) {
 	merged, err := it.run.Repo.Merge(ctx, it.progress.Start.Tree, latest, it.now.Tree)
 	if err != nil {
 		return "", err
 	}
 	it.update(func(p *journal.Progress) {
-		p.Conflicts, it.offer = merged.Conflicts, nil
+		p.Conflicts, p.Ahead, it.offer = merged.Conflicts, false, nil
 		if len(merged.Conflicts) > 0 {
 			// Saved together with the merge, so that after a crash the old report is not taken for a resolution.
 			p.Attempt.Report, p.Attempt.Next = nil, role.Conflicts(merged.Conflicts)
@@ -72,7 +72,7 @@ func (it *item) rebase(ctx context.Context, latest workspace.Tree) (objection st
 		return role.Conflicts(firstFiles(merged.Conflicts)), nil
 	}
 	it.record(journal.Event{Name: journal.Merge, Outcome: journal.Clean})
-	if objection, err = it.check(ctx, role.RedMerge); objection == "" && err == nil {
+	if objection, err = it.check(ctx, complain); objection == "" && err == nil {
 		it.makeOffer()
 	}
 	return objection, err

@@ -31,7 +31,12 @@ func (r *Run) spec(it *item, name role.Name) agent.Spec {
 		Observe: func(a agent.Activity) {
 			if a.Denied != "" {
 				r.recordFor(it, journal.Event{Name: journal.GuardBlock, Role: string(name), Tool: a.Tool, Command: a.Detail, Text: a.Denied})
-			} else if name == role.Worker {
+				return
+			}
+			if a.Tool == "" {
+				a.Detail = role.BeforeStatus(a.Detail)
+			}
+			if name == role.Worker && a.Tool+a.Detail != "" {
 				r.recordFor(it, journal.Event{Name: journal.Activity, Tool: a.Tool, Text: clip(a.Detail, 1<<10)})
 			}
 		},

@@ -46,6 +46,8 @@ type Progress struct {
 	Paused workspace.Tree `json:"paused,omitempty"`
 	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.
 	Reset workspace.Tree `json:"reset,omitempty"`
+	// Ahead says that it began on work that had not landed.
+	Ahead bool `json:"ahead,omitempty"`
 	// Conflicts are the files in which a merge left markers.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Excused are the checks that were red before the item and have not been green since.

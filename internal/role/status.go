@@ -48,6 +48,12 @@ func ReadStatus(message string) (journal.Status, bool) {
 	return status, status.State == journal.Done || status.State == journal.NeedsDecision || status.State == journal.Blocked
 }
 
+// BeforeStatus returns what a worker said apart from its status block.
+func BeforeStatus(message string) string {
+	prose, _, _ := strings.Cut(message, "```leopold-status")
+	return strings.TrimSpace(prose)
+}
+
 // lastFence returns the lines of the last code fence with that info string.
 // It is more forgiving than CommonMark, as models indent fences and leave the last one open.
 func lastFence(message, info string) []string {
