@@ -9,8 +9,9 @@ import (
 
 // An indexPlan carries what the person has staged over to a new HEAD.
 type indexPlan struct {
-	staged workspace.Tree
-	// base is staged without the person's own edits: the old HEAD, with as much of the items' work as is staged.
+	// staged is the index as it is, and kept the part of it that is worth keeping.
+	staged, kept workspace.Tree
+	// base is kept without the person's own edits: the old HEAD, with as much of the items' work as is staged.
 	base workspace.Tree
 }
 
@@ -20,44 +21,58 @@ func (r *Records) planIndex(ctx context.Context, head, now workspace.Tree, draft
 	if err != nil {
 		return indexPlan{}, err
 	}
-	p, last := indexPlan{staged: staged, base: head}, drafts[len(drafts)-1].tree
+	p := indexPlan{staged: staged, kept: staged, base: head}
 	if staged == head {
 		return p, nil
 	}
+	var items []Item
+	for _, d := range drafts {
+		if len(d.files) > 0 {
+			items = append(items, d.Item)
+		}
+	}
+	if p.kept, err = r.withoutHalfwayWork(ctx, staged, head, items); err == nil {
+		p.base, err = r.stagedWork(ctx, p.kept, head, now, drafts)
+	}
+	if err == nil {
+		_, err = p.onto(ctx, r.repo, drafts[len(drafts)-1].tree)
+	}
+	return p, err
+}
+
+// stagedWork returns head with as much of the drafts' work as is in staged.
+func (r *Records) stagedWork(ctx context.Context, staged, head, now workspace.Tree, drafts []draft) (workspace.Tree, error) {
+	work := head
 	// A file that is staged just as some checkpoint has it holds the work of all items up to there.
 	absorb := func(checkpoint, committed workspace.Tree) error {
 		differing, err := r.repo.Changed(ctx, staged, checkpoint)
 		if err == nil {
-			differs := among(differing)
-			p.base, err = r.repo.Graft(ctx, p.base, committed, func(file string) bool { return !differs(file) })
+			differs := oneOf(differing)
+			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !differs(file) })
 		}
 		return err
 	}
 	own, err := r.repo.Changed(ctx, head, staged)
 	if err != nil {
-		return p, err
+		return "", err
 	}
-	isStaged := among(own)
+	isStaged := oneOf(own)
 	for _, d := range drafts {
 		if slices.ContainsFunc(d.files, isStaged) {
 			if err := absorb(d.Item.finished.After, d.tree); err != nil {
-				return p, err
+				return "", err
 			}
 		}
 	}
-	if err := absorb(now, last); err != nil {
-		return p, err
+	if err := absorb(now, drafts[len(drafts)-1].tree); err != nil {
+		return "", err
 	}
 	// A file with nothing staged follows HEAD, even if it happens to be as some item left it.
-	if p.base, err = r.repo.Graft(ctx, head, p.base, isStaged); err != nil {
-		return p, err
-	}
-	_, err = p.onto(ctx, r.repo, last)
-	return p, err
+	return r.repo.Graft(ctx, head, work, isStaged)
 }
 
 func (p indexPlan) onto(ctx context.Context, repo *workspace.Repo, head workspace.Tree) (workspace.Tree, error) {
-	merged, err := repo.Merge(ctx, p.base, p.staged, head)
+	merged, err := repo.Merge(ctx, p.base, p.kept, head)
 	if err == nil && len(merged.Conflicts) > 0 {
 		err = refusef("your staged edits to %s cannot be told apart from the items' changes; unstage them first",
 			workspace.Names(merged.Conflicts))
@@ -72,4 +87,75 @@ func (p indexPlan) moveTo(ctx context.Context, repo *workspace.Repo, head worksp
 		return err
 	}
 	return repo.History().Stage(ctx, p.staged, tree)
+}
+
+// withoutHalfwayWork unstages what a worker staged and then went on changing, as after git mv:
+// a version that was written during an item that changed the file, and is neither its first nor its last.
+func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace.Tree, items []Item) (workspace.Tree, error) {
+	own, err := r.repo.Changed(ctx, head, staged)
+	if err != nil {
+		return "", err
+	}
+	written, err := r.repo.History().WrittenAt(ctx, own)
+	if err != nil {
+		return "", err
+	}
+	var halfway []string
+	for _, item := range items {
+		f := item.finished
+		if f == nil {
+			continue
+		}
+		suspects := slices.DeleteFunc(slices.Clone(own), func(file string) bool {
+			return written[file].Before(f.Began) || written[file].After(f.Ended)
+		})
+		for _, pair := range [][2]workspace.Tree{{f.Before, f.After}, {staged, f.Before}, {staged, f.After}} {
+			if len(suspects) == 0 {
+				break
+			}
+			changed, err := r.repo.Changed(ctx, pair[0], pair[1])
+			if err != nil {
+				return "", err
+			}
+			differs := oneOf(changed)
+			suspects = slices.DeleteFunc(suspects, func(file string) bool { return !differs(file) })
+		}
+		halfway = append(halfway, suspects...)
+	}
+	return r.repo.Graft(ctx, staged, head, oneOf(halfway))
+}
+
+// unstage takes the items back in the index too, where a worker or the person has staged their work.
+func (r *Records) unstage(ctx context.Context, done Undone) error {
+	history := r.repo.History()
+	head, err := history.Head(ctx)
+	if err != nil {
+		return err
+	}
+	staged, err := history.Staged(ctx)
+	if err != nil || staged == head.Tree {
+		return err
+	}
+	undone, err := r.withoutHalfwayWork(ctx, staged, head.Tree, done.Items)
+	if err != nil {
+		return err
+	}
+	own, err := r.repo.Changed(ctx, head.Tree, undone)
+	if err != nil {
+		return err
+	}
+	isStaged := oneOf(own)
+	for _, item := range slices.Backward(done.Items) {
+		s := stepBack(item)
+		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
+		if err != nil {
+			return err
+		}
+		// A file that does not merge was staged before this item's change.
+		collides := oneOf(merged.Conflicts)
+		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, func(file string) bool { return isStaged(file) && !collides(file) }); err != nil {
+			return err
+		}
+	}
+	return history.Stage(ctx, staged, undone)
 }

@@ -179,14 +179,20 @@ func (r *Records) fromTop(typed []string) ([]string, error) {
 	return paths, nil
 }
 
+// oneOf returns a test for being one of files.
+func oneOf(files []string) func(file string) bool {
+	set := make(map[string]bool, len(files))
+	for _, file := range files {
+		set[file] = true
+	}
+	return func(file string) bool { return set[file] }
+}
+
 // among returns a test for being one of paths, or in one of them.
 func among(paths []string) func(file string) bool {
-	set := map[string]bool{}
-	for _, path := range paths {
-		set[path] = true
-	}
+	listed := oneOf(paths)
 	return func(file string) bool {
-		for ; !set[file]; file = filepath.Dir(file) {
+		for ; !listed(file); file = filepath.Dir(file) {
 			if file == "." {
 				return false
 			}

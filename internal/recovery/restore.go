@@ -12,8 +12,8 @@ import (
 // Restored is what Restore did.
 type Restored struct {
 	Item Item
-	// Files were written or deleted. The others were as the item found them already.
-	Files []string
+	// Files were written or deleted. Left differ too, but no checkpoint has them as they were.
+	Files, Left []string
 	// Comeback is the command that reverses it.
 	Comeback string
 }
@@ -46,11 +46,17 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 	// What was left out at the start is missing from that tree, yet was there.
 	named, omitted := among(paths), among(slices.Collect(maps.Keys(start.Omitted)))
 	files, err := r.here.ApplyTo(ctx, now.Tree, start.Tree, func(file string) bool { return named(file) && !omitted(file) })
-	if err != nil || len(files) == 0 {
-		return Restored{Item: item}, refusal(err)
+	if err != nil {
+		return Restored{}, refusal(err)
 	}
 	restored, err := look(ctx, start.Tree)
-	return Restored{item, files, comeback(restored.Tree, now.Tree)}, err
+	if err != nil {
+		return Restored{}, err
+	}
+	differing, err := r.repo.Changed(ctx, start.Tree, restored.Tree)
+	left := slices.DeleteFunc(append(differing, workspace.OmittedChanges(start, restored)...), func(file string) bool { return !named(file) })
+	slices.Sort(left)
+	return Restored{item, files, slices.Compact(left), comeback(restored.Tree, now.Tree)}, err
 }
 
 // needHeld refuses a path of which the checkpoints know nothing, so that a typo does not pass for success.

@@ -24,7 +24,7 @@ func (r *Records) settled(ctx context.Context, head, now workspace.Tree, drafts 
 		}
 		for _, file := range d.files {
 			if t.files[file] == nil {
-				t.files[file] = &track{unlike: unlike[file], beganUnlike: unlike[file]}
+				t.files[file] = &track{unlike: unlike(file), beganUnlike: unlike(file)}
 			}
 		}
 		if _, err := t.visit(ctx, d.Item.finished.After, i+1, false); err != nil {
@@ -49,20 +49,17 @@ type trail struct {
 // A track says whether a file was unlike HEAD's: at the last checkpoint, and before any item changed it.
 type track struct{ unlike, beganUnlike bool }
 
-// visit moves on to a checkpoint that follows so many drafts, and returns its files that are unlike HEAD's.
+// visit moves on to a checkpoint that follows so many drafts, and returns a test for its files that are unlike HEAD's.
 // between says that no item made the step to it.
-func (t *trail) visit(ctx context.Context, tree workspace.Tree, drafts int, between bool) (map[string]bool, error) {
+func (t *trail) visit(ctx context.Context, tree workspace.Tree, drafts int, between bool) (func(file string) bool, error) {
 	changed, err := t.repo.Changed(ctx, t.head, tree)
-	unlike := map[string]bool{}
-	for _, file := range changed {
-		unlike[file] = true
-	}
+	unlike := oneOf(changed)
 	for file, seen := range t.files {
-		if !unlike[file] {
+		if !unlike(file) {
 			t.settled[file] = drafts
 			t.fromOutside = t.fromOutside || seen.beganUnlike || between && seen.unlike
 		}
-		seen.unlike = unlike[file]
+		seen.unlike = unlike(file)
 	}
 	return unlike, err
 }

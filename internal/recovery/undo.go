@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"slices"
 
-	"leopold/internal/disk"
-	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/workspace"
@@ -58,7 +56,7 @@ func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
 		_, back := r.here.ApplyTo(ctx, undone, now, among(done.Files))
 		return Undone{}, errors.Join(err, back)
 	}
-	if err := r.unstage(ctx, steps, done.Files); err != nil {
+	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}
 	return done, r.forget(done)
@@ -94,16 +92,22 @@ type step struct {
 	from, to workspace.Tree
 }
 
+// stepBack is empty for an item that has changed nothing in the checkout.
+func stepBack(item Item) step {
+	if f := item.finished; f != nil {
+		return step{item, f.After, f.Before}
+	}
+	if item.progress.Lane == 0 {
+		return step{item, lastSeen(item), item.progress.Start.Tree}
+	}
+	return step{item: item}
+}
+
 // stepsBack returns the steps that take back items, the last first.
 func stepsBack(items []Item) []step {
 	var steps []step
 	for _, item := range slices.Backward(items) {
-		s := step{item: item}
-		if f := item.finished; f != nil {
-			s.from, s.to = f.After, f.Before
-		} else if item.progress.Lane == 0 {
-			s.from, s.to = lastSeen(item), item.progress.Start.Tree
-		}
+		s := stepBack(item)
 		switch last := len(steps) - 1; {
 		case s.from == s.to:
 		case last >= 0 && steps[last].to == s.from:
@@ -182,93 +186,4 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 		}
 	}
 	return omitted, nil
-}
-
-// reopen opens the items' boxes in PLAN.md, and in the run's own record of its ticks.
-func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
-	reopened := func(p *plan.Plan) []byte {
-		for _, item := range items {
-			listed := p.Item(item.ID)
-			if reworded := p.Numbered(item.Number); listed == nil && reworded != nil && r.isStranger(reworded.ID) {
-				listed = reworded
-			}
-			if listed != nil {
-				p = p.Reopen(listed.ID)
-			}
-		}
-		return p.Source()
-	}
-	path := r.project.Path(project.Plan)
-	if err := disk.Replace(path, reopened(boxes), 0o644); err != nil {
-		return err
-	}
-	if kept := r.journal.KeptPlan(); kept != nil {
-		return r.journal.KeepPlan(reopened(plan.Parse(path, kept)))
-	}
-	return nil
-}
-
-func (r *Records) isStranger(id plan.ID) bool {
-	return !slices.ContainsFunc(r.ledger, func(f journal.Finished) bool { return f.ID == id })
-}
-
-// unstage takes the steps back in the index too, where a worker or the person has staged their files.
-func (r *Records) unstage(ctx context.Context, steps []step, files []string) error {
-	history := r.repo.History()
-	head, err := history.Head(ctx)
-	if err != nil {
-		return err
-	}
-	staged, err := history.Staged(ctx)
-	if err != nil {
-		return err
-	}
-	differing, err := r.repo.Changed(ctx, head.Tree, staged)
-	if err != nil || !slices.ContainsFunc(differing, among(files)) {
-		return err
-	}
-	undone := staged
-	for _, s := range steps {
-		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
-		if err != nil {
-			return err
-		}
-		// A file that does not merge was staged before this step's change.
-		isStaged, collides := among(differing), among(merged.Conflicts)
-		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, func(file string) bool { return isStaged(file) && !collides(file) }); err != nil {
-			return err
-		}
-	}
-	return history.Stage(ctx, staged, undone)
-}
-
-// forget takes the items out of the state and the ledger. The first goes last, so that after a crash the same command works.
-func (r *Records) forget(done Undone) error {
-	if r.state != nil {
-		for _, item := range done.Items {
-			delete(r.state.Items, item.ID)
-			r.state.Flow.Forget(item.ID)
-		}
-		// A check that this work had turned green may be red again, so the next run looks afresh.
-		r.state.Baseline = nil
-		if err := r.journal.Save(r.state); err != nil {
-			return err
-		}
-	}
-	for _, item := range slices.Backward(done.Items) {
-		event := journal.Event{Name: journal.ItemUndone, Index: item.Number, Item: item.Title, ID: item.ID, Text: done.Comeback}
-		if r.state != nil {
-			event.Run = r.state.Run
-		}
-		if f := item.finished; f != nil {
-			f.Undone = true
-			if err := r.journal.Enter(*f); err != nil {
-				return err
-			}
-		}
-		if _, err := r.journal.Record(event); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"leopold/internal/disk"
 	"leopold/internal/proc"
@@ -76,6 +78,28 @@ func (h History) Staged(ctx context.Context) (Tree, error) {
 	}
 	defer ix.discard()
 	return ix.writeTree(ctx)
+}
+
+// WrittenAt returns when the staged version of each of files was written to the disk, as far as the index knows.
+func (h History) WrittenAt(ctx context.Context, files []string) (map[string]time.Time, error) {
+	times, wanted, last := map[string]time.Time{}, setOf(files), ""
+	// Each name is followed by lines about it, and they by the next name.
+	out := &splitter{visit: func(record string) {
+		if last != "" {
+			var seconds, nanoseconds int64
+			if wanted[last] {
+				if _, err := fmt.Sscanf(record, "  ctime: %d:%d", &seconds, &nanoseconds); err == nil {
+					times[last] = time.Unix(seconds, nanoseconds)
+				}
+			}
+			_, record, _ = strings.Cut(record, "\tflags: ")
+			_, record, _ = strings.Cut(record, "\n")
+		}
+		last = record
+	}}
+	err := h.repo.git.stream(ctx, out, "ls-files", "-z", "--debug")
+	out.visit(string(out.pending))
+	return times, err
 }
 
 // Stage writes the difference between two trees to the index. All other entries keep their marks.
