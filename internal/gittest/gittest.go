@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/proc"
 	"leopold/internal/project"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Main runs a package's tests in a scratch home whose git configuration holds only an identity.

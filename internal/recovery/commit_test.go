@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"leopold/internal/journal"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"leopold/internal/journal"
 )
 
 func (r *run) commit(without ...string) error {

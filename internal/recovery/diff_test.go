@@ -4,11 +4,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/journal"
 	"leopold/internal/workspace"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // diff returns the files in what `leopold diff n -- paths` prints in dir.
@@ -73,7 +73,9 @@ func TestDiffAndRestoreInALane(t *testing.T) {
 
 func TestRestorePutsBackOnlyWhatIsNamed(t *testing.T) {
 	r := newRun(t, "mkdir d; echo 1 > a; echo .env > .gitignore; commit; echo mine >> a; touch d/x .env; ln -s d link; "+makeHuge+"big")
-	r.begin(func(*journal.Progress) { r.Sh("echo 2 | tee a d/new > big; rm d/x link .gitignore; ln -s a link; touch kept") })
+	r.begin(func(*journal.Progress) {
+		r.Sh("echo 2 | tee a d/new > big; rm d/x link .gitignore; ln -s a link; touch kept")
+	})
 	changed := r.Files()
 	for _, bad := range []string{"typo", "big", "../elsewhere", ".leopold/PLAN.md", ""} {
 		_, err := r.records(".").Restore(t.Context(), []string{"a", bad})

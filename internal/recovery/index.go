@@ -3,7 +3,9 @@ package recovery
 import (
 	"context"
 	"slices"
+	"time"
 
+	"leopold/internal/journal"
 	"leopold/internal/workspace"
 )
 
@@ -89,8 +91,7 @@ func (p indexPlan) moveTo(ctx context.Context, repo *workspace.Repo, head worksp
 	return repo.History().Stage(ctx, p.staged, tree)
 }
 
-// withoutHalfwayWork unstages what a worker staged and then went on changing, as after git mv:
-// a version that was written during an item that changed the file, and is neither its first nor its last.
+// withoutHalfwayWork unstages what a worker staged and then went on changing, as after git mv.
 func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace.Tree, items []Item) (workspace.Tree, error) {
 	own, err := r.repo.Changed(ctx, head, staged)
 	if err != nil {
@@ -102,27 +103,43 @@ func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace
 	}
 	var halfway []string
 	for _, item := range items {
-		f := item.finished
-		if f == nil {
-			continue
-		}
-		suspects := slices.DeleteFunc(slices.Clone(own), func(file string) bool {
-			return written[file].Before(f.Began) || written[file].After(f.Ended)
-		})
-		for _, pair := range [][2]workspace.Tree{{f.Before, f.After}, {staged, f.Before}, {staged, f.After}} {
-			if len(suspects) == 0 {
-				break
-			}
-			changed, err := r.repo.Changed(ctx, pair[0], pair[1])
+		if f := item.finished; f != nil && f.Before != f.After {
+			files, err := r.halfwayWork(ctx, staged, written, f)
 			if err != nil {
 				return "", err
 			}
-			differs := oneOf(changed)
-			suspects = slices.DeleteFunc(suspects, func(file string) bool { return !differs(file) })
+			halfway = append(halfway, files...)
 		}
-		halfway = append(halfway, suspects...)
 	}
 	return r.repo.Graft(ctx, staged, head, oneOf(halfway))
+}
+
+// halfwayWork returns those of the written files whose staged version came from one item and is neither its first nor its last.
+func (r *Records) halfwayWork(ctx context.Context, staged workspace.Tree, written map[string]time.Time, f *journal.Finished) ([]string, error) {
+	diff, err := r.repo.Diff(ctx, f.Before, f.After, 0)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, change := range diff.Files {
+		// A moved file may keep its time, but under a new name it can only be the item's.
+		isNew := change.Status == workspace.Added || change.Status == workspace.Renamed
+		if at, ok := written[change.Path]; ok && !at.After(f.Ended) && (isNew || !at.Before(f.Began)) {
+			files = append(files, change.Path)
+		}
+	}
+	for _, end := range []workspace.Tree{f.Before, f.After} {
+		if len(files) == 0 {
+			break
+		}
+		changed, err := r.repo.Changed(ctx, staged, end)
+		if err != nil {
+			return nil, err
+		}
+		differs := oneOf(changed)
+		files = slices.DeleteFunc(files, func(file string) bool { return !differs(file) })
+	}
+	return files, nil
 }
 
 // unstage takes the items back in the index too, where a worker or the person has staged their work.

@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/gittest"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/workspace"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }

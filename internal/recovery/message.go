@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"leopold/internal/journal"
 	"leopold/internal/text"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 const messageWidth = 72

@@ -85,7 +85,9 @@ type Item struct {
 	progress *journal.Progress
 }
 
-func (it Item) String() string { return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title, 60)) }
+func (it Item) String() string {
+	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title, 60))
+}
 
 // Finished reports whether Leopold ticked the item.
 func (it Item) Finished() bool { return it.finished != nil }
@@ -124,7 +126,9 @@ func (r *Records) latest(matches func(Item) bool) (Item, bool) {
 	return Item{}, false
 }
 
-func (r *Records) isHere(item Item) bool { return !item.Finished() && item.progress.Lane == r.here.Lane() }
+func (r *Records) isHere(item Item) bool {
+	return !item.Finished() && item.progress.Lane == r.here.Lane()
+}
 
 // numbered returns the item that has number n in the plan as it is now. Where that is no help, because
 // the item has been reworded or removed since, it returns the one that had the number when it ran.

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/gittest"
 	"leopold/internal/journal"
 	"leopold/internal/proc"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 type files = map[string]string
@@ -28,17 +28,23 @@ func TestUndo(t *testing.T) {
 		},
 		"brings back what an item destroyed": {
 			[]string{"echo 1 > a; commit; echo mine >> a; echo mine > notes", "item: git checkout -q .; rm notes"},
-			1, files{"a": "1\nmine\n", "notes": "mine\n"}, "-", "",
+			1,
+			files{"a": "1\nmine\n", "notes": "mine\n"},
+			"-", "",
 		},
 		"keeps edits between and after the items": {
 			[]string{"seq 5 > a; commit", "item: seq 6 > a", "touch between", "item: touch b", "seq 0 6 > a; echo s > staged; git add staged"},
-			1, files{"a": "0\n1\n2\n3\n4\n5\n", "between": "", "staged": "s\n"}, "--", "+s",
+			1,
+			files{"a": "0\n1\n2\n3\n4\n5\n", "between": "", "staged": "s\n"},
+			"--", "+s",
 		},
 		"unstages the work but not the person's edit of the same file": {
 			[]string{"seq 5 > a; commit", "item: seq 6 > a; echo 1 > b; git add -A", "item: echo 2 > b", "seq 0 6 > a; git add a"},
-			1, files{"a": "0\n1\n2\n3\n4\n5\n"}, "--", "+0",
+			1,
+			files{"a": "0\n1\n2\n3\n4\n5\n"},
+			"--", "+0",
 		},
-		"unstages what a worker staged halfway": {[]string{"touch a; commit", "item: echo 1 > b; git add b; echo 2 > b"}, 1, files{"a": ""}, "-", ""},
+		"unstages what a worker staged halfway":   {[]string{"touch a; commit", "item: echo 1 > b; git add b; echo 2 > b"}, 1, files{"a": ""}, "-", ""},
 		"leaves a worker's commit in the history": {[]string{"touch a; commit", "item: touch b; commit"}, 1, files{"a": ""}, "-", ""},
 		"keeps a file that the item ignored":      {[]string{"echo s > .env", "item: echo .env > .gitignore"}, 1, files{".env": "s\n"}, "-", ""},
 		"keeps a file that the item uncovered": {

@@ -58,7 +58,8 @@ func TestApplyGivesTheFilesThatGitWould(t *testing.T) {
 		},
 		"through a filter": {
 			"git config filter.up.clean 'tr a-z A-Z'; git config filter.up.smudge 'tr A-Z a-z'; echo 'a filter=up' > .git/info/attributes; echo x > a",
-			"echo y >> a", "", files{"a": "x\ny\n"},
+			"echo y >> a", "",
+			files{"a": "x\ny\n"},
 		},
 		"where modes mean nothing": {"echo 1 > a; commit; git config core.fileMode false; chmod +x a", "echo 2 > a", "", files{"a": "2\n"}},
 		"outside a sparse checkout": {

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/proc"
+
+	"github.com/stretchr/testify/require"
 )
 
 // BenchmarkCheckpoint reports checkpoints of 100,000 files as multiples of git status on the same files.

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"leopold/internal/gittest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"leopold/internal/gittest"
 )
 
 func TestCheckpointHoldsWhatThePersonSees(t *testing.T) {

@@ -43,8 +43,11 @@ func (h History) Head(ctx context.Context) (Head, error) {
 // Busy says what git is in the middle of in the checkout, if anything.
 func (h History) Busy() error {
 	for _, sign := range [][2]string{
-		{"MERGE_HEAD", "a merge"}, {"CHERRY_PICK_HEAD", "a cherry-pick"}, {"REVERT_HEAD", "a revert"},
-		{"rebase-merge", "a rebase"}, {"rebase-apply", "a rebase or git am"},
+		{"MERGE_HEAD", "a merge"},
+		{"CHERRY_PICK_HEAD", "a cherry-pick"},
+		{"REVERT_HEAD", "a revert"},
+		{"rebase-merge", "a rebase"},
+		{"rebase-apply", "a rebase or git am"},
 	} {
 		if disk.Exists(filepath.Join(h.repo.project.GitDir, sign[0])) {
 			return fmt.Errorf("%s is in progress; finish or abort it first", sign[1])

@@ -60,4 +60,3 @@ func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
 	}
 	return ignored, err
 }
-

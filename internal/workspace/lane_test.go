@@ -6,10 +6,10 @@ import (
 	"sync"
 	"testing"
 
+	"leopold/internal/gittest"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"leopold/internal/gittest"
 )
 
 func TestALaneStartsCleanWithThePersonsEditsAndIncludedFiles(t *testing.T) {

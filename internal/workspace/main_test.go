@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/gittest"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }

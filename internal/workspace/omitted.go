@@ -9,9 +9,9 @@ import (
 	"runtime"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"leopold/internal/disk"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // fingerprints returns Checkpoint.Omitted for files and repositories. A submodule that is not checked out has none.

@@ -6,9 +6,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/stretchr/testify/require"
-
 	"leopold/internal/gittest"
+
+	"github.com/stretchr/testify/require"
 )
 
 // Each round, the person and a lane change files of their own at random, and the lane's change lands.
