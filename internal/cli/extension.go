@@ -10,10 +10,11 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"leopold/internal/extension"
+	"leopold/internal/live"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
@@ -21,30 +22,54 @@ import (
 // An extensionAction is something to do with an extension, as a subcommand or from the menu.
 type extensionAction struct {
 	name, short string
-	// asks is set for the actions that wait for a yes.
-	asks bool
 	// in lists the states in which the menu offers it.
-	in  []extension.State
-	run func(cmd *cobra.Command, yes bool) error
+	in []extension.State
+	// An action either changes something by a plan, or only looks.
+	plan func() (extension.Change, error)
+	look func(*cobra.Command, extension.Extension) error
+	// asks is set for the changes that are shown first and wait for a yes.
+	asks bool
 }
 
 func actionsOf(e extension.Extension) []extensionAction {
 	type states = []extension.State
 	const absent, broken, stopped, ready = extension.Absent, extension.Broken, extension.Stopped, extension.Ready
-	applying := func(plan func() (extension.Change, error), asks bool) func(*cobra.Command, bool) error {
-		return func(cmd *cobra.Command, yes bool) error { return applyChange(cmd, plan, yes || !asks) }
+	actions := []extensionAction{
+		{name: "install", short: "Install it, or mend an installation", in: states{absent, broken}, plan: e.Install, asks: true},
+		{name: "status", short: "Say whether it is installed", look: showExtension},
+		{name: "doctor", short: "Check that it works", in: states{broken, stopped, ready}, look: examineExtension},
 	}
-	actions := []extensionAction{{"install", "Install it, or mend an installation", true, states{absent, broken}, applying(e.Install, true)}}
 	if service, ok := e.(extension.Service); ok {
 		actions = append(actions,
-			extensionAction{"start", "Start its server", false, states{stopped}, applying(service.Start, false)},
-			extensionAction{"stop", "Stop its server", false, states{ready}, applying(service.Stop, false)})
+			extensionAction{name: "start", short: "Start its server", in: states{stopped}, plan: service.Start},
+			extensionAction{name: "stop", short: "Stop its server", in: states{ready}, plan: service.Stop})
 	}
 	return append(actions,
-		extensionAction{"status", "Say whether it is installed", false, nil, func(cmd *cobra.Command, _ bool) error { return showExtension(cmd, e) }},
-		extensionAction{"doctor", "Check that it works", false, states{broken, stopped, ready}, func(cmd *cobra.Command, _ bool) error { return examineExtension(cmd, e) }},
-		extensionAction{"update", "Update it to its makers' latest", true, states{stopped, ready}, applying(e.Update, true)},
-		extensionAction{"remove", "Remove it, and keep your data", true, states{broken, stopped, ready}, applying(e.Remove, true)})
+		extensionAction{name: "update", short: "Update it to its makers' latest", in: states{stopped, ready}, plan: e.Update, asks: true},
+		extensionAction{name: "remove", short: "Remove it, and keep your data", in: states{broken, stopped, ready}, plan: e.Remove, asks: true})
+}
+
+func (a extensionAction) run(cmd *cobra.Command, e extension.Extension, yes bool) error {
+	if a.look != nil {
+		return a.look(cmd, e)
+	}
+	if _, isWorker := project.WorkerRoot(); isWorker {
+		return refuse(errors.New("extensions are managed by the person who started the run, not by its workers"))
+	}
+	change, err := a.plan()
+	if open, ok := errors.AsType[*extension.UnansweredError](err); ok && !yes && canAsk() {
+		if err = askOptions(open.Options); err == nil {
+			change, err = a.plan()
+		}
+	}
+	if err == nil && a.asks && len(change.Steps) > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "Leopold will:\n%s\n", change)
+		err = goAhead(cmd, yes)
+	}
+	if err != nil {
+		return refuse(err)
+	}
+	return applyChange(cmd, change)
 }
 
 // extensionNamed takes one of the names in extension.All.
@@ -78,7 +103,7 @@ func newActionCmd(e extension.Extension, action extensionAction) *cobra.Command 
 		Use:   action.name,
 		Short: action.short,
 		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return action.run(cmd, yes) },
+		RunE:  func(cmd *cobra.Command, _ []string) error { return action.run(cmd, e, yes) },
 	}
 	if action.asks {
 		cmd.Flags().BoolVarP(&yes, "yes", "y", false, "go ahead without asking")
@@ -98,42 +123,32 @@ func newActionCmd(e extension.Extension, action extensionAction) *cobra.Command 
 
 // installExtension is `leopold NAME install` for other commands.
 func installExtension(cmd *cobra.Command, name string, yes bool) error {
-	return applyChange(cmd, extensionNamed(name).Install, yes)
+	e := extensionNamed(name)
+	return extensionAction{plan: e.Install, asks: true}.run(cmd, e, yes)
+}
+
+func applyChange(cmd *cobra.Command, change extension.Change) error {
+	// Unlike interruptible, this lets go of the signals afterwards, as the menu needs.
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
+	defer stop()
+	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // What is no terminal has no columns.
+	err := change.Apply(ctx, extension.Progress{Out: cmd.OutOrStdout(), Columns: columns})
+	switch {
+	case err == nil:
+		fmt.Fprintln(cmd.OutOrStdout(), change.Outcome)
+	case ctx.Err() != nil:
+		err = &exitError{code: exitInterrupted, cause: err}
+	}
+	return err
 }
 
 var errDeclined = errors.New("nothing was changed")
 
-func applyChange(cmd *cobra.Command, plan func() (extension.Change, error), yes bool) error {
-	if _, isWorker := project.WorkerRoot(); isWorker {
-		return refuse(errors.New("extensions are managed by the person who started the run, not by its workers"))
-	}
-	change, err := plan()
-	if open, ok := errors.AsType[*extension.UnansweredError](err); ok && !yes && canAsk() {
-		if err = askOptions(open.Options); err == nil {
-			change, err = plan()
-		}
-	}
-	if err != nil {
-		return refuse(err)
-	}
-	out := cmd.OutOrStdout()
-	if len(change.Steps) > 0 {
-		fmt.Fprintf(out, "Leopold will:\n%s\n", change)
-		if err := goAhead(cmd, yes); err != nil {
-			return refuse(err)
-		}
-	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	columns, _, _ := term.GetSize(os.Stdout.Fd()) // What is no terminal has no columns.
-	if err := change.Apply(ctx, extension.Progress{Out: out, Columns: columns}); err != nil {
-		return err
-	}
-	fmt.Fprintln(out, change.Outcome)
-	return nil
-}
-
-func canAsk() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
+func canAsk() bool { return live.CanAsk(os.Stdin, os.Stdout) }
 
 func goAhead(cmd *cobra.Command, yes bool) error {
 	if yes {

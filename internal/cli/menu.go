@@ -81,7 +81,7 @@ func runSubmenu(cmd *cobra.Command, e extension.Extension) error {
 		return err
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "$ leopold %s %s\n", e.Name(), names[cursor])
-	err := actions[cursor].run(cmd, false)
+	err := actions[cursor].run(cmd, e, false)
 	if exit, ok := errors.AsType[*exitError](err); err != nil && (!ok || exit.cause != nil) {
 		cmd.PrintErrln("leopold:", text.Plain(err.Error()))
 	}

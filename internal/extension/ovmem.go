@@ -140,7 +140,7 @@ func (o ovmem) Doctor(ctx context.Context) []Finding {
 		err = api.admits(ctx)
 	}
 	return append(findings,
-		finding("connection", err, "make "+o.clientFile+" agree with the server section of "+o.serverFile),
+		finding("client configuration", err, "make "+o.clientFile+" agree with the server section of "+o.serverFile),
 		finding("model provider", probe(ctx, o.command("doctor"), o.secrets()), "correct "+o.serverFile),
 	)
 }
@@ -148,6 +148,7 @@ func (o ovmem) Doctor(ctx context.Context) []Finding {
 // configuration is never dropped: the memories cannot be searched without the model that it names.
 func (o ovmem) configuration() part {
 	title := fmt.Sprintf("Write %s and %s, which only you can read", o.serverFile, filepath.Base(o.clientFile))
+	hadData := disk.Exists(o.dataDir())
 	return part{
 		name:    "the configuration",
 		present: func() bool { return disk.Exists(o.serverFile) },
@@ -155,8 +156,11 @@ func (o ovmem) configuration() part {
 			edit(title, func() error { return o.configure(o.setup) }),
 			o.command("doctor").step("Try the provider at " + o.setup.url.Value),
 		},
-		undo: []Step{edit("Delete the new configuration", func() error {
-			return errors.Join(disk.Remove(o.serverFile), disk.Remove(o.clientFile))
+		undo: []Step{edit("Delete the new configuration", func() (err error) {
+			if !hadData { // An empty index would still tie the next attempt to this one's vectors.
+				err = os.RemoveAll(o.dataDir())
+			}
+			return errors.Join(err, disk.Remove(o.serverFile), disk.Remove(o.clientFile))
 		})},
 	}
 }

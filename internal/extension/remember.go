@@ -19,6 +19,8 @@ const (
 	// runMemories is among the person's events, which the plugin searches for each prompt.
 	runMemories = "viking://~/memories/events/leopold/"
 	memoryLimit = 64 << 10
+	// openingLimit fits well within what the plugin puts into one prompt.
+	openingLimit = 2000
 )
 
 // Remember records a run's decisions and summary in ovmem as one memory, within a few seconds.
@@ -30,7 +32,7 @@ func Remember(ctx context.Context, root, summary string) error {
 		return nil
 	}
 	project := filepath.Base(root)
-	memory := conceal(fmt.Sprintf("# Leopold run in %s\n\nProject: %s\n\n%s\n", project, root, strings.TrimSpace(summary)), o.secrets())
+	memory := asMemory(conceal(fmt.Sprintf("In the project %s (%s): %s\n", project, root, strings.TrimSpace(summary)), o.secrets()))
 	digest := sha256.Sum256([]byte(memory))
 	name := fmt.Sprintf("%.40s-%x.md", regexp.MustCompile(`[^\w]+`).ReplaceAllString(project, "_"), digest[:8])
 	if err := disk.Replace(filepath.Join(o.outbox(), name), []byte(text.Clip(memory, memoryLimit)), 0o600); err != nil {
@@ -42,6 +44,19 @@ func Remember(ctx context.Context, root, summary string) error {
 		return fmt.Errorf("ovmem did not take the run's summary, which is kept until `leopold ovmem start`: %w", err)
 	}
 	return nil
+}
+
+// asMemory heads the opening lines "Summary", the one section that is recalled from a memory too long to give whole.
+func asMemory(story string) string {
+	const heading = "# Summary\n\n"
+	if len(story) <= openingLimit {
+		return heading + story
+	}
+	end := strings.LastIndexAny(story[:openingLimit], " \n")
+	if line := strings.LastIndexByte(story[:end], '\n'); line > openingLimit/2 {
+		end = line
+	}
+	return heading + story[:end] + "\n\n# The rest\n\n" + story[end+1:]
 }
 
 // outbox holds the memories that the server has yet to take.
