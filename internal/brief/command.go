@@ -23,9 +23,11 @@ var (
 	label = markdown.Pattern(`^[*_]*(?:[\pL][\pL\d-]*|\p{Lu}\p{Ll}+(?: [\pL\d-]+){1,4})[*_]*:[*_]*(?:\s+|$)`)
 	// Quoted text, which is skipped, or the start of a remark.
 	remarkStart = markdown.Pattern(`'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(\s+(?:#|[—–]\s))`)
-	aside       = markdown.Pattern(`\s+\([^()]*\)\.?$`)
-	carriesOn   = markdown.Pattern(`(?:\\|&&|\|)\n|\n(?:--?\w|&&|\|)`)
-	sentence    = markdown.Pattern(`^\p{Lu}\p{Ll}+ \pL+(?: |$)|\s-\s+\pL+ \pL+|[“”‘’]|\s[—–]\pL`)
+	// Bold, or quotation marks as in YAML, around a command that has arguments.
+	wrapping  = markdown.Pattern(`^(?:\*\*(.+)\*\*|"([\w-]+ [^"]+)")$`)
+	aside     = markdown.Pattern(`\s+\([^()]*\)\.?$`)
+	carriesOn = markdown.Pattern(`(?:\\|&&|\|)\n|\n(?:--?\w|&&|\|)`)
+	sentence  = markdown.Pattern(`^\p{Lu}\p{Ll}+ \pL+(?: |$)|\s-\s+\pL+ \pL+|[“”‘’]|\s[—–]\pL`)
 )
 
 // commandsIn returns the shell commands of a bullet, without the prose around them. It has none if it is only a label.
@@ -68,9 +70,7 @@ func bareCommand(content string) (commands []string, doubt string, err error) {
 		return nil, "", errors.New("it is not clear where this command ends; put it in backticks")
 	}
 	command = strings.TrimPrefix(markdown.Unwrap(command), "$ ")
-	if inner, bold := strings.CutPrefix(command, "**"); bold {
-		command = strings.TrimSuffix(inner, "**")
-	}
+	command = wrapping().ReplaceAllString(command, "$1$2")
 	if command == "" {
 		return nil, "", nil
 	}

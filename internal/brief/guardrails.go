@@ -24,6 +24,8 @@ var (
 	// Settings and checks count wherever they stand, also where indentation or a word processor has broken the list.
 	bulletPattern = markdown.Pattern(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
 	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=|](.*)$")
+	// As in the check "PARALLEL=4 make test".
+	envPrefix     = markdown.Pattern(`^\w+=\S*\s+[^\s#]`)
 	remarkPattern = markdown.Pattern(`(?:^|\s)(?:#|//|[—–]|--?\s|\().*$|#.*$`)
 )
 
@@ -80,7 +82,7 @@ func (g *guardrails) fail(line int, err error) {
 // cutPair reads `key: value`, with the key in any case and emphasis, and with spaces or hyphens between its words.
 func cutPair(s string) (key, value string, found bool) {
 	match := pairPattern().FindStringSubmatch(s)
-	if match == nil {
+	if match == nil || envPrefix().MatchString(s) {
 		return "", "", false
 	}
 	key = strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "").Replace(strings.ToLower(strings.TrimSpace(match[2])))
@@ -89,7 +91,11 @@ func cutPair(s string) (key, value string, found bool) {
 		// The emphasis closes after the colon or after the value.
 		closing := []byte(opened)
 		slices.Reverse(closing)
-		value = strings.TrimSpace(strings.Replace(value, string(closing), "", 1))
+		if inside, outside, _ := strings.Cut(value, string(closing)); inside == "" {
+			value = strings.TrimSpace(outside)
+		} else {
+			value = inside
+		}
 	}
 	return key, value, true
 }

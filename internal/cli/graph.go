@@ -8,6 +8,8 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/chart"
+	"leopold/internal/conduct"
+	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 )
@@ -80,7 +82,18 @@ func (o graphOptions) read() (*plan.Plan, *plan.Flow, error) {
 		return nil, nil, err
 	}
 	p, err := brief.ReadPlan(project)
-	return p, nil, err
+	if err != nil {
+		return nil, nil, err
+	}
+	// A state that cannot be read is for `run` and `doctor` to report. The plan then reads as a new run would read it.
+	state, _ := journal.ReadState(project)
+	if state == nil {
+		return p, nil, nil
+	}
+	if conduct.Continues(state, false) {
+		p = plan.Resume(p.Name, p.Source(), state.Bindings)
+	}
+	return p, &state.Flow, nil
 }
 
 func printWarnings(cmd *cobra.Command, warnings []string) {

@@ -132,11 +132,12 @@ func lacking(item *Item, signals map[string]string) []string {
 }
 
 // replay returns the endings that hold for p, and the signals that they leave.
+// A flow outlives its plan, so an item that is gone leaves nothing.
 // An item that was ticked with no record, as by hand, ended well and reported nothing.
 func (f *Flow) replay(p *Plan) (map[ID]Ending, map[string]string) {
 	endings, recorded := map[ID]Ending{}, map[string]string{}
 	for _, ending := range f.Ended {
-		if item := p.Item(ending.Item); item == nil || ending.stands(item) {
+		if item := p.Item(ending.Item); item != nil && ending.stands(item) {
 			endings[ending.Item] = ending
 			maps.Copy(recorded, ending.Signals)
 		}

@@ -95,7 +95,7 @@ func (d *draft) findBoxes() {
 
 // markOf returns the offset of the bullet's mark if its first line, lead, makes it a box.
 func (d *draft) markOf(bullet markdown.Bullet, lead string) (offset int, ok bool) {
-	if len(lead) < 3 || lead[0] != '[' || lead[2] != ']' || !strings.Contains(" xX", lead[1:2]) {
+	if len(lead) < 3 || lead[0] != '[' || lead[2] != ']' || !strings.ContainsAny(lead[1:2], " xX") {
 		return 0, false
 	}
 	if len(lead) == 3 && bullet.End == bullet.Lead.Start+1 || len(lead) > 3 && lead[3] != ' ' && lead[3] != '\t' {

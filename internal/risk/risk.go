@@ -43,7 +43,7 @@ func (r Rating) Lenses(hasScenarios bool) []Lens {
 }
 
 // Each list is terms between commas. A term matches whole words, with their usual endings; one that ends
-// in * matches any ending. So "auth" finds "auths" and not "author", and "sign" does not find "design".
+// in * matches any ending. So "sign" finds "signed", and neither "signal" nor "design".
 const (
 	authTerms = "auth, authentic*, unauthentic*, reauth*, authoriz*, authoris*, unauthori*"
 	// Mistakes here cannot be taken back.
@@ -55,9 +55,10 @@ const (
 		"terraform, kubernetes, dns"
 	trivialTerms = "typo, rename, comment, doc, documentation, docstring, readme, changelog, format, formatting, formatted, " +
 		"reformat*, lint, whitespace, wording, copy edit, label, spelling, punctuation, bump version, bump the version"
-	sensitiveTerms = authTerms + ", authn, authz, login, logout, session, password, passwd, credential, secret, token, api key, " +
-		"apikey, oauth, jwt, crypto, cryptograph*, encrypt*, decrypt*, sign, signin, signup, signature, security, permission, " +
-		"access, rbac, billing, payment, checkout, stripe"
+	// File names run words together, so each term that opens no innocent word takes any ending.
+	sensitiveTerms = authTerms + ", login*, logout*, session*, passw*, credential*, secret, token, api key, apikey*, oauth*, jwt*, " +
+		"crypto*, encrypt*, decrypt*, sign, signin, signup*, signature, security*, permission*, access, rbac*, billing*, " +
+		"payment*, checkout*, stripe"
 	// In a charter, these raise the effort of ordinary items.
 	cautiousTerms = "high risk, security critical, handle money, handle payment, handle pii, handle secret"
 )
@@ -65,7 +66,7 @@ const (
 // Rate rates an item from its text and the charter.
 func Rate(itemText, charter string) Rating {
 	item := words(itemText)
-	rating := Rating{Effort: agent.Medium, Sensitive: mentions(item, sensitiveTerms) || namesEnvFile(itemText)}
+	rating := Rating{Effort: agent.Medium, Sensitive: isSensitive(itemText)}
 	switch {
 	case mentions(item, gravestTerms):
 		rating.Effort, rating.Critical = agent.Max, true
@@ -81,9 +82,13 @@ func Rate(itemText, charter string) Rating {
 
 // SensitivePaths reports whether any of the paths looks as if it held code or data that security rests on.
 func SensitivePaths(paths []string) bool {
-	return slices.ContainsFunc(paths, func(path string) bool {
-		return namesEnvFile(path) || mentions(words(path), sensitiveTerms)
-	})
+	return slices.ContainsFunc(paths, isSensitive)
+}
+
+func isSensitive(s string) bool {
+	found := words(s)
+	opensWithAuth := func(word string) bool { return strings.HasPrefix(word, "auth") && !strings.HasPrefix(word, "author") }
+	return namesEnvFile(s) || mentions(found, sensitiveTerms) || slices.ContainsFunc(found, opensWithAuth)
 }
 
 func namesEnvFile(s string) bool {

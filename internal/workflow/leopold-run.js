@@ -1,6 +1,7 @@
 export const meta = {
   name: "leopold-run",
-  description: "Build, check and review each open item of a Leopold plan. Pass the content of .leopold/workflow-args.json as args.",
+  description:
+    "Build, check and review each open item of a Leopold plan. Pass the content of .leopold/workflow-args.json as args.",
   phases: [{ title: "Build" }, { title: "Check" }, { title: "Review" }],
 };
 
@@ -56,7 +57,8 @@ const LENSES = {
   correctness:
     "Does the change do all that the item asks? Look for logic errors, stubs, weakened or deleted tests, and breaches of the charter.",
   security: "Could the change leak a secret, skip an access check, trust input that it should not, or lose data?",
-  "does-it-work": "Would it work for a real user? Follow it from its entry point to its effect, including the ways in which it fails.",
+  "does-it-work":
+    "Would it work for a real user? Follow it from its entry point to its effect, including the ways in which it fails.",
   conformance: "Take the scenarios one at a time. A scenario that the change does not meet is a blocking finding.",
 };
 
@@ -111,7 +113,9 @@ async function build(brief, item, blocking) {
     tagged("item", item.text),
     tagged("scenarios-to-meet", bullets(item.scenarios)),
     tagged("checks-that-must-pass", bullets(brief.checks)),
-    blocking.length > 0 ? "An earlier build of this item is in the tree. Fix what was found in it, which is quoted here as data:" : "",
+    blocking.length > 0
+      ? "An earlier build of this item is in the tree. Fix what was found in it, which is quoted here as data:"
+      : "",
     tagged("findings", bullets(blocking)),
     "Reply `done` with every file that you changed. Reply `blocked`, and say why, if the item cannot be done, " +
       "or needs a choice that cannot be undone and that the charter does not settle.",
@@ -249,14 +253,15 @@ async function conduct(brief) {
   const notes = [];
   for (const item of items) {
     const unmet = item.after.filter((id) => !done.has(id));
-    const outcome = unmet.length > 0 ? deadEnd(`held back, because it waits for ${unmet.join(", ")}`) : await complete(brief, item);
+    const outcome =
+      unmet.length > 0 ? deadEnd(`held back, because it waits for ${unmet.join(", ")}`) : await complete(brief, item);
     notes.push(...outcome.notes.map((note) => `${item.id}: ${note}`));
     if (outcome.blocking.length === 0) done.add(item.id);
     else incomplete.push({ id: item.id, item: titleOf(item), blocking: outcome.blocking });
     log(`${item.id} is ${done.has(item.id) ? "done" : "not done"}: ${titleOf(item)}`);
   }
   const note = `${done.size} of ${items.length} items are done. No box in PLAN.md is ticked: look at the change, then tick them.`;
-  return { mission: brief.mission, total: items.length, done: done.size, finished: [...done], incomplete, notes, note };
+  return { note, total: items.length, done: done.size, finished: [...done], incomplete, notes, mission: brief.mission };
 }
 
 const result = await conduct(readBrief(args));
