@@ -64,7 +64,7 @@ var gitVerbs = sync.OnceValue(func() map[string]gitVerb {
 		{names: "reflog", rule: on("expire delete drop", gitInternals)}, // The checkpoints hang on a reflog.
 		{names: "remote", rule: on("remove rm rename set-url", gitInternals)},
 		{names: "config", rule: configRule, valued: "-f --file --type --default --blob"},
-		{names: "add stage mv update-index", rule: always(nil), edits: true},
+		{names: "add stage mv update-index sparse-checkout", rule: always(nil), edits: true},
 		{names: "apply", rule: applyRule},
 		{names: "gc prune repack pack-refs maintenance write-tree commit-tree mktree", rule: always(nil)},
 	} {
@@ -99,7 +99,9 @@ func on(subcommands string, rule *Rule) func(gitArgs) *Rule {
 }
 
 func except(subcommands string, rule *Rule) func(gitArgs) *Rule {
-	return func(a gitArgs) *Rule { return ruleIf(len(a.Operands) > 0 && !shell.Among(a.Operand(0), subcommands), rule) }
+	return func(a gitArgs) *Rule {
+		return ruleIf(len(a.Operands) > 0 && !shell.Among(a.Operand(0), subcommands), rule)
+	}
 }
 
 // namesFile tells a path from a revision, for the verbs that take either.

@@ -7,6 +7,7 @@ package guard
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -127,12 +128,12 @@ func (j *judgement) Redirect(path string) error {
 }
 
 // Assign implements shell.Visitor. It keeps the environment that carries the second layer.
-func (j *judgement) Assign(name, from, to string) error {
-	dropsShims := name == "PATH" && shell.Known(to) && (to == "" || !strings.Contains(to, from))
+func (j *judgement) Assign(name, value string) error {
+	dropsShims := name == "PATH" && shell.Known(value) && !strings.Contains(value, os.Getenv("PATH"))
 	carriesLock := shell.Among(name, "GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS LEOPOLD_SDK_WORKER LEOPOLD_PROJECT") ||
 		strings.HasPrefix(name, "GIT_CONFIG_KEY_") || strings.HasPrefix(name, "GIT_CONFIG_VALUE_")
 	if dropsShims || carriesLock {
-		return tamper.Check(nil, name+"="+to)
+		return tamper.Check(nil, name+"="+value)
 	}
 	return nil
 }

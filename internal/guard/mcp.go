@@ -17,18 +17,20 @@ const (
 	readerWords = "get list read search find show view status log diff check describe"
 )
 
-// remoteTools are the tools of GitHub, GitLab and registry servers: each needs one word of every group in its name.
-var remoteTools = []struct {
+// forgeTools are the tools of GitHub, GitLab and their kin: each needs one word of every group in its name.
+var forgeTools = []struct {
 	rule   *Rule
 	groups []string
 }{
-	{nil, []string{"comment comments review note thread discussion"}},
+	{nil, []string{"comment comments review note thread discussion diffs changes read"}},
 	{ForcePush, []string{"delete remove", "branch tag ref repository repo"}},
-	{Push, []string{"create merge accept open", "pull pr mr merge release"}},
+	{Push, []string{"create merge accept open", "pull pr mr release"}},
+	{Push, []string{"create accept open", "merge"}},
+	{Push, []string{"merge", "branch"}},
 	{Push, []string{"update delete edit upload publish", "release"}},
 	{Push, []string{"create update", "branch tag ref repository commit"}},
-	{Push, []string{"push", "files commit commits branch changes"}},
-	{Publish, []string{"publish push", "package image crate npm docker"}},
+	{Push, []string{"create update delete write", "file files"}},
+	{Push, []string{"push", "files commit commits branch"}},
 }
 
 func snakeCase(name string) string {
@@ -60,25 +62,37 @@ func (j *judgement) mcp(server, tool, dir string, in input) error {
 		return j.check(ruleIf(!name.has(readerWords+" ls tree grep glob health recall"), memory))
 	case in["command"] != nil && name.has("shell bash terminal command process exec execute run cmd"):
 		return j.mcpCommand(dir, in)
+	case strings.HasSuffix(tool, "merge_merge_request"): // The one name in which "merge" is the verb as well.
+		return j.check(Push)
 	case shell.Among(name[0], readerWords):
 		return nil
 	case name[0] == "git" && len(name) > 1:
 		return j.mcpGit(strings.Join(name[1:], "_"), dir, in)
 	case server == "git":
 		return j.mcpGit(tool, dir, in)
+	case name.has("publish push") && name.has("package image crate npm docker"):
+		return j.check(Publish)
+	case isForge(server, name, in):
+		return j.check(forgeRule(name))
+	case name.has("file files directory dir folder block notebook"):
+		return j.mcpFiles(name, dir, in)
 	}
-	for _, remote := range remoteTools {
-		if !slices.ContainsFunc(remote.groups, func(words string) bool { return !name.has(words) }) {
-			return j.check(remote.rule)
+	return nil
+}
+
+// isForge knows a forge by its name or, as the person chooses that, by what the tool is about.
+func isForge(server string, name toolName, in input) bool {
+	return strings.Contains(server, "git") || strings.Contains(server, "forge") || strings.Contains(server, "bitbucket") ||
+		in["owner"] != nil || in["repo"] != nil || in["repository"] != nil || name.has("pull pr merge release")
+}
+
+func forgeRule(name toolName) *Rule {
+	for _, tool := range forgeTools {
+		if !slices.ContainsFunc(tool.groups, func(words string) bool { return !name.has(words) }) {
+			return tool.rule
 		}
 	}
-	if !name.has("file files directory dir folder block notebook") {
-		return nil
-	}
-	if in["owner"] != nil || in["repo"] != nil || in["project_id"] != nil { // A file on a forge, which changes by a commit.
-		return j.check(ruleIf(name.has("create update delete write"), Push))
-	}
-	return j.mcpFiles(name, dir, in)
+	return nil
 }
 
 func (j *judgement) mcpCommand(dir string, in input) error {
@@ -102,7 +116,7 @@ func (j *judgement) mcpGit(tool, dir string, in input) error {
 	case "add_or_commit":
 		args = []string{cmp.Or(mode, "commit")}
 	case "branch", "tag":
-		if mode != "" && mode != "list" {
+		if mode != "list" && (mode != "" || in.text("name tag tag_name tagName branch_name branchName") != "") {
 			args = append(args, "name")
 		}
 	case "reset":

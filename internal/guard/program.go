@@ -26,7 +26,9 @@ var forms = []form{
 	{Publish, "yarn publish"},
 	{Publish, "yarn workspace|workspaces ... publish"},
 	{Publish, "semantic-release|release-it|np"},
-	{Publish, "cargo publish|yank|release"},
+	{Publish, "pnpm|yarn|bun semantic-release|release-it"},
+	{Publish, "cargo publish|yank"},
+	{Publish, "cargo release ... -x|--execute"},
 	{Publish, "cargo workspaces|ws publish"},
 	{Publish, "twine upload"},
 	{Publish, "uv|poetry|hatch|pdm|flit|rye|maturin publish|upload"},
@@ -35,7 +37,8 @@ var forms = []form{
 	{Publish, "rake release"},
 	{Publish, "docker|podman|nerdctl|buildah|docker-compose|podman-compose|crane|oras|helm push"},
 	{Publish, "docker|podman|nerdctl image|manifest|compose|plugin push|publish"},
-	{Publish, "docker|podman|docker-compose build|buildx|builder|image|compose ... --push|--push=true|*push=true*|*type=registry"},
+	{Publish, "docker|docker-compose|podman build|bake ... --push|*push=true*|--output=type=registry|type=registry"},
+	{Publish, "docker buildx|builder|image|compose build|bake|b ... --push|*push=true*|--output=type=registry|type=registry"},
 	{Publish, "docker buildx imagetools create"},
 	{Publish, "skopeo|crane copy|cp|sync|delete"},
 	{Publish, "ko publish|apply"},
@@ -68,8 +71,18 @@ var forms = []form{
 	{settings, "claude plugin|plugins install|i|uninstall|remove|enable|disable"},
 }
 
-// rehearsals are the options with which a locked form sends nothing.
-const rehearsals = "--dry-run --dryrun --dry-run=true --snapshot --skip=publish --preview --help"
+// rehearsals returns the options with which a program's locked forms send nothing.
+func rehearsals(name string, args []string) string {
+	switch {
+	case name == "yarn" && !slices.Contains(args, "npm"), name == "changeset", slices.Contains(args, "changeset"):
+		return "--help" // Yarn 1 and Changesets have no --dry-run: they would ignore it and publish.
+	case name == "goreleaser":
+		return "--help --snapshot --skip=publish"
+	case name == "cargo":
+		return "--help --dry-run -n"
+	}
+	return "--help --dry-run --dry-run=true"
+}
 
 // formsOf holds each program's forms, with their patterns split into words and alternatives.
 var formsOf = sync.OnceValue(func() map[string][]splitForm {
@@ -97,22 +110,22 @@ func programRule(name string, args []string) *Rule {
 		return apiRule(args[1:])
 	}
 	for _, f := range formsOf()[name] {
-		if fits(f.words, args) && !isRehearsal(args) {
+		if fits(f.words, args) && !isRehearsal(args, rehearsals(name, args)) {
 			return f.rule
 		}
 	}
 	return nil
 }
 
-func isRehearsal(args []string) bool {
-	rehearses := len(args) > 0 && args[len(args)-1] == "-h"
+func isRehearsal(args []string, options string) bool {
+	rehearses := len(args) > 0 && (args[len(args)-1] == "-h" || args[0] == "--version")
 	for i, arg := range args {
 		switch {
 		case arg == "--":
 			return rehearses
 		case shell.Among(arg, "--no-dry-run --dry-run=false"), arg == "false" && i > 0 && args[i-1] == "--dry-run":
 			rehearses = false
-		case shell.Among(arg, rehearsals):
+		case shell.Among(arg, options):
 			rehearses = true
 		}
 	}
@@ -200,4 +213,4 @@ func (p publishing) Call(c shell.Call) error {
 
 func (publishing) Redirect(string) error { return nil }
 
-func (publishing) Assign(_, _, _ string) error { return nil }
+func (publishing) Assign(_, _ string) error { return nil }

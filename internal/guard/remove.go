@@ -36,7 +36,9 @@ type deletion struct {
 	action []string
 }
 
-func (d deletion) pathspecs() []string { return []string{":(glob)" + d.glob, ":(glob)" + d.glob + "/**"} }
+func (d deletion) pathspecs() []string {
+	return []string{":(glob)" + d.glob, ":(glob)" + d.glob + "/**"}
+}
 
 // EscapeGlob returns the glob of git's that fits path and nothing else.
 func EscapeGlob(path string) string {
@@ -89,10 +91,9 @@ func (j *judgement) removeOne(path string, recursive bool) error {
 	if err := j.check(j.holds(path)); err != nil {
 		return err
 	}
-	dir, name := filepath.Split(path)
-	d := deletion{dir, EscapeGlob(name), j.action}
 	info, err := os.Lstat(path)
-	isFile := err == nil && !info.IsDir() || err != nil && strings.HasPrefix(name, "*.")
+	// What is not there yet is taken for a file if it has an extension.
+	isFile := err == nil && !info.IsDir() || err != nil && strings.LastIndexByte(filepath.Base(path), '.') > 0
 	switch z := j.zone(path); {
 	case z == outsideZone && recursive:
 		return j.check(outside)
@@ -104,11 +105,22 @@ func (j *judgement) removeOne(path string, recursive bool) error {
 		}
 		return j.check(deleteTree)
 	case recursive && !isFile:
-		return j.removeTree(d, j.isBuildOutput(path))
-	case isFile && j.isPrecious(path):
-		j.deletions = append(j.deletions, d)
+		return j.removeTree(j.deletionOf(path), j.isBuildOutput(path))
 	}
+	j.noteLoss(path)
 	return nil
+}
+
+// noteLoss has spareIgnored look at a file that would be deleted or replaced.
+func (j *judgement) noteLoss(path string) {
+	if info, err := os.Lstat(path); err == nil && !info.IsDir() && j.zone(path) == ownZone && j.isPrecious(path) {
+		j.deletions = append(j.deletions, j.deletionOf(path))
+	}
+}
+
+func (j *judgement) deletionOf(path string) deletion {
+	dir, name := filepath.Split(path)
+	return deletion{dir, EscapeGlob(name), j.action}
 }
 
 // removeUnder judges the deletion of whatever has a name that fits, under the directories that root names.

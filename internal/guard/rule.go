@@ -20,27 +20,32 @@ type Rule struct {
 // The rules, for both layers of the lock.
 var (
 	History = &Rule{
-		"history", Tokens{AllowGit},
+		"history",
+		Tokens{AllowGit},
 		"it moves HEAD, a branch or a tag",
 		"Leave your changes in the working tree: the person commits them after the run. To experiment with git, make a repository under `mktemp -d`.",
 	}
 	Push = &Rule{
-		"push", Tokens{AllowPush},
+		"push",
+		Tokens{AllowPush},
 		"it pushes, or changes a pull request or a release",
 		"Leave your changes in the working tree, and say in your summary what is ready to go out.",
 	}
 	ForcePush = &Rule{
-		"force_push", Tokens{AllowPush, AllowForcePush},
+		"force_push",
+		Tokens{AllowPush, AllowForcePush},
 		"it overwrites or deletes a remote ref",
 		"Leave the remote as it is, and say in your summary what you would change there.",
 	}
 	Publish = &Rule{
-		"publish", Tokens{AllowPublish},
+		"publish",
+		Tokens{AllowPublish},
 		"it publishes a package or an image",
 		"Build it, or check it with --dry-run where the tool has that, and say in your summary that it is ready.",
 	}
 	deleteTree = &Rule{
-		"delete_tree", Tokens{AllowRM},
+		"delete_tree",
+		Tokens{AllowRM},
 		"it deletes recursively inside the project",
 		"Use `git rm -r` for tracked files, or delete files by name and then `rmdir`. Keep scratch work under `mktemp -d`.",
 	}
@@ -51,7 +56,7 @@ var (
 	}
 	deleteIgnored = &Rule{
 		"delete_ignored", nil,
-		"it deletes an ignored file that was here before the run and exists nowhere else",
+		"it destroys an ignored file that was here before the run and exists nowhere else",
 		"Leave it in place. If you need a clean one, work on a copy under `mktemp -d`.",
 	}
 	deleteProject = &Rule{
@@ -141,5 +146,8 @@ func (r *Rule) unlockedBy(tokens Tokens) bool {
 func (r *Rule) deny(action, harm string) *Denial {
 	const width = 200
 	show := func(s string) string { return text.Line(text.Mask(shell.Show(s)), width) }
-	return &Denial{Rule: r.Name, Reason: fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), show(harm), r.Instead)}
+	if harm != r.Harm {
+		harm = show(harm)
+	}
+	return &Denial{Rule: r.Name, Reason: fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)}
 }

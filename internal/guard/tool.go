@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"leopold/internal/agent"
@@ -50,8 +52,11 @@ func (j *judgement) edit(dir string, paths []string) error {
 	for _, path := range paths {
 		j.action = []string{tool, path}
 		path = toolPath(dir, path)
-		if err := j.check(cmp.Or(j.writeRule(path), ruleIf(j.zone(j.resolve(path)) == outsideZone, outside))); err != nil {
-			return err
+		// A tool may take ".." out of a path before the system sees it.
+		for _, path := range slices.Compact([]string{path, filepath.Clean(path)}) {
+			if err := j.check(cmp.Or(j.writeRule(path), ruleIf(j.zone(j.resolve(path)) == outsideZone, outside))); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -19,12 +19,13 @@ type writer struct {
 	// operands says that it writes its operands: always, or only when it has one of the options in when.
 	operands bool
 	when     string
-	// script are the options that give its script, without which the first operand is the script.
+	// script are the options that give its script or its mode, without which the first operand does.
 	script string
 }
 
 var writers = []writer{
-	{programs: "tee sponge ed ex vi vim nvim nano dos2unix unix2dos chmod chown chgrp chattr", operands: true},
+	{programs: "tee sponge ed ex vi vim nvim nano dos2unix unix2dos", operands: true},
+	{programs: "chmod chown chgrp", operands: true, script: "--reference"},
 	{programs: "touch truncate mkdir mkfifo", valued: "-d -t -r -s -m --date --reference --size --mode", operands: true},
 	{programs: "sed gsed", operands: true, when: "-i --in-place", script: "-e -f --expression --file"},
 	{programs: "perl ruby", valued: "-I -M", operands: true, when: "-i", script: "-e -E"},
@@ -136,7 +137,8 @@ func (j *judgement) transfer(c shell.Call, o shell.Options) error {
 	}
 	destination = c.Path(destination)
 	info, err := os.Stat(destination)
-	intoDirectory := (err == nil && info.IsDir() || strings.HasSuffix(destination, "/")) && !o.Has("-T -n --no-target-directory")
+	intoDirectory := (err == nil && info.IsDir() || strings.HasSuffix(destination, "/")) &&
+		!o.Has("-T --no-target-directory") && (c.Name != "ln" || !o.Has("-n"))
 	for _, source := range sources {
 		for _, path := range shell.Glob(c.Path(source)) {
 			target := destination
@@ -145,6 +147,9 @@ func (j *judgement) transfer(c shell.Call, o shell.Options) error {
 			}
 			if err := j.transferOne(c.Name, path, target); err != nil {
 				return err
+			}
+			if !o.Has("-n --no-clobber -i -b --backup") { // As in `cp .env.example .env`.
+				j.noteLoss(j.resolveName(target))
 			}
 			if c.Name == "ln" && o.Has("-s --symbolic") {
 				j.planLink(j.resolveName(target), source)

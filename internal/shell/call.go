@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"leopold/internal/disk"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 func (s *scope) simple(c *syntax.CallExpr) string {

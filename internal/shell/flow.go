@@ -36,7 +36,7 @@ func (s *scope) list(stmts []*syntax.Stmt) string {
 	s.depth++
 	var out strings.Builder
 	for _, stmt := range stmts {
-		s.fallback = ""
+		s.fallback, s.exited = "", false
 		out.WriteString(s.stmt(stmt))
 		// In `cd missing; rm -rf *` the second command runs where the first began.
 		if s.fallback != "" && !s.errexit {
@@ -170,7 +170,9 @@ func (s *scope) ifClause(c *syntax.IfClause) {
 	then := s.fork()
 	then.list(c.Then)
 	if c.Else != nil {
-		s.ifClause(c.Else)
+		if s.ifClause(c.Else); s.exited {
+			*s = *then
+		}
 	}
 	s.merge(then)
 }

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
-
 	"leopold/internal/disk"
+
+	"mvdan.cc/sh/v3/expand"
 )
 
 // output returns what a program prints, for the few that commands use to build paths and scripts.

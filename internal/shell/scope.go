@@ -70,10 +70,6 @@ func (s *scope) merge(branch *scope) {
 	if branch.exited {
 		return
 	}
-	if s.exited {
-		*s = *branch
-		return
-	}
 	if s.dir != branch.dir {
 		s.dir = Unknown
 	}
@@ -137,8 +133,7 @@ func (s *scope) lookup(name string) (expand.Variable, bool) {
 }
 
 func (s *scope) set(name string, value expand.Variable) {
-	old, _ := s.lookup(name)
-	s.fail(s.visitor.Assign(name, old.String(), value.String()))
+	s.fail(s.visitor.Assign(name, value.String()))
 	put(&s.vars, name, value)
 }
 

@@ -8,7 +8,6 @@ package shell
 
 import (
 	"errors"
-	"fmt"
 	"path/filepath"
 	"strings"
 )
@@ -41,7 +40,7 @@ type Visitor interface {
 	Redirect(path string) error
 	// Assign hears of each change to a variable. Unsetting one changes it to "",
 	// and emptying the environment is told as unsetting PATH.
-	Assign(name, from, to string) error
+	Assign(name, value string) error
 }
 
 // A Call is one program with its arguments.
@@ -102,14 +101,14 @@ func Found(path string) (root, pattern string, ok bool) { return strings.Cut(pat
 
 // Show spells out the marks for a person.
 func Show(word string) string {
-	return strings.NewReplacer(Unknown, "…", Fresh, "tmp.", below, "**").Replace(word)
+	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(word, Unknown, "…"), Fresh, "tmp."), below, "**")
 }
 
 // Quote returns shell text that stands for exactly these words.
 func Quote(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = fmt.Sprintf("'%s'", strings.ReplaceAll(word, "'", `'\''`))
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}
 	return strings.Join(quoted, " ")
 }
