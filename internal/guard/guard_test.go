@@ -77,8 +77,9 @@ func TestIgnoredFilesAreSparedOnlyIfTheyPredateTheRun(t *testing.T) {
 
 func TestBuildOutputThatGitDoesNotIgnoreIsKept(t *testing.T) {
 	f := newFixture(t)
-	f.sh("mkdir build; touch build/untracked.c; git add -f dist/app.js")
-	f.expect(row{"delete_tree", "rm -rf build"}, row{"delete_tree", "rm -rf dist"}, row{allowed, "rm -rf packages/web/dist"})
+	f.sh("mkdir build; touch build/untracked.c; git add -f dist/app.js; git init -q lib; git -C lib commit -q --allow-empty -m x")
+	f.expect(row{"delete_tree", "rm -rf build"}, row{"delete_tree", "rm -rf dist"}, row{allowed, "rm -rf packages/web/dist"},
+		row{"delete_tree", "find . -name bin -exec rm -r {} +"}, row{allowed, "find . -name '*.pyc' -delete"})
 }
 
 func TestALaneIsItsWorkersOnlyPlace(t *testing.T) {

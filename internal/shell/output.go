@@ -83,7 +83,7 @@ func (s *scope) mktemp(o Options) string {
 	dir, template := cmp.Or(o.Value("-p --tmpdir"), temp.Str, "/tmp"), o.Operand(0)
 	switch {
 	case o.Has("-p --tmpdir -t"):
-		dir += "/" + filepath.Dir(template)
+		dir = filepath.Join(dir, filepath.Dir(template))
 	case template != "":
 		dir = filepath.Dir(template)
 	}
