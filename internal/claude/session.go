@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"leopold/internal/agent"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 )
 
@@ -74,7 +75,7 @@ func (s stillborn) Send(context.Context, agent.Message) (agent.Turn, error) {
 func (stillborn) Close() {}
 
 func (s *session) greet() error {
-	ctx, cancel := context.WithTimeoutCause(context.Background(), startTimeout, fmt.Errorf("no answer in %s", text.Duration(startTimeout)))
+	ctx, cancel := proc.WithAwakeTimeout(context.Background(), startTimeout, fmt.Errorf("no answer in %s", text.Duration(startTimeout)))
 	defer cancel()
 	hooks, err := call[struct {
 		Applied    bool `json:"hooks_applied"`

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"leopold/internal/agent"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 )
 
@@ -112,22 +113,16 @@ func (t *turn) mayProceed(in hookInput) bool {
 	return t.ctx.Err() == nil
 }
 
-// watchForStall counts silent ticks and not the time that passed, so a stopped or sleeping machine is no stall.
+// watchForStall counts only time awake, so a machine that slept is no stall.
 func (t *turn) watchForStall(limit time.Duration) {
-	const ticks = 10
-	ticker := time.NewTicker(max(limit/ticks, time.Millisecond))
-	defer ticker.Stop()
-	for silent := 0; silent < ticks; {
-		select {
-		case <-t.ctx.Done():
-			return
-		case <-ticker.C:
-			if silent++; t.heard.Swap(false) || t.busy() {
-				silent = 0
-			}
+	var silence time.Duration
+	for passed := range proc.Ticks(t.ctx) {
+		if t.heard.Swap(false) || t.busy() {
+			silence = 0
+		} else if silence += passed; silence >= limit {
+			t.abort(&agent.Failure{Kind: agent.Stalled, Detail: "the model showed no sign of life for " + text.Duration(limit)})
 		}
 	}
-	t.abort(&agent.Failure{Kind: agent.Stalled, Detail: "the model showed no sign of life for " + text.Duration(limit)})
 }
 
 func (t *turn) busy() bool {
