@@ -13,6 +13,7 @@ func commands() []*cobra.Command {
 		newExtensionCmd("gstack"),
 		newExtensionCmd("ovmem"),
 		newGuardCmd(),
+		newDemoCmd(),
 		newInitCmd(),
 		newGraphCmd(),
 		newWorkflowCmd(),
