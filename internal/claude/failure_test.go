@@ -2,6 +2,7 @@ package claude
 
 import (
 	"net/http"
+	"sync"
 	"testing"
 	"time"
 
@@ -70,22 +71,37 @@ func TestAUsageLimitSaysWhenItResets(t *testing.T) {
 }
 
 func TestOnlySilenceIsAStall(t *testing.T) {
-	const idle, longer = 2 * time.Second, 3 * time.Second
+	const idle, longer = 3 * time.Second, 4 * time.Second
+	r := newRig(t)
 	backOff := rehearsal.Error(http.StatusTooManyRequests)
-	backOff.Header = http.Header{"Retry-After": {"3"}}
-	slowHook := `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"test ! -e slow || { rm slow; sleep 3; }"}]}]}}`
-	r := newRig(t, ok)
-	r.settings(slowHook)
-	spec := r.worker()
-	spec.IdleTimeout = idle
-	s := r.start(spec)
-
-	r.play(bash("touch slow; sleep 3"), backOff, rehearsal.Reply{Text: "slow", Drip: longer})
-	assert.Contains(t, r.send(s, "Go.").Text, "slow")
-
-	r.play(bash("true"), rehearsal.Reply{Stall: true}, ok)
-	turn, failure := r.failure(s, begin)
-	assert.Equal(t, agent.Stalled, failure.Kind)
-	assert.Equal(t, 1, turn.Calls)
-	assert.Equal(t, "ok", r.send(s, "Again.").Text)
+	backOff.Header = http.Header{"Retry-After": {"4"}}
+	r.settings(`{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"test -z $SLOW_HOOK || sleep 4"}]}]}}`)
+	cases := map[string]rehearsal.Script{
+		"tool":      rehearsal.Steps(bash("sleep 4"), ok),
+		"back-off":  rehearsal.Steps(backOff, ok),
+		"streaming": rehearsal.Steps(rehearsal.Reply{Text: "ok", Drip: longer}),
+		"hook":      rehearsal.Steps(ok),
+		"silence":   rehearsal.Steps(bash("true"), rehearsal.Reply{Stall: true}, ok),
+	}
+	r.model.Play(func(call rehearsal.Call) rehearsal.Reply { return cases[call.Item](call) })
+	var all sync.WaitGroup
+	for name := range cases {
+		spec := r.worker()
+		spec.IdleTimeout = idle
+		if name == "hook" {
+			spec.Env = []string{"SLOW_HOOK=1"}
+		}
+		s, message := r.start(spec), agent.Message{Text: "Leopold item 1: " + name}
+		all.Go(func() {
+			turn, err := s.Send(t.Context(), message)
+			if name == "silence" {
+				assert.Equal(t, &agent.Failure{Kind: agent.Stalled, Detail: "the model showed no sign of life for 3s"}, err)
+				assert.Equal(t, 1, turn.Calls)
+				turn, err = s.Send(t.Context(), message)
+			}
+			assert.NoError(t, err, name)
+			assert.Contains(t, turn.Text, "ok", name)
+		})
+	}
+	all.Wait()
 }

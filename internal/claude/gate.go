@@ -106,7 +106,7 @@ func (g *gate) beforeSkillShell(in hookInput) answer {
 }
 
 func (g *gate) admit(in hookInput) (denial string) {
-	activity := agent.Activity{Tool: in.Tool, Detail: describe(in.ToolInput)}
+	activity := agent.Activity{Tool: in.Tool, Detail: g.describe(in.ToolInput)}
 	activity.Denied = g.ask(agent.ToolCall{Tool: in.Tool, Input: in.ToolInput, Dir: cmp.Or(in.Dir, g.home)})
 	g.mu.Lock()
 	g.calls[in.ToolUseID] = sighting{dir: in.Dir, detail: activity.Detail, denied: activity.Denied != ""}
@@ -172,7 +172,7 @@ func (g *gate) noteDenial(id, tool string, input json.RawMessage, reason string)
 	g.calls[id] = sighting{denied: true}
 	g.mu.Unlock()
 	if !seen.denied {
-		g.observe(agent.Activity{Tool: tool, Detail: cmp.Or(describe(input), seen.detail), Denied: reason})
+		g.observe(agent.Activity{Tool: tool, Detail: cmp.Or(g.describe(input), seen.detail), Denied: reason})
 	}
 }
 
@@ -183,12 +183,13 @@ func (g *gate) forget() {
 }
 
 // describe picks from a tool's input what a person would want to see.
-func describe(input json.RawMessage) string {
+func (g *gate) describe(input json.RawMessage) string {
 	in := decode[struct {
 		Command, Pattern, URL, Query, Skill, Description, Path string
 
 		File     string `json:"file_path"`
 		Notebook string `json:"notebook_path"`
 	}](input)
-	return cmp.Or(in.Command, in.File, in.Notebook, in.Pattern, in.URL, in.Query, in.Skill, in.Description, in.Path)
+	file := strings.TrimPrefix(cmp.Or(in.File, in.Notebook), g.home+"/")
+	return cmp.Or(in.Command, file, in.Pattern, in.URL, in.Query, in.Skill, in.Description, in.Path)
 }

@@ -37,7 +37,7 @@ func TestTheGuardHoldsWhateverThePersonAllows(t *testing.T) {
 			assert.NoFileExists(t, r.path("forbidden"))
 			assert.FileExists(t, r.path("d/free"))
 			assert.Contains(t, r.model.Calls()[1].Last, "GUARD-SAYS-NO")
-			assert.Equal(t, []string{"touch forbidden", r.path("forbidden"), "touch forbidden"}, r.denials())
+			assert.Equal(t, []string{"touch forbidden", "forbidden", "touch forbidden"}, r.denials())
 		})
 	}
 }
@@ -97,7 +97,7 @@ func TestThePersonsDenyAndAskRulesAreDenials(t *testing.T) {
 	}
 	r.play(append(replies, rehearsal.Tool("Read", rehearsal.Fields{"file_path": r.path("README.md")}), bash("touch b; touch c"), ok)...)
 	r.work()
-	assert.ElementsMatch(t, append(restricted, r.path("README.md")), r.denials())
+	assert.ElementsMatch(t, append(restricted, "README.md"), r.denials())
 	assert.NotContains(t, r.lastCall().Text, "not found")
 	assert.FileExists(t, r.path("c"))
 }

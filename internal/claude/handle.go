@@ -2,7 +2,6 @@ package claude
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"leopold/internal/agent"
@@ -27,11 +26,13 @@ func (s *session) handle(h header, line []byte) {
 	case h.Type == "rate_limit_event":
 		s.limitEnds = time.Unix(decode[rateLimitFrame](line).Info.ResetsAt, 0)
 	case t == nil:
+	case h.Type == "stream_event" && h.Event.Type == "message_start" && h.Parent == "":
+		t.noteCall()
 	case h.Type == "stream_event" && h.Event.Type == "message_stop":
 		// The tools of this call may run for a long time, and the call is paid for already.
 		s.helpers.Go(s.meter.read)
 	case h.Type == "assistant" && h.Parent == "":
-		if said := t.noteReply(decode[assistantFrame](line)); strings.TrimSpace(said) != "" {
+		if said := t.noteReply(decode[assistantFrame](line)); said != "" {
 			s.spec.Observe(agent.Activity{Detail: said})
 		}
 	case h.Type == "system" && h.Subtype == "permission_denied":

@@ -2,7 +2,6 @@ package claude
 
 import (
 	"encoding/json"
-	"slices"
 
 	"leopold/internal/agent"
 	"leopold/internal/proc"
@@ -34,45 +33,12 @@ type permissions struct {
 	Ask []string `json:"ask"`
 }
 
-// switches are the variables that every session has, whatever the environment and the person's settings say.
-func switches() map[string]string {
-	return map[string]string{
-		// With this on, Claude Code accepts the guard's hook and never calls it.
-		"CLAUDE_CODE_SIMPLE": "0",
-		// Memory would carry one worker's context to the next.
-		"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-		// A turn is over when it ends, and nothing starts another.
-		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
-		// Enough to renew a token or ride out a blip. The caller waits out anything longer.
-		"CLAUDE_CODE_MAX_RETRIES":    "2",
-		"CLAUDE_CODE_RETRY_WATCHDOG": "0",
-		// Advice on committing, and skills for people at a terminal, would be sent with every request.
-		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
-		"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS":   "1",
-		// This line opens the system prompt and differs with each first message.
-		"CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
-	}
-}
-
-// longCommands lets a worker ask for two hours, as a slow command cannot move to the background. The person's own value wins.
-const longCommands = "BASH_MAX_TIMEOUT_MS=7200000"
-
 // command returns the process for a session, less its pipes.
 func (c *Client) command(spec agent.Spec) proc.Command {
 	own := settings{
-		Env:            switches(),
-		SkillOverrides: map[string]string{"plugin-authoring": "off"},
+		Env:            switches(spec),
+		SkillOverrides: map[string]string{"plugin-authoring": "off"}, // The one bundled skill that its switch leaves on.
 		Sandbox:        sandboxFor(spec.Sandbox),
-	}
-	if spec.Access != agent.Work {
-		own.Env["ENABLE_TOOL_SEARCH"] = "false" // There is nothing to search for.
-	}
-	if spec.Effort != "" {
-		own.Env["CLAUDE_CODE_EFFORT_LEVEL"] = "" // It would outrank the flag.
-	}
-	env := slices.Concat([]string{longCommands}, c.env, spec.Env)
-	for name, value := range own.Env {
-		env = append(env, name+"="+value) // Some are read before the settings are.
 	}
 	encoded, _ := json.Marshal(own) // Strings, and lists and maps of them, always encode.
 	args := []string{
@@ -83,7 +49,7 @@ func (c *Client) command(spec agent.Spec) proc.Command {
 		"--permission-mode=default", "--permission-prompt-tool=stdio",
 		"--tools=" + tools(spec.Access), "--settings=" + string(encoded),
 	}
-	return proc.Command{Name: c.Path, Args: append(args, specArgs(spec)...), Dir: spec.Dir, Env: env, Mark: spec.Mark}
+	return proc.Command{Name: c.Path, Args: append(args, specArgs(spec)...), Dir: spec.Dir, Env: c.environment(spec), Mark: spec.Mark}
 }
 
 func specArgs(spec agent.Spec) []string {

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -54,6 +55,15 @@ func TestAWorkerHasThePersonsSetUpButNoMemory(t *testing.T) {
 	}
 }
 
+func TestThePersonsSettingsDoNotOverrideTheGivenEnvironment(t *testing.T) {
+	r := newRig(t, bash("echo $PATH $GIVEN $THEIRS $CLAUDE_CODE_SIMPLE"), ok)
+	r.settings(`{"env":{"PATH":"/theirs:/usr/bin:/bin","GIVEN":"theirs","THEIRS":"kept","CLAUDE_CODE_SIMPLE":"1"}}`)
+	spec := r.worker()
+	spec.Env = []string{"GIVEN=ours", "PATH=/shims:" + os.Getenv("PATH")}
+	r.send(r.start(spec), "Go.")
+	assert.Contains(t, r.lastCall().Last, "/shims:/theirs:/usr/bin:/bin ours kept 0")
+}
+
 func TestOtherSessionsHaveNoneOfThePersonsSetUp(t *testing.T) {
 	r := newRig(t, ok)
 	r.furnish()
@@ -86,7 +96,7 @@ func TestOtherSessionsKeepThePersonsProviderModelAndDenyRules(t *testing.T) {
 	assert.Contains(t, call.Model, "sonnet")
 	assert.Contains(t, call.Text, "hello")
 	assert.NotContains(t, call.Text, "HIDDEN")
-	assert.Equal(t, []string{r.path("secret.txt")}, r.denials())
+	assert.Equal(t, []string{"secret.txt"}, r.denials())
 }
 
 func TestModelAndEffortReachTheAPI(t *testing.T) {

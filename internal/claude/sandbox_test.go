@@ -38,6 +38,15 @@ func TestTheSandboxConfinesASessionWithNoWayOut(t *testing.T) {
 	r.requireConfined()
 }
 
+func TestTheSandboxLeavesTheNetworkOpen(t *testing.T) {
+	r := newRig(t)
+	r.play(bash("no_proxy= NO_PROXY= git ls-remote "+r.model.URL+"/repository"), ok)
+	spec := r.worker()
+	spec.Sandbox = r.sandbox()
+	r.send(r.start(spec), "Go.")
+	assert.Contains(t, r.lastCall().Last, "404 page not found", "the scripted server is reached")
+}
+
 func TestTheSandboxConfinesACheck(t *testing.T) {
 	r := newRig(t)
 	check := proc.Command{Name: "sh", Args: []string{"-c", writeEverywhere}, Dir: r.dir}

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,7 +61,7 @@ func (c *Client) Start(spec agent.Spec) agent.Session {
 	go l.serve(s.handle)
 	go func() {
 		defer close(s.ready)
-		s.unfit = s.greet()
+		s.unfit = s.greet(lookup(c.env, "PATH"))
 	}()
 	return s
 }
@@ -74,7 +75,7 @@ func (s stillborn) Send(context.Context, agent.Message) (agent.Turn, error) {
 
 func (stillborn) Close() {}
 
-func (s *session) greet() error {
+func (s *session) greet(inheritedPath string) error {
 	ctx, cancel := proc.WithAwakeTimeout(context.Background(), startTimeout, fmt.Errorf("no answer in %s", text.Duration(startTimeout)))
 	defer cancel()
 	hooks, err := call[struct {
@@ -85,7 +86,7 @@ func (s *session) greet() error {
 		err = errors.New("it did not take the hooks that guard its tools; run `claude update`")
 	}
 	if err == nil && s.spec.Access == agent.Work {
-		err = s.gate.arm(ctx)
+		err = cmp.Or(s.defendEnv(ctx, inheritedPath), s.gate.arm(ctx))
 	}
 	if err == nil && s.spec.Resume {
 		err = s.meter.zero(ctx)

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +32,7 @@ type turn struct {
 
 	mu sync.Mutex
 	agent.Turn
-	lastReplyID string
+	lastReplyID, lastSpeechID string
 	// outOfCalls is set when the turn was stopped with tool results still to be answered.
 	outOfCalls bool
 	apiError   string
@@ -66,18 +67,29 @@ func (t *turn) noteReply(frame assistantFrame) (said string) {
 		return ""
 	}
 	if frame.Message.ID != t.lastReplyID {
-		t.lastReplyID, t.Text, t.apiError = frame.Message.ID, "", ""
+		t.lastReplyID, t.apiError = frame.Message.ID, ""
 		t.Calls++
 	}
 	for _, b := range frame.Message.Content {
 		said += b.Text
 		t.usingTools = t.usingTools || b.Type == "tool_use"
 	}
-	if said != "" && t.Text != "" {
-		t.Text += "\n"
+	switch {
+	case strings.TrimSpace(said) == "":
+		return ""
+	case t.lastSpeechID == frame.Message.ID:
+		t.Text += "\n" + said
+	default:
+		t.Text, t.lastSpeechID = said, frame.Message.ID
 	}
-	t.Text += said
 	return said
+}
+
+// noteCall records that the model has begun a reply, which means that no tool still runs.
+func (t *turn) noteCall() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.usingTools = false
 }
 
 func (t *turn) noteSystem(subtype string, frame systemFrame) {

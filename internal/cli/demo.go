@@ -12,10 +12,13 @@ import (
 	"leopold/internal/dashboard"
 	"leopold/internal/demo"
 	"leopold/internal/proc"
+	"leopold/internal/shell"
 )
 
 const demoOpening = `This is a whole run on a sample project. The model is scripted, so it needs no login and costs nothing:
-the dollars are make-believe. Leopold, Claude Code, git and the tests are real. Watch for
+the API key and the dollars are make-believe. Leopold, Claude Code, git and the tests are real.
+
+Watch for:
 
   1. a false "done", caught by a check
   2. a question, decided from the charter
@@ -49,9 +52,6 @@ and a scripted model. It needs no login, costs nothing, and leaves your home and
 			if err != nil && ctx.Err() != nil {
 				return exitWith(interruption())
 			}
-			if code, ran := proc.ExitCode(err); ran && !errors.As(err, new(*exitError)) {
-				return exitWith(code) // The run has said what went wrong.
-			}
 			return err
 		},
 	}
@@ -72,8 +72,11 @@ func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
 	fmt.Fprint(stdout, demoOpening)
 	run := func(flags ...string) error {
 		err := stage.Run(ctx, stdout, stderr, flags...)
+		if code, ran := proc.ExitCode(err); ran {
+			return exitWith(code) // The run has said what went wrong.
+		}
 		if err == nil {
-			fmt.Fprintf(stdout, demoClosing, stage.Project.Root)
+			fmt.Fprintf(stdout, demoClosing, shell.Quote(stage.Project.Root))
 		}
 		return err
 	}

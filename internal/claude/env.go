@@ -1,0 +1,83 @@
+package claude
+
+import (
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"leopold/internal/agent"
+)
+
+// longCommands lets a worker ask for two hours, as a slow command cannot move to the background. The person's own value wins.
+const longCommands = "BASH_MAX_TIMEOUT_MS=7200000"
+
+// switches returns the variables that a session has whatever the environment and the person's settings say.
+func switches(spec agent.Spec) map[string]string {
+	env := map[string]string{
+		// With this on, Claude Code accepts the guard's hook and never calls it.
+		"CLAUDE_CODE_SIMPLE": "0",
+		// Memory would carry one worker's context to the next.
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+		// A turn is over when it ends, and nothing starts another.
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+		// Enough to renew a token or ride out a blip. The caller waits out anything longer.
+		"CLAUDE_CODE_MAX_RETRIES":    "2",
+		"CLAUDE_CODE_RETRY_WATCHDOG": "0",
+		// Advice on committing, and skills for people at a terminal, would be sent with every request.
+		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+		"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS":   "1",
+		// This line opens the system prompt and differs with each first message.
+		"CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
+	}
+	if spec.Access != agent.Work {
+		env["ENABLE_TOOL_SEARCH"] = "false" // There is nothing to search for.
+	}
+	if spec.Effort != "" {
+		env["CLAUDE_CODE_EFFORT_LEVEL"] = "" // It would outrank the flag.
+	}
+	return env
+}
+
+func (c *Client) environment(spec agent.Spec) []string {
+	env := slices.Concat([]string{longCommands}, c.env, spec.Env)
+	// The switches are in the settings too, but some are read before the settings are.
+	for name, value := range switches(spec) {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
+// defendEnv puts back what the "env" of the person's settings has overridden of Spec.Env, on which the lock depends.
+func (s *session) defendEnv(ctx context.Context, inheritedPath string) error {
+	merged, err := call[struct {
+		Effective struct {
+			Env map[string]any `json:"env"`
+		} `json:"effective"`
+	}](ctx, s.link, request{Subtype: "get_settings"})
+	if err != nil {
+		return err
+	}
+	restored := map[string]string{}
+	for _, entry := range s.spec.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		if theirs, overridden := merged.Effective.Env[name]; overridden {
+			if path, ok := theirs.(string); ok && name == "PATH" {
+				value = strings.Join(append(addedDirs(value, inheritedPath), path), ":")
+			}
+			restored[name] = value
+		}
+	}
+	if len(restored) == 0 {
+		return nil
+	}
+	maps.Copy(restored, switches(s.spec)) // The new "env" replaces the one given at the start.
+	_, err = call[struct{}](ctx, s.link, request{Subtype: "apply_flag_settings", Settings: &settings{Env: restored}})
+	return err
+}
+
+// addedDirs returns the directories that were put before an inherited PATH.
+func addedDirs(path, inherited string) []string {
+	return filepath.SplitList(strings.TrimSuffix(path, ":"+inherited))
+}
