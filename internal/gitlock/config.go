@@ -2,7 +2,9 @@ package gitlock
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -12,13 +14,13 @@ import (
 
 	"leopold/internal/guard"
 	"leopold/internal/proc"
-	"leopold/internal/project"
+	"leopold/internal/shell"
 )
 
 // A gitConfig is what the lock needs of the project's own configuration.
 type gitConfig struct {
-	hooks   string
-	remotes []remoteURL
+	hooks, excludes string
+	remotes         []remoteURL
 }
 
 type remoteURL struct {
@@ -27,11 +29,13 @@ type remoteURL struct {
 	pushOnly bool
 }
 
-func (l *Lock) readConfig(ctx context.Context, p project.Project) (gitConfig, error) {
+func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
+	p := l.project
 	config := gitConfig{hooks: filepath.Join(p.CommonDir, "hooks")}
+	config.excludes = filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config"), "git", "ignore")
 	out, err := proc.Output(ctx, proc.Command{
-		Name: "git", Dir: p.Top, Env: l.without(refsConfig, pushConfig),
-		Args: []string{"config", "-z", "--type=path", "--get-regexp", `^(core\.hookspath|remote\..*\.(push)?url)$`},
+		Name: "git", Dir: p.Top, Env: l.without(refsConfig, pushConfig, sandboxConfig),
+		Args: []string{"config", "-z", "--type=path", "--get-regexp", `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`},
 	})
 	if code, _ := proc.ExitCode(err); err != nil && code != 1 { // 1 means that nothing matched.
 		return config, err
@@ -40,6 +44,8 @@ func (l *Lock) readConfig(ctx context.Context, p project.Project) (gitConfig, er
 		key, value, _ := strings.Cut(entry, "\n")
 		if key == "core.hookspath" {
 			config.hooks = value
+		} else if key == "core.excludesfile" {
+			config.excludes = value
 		} else if name, ok := strings.CutPrefix(key, "remote."); ok && value != "" {
 			field := filepath.Ext(name)
 			config.remotes = append(config.remotes, remoteURL{strings.TrimSuffix(name, field), value, field == ".pushurl"})
@@ -49,19 +55,21 @@ func (l *Lock) readConfig(ctx context.Context, p project.Project) (gitConfig, er
 }
 
 // configEnv returns the variables that include the lock's settings, after any that the person has set this way.
-func (l *Lock) configEnv(p project.Project) []string {
+func (l *Lock) configEnv(configs []string) []string {
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // readConfig has failed already if git cannot read it.
 	var env []string
 	include := func(file string, gitDirs ...string) {
 		for _, dir := range gitDirs {
 			env = append(env,
-				fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:%s%s.path", count, guard.EscapeGlob(p.CommonDir), dir),
+				fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:%s%s.path", count, guard.EscapeGlob(l.project.CommonDir), dir),
 				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, l.path(file)))
 			count++
 		}
 	}
 	// A submodule's refs stay free, or `git submodule update` would fail. Its pushes do not.
-	include(refsConfig, "", "/worktrees/*")
+	for _, file := range configs {
+		include(file, "", "/worktrees/*")
+	}
 	include(pushConfig, "", "/**")
 	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
 }
@@ -112,6 +120,20 @@ func (l *Lock) pushSettings(config gitConfig) []byte {
 		}
 	}
 	return s.Bytes()
+}
+
+// placeholders are the names that Claude Code's sandbox keeps a command from making, by mounting /dev/null
+// on each in the working directory. `git add -A` fails on such a device unless it is ignored.
+const placeholders = ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc .claude"
+
+func (l *Lock) writeSandboxSettings(config gitConfig) error {
+	ignored, _ := os.ReadFile(shell.Join(l.project.Top, config.excludes)) // The person need have no such file.
+	var s settings
+	s.add("core", "", "excludesFile", l.path(sandboxIgnore))
+	return errors.Join(
+		update(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.ReplaceAll(placeholders, " ", "\n")), 0o644),
+		update(l.path(sandboxConfig), s.Bytes(), 0o644),
+	)
 }
 
 // settings is a file in the syntax of git-config(1).

@@ -11,7 +11,6 @@ import (
 
 	"leopold/internal/guard"
 	"leopold/internal/proc"
-	"leopold/internal/project"
 	"leopold/internal/shell"
 )
 
@@ -23,9 +22,9 @@ const earlyHooks = "pre-commit pre-merge-commit pre-rebase applypatch-msg"
 
 // hookNames returns the hooks to stand in for: those that refuse, those of a commit, which a worker's
 // `npm install` may yet set up, and any other that the project has.
-func (l *Lock) hookNames(p project.Project) []string {
+func (l *Lock) hookNames() []string {
 	names := strings.Fields(earlyHooks + " reference-transaction pre-push prepare-commit-msg commit-msg post-commit")
-	entries, _ := os.ReadDir(shell.Join(p.Top, l.ProjectHooks)) // A project need have no hooks.
+	entries, _ := os.ReadDir(shell.Join(l.project.Top, l.ProjectHooks)) // A project need have no hooks.
 	for _, entry := range entries {
 		if !entry.IsDir() && !strings.Contains(entry.Name(), ".") {
 			names = append(names, entry.Name())

@@ -24,18 +24,20 @@ import (
 
 // The files of a lock.
 const (
-	stateFile  = "lock.json"
-	refsConfig = "refs.gitconfig"
-	pushConfig = "push.gitconfig"
-	hooksDir   = "hooks"
-	binDir     = "bin"
+	stateFile     = "lock.json"
+	refsConfig    = "refs.gitconfig"
+	pushConfig    = "push.gitconfig"
+	sandboxConfig = "sandbox.gitconfig"
+	sandboxIgnore = "sandbox.gitignore"
+	hooksDir      = "hooks"
+	binDir        = "bin"
 )
 
 // A Lock is the second layer for one run of one project.
 type Lock struct {
 	state
-	dir string
-	env []string
+	dir     string
+	project project.Project
 }
 
 // state is what the hooks and shims need to know.
@@ -48,19 +50,18 @@ type state struct {
 
 // Install sets up the lock for a run with these tokens. self is the path of the leopold program.
 func Install(ctx context.Context, p project.Project, tokens guard.Tokens, self string) (*Lock, error) {
-	l := &Lock{dir: p.Private("lock"), state: state{Tokens: tokens, DenialsDir: guard.DenialsDir(p)}}
+	l := &Lock{dir: p.Private("lock"), project: p, state: state{Tokens: tokens, DenialsDir: guard.DenialsDir(p)}}
 	if strings.ContainsAny(l.dir, ":\n") {
 		return nil, fmt.Errorf("cannot lock git in %q, as PATH cannot hold a colon or a line break; move the project", p.Top)
 	}
-	config, err := l.readConfig(ctx, p)
+	config, err := l.readConfig(ctx)
 	if err == nil {
 		l.ProjectHooks = config.hooks
-		err = l.write(p, config, self)
+		err = l.write(config, self)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("lock git: %w", err)
 	}
-	l.env = slices.Concat(l.configEnv(p), p.WorkerEnv(), []string{"PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")})
 	return l, nil
 }
 
@@ -78,11 +79,18 @@ func open(dir string) (*Lock, error) {
 }
 
 // Env returns the entries that put a command, and all that it starts, under the lock.
-func (l *Lock) Env() []string { return slices.Clone(l.env) }
+func (l *Lock) Env() []string { return l.env(refsConfig) }
+
+// SandboxEnv is Env for a session in Claude Code's sandbox.
+func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
+
+func (l *Lock) env(configs ...string) []string {
+	return slices.Concat(l.configEnv(configs), l.project.WorkerEnv(), []string{"PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")})
+}
 
 func (l *Lock) path(elem ...string) string { return filepath.Join(l.dir, filepath.Join(elem...)) }
 
-func (l *Lock) write(p project.Project, config gitConfig, self string) error {
+func (l *Lock) write(config gitConfig, self string) error {
 	saved, err := json.Marshal(l.state)
 	if err != nil {
 		return err
@@ -91,7 +99,7 @@ func (l *Lock) write(p project.Project, config gitConfig, self string) error {
 		return fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(append([]string{self, "lock", l.dir}, args...)...))
 	}
 	hooks := map[string][]byte{}
-	for _, name := range l.hookNames(p) {
+	for _, name := range l.hookNames() {
 		hooks[name] = callback("hook", name)
 	}
 	bin := map[string][]byte{
@@ -109,6 +117,7 @@ func (l *Lock) write(p project.Project, config gitConfig, self string) error {
 		update(l.path(stateFile), saved, 0o644),
 		update(l.path(refsConfig), l.refsSettings(config), 0o644),
 		update(l.path(pushConfig), l.pushSettings(config), 0o644),
+		l.writeSandboxSettings(config),
 		os.MkdirAll(l.DenialsDir, 0o755),
 	)
 }

@@ -262,6 +262,15 @@ func TestShimsStopPublishingAndPassTheRest(t *testing.T) {
 	b.refuses(guard.Push, "gh release create v1")
 }
 
+func TestASandboxedSessionKeepsThePersonsIgnores(t *testing.T) {
+	b := newBox(t)
+	b.free("mkdir ../git; printf '*.swp' > ../git/ignore; touch a.swp .bashrc new")
+	out, err := b.sh(b.install().lock.SandboxEnv(), "git status --porcelain")
+	require.NoError(t, err)
+	assert.Equal(t, "?? new\n", out)
+	assert.Equal(t, "?? .bashrc\n?? new\n", b.allows("git status --porcelain"))
+}
+
 func TestDenialsHoldNoSecret(t *testing.T) {
 	b := newBox(t).install()
 	secret := "ghp_" + strings.Repeat("a1B2", 9)

@@ -29,7 +29,7 @@ func DenialsDir(p project.Project) string {
 func (g *Guard) Sandbox() *agent.Sandbox {
 	p, checkout := g.places(), g.site.Project
 	own, _ := project.Find(p.top) // A lane has a git directory of its own, and may have no brief.
-	writable := slices.Concat(p.temps, caches(), []string{p.top, own.GitDir, filepath.Join(checkout.CommonDir, "objects"), DenialsDir(checkout)})
+	writable := slices.Concat(p.openTemps(), caches(), []string{p.top, own.GitDir, filepath.Join(checkout.CommonDir, "objects"), DenialsDir(checkout)})
 	protected := slices.Concat(p.briefs, p.settings, []string{filepath.Dir(checkout.Private())},
 		entries(checkout.CommonDir, "config hooks info"), entries(own.GitDir, "config.worktree commondir gitdir"))
 	if own.GitDir != filepath.Join(p.top, ".git") {
@@ -39,6 +39,10 @@ func (g *Guard) Sandbox() *agent.Sandbox {
 	if g.site.Tokens.Has(AllowGit) {
 		writable = append(writable, checkout.CommonDir)
 	} else {
+		// An empty one means to git what none does, and can be protected.
+		if file, err := os.OpenFile(filepath.Join(checkout.CommonDir, "packed-refs"), os.O_CREATE, 0o644); err == nil {
+			file.Close()
+		}
 		protected = slices.Concat(protected, entries(checkout.CommonDir, "HEAD refs packed-refs reftable logs"), entries(own.GitDir, "HEAD reftable"))
 	}
 	protected = append(protected, around(filepath.Join(checkout.CommonDir, "worktrees"), own.GitDir)...)
@@ -48,6 +52,14 @@ func (g *Guard) Sandbox() *agent.Sandbox {
 		}
 	}
 	return &agent.Sandbox{Writable: existing(writable), Protected: existing(protected)}
+}
+
+// openTemps leaves out a /tmp that holds the person's home, if $TMPDIR is elsewhere.
+func (p *places) openTemps() []string {
+	if temps := slices.Compact(slices.Clone(p.temps)); len(temps) > 1 && within(temps[0], resolve(home(), nil)) {
+		return temps[1:]
+	}
+	return p.temps
 }
 
 func caches() []string {
