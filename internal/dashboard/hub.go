@@ -6,10 +6,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fsnotify/fsnotify"
-
 	"leopold/internal/plan"
 	"leopold/internal/project"
+
+	"github.com/fsnotify/fsnotify"
 )
 
 // A hub shares one model between the pages that are open.

@@ -130,6 +130,7 @@ func (m *model) currentStatus(failure error) *status {
 		Status:      o.Status(h.actions),
 		Project:     report.Plain(filepath.Base(m.project.Root)),
 		Verdict:     o.Verdict(),
+		Working:     o.Working(),
 		SecondsLeft: o.SecondsLeft(h.tally),
 		SpentByRole: maps.Clone(h.tally.SpentByRole),
 		Zero:        h.zero,

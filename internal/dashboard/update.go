@@ -30,8 +30,10 @@ type update struct {
 // status is all that is small enough to send again whenever any of it changes.
 type status struct {
 	*report.Status
-	Project     string             `json:"project"`
-	Verdict     report.Verdict     `json:"verdict"`
+	Project string         `json:"project"`
+	Verdict report.Verdict `json:"verdict"`
+	// Working says that the run's clock is going.
+	Working     bool               `json:"working"`
 	SecondsLeft float64            `json:"seconds_left"`
 	SpentByRole map[string]float64 `json:"spent_by_role"`
 	// Zero is the moment that the timeline counts from, moved on by each pause. Open are the spans that still grow.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
-
 	"leopold/internal/journal"
 	"leopold/internal/text"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
 )
 
 // A Printer lays entries out as lines. The zero value writes plain text, in full.

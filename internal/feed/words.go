@@ -27,7 +27,7 @@ func word(e journal.Event) Entry {
 	case journal.Notify:
 		return say(Faint, Notable, either(e.Outcome == journal.Failed, "Could not notify you", "Notified you")).saying(e.Title)
 	case journal.Stop:
-		return stop(e)
+		return say(StopTone(e.Reason), Essential, StopHeadline(e.Reason)).with(e.Text)
 	case journal.Learn:
 		return theory(e, "Proposed for the charter", "Rule dropped", "Learning")
 	case journal.GuardBlock:
@@ -109,8 +109,12 @@ func StopTone(reason journal.Reason) Tone {
 	}
 }
 
-func stop(e journal.Event) Entry {
-	return say(StopTone(e.Reason), Essential, e.Reason.Headline()+aside(string(e.Reason))).with(e.Text)
+// StopHeadline says a reason in words, and then by the name that scripts and the manual use, if that is another.
+func StopHeadline(reason journal.Reason) string {
+	if strings.EqualFold(reason.Headline(), string(reason)) {
+		return reason.Headline()
+	}
+	return reason.Headline() + aside(string(reason))
 }
 
 func itemStart(e journal.Event) Entry {

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
-	fastjson "github.com/segmentio/encoding/json"
-
 	"leopold/internal/project"
+
+	fastjson "github.com/segmentio/encoding/json"
 )
 
 // ReadEvents calls each with the events in the file at path from offset on, and returns the offset to go on from.

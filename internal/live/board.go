@@ -7,13 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"leopold/internal/feed"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/project"
+	"leopold/internal/report"
 	"leopold/internal/text"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 // A board is the part of the view that changes in place: each item in progress, and the run's totals.
@@ -26,12 +27,13 @@ type board struct {
 	baseline bool
 
 	// finished holds what this process finished, since the tick may reach the plan after the event.
-	finished    map[plan.ID]bool
-	done, total int
-	counted     time.Time
+	finished map[plan.ID]bool
+	open     map[plan.ID]bool
+	total    int
+	counted  time.Time
 
-	state journal.Public
-	read  time.Time
+	overview report.Overview
+	read     time.Time
 }
 
 type row struct {
@@ -49,7 +51,6 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 	switch e.Name {
 	case journal.RunStart:
 		b.hidden, b.baseline = false, true
-		b.count()
 	case journal.ItemStart, journal.PhaseChange:
 		if b.running[e.ID] == nil {
 			b.running[e.ID] = &row{began: e.Time}
@@ -63,14 +64,15 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 		}
 	case journal.ItemDone:
 		b.finished[e.ID] = true
-		b.done = min(b.done+1, b.total)
+		delete(b.open, e.ID)
 		delete(b.running, e.ID)
 	case journal.ItemIncomplete, journal.ItemLeft, journal.Route:
 		delete(b.running, e.ID)
 	case journal.Stop:
 		b.readState()
 		b.count()
-		b.state.SpentUSD, b.state.ElapsedSeconds, b.state.Active = e.USD, e.Seconds, false
+		// The event is right even if the state could not be saved.
+		b.overview.Condition, b.overview.State.SpentUSD, b.overview.State.ElapsedSeconds = report.Stopped, e.USD, e.Seconds
 	default:
 	}
 }
@@ -82,28 +84,22 @@ func (b *board) count() {
 	if err != nil || len(p.Items) == 0 {
 		return
 	}
-	b.done, b.total = 0, len(p.Items)
+	b.open, b.total = map[plan.ID]bool{}, len(p.Items)
 	for _, item := range p.Items {
-		if item.Done || b.finished[item.ID] {
-			b.done++
+		if !item.Done && !b.finished[item.ID] {
+			b.open[item.ID] = true
 		}
 	}
 }
 
 func (b *board) readState() {
 	b.read = time.Now()
-	if state, _ := journal.ReadState(b.project); state != nil { // The run reports a state that it cannot keep.
-		b.state = state.Public
-	}
+	b.overview, _ = report.LookAtState(b.project) // The run itself reports a state that it cannot keep.
 }
 
-func (b *board) totals() string {
-	elapsed := b.state.ElapsedSeconds
-	if b.state.Active && b.state.Wait == nil {
-		elapsed += time.Since(b.state.UpdatedAt).Seconds()
-	}
-	return fmt.Sprintf("%d of %s done · %s · %s", b.done, text.Count(b.total, "item"),
-		feed.Spend(b.state.SpentUSD, b.state.BudgetUSD, b.state.Estimated), feed.Seconds(elapsed))
+func (b *board) totals(now time.Time) string {
+	return fmt.Sprintf("%d of %s done · %s · %s", b.total-len(b.open), text.Count(b.total, "item"),
+		b.overview.Spend(), feed.Seconds(b.overview.Elapsed(now)))
 }
 
 // rows returns at most height lines, none wider than width.
@@ -119,13 +115,13 @@ func (b *board) rows(p feed.Printer, width, height int, now time.Time) []string 
 		b.count()
 	}
 	rows := b.itemRows(p, height-2, now)
-	if wait := b.state.Wait; wait != nil && height > 1 {
+	if wait := b.overview.State.Wait; wait != nil && height > 1 {
 		left := text.Duration(max(wait.Until.Sub(now).Round(time.Second), 0))
 		rows = append(rows, p.Paint(feed.Caution, "! Continues in "+left+": "+text.Line(wait.Why, width)))
 	} else if b.baseline && height > 1 {
 		rows = append(rows, p.Paint(feed.Choice, spinner(now))+" Getting ready")
 	}
-	rows = append(rows, p.Bar(feed.Good, float64(b.done)/float64(max(b.total, 1)), min(width/4, 24))+" "+b.totals())
+	rows = append(rows, p.Bar(feed.Good, float64(b.total-len(b.open))/float64(max(b.total, 1)), min(width/4, 24))+" "+b.totals(now))
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width, "…")
 	}

@@ -73,19 +73,18 @@ func endingSignals() []os.Signal {
 }
 
 // takeKeys has keys delivered one by one, unechoed, and drops any that were pressed before: they are no answer.
-// It is called again while the prompt waits, because a shell resets the terminal after Ctrl-Z.
-func (p *prompt) takeKeys() {
+// It reports whether that was a change, as it is again after Ctrl-Z, when the shell has reset the terminal.
+func (p *prompt) takeKeys() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.saved == nil {
-		return
+		return false
 	}
 	mode := *p.saved
 	mode.Lflag &^= unix.ICANON | unix.ECHO
 	mode.Cc[unix.VMIN], mode.Cc[unix.VTIME] = 1, 0
-	if now, err := unix.IoctlGetTermios(p.fd, getTermios); err == nil && now.Lflag&(unix.ICANON|unix.ECHO) != 0 {
-		_ = unix.IoctlSetTermios(p.fd, flushAndSetTermios, &mode) // A terminal that is gone fails the next read.
-	}
+	now, err := unix.IoctlGetTermios(p.fd, getTermios)
+	return err == nil && now.Lflag&(unix.ICANON|unix.ECHO) != 0 && unix.IoctlSetTermios(p.fd, flushAndSetTermios, &mode) == nil
 }
 
 func (p *prompt) restore() {
@@ -122,7 +121,9 @@ func (p *prompt) Read(keys []byte) (int, error) {
 			time.Sleep(interval)
 			continue
 		}
-		p.takeKeys()
+		if p.takeKeys() {
+			p.print("") // This draws the prompt again.
+		}
 		var ready unix.FdSet // poll(2) does not work on terminals in macOS.
 		ready.Set(p.fd)
 		timeout := unix.NsecToTimeval(interval.Nanoseconds())

@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
-
 	"leopold/internal/feed"
 	"leopold/internal/journal"
 	"leopold/internal/project"
 	"leopold/internal/text"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
 )
 
 // A screen prints lines that scroll away and, on a terminal, keeps the board below them.
@@ -91,7 +91,7 @@ func (s *screen) skipped(events int) {
 
 func (s *screen) summary(stop feed.Entry) string {
 	return "\n" + s.printer.Block(stop.Tone, stop.Tone.Mark()+" "+stop.Headline, 0) +
-		s.printer.Block(feed.Faint, s.board.totals(), 2) +
+		s.printer.Block(feed.Faint, s.board.totals(time.Now()), 2) +
 		s.printer.Block(feed.Neutral, stop.Detail, 2)
 }
 

@@ -57,6 +57,17 @@ func prose(s string) string {
 	return s
 }
 
+// paragraphs is prose for each line of s.
+func paragraphs(s string) string {
+	var lines []string
+	for line := range strings.Lines(s) {
+		if line = prose(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, "\n\n")
+}
+
 func escape(s string) string {
 	if !strings.ContainsAny(s, "\\`<]") {
 		return s

@@ -92,17 +92,21 @@ func (o Overview) Verdict() Verdict {
 	case Unstarted:
 		return Verdict{feed.Neutral, "No run yet", "", "See what would happen with `leopold run --dry-run`, then start with `leopold run`."}
 	case Unreadable:
-		return Verdict{feed.Bad, "The run's state is unreadable", ".leopold/state.json is damaged, or is not this Leopold's.",
-			"`leopold run` sets it aside and starts a new run from PLAN.md. Ticked items stay done."}
+		return Verdict{
+			feed.Bad, "The run's state is unreadable", ".leopold/state.json is damaged, or is not this Leopold's.",
+			"`leopold run` sets it aside and starts a new run from PLAN.md. Ticked items stay done.",
+		}
 	case Crashed:
-		return Verdict{feed.Bad, "The run died", fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", s.Owner.PID),
-			journal.Interrupted.Next()}
+		return Verdict{
+			feed.Bad, "The run died", fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", s.Owner.PID),
+			journal.Interrupted.Next(),
+		}
 	case Running, Waiting:
 		return o.liveVerdict()
 	default:
 		v := Verdict{feed.StopTone(s.StoppedReason), s.StoppedReason.Headline(), Plain(s.StoppedDetail), s.StoppedReason.Next()}
 		if o.Condition == Complete && o.Plan.Progress.Open > 0 {
-			v.Headline, v.Next = "The last run completed its plan", "The plan has "+text.Count(o.Plan.Progress.Open, "open item")+" since. Start with `leopold run`."
+			v.Headline, v.Next = "The last run completed its plan", "The plan now has "+text.Count(o.Plan.Progress.Open, "open item")+". Start with `leopold run`."
 		}
 		return v
 	}
@@ -122,9 +126,15 @@ func (o Overview) liveVerdict() Verdict {
 	}
 }
 
+// Working reports whether the run's clock is going. It stands during a wait, and while only the person can go on.
+func (o Overview) Working() bool {
+	asking := len(o.State.Asking())
+	return o.Condition == Running && (asking == 0 || asking < len(o.State.Items))
+}
+
 // Elapsed is the run's working time in seconds, as of now.
 func (o Overview) Elapsed(now time.Time) float64 {
-	if o.Condition == Running {
+	if o.Working() {
 		return o.State.ElapsedSeconds + max(now.Sub(o.State.UpdatedAt).Seconds(), 0)
 	}
 	return o.State.ElapsedSeconds

@@ -96,16 +96,12 @@ func (r *Report) needs() []string {
 	questions := r.Questions()
 	for _, q := range questions {
 		needs = append(needs, fmt.Sprintf("**Item %d waits for you:** %s\n\n%s\n\nReply with `leopold answer --item %d \"...\"`.",
-			q.Number, prose(q.Title), prose(q.Text), q.Number))
+			q.Number, prose(q.Title), paragraphs(q.Text), q.Number))
 	}
 	v := r.Verdict()
 	asked := len(questions) > 0 && v.Tone == feed.Asking && r.State.StoppedReason != journal.BranchChanged
 	if !asked && (r.Condition == Stopped || r.Condition == Crashed || r.Condition == Unreadable) {
-		reason := ""
-		if r.Condition == Stopped {
-			reason = " (" + code(string(r.State.StoppedReason)) + ")"
-		}
-		needs = append(needs, strings.TrimSpace(fmt.Sprintf("**%s**%s. %s", v.Headline, reason, prose(v.Detail))))
+		needs = append(needs, r.stop(v))
 	}
 	if r.Plan.Problem != "" {
 		needs = append(needs, "**The plan cannot run as it is.**\n\n"+block(r.Plan.Problem))
@@ -128,6 +124,19 @@ func (r *Report) needs() []string {
 		needs = append(needs, "**"+text.Count(r.amendments, "charter amendment")+"** to accept or delete, in `.leopold/CHARTER-amendments.md`.")
 	}
 	return needs
+}
+
+func (r *Report) stop(v Verdict) string {
+	if r.Condition == Stopped {
+		v.Headline = prose(feed.StopHeadline(r.State.StoppedReason))
+	}
+	// After its first line, a stop's detail is what a tool or a worker said.
+	first, rest, _ := strings.Cut(v.Detail, "\n")
+	told := strings.TrimSpace("**" + v.Headline + ".** " + prose(first))
+	if strings.TrimSpace(rest) == "" {
+		return told + " " + v.Next
+	}
+	return told + "\n\n" + block(rest) + "\n\n" + v.Next
 }
 
 func (r *Report) irreversible() []string {

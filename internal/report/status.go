@@ -96,11 +96,10 @@ func (a Actions) Add(e *journal.Event) {
 // Text lays the status out for a terminal.
 func (s *Status) Text(p feed.Printer) string {
 	o, v := s.overview, s.overview.Verdict()
-	headline := v.Tone.Mark() + " " + v.Headline
-	if !s.Active && o.State.StoppedReason != "" {
-		headline += " (" + Plain(string(o.State.StoppedReason)) + ")"
+	if o.Condition == Stopped {
+		v.Headline = Plain(feed.StopHeadline(o.State.StoppedReason))
 	}
-	parts := []string{p.Block(v.Tone, headline, 0)}
+	parts := []string{p.Block(v.Tone, v.Tone.Mark()+" "+v.Headline, 0)}
 	if v.Detail != "" {
 		parts[0] += p.Block(feed.Neutral, v.Detail, 2)
 	}

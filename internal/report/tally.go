@@ -53,6 +53,8 @@ type ItemTally struct {
 	Title    string  `json:"item"`
 	SpentUSD float64 `json:"spent_usd"`
 	Attempts int     `json:"attempts"`
+
+	asking bool
 }
 
 // A Span is the time that an item spent in one phase.
@@ -110,7 +112,10 @@ func (t *Tally) Add(e *journal.Event) {
 	case journal.Decision:
 		t.Decisions++
 	case journal.Question:
-		t.Questions++
+		t.Questions += count(!item.asking) // A run that is continued repeats its questions.
+		item.asking = true
+	case journal.Answer:
+		item.asking = false
 	case journal.GuardBlock:
 		t.Denials++
 	case journal.Merge:

@@ -44,5 +44,5 @@ function card({ number, title, risk, fork, charter, decision, why, reversal }) {
  * @param {string | undefined} text
  */
 function field(label, text) {
-  return text && el("p", { class: "field" }, el("b", {}, `${label} `), ...prose(text));
+  return text && el("p", { class: "field" }, el("b", {}, `${label}: `), ...prose(text));
 }

@@ -113,7 +113,9 @@ function row({ time, id, index, tone, topic, headline, detail }, named) {
     { "data-tone": tone },
     el("time", { datetime: time, title: when.toLocaleString() }, clock.format(when)),
     el("span", { class: "mark", "aria-hidden": "true" }, marks[tone]),
-    body ? el("details", named ? {} : { open: "" }, el("summary", {}, ...words), body) : el("div", {}, ...words),
+    body
+      ? el("details", named || tone === "faint" ? {} : { open: "" }, el("summary", {}, ...words), body)
+      : el("div", {}, ...words),
     named && id && itemLink(id, "tag", `#${index}`),
   );
 }

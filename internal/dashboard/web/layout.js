@@ -8,7 +8,7 @@ import { Graph, layout } from "./dagre/dagre.js";
 /** @typedef {{places: Map<string, Point>, edges: (Link & {path: string})[], nodeWidth: number}} Drawing */
 
 export const nodeHeight = 66;
-const gap = { x: 36, y: 14 };
+const gap = { x: 44, y: 14 };
 const narrowest = 164;
 const widest = 240;
 
@@ -112,7 +112,7 @@ function wind(ids, links, columns, nodeWidth) {
  * @returns {Drawing}
  */
 function layer(ids, links, nodeWidth) {
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: gap.y, ranksep: gap.x, edgesep: gap.y });
+  const graph = new Graph().setGraph({ rankdir: "LR", align: "UL", nodesep: gap.y, ranksep: gap.x, edgesep: 0 });
   // dagre puts what it hears of last on top.
   for (const id of ids.toReversed()) graph.setNode(id, { width: nodeWidth, height: nodeHeight });
   for (const { from, to } of links.toReversed()) graph.setEdge(from, to, {});

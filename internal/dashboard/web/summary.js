@@ -14,7 +14,10 @@ export function showSummary(status) {
   byId("hero").dataset.tone = verdict.tone;
   say(byId("project"), status.project);
   say(byId("headline"), headline);
-  say(byId("reason"), status.active || status.condition === "complete" ? "" : status.stopped_reason);
+  say(
+    byId("reason"),
+    status.condition === "stopped" && status.stopped_reason !== headline.toLowerCase() ? status.stopped_reason : "",
+  );
   // A question has a card of its own.
   const asks = status.questions.length > 0 && verdict.tone === "asking";
   fill(byId("detail"), ...prose(asks ? "" : (verdict.detail ?? "")));
@@ -28,7 +31,12 @@ export function showSummary(status) {
  */
 function next(status, asks) {
   if (status.condition === "waiting") return "The run continues by itself.";
-  if (status.active) return "";
+  if (status.active) {
+    const left = status.seconds_left;
+    const estimate = left < 60 ? "under a minute left" : `about ${duration(Math.round(left / 60) * 60)} left`;
+    const busy = status.in_progress.length - status.questions.length;
+    return status.working ? dotted(busy > 0 ? `${count(busy, "item")} in progress` : "Getting ready", left > 0 && estimate) : "";
+  }
   return asks ? "Answer below, then continue with `leopold run`." : status.verdict.next;
 }
 
@@ -41,7 +49,7 @@ export function showClocks(status) {
   byId("countdown").hidden = !wait;
   if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, duration(-secondsSince(wait.until))));
 
-  const running = status.condition === "running" ? secondsSince(status.updated_at ?? "") : 0;
+  const running = status.working ? secondsSince(status.updated_at ?? "") : 0;
   const elapsed = (status.elapsed_seconds ?? 0) + running;
   fill(
     byId("meters"),
@@ -54,12 +62,11 @@ export function showClocks(status) {
 }
 
 /** @param {Status} status */
-function progressMeter({ progress, active, seconds_left: left }) {
+function progressMeter({ progress }) {
   const skipped = progress.bypassed + progress.settled;
-  const estimate = left < 60 ? "under a minute left" : `about ${duration(Math.round(left / 60) * 60)} left`;
   const note = dotted(`of ${count(progress.total, "item")}`, skipped > 0 && `${skipped} routed around`);
   const share = (progress.done + skipped) / Math.max(progress.total, 1);
-  return meter(dotted("Done", active && left > 0 && estimate), progress.done.toLocaleString("en"), note, share, "good");
+  return meter("Done", progress.done.toLocaleString("en"), note, share, "good");
 }
 
 /**

@@ -26,6 +26,7 @@ export interface Status {
   in_progress: InProgress[];
   questions: Question[];
   plan_problem?: string;
+  working: boolean;
   seconds_left: number;
   spent_by_role: Record<string, number>;
   zero: string;
