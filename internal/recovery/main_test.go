@@ -19,6 +19,9 @@ import (
 
 func TestMain(m *testing.M) { gittest.Main(m) }
 
+// fileClockLag is more than the time of a file can be behind the clock.
+const fileClockLag = 15 * time.Millisecond
+
 // A run records items as the real one does, with a shell script for each worker.
 type run struct {
 	gittest.Dir
@@ -71,7 +74,7 @@ func (r *run) record(write func(*journal.Journal) error) {
 
 func (r *run) finish(work func()) {
 	item, began, before := r.nextItem("x"), time.Now(), r.checkpoint("")
-	time.Sleep(10 * time.Millisecond) // The clock of file times lags by up to a tick.
+	time.Sleep(fileClockLag)
 	work()
 	after := r.checkpoint(before.Tree)
 	r.record(func(j *journal.Journal) error {
@@ -80,6 +83,7 @@ func (r *run) finish(work func()) {
 			Before: before.Tree, After: after.Tree, Omitted: workspace.OmittedChanges(before, after),
 		})
 	})
+	time.Sleep(fileClockLag)
 }
 
 // begin leaves an item in flight, after edit has had its say on the record.

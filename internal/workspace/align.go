@@ -2,12 +2,8 @@ package workspace
 
 import (
 	"context"
-	"hash/maphash"
-	"iter"
-	"maps"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -16,111 +12,81 @@ import (
 // files that are tracked all the same, submodules, and the files that a sparse checkout leaves out.
 // An alignment records when the private index last took those over, since doing so reads both in full.
 type alignment struct {
-	done          bool
+	valid         bool
 	own, excludes stamp
-	// digest sums up the workspace's own index. Git rewrites that file far more often than this changes.
-	digest uint64
-	// forced holds the ignored files that belong in a checkpoint, and says whether each is in the private index.
-	forced map[string]bool
-	// heldFor is the tree for whose sake alone some file is in forced.
+	// missing files belong in the private index as soon as they exist, even if they are ignored.
+	missing []string
+	// heldFor is the starting tree, if some file belongs for its sake alone.
 	heldFor    Tree
 	submodules []string
 }
 
-// missing yields the files that belong in the private index as soon as they exist. git status is silent about them.
-func (a *alignment) missing() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for file, held := range a.forced {
-			if !held && !yield(file) {
-				return
-			}
-		}
-	}
-}
-
-// note keeps forced true to the private index.
-func (a *alignment) note(found findings) {
-	a.forced = maps.Clone(a.forced) // The last memo stays in force if this checkpoint is not saved.
-	for _, file := range found.present {
-		if _, ok := a.forced[file]; ok {
-			a.forced[file] = true
-		}
-	}
-	for file := range found.gone {
-		if _, ok := a.forced[file]; ok {
-			a.forced[file] = false
-		}
-	}
-}
-
-// An outline holds the few entries of an index that the disk cannot vouch for.
+// An outline is an index's paths in order, and the few entries that the disk cannot vouch for.
 type outline struct {
-	digest uint64
+	files []string
 	// pinned are submodules and sparse entries.
 	pinned  map[string]entry
 	assumed []entry
 	brief   []string
 }
 
-var digestSeed = sync.OnceValue(maphash.MakeSeed)
+func (o outline) has(file string) bool {
+	_, found := slices.BinarySearch(o.files, file)
+	return found
+}
 
 func (w *Workspace) outline(ctx context.Context, g git) (outline, error) {
 	o := outline{pinned: map[string]entry{}}
 	err := g.seeingSparseFiles().eachEntry(ctx, func(e entry) {
-		o.digest += maphash.String(digestSeed(), e.path)
 		switch {
 		case w.repo.inBrief(e.path):
 			o.brief = append(o.brief, e.path)
+			return
 		case e.sparse || e.mode == modeGitlink:
 			e.assumed = false
 			o.pinned[e.path] = e
-			o.digest += maphash.Comparable(digestSeed(), e)
+			return
 		case e.assumed:
 			o.assumed = append(o.assumed, e)
 		}
+		o.files = append(o.files, e.path)
 	})
 	return o, err
 }
 
 // align brings ix in line with the workspace's own index and the ignore rules, if either may have changed.
-func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignment, newRules bool) (edited bool, err error) {
+func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignment, changed differences) (edited bool, err error) {
 	own := stampAt(filepath.Join(w.gitDir, "index"))
 	excludes := stampAt(filepath.Join(w.repo.project.CommonDir, "info", "exclude"))
-	sameRules := a.done && !newRules && excludes == a.excludes && (a.heldFor == "" || a.heldFor == start)
-	if sameRules && own == a.own {
+	if a.valid && own == a.own && excludes == a.excludes && (a.heldFor == "" || a.heldFor == start) && !changed.touchRules() {
 		return false, nil
 	}
-	theirs, err := w.outline(ctx, w.git)
-	if err != nil || sameRules && theirs.digest == a.digest {
-		a.own = own
-		return false, err
-	}
-	*a = alignment{done: true, own: own, excludes: excludes, digest: theirs.digest}
-	for file, e := range theirs.pinned {
-		if e.mode == modeGitlink {
-			a.submodules = append(a.submodules, file)
-		}
-	}
-
-	var mine outline
-	var held, forced []string
+	var mine, theirs, begun outline
 	var reads errgroup.Group
 	reads.Go(func() (err error) { mine, err = w.outline(ctx, ix.git); return err })
-	reads.Go(func() (err error) { held, err = ix.ignoredEntries(ctx, ""); return err })
-	reads.Go(func() (err error) { forced, a.heldFor, err = w.forcedFiles(ctx, start); return err })
+	reads.Go(func() (err error) { theirs, err = w.outline(ctx, w.git); return err })
+	if start != "" {
+		reads.Go(func() (err error) {
+			begun.files, err = w.git.records(ctx, "ls-tree", "-r", "-z", "--name-only", string(start))
+			return err
+		})
+	}
 	if err := reads.Wait(); err != nil {
 		return false, err
 	}
-	edits, sparse := corrections(mine, theirs)
-	a.forced = map[string]bool{}
-	for _, file := range forced {
-		if !theirs.pinned[file].exists() && !w.repo.inBrief(file) {
-			a.forced[file] = false
-		}
+	ignored, err := w.git.ignored(ctx, slices.DeleteFunc(slices.Clone(mine.files), func(file string) bool {
+		return theirs.has(file) || changed[file] && !storable(w.lstat(file))
+	}))
+	if err != nil {
+		return false, err
 	}
-	for _, file := range held {
-		if _, belongs := a.forced[file]; belongs && !mine.pinned[file].exists() {
-			a.forced[file] = true
+
+	*a = alignment{valid: true, own: own, excludes: excludes}
+	a.survey(mine, theirs, begun, start)
+	edits, sparse := corrections(mine, theirs)
+	for _, file := range ignored {
+		if begun.has(file) {
+			a.heldFor = start
 		} else if !theirs.pinned[file].exists() {
 			edits[file] = version{}
 		}
@@ -129,6 +95,25 @@ func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignme
 		err = ix.fed(sparse).run(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
 	}
 	return len(edits) > 0, err
+}
+
+// survey notes the submodules, and the files of theirs and of the starting tree that mine lacks.
+func (a *alignment) survey(mine, theirs, begun outline, start Tree) {
+	for file, e := range theirs.pinned {
+		if e.mode == modeGitlink {
+			a.submodules = append(a.submodules, file)
+		}
+	}
+	for _, file := range theirs.files {
+		if !mine.has(file) {
+			a.missing = append(a.missing, file)
+		}
+	}
+	for _, file := range begun.files {
+		if !mine.has(file) && !theirs.has(file) && !theirs.pinned[file].exists() {
+			a.missing, a.heldFor = append(a.missing, file), start
+		}
+	}
 }
 
 // corrections returns the edits that give mine the pinned entries of theirs and nothing else
@@ -154,25 +139,4 @@ func corrections(mine, theirs outline) (edits map[string]version, sparse []strin
 		}
 	}
 	return edits, sparse
-}
-
-// forcedFiles returns the ignored files that are tracked or in start. heldFor is start if that made a difference.
-func (w *Workspace) forcedFiles(ctx context.Context, start Tree) (forced []string, heldFor Tree, err error) {
-	if forced, err = w.git.ignoredEntries(ctx, start); err != nil || start == "" {
-		return forced, "", err
-	}
-	tracked, err := w.tracked(ctx, forced)
-	if slices.ContainsFunc(forced, func(file string) bool { return !tracked[file].exists() }) {
-		heldFor = start
-	}
-	return forced, heldFor, err
-}
-
-// ignoredEntries returns the files of g's index, and of tree if one is given, that an ignore rule matches.
-func (g git) ignoredEntries(ctx context.Context, tree Tree) ([]string, error) {
-	args := []string{"ls-files", "-z", "--cached", "--ignored", "--exclude-standard"}
-	if tree != "" {
-		args = append(args, "--with-tree="+string(tree))
-	}
-	return g.records(ctx, args...)
 }

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -101,18 +102,24 @@ func (w *Workspace) update(ctx context.Context, ix *index, start Tree, m *memo) 
 	if err != nil {
 		return nil, err
 	}
-	edited, err := w.align(ctx, ix, start, &m.alignment, slices.ContainsFunc(changed, isIgnoreFile))
+	edited, err := w.align(ctx, ix, start, &m.alignment, changed)
 	if err == nil && edited {
 		changed, err = w.differences(ctx, ix)
 	}
 	if err != nil {
 		return nil, err
 	}
-	found, err := w.sortOut(ctx, slices.AppendSeq(changed, m.missing()))
+	for _, file := range m.missing {
+		if storable(w.lstat(file)) {
+			changed[file], m.valid = false, false
+		}
+	}
+	found, err := w.sortOut(ctx, changed)
 	if err != nil {
 		return nil, err
 	}
-	m.note(found)
+	// A tracked file that is gone is missing from now on.
+	m.valid = m.valid && len(found.gone) == 0
 	if edited || len(found.present)+len(found.gone) > 0 {
 		m.tree = ""
 	}
@@ -125,13 +132,25 @@ func (w *Workspace) update(ctx context.Context, ix *index, start Tree, m *memo) 
 	return w.fingerprints(ctx, slices.Concat(found.omitted, m.submodules)), nil
 }
 
-// differences returns the paths at which the disk and ix differ. A nested repository's ends in a slash.
-func (w *Workspace) differences(ctx context.Context, ix *index) ([]string, error) {
-	var changed []string
+// differences has the paths at which the disk and an index differ, and says whether each is in the index.
+// A nested repository's path ends in a slash.
+type differences map[string]bool
+
+func (d differences) touchRules() bool {
+	for file := range d {
+		if isIgnoreFile(file) {
+			return true
+		}
+	}
+	return false
+}
+
+func (w *Workspace) differences(ctx context.Context, ix *index) (differences, error) {
+	changed := differences{}
 	err := ix.each(ctx, func(record string) {
 		// The first column compares the index with HEAD, the second the disk with the index.
 		if file := record[3:]; record[1] != ' ' && !w.repo.inBrief(file) {
-			changed = append(changed, file)
+			changed[file] = record[1] != '?'
 		}
 	}, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
 	return changed, err
@@ -143,10 +162,10 @@ type findings struct {
 	gone             map[string]version
 }
 
-func (w *Workspace) sortOut(ctx context.Context, changed []string) (findings, error) {
+func (w *Workspace) sortOut(ctx context.Context, changed differences) (findings, error) {
 	found := findings{gone: map[string]version{}}
 	var huge []string
-	for _, file := range changed {
+	for _, file := range slices.Sorted(maps.Keys(changed)) {
 		if repository, nested := strings.CutSuffix(file, "/"); nested {
 			found.omitted = append(found.omitted, repository)
 			continue
@@ -167,8 +186,10 @@ func (w *Workspace) sortOut(ctx context.Context, changed []string) (findings, er
 	for _, file := range huge {
 		if tracked[file].exists() {
 			found.present = append(found.present, file)
-		} else {
-			found.omitted, found.gone[file] = append(found.omitted, file), version{}
+			continue
+		}
+		if found.omitted = append(found.omitted, file); changed[file] {
+			found.gone[file] = version{}
 		}
 	}
 	return found, err

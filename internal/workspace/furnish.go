@@ -34,15 +34,13 @@ func (w *Workspace) furnish(ctx context.Context) error {
 		wanted = append(wanted, included...)
 	}
 	wanted = slices.DeleteFunc(wanted, func(file string) bool { return w.repo.inBrief(file) || !storable(checkout.lstat(file)) })
-	if len(wanted) > 0 {
-		ignored, err := checkout.git.ignored(ctx, wanted)
-		if err != nil {
-			return err
-		}
-		for _, file := range ignored {
-			if err := clone(checkout.abs(file), w.abs(file)); err != nil {
-				return fmt.Errorf("copy %s: %w", file, err)
-			}
+	ignored, err := checkout.git.ignored(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	for _, file := range ignored {
+		if err := clone(checkout.abs(file), w.abs(file)); err != nil {
+			return fmt.Errorf("copy %s: %w", file, err)
 		}
 	}
 	return w.repo.inheritInstructions()

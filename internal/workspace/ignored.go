@@ -40,21 +40,28 @@ func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) (
 		return nil, err
 	}
 	ignored, err := w.git.at(staged, w.gitDir).ignored(ctx, deleted)
-	spared := setOf(ignored)
-	return slices.DeleteFunc(deltas, func(d delta) bool { return spared[d.path] }), err
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := w.tracked(ctx, ignored)
+	matched := setOf(ignored)
+	return slices.DeleteFunc(deltas, func(d delta) bool { return matched[d.path] && !tracked[d.path].exists() }), err
 }
 
-// ignored returns those of files that are untracked and that an ignore rule matches.
+// ignored returns those of files that an ignore rule matches, tracked or not.
 func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
 	// This command refuses literal pathspecs; the prefix keeps a leading colon from being magic.
 	relative := make([]string, len(files))
 	for i, file := range files {
 		relative[i] = "./" + file
 	}
 	var ignored []string
-	err := g.with("GIT_LITERAL_PATHSPECS=0").fed(relative).each(ctx, func(record string) {
+	err := g.with("GIT_LITERAL_PATHSPECS=0", "GIT_FLUSH=0").fed(relative).each(ctx, func(record string) {
 		ignored = append(ignored, strings.TrimPrefix(record, "./"))
-	}, "check-ignore", "-z", "--stdin")
+	}, "check-ignore", "--no-index", "-z", "--stdin") // With the index, each path would cost a pass over all of it.
 	if saidNo(err) {
 		return nil, nil
 	}
