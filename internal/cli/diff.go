@@ -6,13 +6,13 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/charmbracelet/x/term"
-	"github.com/spf13/cobra"
-
 	"leopold/internal/project"
 	"leopold/internal/recovery"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
 )
 
 func newDiffCmd() *cobra.Command {
