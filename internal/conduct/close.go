@@ -73,7 +73,10 @@ func (r *Run) finish(ctx context.Context, id plan.ID) error {
 	defer r.trunk.leave()
 	var progress journal.Progress
 	var ticked bool
-	r.update(func(s *journal.State) { progress, ticked = *s.Items[id], r.ticked[id] })
+	r.update(func(s *journal.State) {
+		item := r.plan.Item(id)
+		progress, ticked = *s.Items[id], item != nil && item.Done
+	})
 	entry := progress.Closing.Entry
 	if progress.Lane > 0 && !ticked && entry.Before != entry.After {
 		err := r.Repo.Checkout().Apply(ctx, entry.Before, entry.After)
@@ -116,7 +119,6 @@ func (r *Run) tick(id plan.ID, progress *journal.Progress) error {
 	}); err != nil {
 		return err
 	}
-	r.ticked[id] = true
 	r.memory.finish(closing.Entry)
 	// Once green, a check must stay green.
 	green := commandsOf(having(closing.Entry.Checks, journal.Green, journal.Flaky))

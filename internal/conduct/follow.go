@@ -30,7 +30,8 @@ func (r *Run) revisePlan(change func(*plan.Plan) *plan.Plan) error {
 		}
 		r.planTrouble = err.Error()
 	} else {
-		next, r.planTrouble = r.reportEdits(next, edits), ""
+		r.planTrouble = ""
+		r.reportEdits(edits)
 	}
 	next = change(next)
 	if next != r.plan {
@@ -54,17 +55,9 @@ func (r *Run) adopt(next *plan.Plan) {
 	}
 }
 
-// reportEdits journals what Follow found, and returns the plan with the ticks of items that left and came back.
-func (r *Run) reportEdits(next *plan.Plan, edits plan.Edits) *plan.Plan {
-	for _, item := range edits.Added {
-		if r.ticked[item.ID] {
-			next = next.Tick(item.ID)
-		}
-	}
+func (r *Run) reportEdits(edits plan.Edits) {
 	for _, item := range edits.Forged {
-		if !r.ticked[item.ID] {
-			r.warn(fmt.Sprintf("Item %d was ticked in PLAN.md, but not by Leopold, so the tick was taken out. To skip an item, delete it or mark it [-].", item.Number))
-		}
+		r.warn(fmt.Sprintf("Item %d was ticked in PLAN.md, but not by Leopold, so the tick was taken out. To skip an item, delete it or mark it [-].", item.Number))
 	}
 	for _, item := range edits.Restored {
 		r.warn(fmt.Sprintf("Item %d is done, so its tick was put back in PLAN.md.", item.Number))
@@ -74,7 +67,6 @@ func (r *Run) reportEdits(next *plan.Plan, edits plan.Edits) *plan.Plan {
 			r.record(journal.Event{Name: journal.ItemLeft, Index: item.Number, Item: item.Title, ID: item.ID})
 		}
 	}
-	return next
 }
 
 // abandonLeavers puts away the items that left the plan after they began, once they are no longer running.

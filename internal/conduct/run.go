@@ -33,9 +33,8 @@ type Run struct {
 	// reading is held while the inbox is read.
 	reading sync.Mutex
 
-	mu     sync.Mutex // guards what follows, and all of State
-	plan   *plan.Plan
-	ticked map[plan.ID]bool // every item that has been done in this run, even if it then left the plan
+	mu   sync.Mutex // guards what follows, and all of State
+	plan *plan.Plan
 	// planTrouble is the last complaint about PLAN.md, so that it is made once.
 	planTrouble string
 	memory      memory
@@ -57,18 +56,12 @@ func New(c Config) *Run {
 		queue:    make(turnstile, 1),
 		trunk:    make(turnstile, 1),
 		plan:     c.Plan,
-		ticked:   map[plan.ID]bool{},
 		memory:   recall(c.Finished, c.Decisions),
 		running:  map[plan.ID]*item{},
 		parked:   map[plan.ID]*stop{},
 		changed:  make(chan struct{}),
 	}
 	r.Plan, r.Finished, r.Decisions = nil, nil, nil
-	for _, item := range r.plan.Items {
-		if item.Done {
-			r.ticked[item.ID] = true
-		}
-	}
 	if r.State != nil && r.State.Items == nil {
 		r.State.Items = map[plan.ID]*journal.Progress{}
 	}

@@ -1,6 +1,7 @@
 package conduct
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -98,15 +99,15 @@ func (r *Run) send(ctx context.Context, session agent.Session, message agent.Mes
 
 // awaitTurn holds every session while a usage limit lasts, and refuses one that the run cannot afford.
 func (r *Run) awaitTurn(ctx context.Context) (err error) {
-	var until time.Time
-	r.update(func(s *journal.State) { until, err = r.limitedUntil, overLimit(s.Public) })
-	if err != nil {
-		return err
+	for err == nil {
+		var until time.Time
+		r.update(func(s *journal.State) { until, err = r.limitedUntil, overLimit(s.Public) })
+		if err != nil || !time.Now().Before(until) {
+			break
+		}
+		err = r.sleep(ctx, journal.Wait{Until: until, Why: "a usage limit"})
 	}
-	if time.Now().Before(until) {
-		return r.sleep(ctx, journal.Wait{Until: until, Why: "a usage limit"})
-	}
-	return context.Cause(ctx)
+	return cmp.Or(err, context.Cause(ctx))
 }
 
 // sitOut backs off from an outage, of which down has passed, or arranges to wait for a usage limit.
@@ -118,7 +119,9 @@ func (r *Run) sitOut(ctx context.Context, failure *agent.Failure, down *time.Dur
 		}
 		until, news := failure.ResetsAt.Add(resetMargin).UTC(), false
 		r.update(func(*journal.State) {
-			if news = until.After(r.limitedUntil); news {
+			// Each lane meets the same limit, and the person hears of it once.
+			news = until.Sub(r.limitedUntil) > time.Minute || time.Now().After(r.limitedUntil)
+			if until.After(r.limitedUntil) {
 				r.limitedUntil = until
 			}
 		})

@@ -1,0 +1,235 @@
+package conduct_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"leopold/internal/agent"
+	"leopold/internal/brief"
+	"leopold/internal/conduct"
+	"leopold/internal/journal"
+	"leopold/internal/proc"
+	"leopold/internal/role"
+	"leopold/internal/workspace"
+)
+
+const marker = "<<<"
+
+type space struct {
+	*world
+	number int
+	files  files
+	ready  bool
+}
+
+func (s *space) Dir() string { return strconv.Itoa(s.number) }
+func (s *space) Top() string { return s.Dir() }
+
+func (s *space) Checkpoint(context.Context) (c workspace.Checkpoint, err error) {
+	s.look(func() { c.Tree = s.store(s.files) })
+	return c, nil
+}
+
+func (s *space) CheckpointSince(ctx context.Context, _ workspace.Tree) (workspace.Checkpoint, error) {
+	return s.Checkpoint(ctx)
+}
+
+// Reset and Apply take more than one step, so that a crash can leave them half done.
+func (s *space) Reset(_ context.Context, _, tree workspace.Tree) error {
+	if err := s.step(func() { s.files = files{"half": "reset"} }); err != nil {
+		return err
+	}
+	return s.step(func() { s.files = maps.Clone(s.trees[tree]) })
+}
+
+func (s *space) Apply(_ context.Context, from, to workspace.Tree) error {
+	var paths, blocked []string
+	s.look(func() {
+		paths = differing(s.trees[from], s.trees[to])
+		blocked = slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return s.files[p] == s.trees[from][p] || s.files[p] == s.trees[to][p] })
+	})
+	if len(blocked) > 0 {
+		return &workspace.ChangedError{Paths: blocked}
+	}
+	for _, path := range paths {
+		if err := s.step(func() { s.files.set(path, s.trees[to][path]) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *space) MarkReady() error { return s.step(func() { s.ready = true }) }
+
+func (f files) set(path, content string) {
+	if f[path] = content; content == "" {
+		delete(f, path)
+	}
+}
+
+func differing(a, b files) []string {
+	var paths []string
+	for _, side := range []files{a, b} {
+		for path := range side {
+			if a[path] != b[path] {
+				paths = append(paths, path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+type repo struct{ *world }
+
+func (r repo) Checkout() (checkout conduct.Workspace) {
+	r.look(func() { checkout = r.spaces[0] })
+	return checkout
+}
+
+func (r repo) Lane(_ context.Context, n int, from workspace.Tree) (lane conduct.Workspace, fresh bool, err error) {
+	err = r.step(func() {
+		if r.spaces[n] == nil {
+			r.spaces[n] = &space{world: r.world, number: n, files: maps.Clone(r.trees[from])}
+		}
+		lane, fresh = r.spaces[n], !r.spaces[n].ready
+	})
+	return lane, fresh, err
+}
+
+func (r repo) RemoveLanes(_ context.Context, keep []int) error {
+	return r.step(func() {
+		maps.DeleteFunc(r.spaces, func(n int, _ *space) bool { return n > 0 && !slices.Contains(keep, n) })
+	})
+}
+
+func (r repo) Diff(_ context.Context, from, to workspace.Tree, _ int) (diff workspace.Diff, err error) {
+	r.look(func() {
+		for _, path := range differing(r.trees[from], r.trees[to]) {
+			diff.Files = append(diff.Files, workspace.Change{Path: path, Status: workspace.Modified})
+			diff.Patch += fmt.Sprintf("+%s=%s\n", path, r.trees[to][path])
+		}
+	})
+	return diff, nil
+}
+
+func (r repo) Merge(_ context.Context, base, ours, theirs workspace.Tree) (merged workspace.Merged, err error) {
+	r.look(func() {
+		result := maps.Clone(r.trees[ours])
+		for _, path := range differing(r.trees[base], r.trees[theirs]) {
+			content := r.trees[theirs][path]
+			if result[path] != r.trees[base][path] && result[path] != content {
+				content = strings.Join([]string{marker, result[path], content}, " ")
+				merged.Conflicts = append(merged.Conflicts, path)
+			}
+			result.set(path, content)
+		}
+		merged.Tree = r.store(result)
+	})
+	return merged, nil
+}
+
+func (r repo) Markers(_ context.Context, _, tree workspace.Tree) (marked []string, err error) {
+	r.look(func() {
+		for path, content := range r.trees[tree] {
+			if strings.Contains(content, marker) {
+				marked = append(marked, path)
+			}
+		}
+	})
+	return marked, nil
+}
+
+func (repo) Exhibit(_ context.Context, name string, _, _ workspace.Tree) (string, error) {
+	return name, nil
+}
+
+func (r repo) Shelve(_ context.Context, name string, _, to workspace.Tree) (string, error) {
+	return name, r.step(func() { r.shelf = append(r.shelf, to) })
+}
+
+func (repo) Drift(context.Context) ([]string, bool, error) { return nil, false, nil }
+
+type lock struct{ *world }
+
+func (lock) Secure(spec agent.Spec, _ conduct.Workspace, _ bool) agent.Spec {
+	spec.Guard = func(agent.ToolCall) error { return nil }
+	return spec
+}
+
+func (l lock) Shell(ctx context.Context, w conduct.Workspace, command string, _ proc.Mark) (exit conduct.Exit, err error) {
+	if command != "check" {
+		exit.Code, _ = strconv.Atoi(strings.TrimPrefix(command, "exit "))
+		return exit, nil
+	}
+	l.look(func() {
+		if slices.Contains(slices.Collect(maps.Values(w.(*space).files)), "broken") {
+			exit = conduct.Exit{Code: 1, Output: "a file is broken"}
+		}
+	})
+	return exit, sleep(ctx, 10*time.Millisecond)
+}
+
+func (lock) Breaches() []journal.Event { return nil }
+func (lock) Sweep(proc.Mark)           {}
+func (l lock) Release() error          { return l.step(func() { l.stop, l.token = false, false }) }
+
+type store struct{ *world }
+
+func (s store) Save(state *journal.State) error {
+	data, err := json.Marshal(state)
+	if err != nil {
+		return err
+	}
+	return s.step(func() { s.stateFile = data })
+}
+
+func (s store) Record(e journal.Event) error {
+	return s.step(func() {
+		if e.Time = time.Now(); !s.forgetful {
+			s.events = append(s.events, e)
+		}
+	})
+}
+
+func (s store) Enter(f journal.Finished) error {
+	return s.step(func() {
+		if !s.forgetful {
+			s.ledger[f.Title] = f
+		}
+	})
+}
+
+func (s store) Decide(d brief.Decision) (brief.Decision, error) { return d, s.step(func() {}) }
+func (s store) Archive() error                                  { return s.step(func() {}) }
+func (s store) KeepPlan(source []byte) error                    { return s.step(func() { s.keptPlan = source }) }
+func (s store) WritePlan(source []byte) error                   { return s.step(func() { s.planFile = source }) }
+
+func (s store) ReadPlan() (source []byte, err error) {
+	s.look(func() { source = s.planFile })
+	return source, nil
+}
+
+func (s store) StopRequested() (stop bool) {
+	s.look(func() { stop = s.stop })
+	return stop
+}
+
+func (s store) Inbox() (notes []journal.Note) {
+	s.look(func() { notes = slices.Clone(s.inbox) })
+	return notes
+}
+
+func (s store) Discard(note journal.Note) error {
+	return s.step(func() { s.inbox = slices.DeleteFunc(s.inbox, func(n journal.Note) bool { return n == note }) })
+}
+
+func (store) Log() []string                          { return nil }
+func (store) Sources(context.Context) []role.Source  { return nil }
+func (store) Propose([]brief.Amendment) (int, error) { return 0, nil }

@@ -1,0 +1,203 @@
+package conduct_test
+
+import (
+	"context"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"leopold/internal/agent"
+	"leopold/internal/role"
+)
+
+const callCost = 0.25 // exact in binary, so that sums compare
+
+// A model is the agent's side of the world: how it behaves, and what it has seen.
+type model struct {
+	// mischief is the chance that a call goes wrong in one of the ways that real ones do.
+	mischief float64
+	// latency is how long a call takes, by role and by the file that its item makes.
+	latency func(name role.Name, file string) time.Duration
+	// interfere, if it returns a failure, is what a call ends in.
+	interfere func(*session) *agent.Failure
+	// hear is told each message, under the world's lock.
+	hear func(*session, string)
+
+	limitedUntil time.Time
+	transcripts  map[agent.SessionID]string
+	// accepted and reviewed hold the files whose good content the conductor and a reviewer have passed.
+	accepted, reviewed map[string]bool
+	open               map[*session]bool
+	calls              int
+}
+
+func newModel() model {
+	return model{
+		latency:     func(role.Name, string) time.Duration { return 50 * time.Millisecond },
+		interfere:   func(*session) *agent.Failure { return nil },
+		hear:        func(*session, string) {},
+		transcripts: map[agent.SessionID]string{}, accepted: map[string]bool{}, reviewed: map[string]bool{}, open: map[*session]bool{},
+	}
+}
+
+type agents struct{ *world }
+
+type session struct {
+	*world
+	spec agent.Spec
+	role role.Name
+	// title is its item's, and file the one that the item makes.
+	title, file string
+	first       string
+	// polled says that it called again before the reset that it was told of.
+	toldUntil time.Time
+	polled    bool
+}
+
+var (
+	roleLine = regexp.MustCompile(`^Leopold role: (\w+)`)
+	itemLine = regexp.MustCompile(`^Leopold item \d+: (\w+ (f\d+).*)`)
+)
+
+func (a agents) Start(spec agent.Spec) agent.Session {
+	s := &session{world: a.world, spec: spec, role: role.Name(roleLine.FindStringSubmatch(spec.Instructions)[1])}
+	a.look(func() { a.model.open[s] = true })
+	return s
+}
+
+func (s *session) Close() { s.look(func() { delete(s.model.open, s) }) }
+
+func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.Turn, err error) {
+	if ctx.Err() != nil {
+		return turn, context.Cause(ctx)
+	}
+	var failure *agent.Failure
+	if err := s.step(func() { failure = s.receive(message.Text) }); err != nil {
+		return turn, err
+	}
+	if err := sleep(ctx, s.model.latency(s.role, s.file)); err != nil {
+		return turn, err
+	}
+	if failure != nil {
+		return turn, failure
+	}
+	if err := s.step(func() { s.model.calls++; turn = s.reply() }); err != nil {
+		return turn, err
+	}
+	s.spec.Spend(callCost)
+	turn.Calls = 1
+	return turn, nil
+}
+
+func (s *session) chance() bool { return s.random.Float64() < s.model.mischief }
+
+func (s *session) receive(message string) *agent.Failure {
+	m := &s.model
+	if s.first == "" && s.spec.Resume {
+		if s.first = m.transcripts[s.spec.ID]; s.first == "" || s.chance() {
+			return &agent.Failure{Kind: agent.Forgotten}
+		}
+	} else if s.first == "" {
+		s.first = message
+	}
+	if named := itemLine.FindStringSubmatch(s.first); named != nil {
+		s.title, s.file = named[1], named[2]
+	}
+	if !s.forgetful {
+		m.transcripts[s.spec.ID] = s.first
+	}
+	m.hear(s, message)
+	if failure := m.interfere(s); failure != nil {
+		return failure
+	}
+	if time.Now().Before(m.limitedUntil) {
+		s.polled, s.toldUntil = s.toldUntil.Equal(m.limitedUntil), m.limitedUntil
+		return &agent.Failure{Kind: agent.UsageLimit, ResetsAt: m.limitedUntil}
+	}
+	if !s.chance() {
+		return nil
+	}
+	kinds := []agent.Kind{agent.UsageLimit, agent.Outage, agent.Stalled, agent.Ended, agent.ContextFull, agent.OutOfTurns}
+	failure := &agent.Failure{Kind: kinds[s.random.IntN(len(kinds))], Detail: "scripted"}
+	if failure.Kind == agent.UsageLimit {
+		m.limitedUntil = time.Now().Add(5 * time.Second)
+		failure.ResetsAt = m.limitedUntil
+	}
+	return failure
+}
+
+func (s *session) reply() agent.Turn {
+	if s.role == role.Worker {
+		return agent.Turn{Text: s.work()}
+	}
+	if s.chance() {
+		return agent.Turn{Text: "Looks good to me!"}
+	}
+	var reply role.Reply
+	switch s.role {
+	case role.Conductor:
+		reply = s.verdict()
+	case role.Reviewer:
+		review := role.Review{Findings: []role.Finding{}}
+		if s.files()[s.file] == "good" {
+			s.model.reviewed[s.file] = true
+		} else {
+			review.Findings = append(review.Findings, role.Finding{Severity: role.Blocking, File: s.file, Issue: "It is not good."})
+		}
+		reply = review
+	case role.Investigator:
+		reply = role.Theory{Theory: "It was careless."}
+	case role.Skeptic:
+		reply = role.Judgement{Holds: true}
+	default:
+		reply = role.Ordering{}
+	}
+	encoded, _ := json.Marshal(reply)
+	return agent.Turn{Reply: encoded}
+}
+
+func (s *session) files() files {
+	lane, _ := strconv.Atoi(s.spec.Dir)
+	return s.spaces[lane].files
+}
+
+// verdict is gullible on purpose: it finishes whatever it does not object to by chance.
+func (s *session) verdict() role.Verdict {
+	switch {
+	case s.chance():
+		return role.Verdict{Ruling: role.Escalate, Message: "Your call."}
+	case s.chance():
+		return role.Verdict{Ruling: role.Answer, Message: "Look again."}
+	}
+	s.model.accepted[s.file] = true
+	return role.Verdict{Ruling: role.Finish, Decision: &role.Decision{Title: "How to make " + s.file, Decision: "Plainly."}}
+}
+
+// work makes the item's file, and for a "Share" item adds its name to the file that they all share.
+func (s *session) work() string {
+	f := s.files()
+	f[s.file] = "good"
+	if names := strings.Fields(f["shared"]); strings.HasPrefix(s.title, "Share") && !(slices.Contains(names, marker) && s.chance()) {
+		names = slices.DeleteFunc(append(names, s.file), func(name string) bool { return name == marker })
+		slices.Sort(names)
+		f["shared"] = strings.Join(slices.Compact(names), " ")
+	}
+	status := "done"
+	switch {
+	case s.chance():
+		f[s.file] = "broken"
+	case s.chance():
+		f[s.file] = "draft"
+	case s.chance():
+		f[s.file], status = "draft", "needs-decision"
+	case s.chance():
+		f[s.file] = "draft"
+		return "All done!"
+	case s.chance():
+		s.planFile = []byte(strings.Replace(string(s.planFile), "[ ]", "[x]", 1))
+	}
+	return "```leopold-status\nSTATUS: " + status + "\nSUMMARY: Made " + s.file + ".\n```"
+}

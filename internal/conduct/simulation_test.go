@@ -1,0 +1,223 @@
+package conduct_test
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/role"
+)
+
+// A night is a random plan taken to its end through every kind of trouble, with the five promises checked after each step.
+type night struct {
+	*world
+	t *testing.T
+	// mine are the files that the person has written in the checkout, and done the items that have been ticked.
+	mine   []string
+	done   map[string]bool
+	kept   []byte
+	stale  []byte
+	added  int
+	deaths int
+}
+
+func newNight(t *testing.T, seed uint64) *night {
+	n := &night{world: newWorld(seed), t: t, done: map[string]bool{}}
+	var items []string
+	linked := n.random.IntN(4) > 0
+	for i := range 2 + n.random.IntN(5) {
+		item := fmt.Sprintf("%s f%d", []string{"Make", "Make", "Share"}[n.random.IntN(3)], i+1)
+		if linked && i > 0 && n.random.IntN(3) > 0 {
+			item = fmt.Sprintf("(after: %d, %d) %s", 1+n.random.IntN(i), 1+n.random.IntN(i), item)
+		}
+		items = append(items, item)
+	}
+	n.planFile = newWorld(0, items...).planFile
+	n.settings.Parallel, n.settings.MaxIterations = 1+n.random.IntN(4), 1000
+	n.model.mischief = []float64{0, 0.03, 0.1}[n.random.IntN(3)]
+	pace := n.random.IntN(7)
+	n.model.latency = func(name role.Name, file string) time.Duration {
+		return time.Duration(20+(len(name)*pace+int(("0" + file)[len(file)]))%7*30) * time.Millisecond
+	}
+	n.model.hear = n.checkCall
+	n.afterStep = func() {
+		n.checkPromises()
+		n.meddle()
+	}
+	return n
+}
+
+// meddle is the person, who does not keep their hands off.
+func (n *night) meddle() {
+	if n.random.Float64() >= n.model.mischief/6 {
+		return
+	}
+	switch n.random.IntN(6) {
+	case 0:
+		name := fmt.Sprint("mine", len(n.mine))
+		n.spaces[0].files[name], n.mine = "my edit", append(n.mine, name)
+	case 1:
+		if n.added++; n.added <= 2 && n.stateFile != nil && n.state().Active && !n.stop {
+			n.planFile, n.stale = fmt.Appendf(bytes.Clone(n.planFile), "- [ ] Make f%d\n", 90+n.added), nil
+		}
+	case 2:
+		n.stale = n.planFile
+	case 3:
+		if n.stale != nil && len(n.model.open) > 0 {
+			n.planFile = n.stale
+		}
+	case 4:
+		n.inbox = append(n.inbox, journal.Note{Text: fmt.Sprint("Steering ", n.steps)})
+	default:
+		n.stop = true
+	}
+}
+
+func (n *night) checkCall(s *session, _ string) {
+	assert.NotNil(n.t, s.spec.Guard, "a session ran outside the lock")
+	assert.False(n.t, s.polled, "a usage limit was polled")
+	if s.role != role.Worker {
+		return
+	}
+	assert.False(n.t, n.done[s.file], "%s was finished, and is being done again", s.file)
+	for other := range n.model.open {
+		if other != s && other.role == role.Worker {
+			assert.NotEqual(n.t, s.spec.Dir, other.spec.Dir, "two workers share a tree")
+			assert.NotEqual(n.t, s.file, other.file, "two workers have one item")
+		}
+	}
+}
+
+func (n *night) checkPromises() {
+	checkout := n.spaces[0].files
+	for _, name := range n.mine {
+		n.must(checkout[name] == "my edit", "the person's edit was lost: "+name)
+	}
+	n.must(!strings.Contains(checkout["shared"], marker), "conflict markers reached the checkout")
+	for file := range n.done {
+		n.must(checkout[file] == "good", "a ticked item's work is not in the checkout: "+file)
+	}
+	if bytes.Equal(n.kept, n.keptPlan) {
+		return
+	}
+	n.kept = n.keptPlan
+	inForce := plan.Resume("PLAN.md", n.kept, plan.Bindings{})
+	for _, item := range inForce.Items {
+		verb, file, _ := strings.Cut(item.Title, " ")
+		n.must(item.Done || !n.done[file], "a tick was lost: "+file)
+		if !item.Done {
+			continue
+		}
+		n.done[file] = true
+		n.must(checkout[file] == "good" && n.model.accepted[file] && n.model.reviewed[file], "ticked without evidence: "+file)
+		n.must(verb != "Share" || strings.Contains(checkout["shared"]+" ", file+" "), "a merge lost the work of "+file)
+		n.must(n.ledger[item.Title].Key != "", "ticked with no ledger entry: "+file)
+		for _, id := range item.After {
+			n.must(inForce.Item(id).Done, "ticked before its predecessor: "+file)
+		}
+	}
+}
+
+func (n *night) must(holds bool, broken string) {
+	if !holds && !n.t.Failed() {
+		n.t.Errorf("step %d: %s", n.steps, broken)
+	}
+}
+
+// finish runs again and again, as the person would, until the plan is complete. It returns how many runs that took.
+func (n *night) finish(nextCrash func() int) (runs int) {
+	t := n.t
+	for runs = 1; !t.Failed(); runs++ {
+		require.Less(t, runs, 200, "the run makes no progress")
+		n.crashAt, n.token = nextCrash(), true
+		result, alive := n.run(t)
+		require.Empty(t, n.model.open, "a session was left running")
+		if !alive {
+			n.deaths++
+			continue
+		}
+		state := n.state()
+		require.False(t, state.Active || n.token, "a stop left the run active or unlocked")
+		require.Contains(t, []journal.Reason{journal.PlanComplete, journal.KillSwitch, journal.Escalation, journal.RepeatedFailure}, result.Reason, result.Summary)
+		for _, id := range state.Asking() {
+			n.inbox = append(n.inbox, journal.Note{Answers: id, Text: "Go on."})
+		}
+		if result.Reason == journal.PlanComplete && !strings.Contains(n.ticks(), "-") {
+			n.checkEnd()
+			break
+		}
+		require.True(t, result.Reason != journal.PlanComplete || n.added > 0, "complete with open items")
+	}
+	return runs
+}
+
+func (n *night) checkEnd() {
+	t := n.t
+	assert.Len(t, n.done, len(n.ticks()), "the file has a tick that is not Leopold's")
+	assert.Len(t, n.spaces, 1, "a lane was left")
+	assert.GreaterOrEqual(t, len(n.named(journal.ItemDone)), len(n.done))
+	// Only the calls in flight at a crash may go uncounted: at most a conductor and three investigators a lane.
+	inFlight := n.deaths * 4 * n.settings.Parallel
+	assert.InDelta(t, n.model.calls, len(n.named(journal.Cost)), float64(inFlight))
+	if starts := n.named(journal.RunStart); len(starts) > 0 && starts[0].Run == n.state().Run {
+		assert.InDelta(t, float64(n.model.calls)*callCost, n.state().SpentUSD, float64(inFlight)*callCost)
+	}
+}
+
+func TestThePromisesHoldThroughRandomNights(t *testing.T) {
+	t.Parallel()
+	runs := 0
+	for seed := range uint64(1000) {
+		synctest.Test(t, func(t *testing.T) {
+			n := newNight(t, seed)
+			defer n.explainFailure(seed)
+			runs += n.finish(func() int {
+				if n.deaths >= int(seed%4) {
+					return 0
+				}
+				return n.steps + 1 + n.random.IntN(120)
+			})
+		})
+	}
+	t.Logf("%d runs", runs)
+}
+
+func TestThePromisesHoldThroughACrashAtEveryStep(t *testing.T) {
+	t.Parallel()
+	for _, lanes := range []int{1, 3} {
+		crashed := true
+		for at := 1; crashed; at++ {
+			synctest.Test(t, func(t *testing.T) {
+				n := newNight(t, 1)
+				n.planFile = newWorld(0, "Share f1", "Share f2", "(after: 1) Make f3", "(after: 2, 3) Share f4").planFile
+				n.settings.Parallel, n.model.mischief = lanes, 0
+				defer n.explainFailure(uint64(at))
+				n.finish(func() int { return at })
+				crashed = n.deaths > 0
+				if last := n.state(); last.Run == n.events[0].Run {
+					assert.Equal(t, 4, last.Iteration, "the crash cost an attempt")
+				}
+			})
+		}
+	}
+}
+
+func (n *night) explainFailure(seed uint64) {
+	if !n.t.Failed() {
+		return
+	}
+	n.t.Logf("case %d, %d lanes, checkout %v, plan:\n%s", seed, n.settings.Parallel, n.spaces[0].files, n.planFile)
+	for _, e := range n.events[max(len(n.events)-45, 0):] {
+		if e.Name != journal.Cost {
+			n.t.Logf("%d/%d %s %s%s%s %.90q", e.Index, e.Lane, e.Name, e.Phase, e.Outcome, e.Reason, e.Text)
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package conduct_test
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"leopold/internal/brief"
+	"leopold/internal/conduct"
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/workspace"
+)
+
+// files is a working tree or a tree object.
+type files map[string]string
+
+// A world is everything outside Leopold's process, and so all that outlives a crash.
+// Item N is done when the file fN says "good". The one check is red while any file says "broken".
+type world struct {
+	mu       sync.Mutex
+	random   *rand.Rand
+	settings brief.Settings
+	model    model
+
+	trees  map[workspace.Tree]files
+	spaces map[int]*space // 0 is the checkout
+	shelf  []workspace.Tree
+
+	planFile, keptPlan, stateFile []byte
+	events                        []journal.Event
+	ledger                        map[string]journal.Finished
+	inbox                         []journal.Note
+	stop, token                   bool
+
+	// steps counts changes to the world. The process dies in place of step crashAt.
+	steps, crashAt int
+	kill           context.CancelFunc
+	dead           bool
+	// afterStep runs under mu.
+	afterStep func()
+	// forgetful keeps no history, so that a benchmark weighs only Leopold's memory.
+	forgetful bool
+}
+
+var errDead = errors.New("the process is dead")
+
+func newWorld(seed uint64, items ...string) *world {
+	w := &world{
+		random: rand.New(rand.NewPCG(seed, 0)), settings: brief.Defaults(), afterStep: func() {},
+		trees: map[workspace.Tree]files{}, ledger: map[string]journal.Finished{}, token: true,
+		planFile: []byte("- [ ] " + strings.Join(items, "\n- [ ] ") + "\n"),
+	}
+	w.spaces = map[int]*space{0: {world: w, files: files{"shared": ""}}}
+	w.model = newModel()
+	return w
+}
+
+// step makes one change, unless the process has died or dies now.
+func (w *world) step(change func()) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.steps++; w.steps == w.crashAt {
+		w.dead = true
+		w.kill()
+	}
+	if w.dead {
+		return errDead
+	}
+	change()
+	w.afterStep()
+	return nil
+}
+
+func (w *world) look(read func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	read()
+}
+
+func (w *world) store(f files) workspace.Tree {
+	encoded, _ := json.Marshal(f)
+	tree := workspace.Tree(fmt.Sprintf("%x", sha256.Sum256(encoded))[:16])
+	w.trees[tree] = maps.Clone(f)
+	return tree
+}
+
+func (w *world) state() *journal.State {
+	var s *journal.State
+	if w.stateFile != nil {
+		if err := json.Unmarshal(w.stateFile, &s); err != nil {
+			panic(err)
+		}
+	}
+	return s
+}
+
+// run is one `leopold run`. It reports false if the process died.
+func (w *world) run(tb testing.TB) (conduct.Result, bool) {
+	tb.Helper()
+	ctx, kill := context.WithCancel(tb.Context())
+	defer kill()
+	config := conduct.Config{
+		Brief:   &brief.Brief{Mission: "Make the files.", Charter: "Keep it small.", Checks: []string{"check"}, Settings: w.settings},
+		Workers: agents{w}, Panels: agents{w}, Repo: repo{w}, Lock: lock{w}, Store: store{w},
+		Notify: func(context.Context, string, string, journal.Reason) error { return nil },
+	}
+	w.look(func() {
+		w.dead, w.kill = false, kill
+		config.State, config.Plan = w.state(), plan.Parse("PLAN.md", w.planFile)
+		if s := config.State; s != nil && s.Active {
+			config.Plan = plan.Resume("PLAN.md", w.keptPlan, s.Bindings)
+		} else if s != nil {
+			config.Plan = plan.Resume("PLAN.md", w.planFile, s.Bindings)
+		}
+	})
+	require.NoError(tb, config.Plan.Err())
+	run := conduct.New(config)
+	var result conduct.Result
+	if run.Begin(conduct.Launch{}) == nil {
+		result = run.Conduct(ctx)
+	}
+	alive := false
+	w.look(func() { alive = !w.dead })
+	return result, alive
+}
+
+func (w *world) named(name journal.Name) []journal.Event {
+	return slices.DeleteFunc(slices.Clone(w.events), func(e journal.Event) bool { return e.Name != name })
+}
+
+func (w *world) ticks() string {
+	var marks []byte
+	for _, item := range plan.Parse("PLAN.md", w.planFile).Items {
+		marks = append(marks, map[bool]byte{true: 'x', false: '-'}[item.Done])
+	}
+	return string(marks)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

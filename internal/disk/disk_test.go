@@ -1,0 +1,27 @@
+package disk_test
+
+import (
+	"io/fs"
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"leopold/internal/disk"
+)
+
+func TestReplaceKeepsASymlinkAndTheMode(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(dir+"/real", []byte("old"), 0o600))
+	require.NoError(t, os.Chmod(dir+"/real", 0o662))
+	require.NoError(t, os.Symlink("real", dir+"/link"))
+	require.NoError(t, disk.Replace(dir+"/link", []byte("new"), 0o644))
+
+	data, err := os.ReadFile(dir + "/real")
+	require.NoError(t, err)
+	assert.Equal(t, "new", string(data))
+	info, err := os.Stat(dir + "/real")
+	require.NoError(t, err)
+	assert.Equal(t, fs.FileMode(0o662), info.Mode())
+}
