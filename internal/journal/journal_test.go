@@ -63,7 +63,7 @@ func TestOnlyOneProcessHoldsTheRunEvenIfTheBriefIsDeleted(t *testing.T) {
 
 func TestEventsGoOnFromATornLineAndFromOtherWriters(t *testing.T) {
 	p, j := open(t)
-	write(t, p, project.Events, `{"ts":"yesterday","event":"old","item":3}`+"\n"+`{"event":"stop","seq":7}`+"\n"+`{"event":"cos`)
+	write(t, p, project.Events, `{"ts":"2026-06-17T15:00:00Z","event":"old","item":3}`+"\n"+`{"event":"stop","seq":7}`+"\n"+`{"event":"cos`)
 	say(t, j, "one")
 	require.NoError(t, journal.Record(p, journal.Event{Name: journal.GuardBlock}))
 	say(t, j, "two")

@@ -37,18 +37,27 @@ func (j *Journal) Protect(renew bool) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for _, log := range []*lines{j.events, j.ledger} {
-		spare := j.spare(project.File(filepath.Base(log.path)))
 		if !renew && !disk.Exists(log.path) && os.MkdirAll(j.project.Dir(), 0o755) == nil {
-			_ = os.Link(spare, log.path) // Without a spare the log starts again.
+			_ = os.Link(j.spareLog(log), log.path) // Without a spare the log starts again.
 		}
-		if err := log.open(); err != nil {
+		if err := j.openSpared(log); err != nil {
 			return err
 		}
-		// A second name costs nothing however long the log is. Where links fail, the open file still serves this process.
-		_ = disk.Remove(spare)
-		_ = os.Link(log.path, spare)
 	}
 	return j.mend()
+}
+
+func (j *Journal) spareLog(log *lines) string { return j.spare(project.File(filepath.Base(log.path))) }
+
+// openSpared opens a log and gives it a second name, which costs nothing however long it is.
+// Where links cannot be made, the open file still serves this process.
+func (j *Journal) openSpared(log *lines) error {
+	if err := log.open(); err != nil {
+		return err
+	}
+	_ = disk.Remove(j.spareLog(log))
+	_ = os.Link(log.path, j.spareLog(log))
+	return nil
 }
 
 // Keep renews the spare of one file.
@@ -104,18 +113,18 @@ func (j *Journal) mendOnce() error {
 			}
 		}
 	}
-	return errors.Join(j.events.putBack(), j.ledger.putBack())
+	return errors.Join(j.putBack(j.events), j.putBack(j.ledger))
 }
 
 // putBack writes a deleted log again from the file that is still open.
-func (l *lines) putBack() error {
+func (j *Journal) putBack(l *lines) error {
 	if l.file == nil || disk.Exists(l.path) {
 		return nil
 	}
 	deleted := l.file
 	defer deleted.Close()
 	*l = lines{path: l.path}
-	if err := l.open(); err != nil {
+	if err := j.openSpared(l); err != nil {
 		return err
 	}
 	_, err := io.Copy(l.file, io.NewSectionReader(deleted, 0, 1<<62))
