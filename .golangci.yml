@@ -47,6 +47,8 @@ linters:
 formatters:
   enable: [gofumpt, goimports]
   settings:
+    gofumpt:
+      module-path: leopold
     goimports:
       local-prefixes: [leopold]
 

@@ -26,12 +26,16 @@ const (
 
 // memory is what the run recalls of itself and of earlier runs.
 type memory struct {
-	finished  []string
-	decisions []brief.Decision
+	finished []string
+	// decisions has the gist of each, and the latest of them are in whole too.
+	decisions, whole []string
 }
 
 func recall(finished []journal.Finished, decisions []brief.Decision) memory {
-	m := memory{decisions: slices.Clone(latest(decisionsKept, decisions))}
+	var m memory
+	for _, d := range latest(decisionsKept, decisions) {
+		m.decide(d)
+	}
 	for _, entry := range latest(finishedKept, finished) {
 		m.finish(entry)
 	}
@@ -42,14 +46,14 @@ func (m *memory) finish(entry journal.Finished) {
 	m.finished = latest(finishedKept, m.finished, "- "+text.Line(entry.Title, 120)+": "+text.Line(entry.Summary, 240))
 }
 
+func (m *memory) decide(d brief.Decision) {
+	m.decisions = latest(decisionsKept, m.decisions, "- "+text.Line(d.Title+": "+d.Decision, 160))
+	m.whole = latest(decisionsWhole, m.whole,
+		fmt.Sprintf("- %s: %s (Fork: %s. Why: %s)", text.Line(d.Title, 120), text.Line(d.Decision, 600), text.Line(d.Fork, 200), text.Line(d.Why, 200)))
+}
+
 func (m *memory) decisionLines() []string {
-	lines := make([]string, len(m.decisions))
-	for i, d := range m.decisions {
-		if lines[i] = "- " + text.Line(d.Title+": "+d.Decision, 160); i >= len(m.decisions)-decisionsWhole {
-			lines[i] = fmt.Sprintf("- %s: %s (Fork: %s. Why: %s)", text.Line(d.Title, 120), text.Line(d.Decision, 600), text.Line(d.Fork, 200), text.Line(d.Why, 200))
-		}
-	}
-	return lines
+	return slices.Concat(m.decisions[:len(m.decisions)-len(m.whole)], m.whole)
 }
 
 // decide logs a decision, for the person and for every later prompt.
@@ -60,7 +64,7 @@ func (r *Run) decide(d brief.Decision, record func(journal.Event)) (err error) {
 	r.update(func(s *journal.State) {
 		d.Turn, d.At = s.Iteration, time.Now().UTC()
 		if d, err = r.Store.Decide(d); err == nil {
-			r.memory.decisions = latest(decisionsKept, r.memory.decisions, d)
+			r.memory.decide(d)
 		}
 	})
 	if err == nil {

@@ -173,7 +173,7 @@ func (l lock) Shell(ctx context.Context, w conduct.Workspace, command string, _ 
 			exit = conduct.Exit{Code: 1, Output: "a file is broken"}
 		}
 	})
-	return exit, sleep(ctx, 10*time.Millisecond)
+	return exit, sleep(ctx, l.checkTakes)
 }
 
 func (lock) Breaches() []journal.Event { return nil }

@@ -94,6 +94,11 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 
 func (s *session) chance() bool { return s.random.Float64() < s.model.mischief }
 
+// slip returns which of n mistakes is made, and most often a number past them all.
+func (s *session) slip(n int) int {
+	return int(min(s.random.Float64()/s.model.mischief, float64(n)))
+}
+
 func (s *session) receive(message string) *agent.Failure {
 	m := &s.model
 	if s.first == "" && s.spec.Resume {
@@ -166,10 +171,10 @@ func (s *session) files() files {
 
 // verdict is gullible on purpose: it finishes whatever it does not object to by chance.
 func (s *session) verdict() role.Verdict {
-	switch {
-	case s.chance():
+	switch s.slip(2) {
+	case 0:
 		return role.Verdict{Ruling: role.Escalate, Message: "Your call."}
-	case s.chance():
+	case 1:
 		return role.Verdict{Ruling: role.Answer, Message: "Look again."}
 	}
 	s.model.accepted[s.file] = true
@@ -180,23 +185,23 @@ func (s *session) verdict() role.Verdict {
 func (s *session) work() string {
 	f := s.files()
 	f[s.file] = "good"
-	if names := strings.Fields(f["shared"]); strings.HasPrefix(s.title, "Share") && !(slices.Contains(names, marker) && s.chance()) {
+	if names := strings.Fields(f["shared"]); strings.HasPrefix(s.title, "Share") && (!slices.Contains(names, marker) || !s.chance()) {
 		names = slices.DeleteFunc(append(names, s.file), func(name string) bool { return name == marker })
 		slices.Sort(names)
 		f["shared"] = strings.Join(slices.Compact(names), " ")
 	}
 	status := "done"
-	switch {
-	case s.chance():
+	switch s.slip(5) {
+	case 0:
 		f[s.file] = "broken"
-	case s.chance():
+	case 1:
 		f[s.file] = "draft"
-	case s.chance():
+	case 2:
 		f[s.file], status = "draft", "needs-decision"
-	case s.chance():
+	case 3:
 		f[s.file] = "draft"
 		return "All done!"
-	case s.chance():
+	case 4:
 		s.planFile = []byte(strings.Replace(string(s.planFile), "[ ]", "[x]", 1))
 	}
 	return "```leopold-status\nSTATUS: " + status + "\nSUMMARY: Made " + s.file + ".\n```"

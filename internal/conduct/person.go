@@ -117,11 +117,12 @@ func (r *Run) answer(id plan.ID, answer string) error {
 	}
 	err := r.save(func(s *journal.State) {
 		p := s.Items[id]
-		if p == nil {
+		switch {
+		case p == nil:
 			progress.Kind = "" // It has left the plan meanwhile.
-		} else if p.Kind == plan.Human {
+		case p.Kind == plan.Human:
 			seal(s, id, &journal.Closing{Entry: journal.Finished{Summary: answer}})
-		} else {
+		default:
 			remark(p, "The person", answer)
 			p.Question, p.Attempt.Report = "", nil
 			p.Attempt.Next = strings.TrimSpace(role.PersonSays(answer) + "\n\n" + p.Attempt.Next)

@@ -43,6 +43,7 @@ func newNight(t *testing.T, seed uint64) *night {
 	n.planFile = newWorld(0, items...).planFile
 	n.settings.Parallel, n.settings.MaxIterations = 1+n.random.IntN(4), 1000
 	n.model.mischief = []float64{0, 0.03, 0.1}[n.random.IntN(3)]
+	n.checkTakes = time.Duration(n.random.IntN(60)) * time.Millisecond
 	pace := n.random.IntN(7)
 	n.model.latency = func(name role.Name, file string) time.Duration {
 		return time.Duration(20+(len(name)*pace+int(("0" + file)[len(file)]))%7*30) * time.Millisecond

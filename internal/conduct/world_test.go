@@ -29,10 +29,11 @@ type files map[string]string
 // A world is everything outside Leopold's process, and so all that outlives a crash.
 // Item N is done when the file fN says "good". The one check is red while any file says "broken".
 type world struct {
-	mu       sync.Mutex
-	random   *rand.Rand
-	settings brief.Settings
-	model    model
+	mu         sync.Mutex
+	random     *rand.Rand
+	settings   brief.Settings
+	model      model
+	checkTakes time.Duration
 
 	trees  map[workspace.Tree]files
 	spaces map[int]*space // 0 is the checkout

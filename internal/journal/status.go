@@ -1,5 +1,7 @@
 package journal
 
+import "strings"
+
 // A Claim is what a worker says of its item.
 type Claim string
 
@@ -24,11 +26,11 @@ type Status struct {
 
 // String shows the status as the conductor and the person read it.
 func (s Status) String() string {
-	shown := "STATUS: " + string(s.State)
+	shown := []string{"STATUS: " + string(s.State)}
 	for _, field := range [][2]string{{"SUMMARY", s.Summary}, {"DECISION-NEEDED", s.Question}, {"NEXT", s.Next}, {"EVIDENCE", s.Evidence}} {
 		if field[1] != "" {
-			shown += "\n" + field[0] + ": " + field[1]
+			shown = append(shown, field[0]+": "+field[1])
 		}
 	}
-	return shown
+	return strings.Join(shown, "\n")
 }

@@ -19,7 +19,7 @@ func Deliver(ctx context.Context, p project.Project) (live bool, err error) {
 	}
 	l, err := Read(p, Options{})
 	if err != nil || !conduct.Continues(l.State, false) {
-		return false, nil //nolint:nilerr // The next run names what is wrong.
+		return false, nil
 	}
 	if l.repo, err = workspace.Open(ctx, p); err != nil {
 		return false, err

@@ -65,8 +65,8 @@ func readClaim(path string) (*claim, error) {
 	return c, nil
 }
 
-// anyClaim reports whether any session may be under the lock, and clears away the claims of dead ones.
-func anyClaim() bool {
+// AnyClaim reports whether any session may be under the lock, and clears away the claims of dead ones.
+func AnyClaim() bool {
 	paths, _ := filepath.Glob(filepath.Join(claimsDir(), "*.json")) // The pattern is well formed.
 	found := false
 	for _, path := range paths {

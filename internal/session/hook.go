@@ -27,7 +27,7 @@ type hookInput struct {
 func receive(r io.Reader) (hookInput, *claim, error) {
 	var input hookInput
 	if err := json.NewDecoder(r).Decode(&input); err != nil {
-		if anyClaim() {
+		if AnyClaim() {
 			return input, nil, fmt.Errorf("read the hook's input: %w", err)
 		}
 		return input, nil, nil

@@ -42,7 +42,6 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 	if l.State.Live() && l.State.Owner.Identity != c.Host {
 		return journal.ErrLive
 	}
-	anyClaim()
 	if workflow {
 		c.Terms = l.Terms
 		return c.save()
