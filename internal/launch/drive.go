@@ -54,16 +54,17 @@ func (l *Launch) conduct(ctx context.Context, run *conduct.Run, show func(journa
 // memoir is what a long-term memory is told of a complete run.
 func (l *Launch) memoir(s *journal.State, result conduct.Result) string {
 	lines := []string{"A Leopold run that began on " + s.StartedAt.Format("2006-01-02") + ". " + result.Reason.Headline() + "."}
-	finished, _ := journal.ReadLedger(l.Project) // A memory with less in it is still worth having.
-	for _, entry := range finished {
-		if entry.Run == s.Run {
-			lines = append(lines, "- Done: "+entry.Title+". "+entry.Summary)
-		}
-	}
+	// Decisions come first, as a long memory is recalled from its start. One with less in it is still worth having.
 	decisions, _ := brief.ReadDecisions(l.Project)
 	for _, d := range decisions {
 		if !d.At.Before(s.StartedAt) {
 			lines = append(lines, "- Decided: "+d.Title+". "+d.Decision+" Why: "+d.Why)
+		}
+	}
+	finished, _ := journal.ReadLedger(l.Project)
+	for _, entry := range finished {
+		if entry.Run == s.Run {
+			lines = append(lines, "- Done: "+entry.Title+". "+entry.Summary)
 		}
 	}
 	return strings.Join(lines, "\n")

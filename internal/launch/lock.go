@@ -60,7 +60,7 @@ func (k *lock) Secure(spec agent.Spec, w conduct.Workspace, readOnly bool) agent
 	g := k.guard(w, readOnly)
 	spec.Guard, spec.Env = g.Tool, slices.Concat(k.below.Env(), extension.WorkerEnv())
 	if k.launch.Brief.Settings.Sandbox && spec.Access == agent.Work {
-		spec.Sandbox = g.Sandbox()
+		spec.Sandbox, spec.Env = g.Sandbox(), slices.Concat(k.below.SandboxEnv(), extension.WorkerEnv())
 	}
 	return spec
 }
