@@ -99,8 +99,9 @@ func TestOnlySilenceIsAStall(t *testing.T) {
 				assert.Equal(t, 1, turn.Calls)
 				turn, err = s.Send(t.Context(), message)
 			}
-			assert.NoError(t, err, name)
-			assert.Contains(t, turn.Text, "ok", name)
+			if assert.NoError(t, err, name) {
+				assert.Contains(t, turn.Text, "ok", name)
+			}
 		})
 	}
 	all.Wait()
