@@ -220,6 +220,7 @@ func TestADoubtfulCheckIsNamed(t *testing.T) {
 		"`make test`":                    "not a bullet",
 		"-make test":                     "not a bullet",
 		"make test":                      "not a bullet",
+		"- `a`, ` `":                     "no command between the backticks",
 		"- don't skip tests":             "is not a shell command",
 		"- make test\n  which is a must": "not clear where this command ends",
 	} {

@@ -3,6 +3,7 @@ package brief
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -52,7 +53,7 @@ func commandsIn(content string) (commands []string, doubt string, err error) {
 	if found && !strings.ContainsAny(before, "#(—–") {
 		doubt = fmt.Sprintf("only %q is run; to run %q too, give it a bullet of its own", text.Line(commands[0], 60), text.Line(code, 60))
 	}
-	if commands[0] == "" {
+	if slices.Contains(commands, "") {
 		return nil, "", errors.New("there is no command between the backticks")
 	}
 	return commands, doubt, nil

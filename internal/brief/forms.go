@@ -61,7 +61,9 @@ var (
 	modelPattern    = markdown.Pattern(`^[\w][\w.:/@\[\]-]*$`)
 )
 
-func ungrouped(number string) string { return strings.NewReplacer(",", "", "_", "").Replace(number) }
+func ungrouped(number string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(number, ",", ""), "_", "")
+}
 
 func count(field *int, least, most int) form {
 	allowed := fmt.Sprintf("a whole number from %d", least)

@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
+	"sync"
 
 	"leopold/internal/markdown"
 )
@@ -26,24 +25,26 @@ var (
 	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=|](.*)$")
 	// As in the check "PARALLEL=4 make test".
 	envPrefix     = markdown.Pattern(`^\w+=\S*\s+[^\s#]`)
+	keySpelling   = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "") })
 	remarkPattern = markdown.Pattern(`(?:^|\s)(?:#|//|[—–]|--?\s|\().*$|#.*$`)
 )
 
 // guardrails is one reading of GUARDRAILS.md.
 type guardrails struct {
 	*Brief
-	name    string
-	doc     *markdown.Document
-	table   []setting
-	setOn   map[string]int // the line that set each key
-	retired []string
+	name string
+	doc  *markdown.Document
+	// table sets the brief's settings, and trial only tries a value out.
+	table, trial []setting
+	setOn        map[string]int // the line that set each key
+	retired      []string
 	// taken marks the lines that are settings or checks, and so are not prose.
 	taken []bool
 	errs  []error
 }
 
 func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
-	g := &guardrails{Brief: b, name: name, doc: doc, table: table(&b.Settings), setOn: map[string]int{}}
+	g := &guardrails{Brief: b, name: name, doc: doc, table: table(&b.Settings), trial: table(&Settings{}), setOn: map[string]int{}}
 	g.taken = make([]bool, len(doc.Lines))
 	for i, line := range doc.Lines {
 		if match := bulletPattern().FindStringSubmatch(line.Text); match != nil && line.Live() {
@@ -56,8 +57,8 @@ func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
 		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: these settings of the original Leopold mean nothing here: %s",
 			name, strings.Join(g.retired, ", ")))
 	}
-	if doc.Unclosed.End > 0 {
-		g.warn(doc.Unclosed.Start, "this fence or comment is never closed, so no setting or check below it counts")
+	for _, doubt := range doc.Doubts {
+		g.warn(doubt.Line-1, "%s", doubt.Message)
 	}
 	g.readChecks()
 	b.Guardrails = g.prose()
@@ -85,7 +86,7 @@ func cutPair(s string) (key, value string, found bool) {
 	if match == nil || envPrefix().MatchString(s) {
 		return "", "", false
 	}
-	key = strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "").Replace(strings.ToLower(strings.TrimSpace(match[2])))
+	key = keySpelling().Replace(strings.ToLower(strings.TrimSpace(match[2])))
 	value = strings.TrimSpace(match[4])
 	if opened := match[1]; opened != "" && match[3] == "" {
 		// The emphasis closes after the colon or after the value.
@@ -107,16 +108,12 @@ func withoutRemark(value string) string {
 func (g *guardrails) readBullet(line int, content string) {
 	key, value, found := cutPair(content)
 	if !found {
-		// As in "- max_iterations 10".
-		key, value, _ = cutPair(strings.Replace(content, " ", ":", 1))
-		if s, known := lookup(table(&Settings{}), key); known && s.form.name != commandName && s.form.read(withoutRemark(value)) {
-			g.warn(line, "%s is not set, because it has no colon; write `- %s: %s`", key, key, withoutRemark(value))
-		}
+		g.noticeMissingColon(line, content)
 		return
 	}
 	s, known := lookup(g.table, key)
 	switch {
-	case known && isSentence(s, value):
+	case known && g.isSentence(s, value):
 		g.warn(line, "this reads as prose, so it does not set %s, which takes %s", key, s.form.allowed)
 		return
 	case known && s.form.name == commandName:
@@ -140,12 +137,12 @@ func (g *guardrails) readBullet(line int, content string) {
 }
 
 // isSentence tells "Review: anything that touches money" from a bad value. Only a key that is a plain word can open one.
-func isSentence(s setting, value string) bool {
+func (g *guardrails) isSentence(s setting, value string) bool {
 	words := strings.Fields(withoutRemark(value))
 	if len(words) < 4 || strings.Contains(s.key, "_") || s.form.name == commandName {
 		return false
 	}
-	trial, _ := lookup(table(&Settings{}), s.key)
+	trial, _ := lookup(g.trial, s.key)
 	return !trial.form.read(words[0])
 }
 
@@ -189,43 +186,6 @@ func (g *guardrails) applyBudgets(line int, value string) {
 	}
 	if len(times) > 0 {
 		g.apply(line, "time_budget", strings.Join(times, " "))
-	}
-}
-
-// noticeNearMiss warns of a key that is a slip away from a known one, or that has the shape of a setting.
-func (g *guardrails) noticeNearMiss(line int, key, value string) {
-	if len(strings.Fields(value)) > 3 && !strings.Contains(g.doc.Lines[line].Text, key+":") {
-		return
-	}
-	nearest, least := "", 4
-	for _, s := range table(&Settings{}) {
-		distance := levenshtein.ComputeDistance(key, s.key)
-		related := strings.Contains("_"+s.key+"_", "_"+key+"_") || strings.Contains("_"+key+"_", "_"+s.key+"_")
-		if related && s.form.name != commandName && s.form.read(value) {
-			distance = min(distance, 3)
-		} else if distance > 1+len(s.key)/6 {
-			continue
-		}
-		if distance < least {
-			nearest, least = s.key, distance
-		}
-	}
-	if nearest != "" {
-		g.warn(line, "%s is not a setting, so it is ignored; did you mean %s?", key, nearest)
-	} else if strings.Contains(key, "_") && strings.Contains(g.doc.Lines[line].Text, key+":") && len(strings.Fields(value)) == 1 {
-		g.warn(line, "%s is not a setting, so it is ignored", key)
-	}
-}
-
-// noticeStraySetting warns of a good setting that is not a bullet, such as one in a quote or a table.
-func (g *guardrails) noticeStraySetting(line int) {
-	key, value, found := cutPair(strings.TrimLeft(g.doc.Lines[line].Text, " \t>|-"))
-	if !found {
-		return
-	}
-	value, _, _ = strings.Cut(withoutRemark(value), "|")
-	if s, known := lookup(table(&Settings{}), key); known && s.form.read(value) && s.form.name != commandName {
-		g.warn(line, "%s is not set, because this is not a plain bullet; write `- %s: %s`", key, key, strings.TrimSpace(value))
 	}
 }
 

@@ -61,31 +61,34 @@ type Document struct {
 	Bullets  []Bullet
 	Headings []Heading
 	Fences   []Span
-	// Unclosed is the fence or comment that swallows the rest of the file. It is empty if there is none.
-	Unclosed Span
+	// Doubts are the places where the file probably does not say what its author meant.
+	Doubts []Problem
 
 	source []byte
 }
 
-// An Error is a reason why a file cannot be outlined.
-type Error struct {
+// A Problem is something wrong with a file.
+type Problem struct {
 	// Line counts from 1.
 	Line    int
 	Message string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("%d: %s", e.Line, e.Message) }
+func (p *Problem) Error() string { return fmt.Sprintf("%d: %s", p.Line, p.Message) }
 
-// Parse outlines source as CommonMark. Its error is an *Error.
+// Parse outlines source as CommonMark. Its error is a *Problem.
 func Parse(source []byte) (*Document, error) {
 	if len(source) > MaxSize {
-		return nil, &Error{1, ErrTooBig.Error()}
+		return nil, &Problem{1, ErrTooBig.Error()}
 	}
 	decoded := Decode(source)
 	if before, _, found := strings.Cut(decoded, "\x00"); found {
-		return nil, &Error{strings.Count(before, "\n") + 1, "the file holds NUL bytes; save it as plain text in UTF-8"}
+		return nil, &Problem{strings.Count(before, "\n") + 1, "the file holds NUL bytes; save it as plain text in UTF-8"}
 	}
 	d := &Document{source: source}
+	if before, _, found := strings.Cut(decoded, "\uFFFD"); found {
+		d.doubt(strings.Count(before, "\n"), "some characters from here on cannot be read; save the file as UTF-8")
+	}
 	d.split(decoded)
 	d.hideFrontMatter()
 	if err := d.outline(); err != nil {
@@ -93,6 +96,15 @@ func Parse(source []byte) (*Document, error) {
 	}
 	return d, nil
 }
+
+func (d *Document) doubt(line int, message string) {
+	d.Doubts = append(d.Doubts, Problem{line + 1, message})
+}
+
+const escape = '\x1b'
+
+// Text pasted from a terminal may bring its colours along.
+var colourCode = Pattern(`\x1b\[[\d;]*[mK]`)
 
 // split finds the lines. Decoding neither adds nor drops a '[', so the nth in the text is the nth in the source.
 func (d *Document) split(decoded string) {
@@ -104,10 +116,13 @@ func (d *Document) split(decoded string) {
 		for left := strings.Count(text, "["); left > 0 && next < len(d.source); next += units.width {
 			if units.holds(d.source, next, '[') {
 				left--
-				if line.bracket < 0 {
+				if line.bracket < 0 && !units.holds(d.source, next-units.width, escape) {
 					line.bracket = next
 				}
 			}
+		}
+		if strings.ContainsRune(text, escape) {
+			line.Text = colourCode().ReplaceAllString(line.Text, "")
 		}
 		d.Lines = append(d.Lines, line)
 	}

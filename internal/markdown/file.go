@@ -93,7 +93,7 @@ func (u codeUnits) encode(s string) []byte {
 
 // holds reports whether the unit whose low byte is at offset is the ASCII character c.
 func (u codeUnits) holds(source []byte, offset int, c byte) bool {
-	if offset-u.low+u.width > len(source) || source[offset] != c {
+	if offset < 0 || offset-u.low+u.width > len(source) || source[offset] != c {
 		return false
 	}
 	return u.width == 1 || source[offset^1] == 0

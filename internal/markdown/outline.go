@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -27,7 +28,7 @@ func (d *Document) outline() error {
 	}
 	root := o.blockParser().Parse(source)
 	if o.tooDeep > 0 {
-		return &Error{o.tooDeep, fmt.Sprintf("nested more than %d levels deep; flatten the list", MaxDepth)}
+		return &Problem{o.tooDeep, fmt.Sprintf("nested more than %d levels deep; flatten the list", MaxDepth)}
 	}
 	o.walk(root, len(d.Lines), -1)
 	o.closeSections()
@@ -146,7 +147,7 @@ func (o *outliner) code(node *ast.CodeBlock, span Span) {
 	o.cast(span, Fenced)
 	o.Fences = append(o.Fences, span)
 	if held := node.Value.Segments(); len(held) > 0 && o.lineAt(held[len(held)-1].Start) == len(o.Lines)-1 {
-		o.Unclosed = span
+		o.doubt(span.Start, "this code fence is never closed, so nothing below it counts")
 	}
 }
 
@@ -160,7 +161,7 @@ func (o *outliner) html(node *ast.HTMLBlock, span Span) {
 	// although CommonMark ends the block with the bullet.
 	for span.End = span.Start + 1; !strings.Contains(o.Lines[span.End-1].Text, "-->"); span.End++ {
 		if span.End == len(o.Lines) {
-			o.Unclosed = span
+			o.doubt(span.Start, "this comment is never closed, so nothing below it counts")
 			o.cast(span, Hidden)
 			return
 		}
@@ -174,6 +175,9 @@ func (o *outliner) html(node *ast.HTMLBlock, span Span) {
 
 func (o *outliner) dropComments(span Span) {
 	lines := o.Lines[span.Start:span.End]
+	if !slices.ContainsFunc(lines, func(l Line) bool { return strings.Contains(l.Text, "<!--") }) {
+		return
+	}
 	texts := make([]string, len(lines))
 	for i, line := range lines {
 		texts[i] = line.Text

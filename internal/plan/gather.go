@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"sort"
 	"strings"
 
 	"leopold/internal/markdown"
@@ -74,6 +75,8 @@ func (d *draft) linesByItem() [][]int {
 		} else if word, _ := cutMarker(d.content(i)); word != "" && d.doc.Lines[i].Live() && !skipping {
 			if item = above; item == none {
 				d.report(Error, i+1, "@%s has no box above it; move it under its item", word)
+			} else if d.headingBetween(lines[item][0], i) {
+				d.report(Warning, i+1, "@%s belongs to item %d, although a heading comes between them", word, d.Items[item].Number)
 			}
 		}
 		if item != none {
@@ -81,6 +84,12 @@ func (d *draft) linesByItem() [][]int {
 		}
 	}
 	return lines
+}
+
+func (d *draft) headingBetween(first, last int) bool {
+	headings := d.doc.Headings
+	next := sort.Search(len(headings), func(i int) bool { return headings[i].Start > first })
+	return next < len(headings) && headings[next].Start < last
 }
 
 // A wording sorts the lines of one item into text and markers.
@@ -106,6 +115,10 @@ func (w *wording) read(lines []int) {
 	}
 	w.item.Text = strings.TrimSpace(strings.Join(w.text, "\n"))
 	first, _, _ := strings.Cut(w.item.Text, "\n")
+	if w.text[0] == "" && looksLikeBox(first) {
+		// A box with no words of its own is known by its first step.
+		_, first, _ = strings.Cut(first, "]")
+	}
 	w.item.Title = strings.TrimSpace(first)
 	switch {
 	case w.item.Kind == Tool:
@@ -147,6 +160,9 @@ func (w *wording) readLine(line int) {
 	case info.opens:
 		mark := string(w.source[w.boxes[info.box].offset])
 		kept = markdown.Outdent(source.Text[:info.column], w.indent) + "[" + mark + "] " + w.readOpening(line, true)
+	case isKindMarker(word) && source.Role == markdown.Literal && !info.skipped:
+		// It may be a decorator in a code sample, and a wrong guess would hand prose to the shell.
+		w.report(Error, line+1, "@%s is indented as code; put it right under its box, or put code in a fence", word)
 	case word != "" && source.Live() && !info.skipped:
 		if kept = w.readMarker(line+1, word, rest); kept == "" {
 			return

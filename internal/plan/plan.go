@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"leopold/internal/markdown"
 	"leopold/internal/text"
@@ -59,7 +60,9 @@ type Item struct {
 
 // String names the item in a message.
 func (it *Item) String() string {
-	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title, 60))
+	const width = 60
+	// Cutting first keeps many messages about one huge title from taking quadratic time.
+	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title[:min(len(it.Title), 8*width)], width))
 }
 
 // A Severity says whether a diagnostic keeps the plan from running.
@@ -109,19 +112,15 @@ func Read(path string) (*Plan, error) {
 	return Parse(path, source), nil
 }
 
-// shownErrors keeps a plan that is wrong throughout from flooding a terminal or a notification.
-const shownErrors = 20
+// shownMessages keeps a plan that is wrong throughout from flooding a terminal or a notification.
+const shownMessages = 50
 
 // Err returns the plan's errors, one a line, or nil if it can run.
 func (p *Plan) Err() error {
-	var errs []error
-	for _, message := range p.messages(Error) {
-		errs = append(errs, errors.New(message))
+	if messages := p.messages(Error); len(messages) > 0 {
+		return errors.New(strings.Join(messages, "\n"))
 	}
-	if more := len(errs) - shownErrors; more > 0 {
-		errs = append(errs[:shownErrors], fmt.Errorf("%s: and %s", p.Name, text.Count(more, "more error")))
-	}
-	return errors.Join(errs...)
+	return nil
 }
 
 // Warnings returns the plan's warnings, each with its file and line.
@@ -129,10 +128,18 @@ func (p *Plan) Warnings() []string { return p.messages(Warning) }
 
 func (p *Plan) messages(severity Severity) []string {
 	var messages []string
+	more := 0
 	for _, d := range p.Diagnostics {
-		if d.Severity == severity {
+		switch {
+		case d.Severity != severity:
+		case len(messages) < shownMessages:
 			messages = append(messages, fmt.Sprintf("%s:%d: %s", p.Name, d.Line, d.Message))
+		default:
+			more++
 		}
+	}
+	if more > 0 {
+		messages = append(messages, fmt.Sprintf("%s: and %s; `leopold graph --json` lists all", p.Name, text.Count(more, "more "+string(severity))))
 	}
 	return messages
 }

@@ -77,6 +77,9 @@ func TestWhatCountsAsAnItem(t *testing.T) {
 		"unclosed fence":       {"- [ ] a\n\n```\n- [ ] lost\n", "1 a", []int{3}},
 		"unclosed comment":     {"- [ ] a\n\n<!--\n- [ ] lost\n", "1 a", []int{3}},
 		"pasted spaces":        {"-\u00a0[ ]\u00a0a\n\u200b- [ ] b\n- [\u00a0] x\n", "1 a; 2 b", []int{3}},
+		"pasted colours":       {"\x1b[32m- [x] a\x1b[0m\n- [ ] b\n", "1x a; 2 b", nil},
+		"another encoding":     {"- [ ] a\n- [ ] caf\xe9\n", "1 a; 2 caf\uFFFD", []int{2}},
+		"a marker far below":   {"- [ ] a\n\n# Notes\n@human review is due\n", "1 a", []int{4}},
 		"old Mac line ends":    {"- [ ] a\r- [x] b\r", "1 a; 2x b", nil},
 		"task sections": {
 			"- [ ] stray\n## Task 1: a\n- [x] s\n#### More\n- [x] t\n## **Task 2:** b\n- [x] s\n- [ ] t\n## Task 3: none\n# End\n- [ ] stray\n",
@@ -152,36 +155,37 @@ func TestSignalsAndRoutes(t *testing.T) {
 
 func TestErrorsNameFileAndLine(t *testing.T) {
 	for source, want := range map[string]string{
-		"":                                  "PLAN.md:1: the plan has no boxes",
-		"1. Build it\n- [~] or this\n":      "PLAN.md:1: the plan has no boxes",
-		"-\x00 \x00[\x00":                   "PLAN.md:1: the file holds NUL bytes",
-		list("a", "(after: 9) b"):           "PLAN.md:2: dangling-edge: item 2 (b) refers to item 9",
-		list("(after: 0) a"):                "PLAN.md:1: dangling-edge",
-		list("a\n  @on ok -> 7"):            "PLAN.md:2: dangling-edge",
-		list("a", "(after: 1-3) b"):         `PLAN.md:2: "1-3" is not an item number`,
-		list("(after: 1) a"):                "PLAN.md:1: cycle",
-		list("a\n  @on ok ->"):              "PLAN.md:2: \"@on ok ->\" is not a route",
-		list("a\n  @on ok -> 2, 3", "b"):    "is not a route",
-		list("a\n  @emit 9lives"):           "PLAN.md:2: \"9lives\" cannot name a signal",
-		list("a\n  @scenario"):              "PLAN.md:2: @scenario has nothing after it",
-		list("a\n  @needs key"):             "PLAN.md:1: unmet-need",
-		list("@node robot a"):               `PLAN.md:1: "robot" is not a kind`,
-		list("@tool"):                       "PLAN.md:1: item 1 is a @tool with no command",
-		list("@tool make\n  - [ ] s"):       "cannot have steps",
-		list("a", "(after: 1)"):             "PLAN.md:2: item 2 has no text",
-		list("@emit key"):                   "PLAN.md:1: @emit cannot sit on a box's own line",
-		list("a\n  - [ ] @human Approve"):   "PLAN.md:2: @human cannot be honoured on a step",
-		"@scenario early\n\n" + list("a"):   "PLAN.md:1: @scenario has no box above it",
-		list("a\n  @needs k\n  @emit k"):    "PLAN.md:1: unreachable",
-		strings.Repeat("- ", 65) + "[ ] a":  "PLAN.md:1: nested more than 64 levels",
-		strings.Repeat("> ", 1<<20) + "a":   "PLAN.md:1: nested more than 64 levels",
-		strings.Repeat("- [ ] a\n", 10_001): "PLAN.md:10001: the plan has more than 10000 boxes",
+		"":                                       "PLAN.md:1: the plan has no boxes",
+		"1. Build it\n- [~] or this\n":           "PLAN.md:1: the plan has no boxes",
+		"-\x00 \x00[\x00":                        "PLAN.md:1: the file holds NUL bytes",
+		list("a", "(after: 9) b"):                "PLAN.md:2: dangling-edge: item 2 (b) refers to item 9",
+		list("(after: 0) a"):                     "PLAN.md:1: dangling-edge",
+		list("a\n  @on ok -> 7"):                 "PLAN.md:2: dangling-edge",
+		list("a", "(after: 1-3) b"):              `PLAN.md:2: "1-3" is not an item number`,
+		list("(after: 1) a"):                     "PLAN.md:1: cycle",
+		list("a\n  @on ok ->"):                   "PLAN.md:2: \"@on ok ->\" is not a route",
+		list("a\n  @on ok -> 2, 3", "b"):         "is not a route",
+		list("a\n  @emit 9lives"):                "PLAN.md:2: \"9lives\" cannot name a signal",
+		list("a\n  @scenario"):                   "PLAN.md:2: @scenario has nothing after it",
+		list("a\n  @needs key"):                  "PLAN.md:1: unmet-need",
+		list("@node robot a"):                    `PLAN.md:1: "robot" is not a kind`,
+		list("@tool"):                            "PLAN.md:1: item 1 is a @tool with no command",
+		list("@tool make\n  - [ ] s"):            "cannot have steps",
+		list("a", "(after: 1)"):                  "PLAN.md:2: item 2 has no text",
+		list("a\n\n      @tool\n      def f():"): "PLAN.md:3: @tool is indented as code",
+		list("@emit key"):                        "PLAN.md:1: @emit cannot sit on a box's own line",
+		list("a\n  - [ ] @human Approve"):        "PLAN.md:2: @human cannot be honoured on a step",
+		"@scenario early\n\n" + list("a"):        "PLAN.md:1: @scenario has no box above it",
+		list("a\n  @needs k\n  @emit k"):         "PLAN.md:1: unreachable",
+		strings.Repeat("- ", 65) + "[ ] a":       "PLAN.md:1: nested more than 64 levels",
+		strings.Repeat("> ", 1<<20) + "a":        "PLAN.md:1: nested more than 64 levels",
+		strings.Repeat("- [ ] a\n", 10_001):      "PLAN.md:10001: the plan has more than 10000 boxes",
 
 		list("(after: 3) a", "(after: 1) b", "(after: 2) c"):       "cycle: item 1 (a) waits for itself (1 after 3 after 2 after 1)",
 		list("a", "(after: 1) b\n  @on fail -> 1"):                 "PLAN.md:1: cycle",
 		"- [ ] x\n# Task 1: a\n- [ ] (after: 1) s\n":               "PLAN.md:3: dangling-edge",
 		list("a\n  @needs k", "(after: 1) b\n  @emit k"):           "PLAN.md:1: unreachable",
-		strings.Repeat("- [ ] (after: 99) a\n", 25):                "PLAN.md: and 5 more errors",
+		strings.Repeat("- [ ] (after: 99) a\n", 55):                "PLAN.md: and 5 more errors",
 		"- [ ] a\n" + strings.Repeat("\n", markdown.MaxSize) + "b": "over the limit of 4 MiB",
 	} {
 		assert.ErrorContains(t, parse(source).Err(), want)
@@ -235,7 +239,7 @@ func utf16(order unicode.Endianness, s string) []byte {
 
 func TestTickingChangesOnlyTheMarks(t *testing.T) {
 	// In UTF-16, 字 and 孛 hold the byte of '['.
-	const layout = "- [%[1]s] café [ ] 字孛😀\n  - [%[2]s] done\n  - [%[1]s] é[x]\n\n```\n- [ ] no\n```\n1. [ ] b"
+	const layout = "\x1b[1m- [%[1]s] café [ ] 字孛😀\n  - [%[2]s] done\n  - [%[1]s] é[x]\n\n```\n- [ ] no\n```\n1. [ ] b"
 	for name, encode := range encodings {
 		t.Run(name, func(t *testing.T) {
 			source := encode(fmt.Sprintf(layout, " ", "X"))

@@ -1,7 +1,10 @@
 package plan_test
 
 import (
+	"errors"
+	"flag"
 	"fmt"
+	"log"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +15,14 @@ import (
 
 	"leopold/internal/plan"
 )
+
+// The properties see the same cases on every run, unless -rapid.seed asks for others.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+}
 
 // Whatever is inserted, moved, deleted or wrongly marked, the ticks afterwards are Leopold's and references keep their items.
 func TestEditsNeverChangeWhatIsDone(t *testing.T) {
@@ -90,25 +101,43 @@ func FuzzParse(f *testing.F) {
 		f.Add(encodings[name]("# Task 1: é\n- [ ] a\n\t- [x] b <!-- c -->\n"), []byte("- [x] a"))
 		f.Add(encodings[name]("- [x] a\n  - [ ] @tool `b`\n  @on exit!=0 -> 3\n1. [ ] (after: 1) c\n   @needs exit\n> ```"), []byte("- [ ] a\n- [x] c"))
 	}
-	f.Fuzz(func(t *testing.T, source, edited []byte) {
-		p := plan.Parse("PLAN.md", source)
-		require.Len(t, p.InFileOrder().Survey(nil), len(p.Items))
-		if p.Err() != nil {
-			return
-		}
-		if next, _, err := p.Follow(edited); err == nil {
-			requireResumes(t, next)
-		}
-		for _, item := range p.Items {
-			p = p.Tick(item.ID)
-		}
-		require.Zero(t, plan.Parse("PLAN.md", p.Source()).Open())
-		require.Len(t, p.Source(), len(source))
-		for i, b := range p.Source() {
-			require.True(t, b == source[i] || b == 'x' && source[i] == ' ', "byte %d changed", i)
-		}
-		requireResumes(t, p)
+	f.Fuzz(func(t *testing.T, source, edited []byte) { requireSound(t, source, edited) })
+}
+
+func TestAnyMixOfMarkdownTicksSoundly(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		"\n", "\n", "\n- [ ] a", "\n- [x] a", "\n  - [ ] b", "\n  - [x] b", "\n\t1. [ ] c", "\n- [~] d", "\n- [ ] (after: 1) e", "\n- ", "\n  ",
+		"\n# Task 1: f", "\n# g", "\n---", "\n===", "\n```", "\n> ", "<!--", "-->", "\n<div>", "\n@on ok -> 2", "\n@emit k", "\n@tool x",
+		"[ ] ", "[", "`", "\t", "\r", "é", "\u00a0", "\x1b[0m",
 	})
+	encoding := rapid.SampledFrom(slices.Sorted(maps.Keys(encodings)))
+	rapid.Check(t, func(t *rapid.T) {
+		file := func(name string) []byte {
+			return encodings[encoding.Draw(t, "encoding")](strings.Join(rapid.SliceOfN(pieces, 4, 20).Draw(t, name), ""))
+		}
+		requireSound(t, file("source"), file("edited"))
+	})
+}
+
+// requireSound checks that a plan can be followed and resumed, and that ticking it all changes marks and nothing else.
+func requireSound(t require.TestingT, source, edited []byte) {
+	p := plan.Parse("PLAN.md", source)
+	require.Len(t, p.InFileOrder().Survey(nil), len(p.Items))
+	if p.Err() != nil {
+		return
+	}
+	if next, _, err := p.Follow(edited); err == nil {
+		requireResumes(t, next)
+	}
+	for _, item := range p.Items {
+		p = p.Tick(item.ID)
+	}
+	require.Zero(t, plan.Parse("PLAN.md", p.Source()).Open())
+	require.Len(t, p.Source(), len(source))
+	for i, b := range p.Source() {
+		require.True(t, b == source[i] || b == 'x' && source[i] == ' ', "byte %d changed", i)
+	}
+	requireResumes(t, p)
 }
 
 // Each operation should take the same time for each box at both sizes.

@@ -50,7 +50,7 @@ var (
 func scan(name string, source []byte) *draft {
 	d := &draft{Plan: &Plan{Name: name, source: slices.Clone(source)}, doc: &markdown.Document{}}
 	doc, err := markdown.Parse(source)
-	if refusal, ok := errors.AsType[*markdown.Error](err); ok {
+	if refusal, ok := errors.AsType[*markdown.Problem](err); ok {
 		d.report(Error, refusal.Line, "%s", refusal.Message)
 		return d
 	}
@@ -60,6 +60,9 @@ func scan(name string, source []byte) *draft {
 		d.report(Error, d.boxes[MaxBoxes].line+1, "the plan has more than %d boxes; split it into several runs", MaxBoxes)
 		d.boxes, d.lines = nil, nil
 		return d
+	}
+	for _, doubt := range doc.Doubts {
+		d.report(Warning, doubt.Line, "%s", doubt.Message)
 	}
 	d.findLookalikes()
 	if len(d.boxes) == 0 {
@@ -120,9 +123,6 @@ func (d *draft) findLookalikes() {
 			d.report(Warning, i+1, "%q is not a box, so it is not run; %s", text.Line(line.Text, 60), remedyFor(line))
 		}
 	}
-	if unclosed := d.doc.Unclosed; unclosed.End > 0 {
-		d.report(Warning, unclosed.Start+1, "this fence or comment is never closed, so no box below it counts")
-	}
 }
 
 func remedyFor(line markdown.Line) string {
@@ -163,16 +163,20 @@ func (d *draft) digestBoxes() {
 			words[info.box] = append(words[info.box], d.essence(i)...)
 		}
 	}
+	tasks, titles := make([]string, len(d.sections)), make([]string, len(d.boxes))
+	for i, section := range d.sections {
+		tasks[i] = digest(d.essence(section.Start))
+	}
 	for i := range d.boxes {
-		b := &d.boxes[i]
-		b.title = strings.Join(d.essence(b.line), " ")
+		b, title := &d.boxes[i], d.essence(d.boxes[i].line)
+		b.title, titles[i] = strings.Join(title, " "), digest(title)
 		within := ""
 		if section := d.lines[b.line].section; b.parent != none {
-			within = d.boxes[b.parent].title
+			within = titles[b.parent]
 		} else if section != none {
-			within = strings.Join(d.essence(d.sections[section].Start), " ")
+			within = tasks[section]
 		}
-		b.digest = digest(append(words[i], "\n", text.Clip(within, 200)))
+		b.digest = digest(append(words[i], "\n", within))
 	}
 }
 
