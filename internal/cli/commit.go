@@ -7,11 +7,11 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/spf13/cobra"
+
 	"leopold/internal/recovery"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
-
-	"github.com/spf13/cobra"
 )
 
 func newCommitCmd() *cobra.Command {

@@ -6,14 +6,18 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/recovery"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
-
-	"github.com/charmbracelet/x/term"
-	"github.com/spf13/cobra"
 )
+
+// exitPipeClosed is how git ends when its reader has seen enough, as head does. That needs no message.
+const exitPipeClosed = 141
 
 func newDiffCmd() *cobra.Command {
 	var patch workspace.Patch
@@ -46,7 +50,11 @@ that finished last. Piped, the output is a patch that git apply takes.`,
 			if patch.Paths, patch.Binary = paths, !onTerminal && !isWorker; onTerminal {
 				out = &recovery.Screen{Out: out, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 			}
-			return refusing(records.WritePatch(cmd.Context(), out, change, patch))
+			err = records.WritePatch(cmd.Context(), out, change, patch)
+			if code, _ := proc.ExitCode(err); code == exitPipeClosed {
+				return exitWith(code)
+			}
+			return refusing(err)
 		},
 	}
 	cmd.Flags().BoolVar(&patch.Stat, "stat", false, "list the changed files instead of the changes")

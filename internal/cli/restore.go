@@ -3,10 +3,10 @@ package cli
 import (
 	"fmt"
 
+	"github.com/spf13/cobra"
+
 	"leopold/internal/text"
 	"leopold/internal/workspace"
-
-	"github.com/spf13/cobra"
 )
 
 func newRestoreCmd() *cobra.Command {

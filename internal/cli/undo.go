@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/spf13/cobra"
+
 	"leopold/internal/recovery"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
-
-	"github.com/spf13/cobra"
 )
 
 func newUndoCmd() *cobra.Command {

@@ -145,7 +145,7 @@ func (r *Records) numbered(n int) (Item, error) {
 			return item, nil
 		}
 		if !listed.Done {
-			return Item{}, refusef("no run has worked on %s", Item{Number: listed.Number, Title: listed.Title})
+			return Item{}, refusef("%s is open and has no change on record", Item{Number: listed.Number, Title: listed.Title})
 		}
 	}
 	if item, ok := r.latest(func(it Item) bool { return it.Number == n && current.Item(it.ID) == nil }); ok {

@@ -174,7 +174,11 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 			if f.Commit != "" && f.Before != f.After {
 				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
 			}
-		case item.progress.Lane == 0 && item.progress.Paused == "":
+		case item.progress.Lane != 0:
+			if start, last := item.progress.Start.Tree, lastSeen(item); start != last {
+				note("The work of item %d never left its lane. To get it:\n  %s", item.Number, comeback(start, last))
+			}
+		case item.progress.Paused == "":
 			unclear, err := r.repo.Changed(ctx, lastSeen(item), now)
 			if err != nil {
 				return nil, err

@@ -72,7 +72,7 @@ func TestUndo(t *testing.T) {
 			assert.Equal(t, fmt.Sprint(len(done.Items)), r.Sh("grep -c item_undone .leopold/events.jsonl"))
 
 			_, err = Undo(t.Context(), r.p, c.n)
-			requireRefusal(t, err, "no run has worked on")
+			requireRefusal(t, err, "has no change on record")
 			r.In(".leopold").Sh("git gc -q --prune=now; " + done.Comeback)
 			assert.Equal(t, before, r.Files(), "after the command that undo gave")
 		})
@@ -113,6 +113,21 @@ func TestUndoTakesBackTheUnfinishedItemAsFarAsItIsKnownToBeItsWork(t *testing.T)
 		assert.Contains(t, strings.Join(done.Notes, ""), "stay: later.")
 		assert.Empty(t, r.records(".").inFlight())
 	}
+}
+
+func TestUndoOfAnItemInALaneSaysWhereItsWorkIs(t *testing.T) {
+	r := newRun(t, "")
+	r.begin(func(p *journal.Progress) {
+		r.Sh("echo 1 > a")
+		p.Lane, p.Latest = 1, r.checkpoint("").Tree
+		r.Sh("rm a")
+	})
+	done, err := Undo(t.Context(), r.p, 1)
+	require.NoError(t, err)
+	assert.Empty(t, r.records(".").inFlight())
+	_, command, _ := strings.Cut(done.Notes[0], "\n")
+	r.Sh(command)
+	assert.Equal(t, files{"a": "1\n"}, r.Files())
 }
 
 func TestUndoAndCommitWaitForALiveRun(t *testing.T) {

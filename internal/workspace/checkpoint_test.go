@@ -159,6 +159,7 @@ func TestPlumbingRunsNothingOfThePersons(t *testing.T) {
 		printf '#!/bin/sh\ntouch "%s/../ran"; exit 1\n' "$PWD" > ../trap; chmod +x ../trap
 		for hook in reference-transaction post-index-change post-checkout pre-commit; do cp ../trap .git/hooks/$hook; done
 		for key in gpg.program diff.external diff.x.textconv diff.x.command core.fsmonitor; do git config $key "$PWD/../trap"; done
+		git config hook.x.command "'$PWD/../trap'"; git config hook.x.event post-index-change; git config --add hook.x.event reference-transaction
 		echo '* diff=x' > .git/info/attributes
 		git config commit.gpgSign true; git config user.name ''; git config user.useConfigOnly true
 		git config diff.noprefix true; git config color.ui always`)

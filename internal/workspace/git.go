@@ -12,7 +12,10 @@ import (
 	"leopold/internal/proc"
 )
 
-const noHooks = "core.hooksPath=" + os.DevNull
+// noHooks turns off the hooks directory, and the hooks that newer versions of git take from the configuration.
+var noHooks = [...]string{
+	"core.hooksPath=" + os.DevNull, "hook.post-index-change.enabled=false", "hook.reference-transaction.enabled=false",
+}
 
 // A git runs Leopold's own plumbing in one directory.
 type git struct {
@@ -30,11 +33,10 @@ func newGit(dir string) git {
 			// Objects and reflog entries need a name, and the person may have configured none.
 			"GIT_AUTHOR_NAME=Leopold", "GIT_AUTHOR_EMAIL=leopold@localhost",
 			"GIT_COMMITTER_NAME=Leopold", "GIT_COMMITTER_EMAIL=leopold@localhost"),
-		settings: []string{
-			noHooks, "core.fsmonitor=false", "core.untrackedCache=false",
+		settings: append(noHooks[:],
+			"core.fsmonitor=false", "core.untrackedCache=false",
 			"core.splitIndex=false", "index.sparse=false", "core.sparseCheckout=false", "submodule.recurse=false",
-			"core.ignoreStat=false", "core.safecrlf=false", "core.quotePath=false",
-		},
+			"core.ignoreStat=false", "core.safecrlf=false", "core.quotePath=false"),
 	}
 }
 

@@ -113,7 +113,7 @@ func (h History) Stage(ctx context.Context, from, to Tree) error {
 	}
 	// The index keeps the form that the person has configured.
 	g := h.repo.git
-	g.settings = []string{noHooks}
+	g.settings = noHooks[:]
 	if err := h.repo.putEntries(ctx, g, edits); err != nil {
 		return err
 	}
