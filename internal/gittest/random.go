@@ -3,6 +3,7 @@ package gittest
 import (
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"strings"
 )
 
@@ -16,7 +17,7 @@ func Mutate(random *rand.Rand, files map[string]string, prefix string) map[strin
 	for range 1 + random.IntN(5) {
 		path := prefix + names[random.IntN(len(names))]
 		for random.IntN(3) == 0 {
-			path += "/" + names[random.IntN(len(names))]
+			path = filepath.Join(path, names[random.IntN(len(names))])
 		}
 		maps.DeleteFunc(changed, func(other, _ string) bool {
 			return strings.HasPrefix(other+"/", path+"/") || strings.HasPrefix(path, other+"/")

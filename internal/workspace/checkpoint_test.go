@@ -1,12 +1,12 @@
 package workspace
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 func TestCheckpointHoldsWhatThePersonSees(t *testing.T) {
@@ -193,18 +194,21 @@ func TestGlanceNeedsToWriteOnlyObjects(t *testing.T) {
 
 func TestSeveralProcessesMayTakeCheckpointsAtOnce(t *testing.T) {
 	f := newFixture(t, "touch a; commit")
-	var group sync.WaitGroup
+	var group errgroup.Group
 	for i := range 4 {
 		w := open(f.Dir).w
-		group.Go(func() {
+		group.Go(func() error {
 			for j := range 3 {
 				name := fmt.Sprintf("f%d%d", i, j)
-				assert.NoError(t, os.WriteFile(w.abs(name), nil, 0o644))
+				written := os.WriteFile(w.abs(name), nil, 0o644)
 				now, err := w.Checkpoint(t.Context())
-				assert.NoError(t, err)
-				assert.NoError(t, f.repo.git.run(t.Context(), "cat-file", "-e", string(now.Tree)+":"+name))
+				held := f.repo.git.run(t.Context(), "cat-file", "-e", string(now.Tree)+":"+name)
+				if err := errors.Join(written, err, held); err != nil {
+					return err
+				}
 			}
+			return nil
 		})
 	}
-	group.Wait()
+	require.NoError(t, group.Wait())
 }

@@ -1,15 +1,14 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 
 	"leopold/internal/gittest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 func TestALaneStartsCleanWithThePersonsEditsAndIncludedFiles(t *testing.T) {
@@ -121,14 +120,13 @@ func TestLanesAreRefusedWithARemedy(t *testing.T) {
 func TestLanesMayBeMadeAtOnce(t *testing.T) {
 	f := newFixture(t, "touch a; commit")
 	start := f.checkpoint().Tree
-	var group sync.WaitGroup
+	var group errgroup.Group
 	for n := range 6 {
-		group.Go(func() {
+		group.Go(func() error {
 			_, _, err := f.repo.Lane(t.Context(), n+1, start)
-			assert.NoError(t, err)
-			_, err = os.Stat(filepath.Join(f.repo.laneTop(n+1), "a"))
-			assert.NoError(t, err)
+			assert.FileExists(t, filepath.Join(f.repo.laneTop(n+1), "a"))
+			return err
 		})
 	}
-	group.Wait()
+	require.NoError(t, group.Wait())
 }
