@@ -141,7 +141,7 @@ func TestWhatSetsNothingButWasMeantToIsWarnedOf(t *testing.T) {
 	for source, want := range map[string]string{
 		"- max_iteration: 5":                      ":1: max_iteration is not a setting, so it is ignored; did you mean max_iterations?",
 		"- maxIterations: 5":                      "did you mean max_iterations?",
-		"- reveiw: off":                           "did you mean review?",
+		"- revew: off":                            "did you mean review?",
 		"- budget: $5":                            "did you mean budget_usd?",
 		"- max_turns: 5":                          "did you mean max_turns_per_item?",
 		"- max_cost: 5":                           "max_cost is not a setting",
@@ -152,6 +152,7 @@ func TestWhatSetsNothingButWasMeantToIsWarnedOf(t *testing.T) {
 		"| budget_usd | 5 |":                      "not a plain bullet",
 		"- review: on\n- review: off":             ":2: review is already set on line 1",
 		"- Review: anything that touches money":   "reads as prose",
+		"- Setup: Use the compose file here":      "reads as prose",
 		"```\n- review: off\n":                    "never closed",
 		"- max_windows: 10\n- autonomy: full # x": "mean nothing here: max_windows, autonomy",
 		"## Checks\n- `make test`":                "only under the heading",

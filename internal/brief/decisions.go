@@ -46,8 +46,12 @@ type labelled struct {
 
 func (d *Decision) fields() []labelled {
 	return []labelled{
-		{"Fork", &d.Fork}, {"Class", &d.Class}, {"Charter", &d.Charter},
-		{"Decision", &d.Decision}, {"Why", &d.Why}, {"Reversal", &d.Reversal},
+		{"Fork", &d.Fork},
+		{"Class", &d.Class},
+		{"Charter", &d.Charter},
+		{"Decision", &d.Decision},
+		{"Why", &d.Why},
+		{"Reversal", &d.Reversal},
 	}
 }
 

@@ -23,6 +23,7 @@ var (
 	// Settings and checks count wherever they stand, also where indentation or a word processor has broken the list.
 	bulletPattern = markdown.Pattern(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
 	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=|](.*)$")
+	proseOpening  = markdown.Pattern(`^(?:\p{Lu}[\p{Ll}']+|the|see|use|do not|don't|never|always) \pL+ `)
 	// As in the check "PARALLEL=4 make test".
 	envPrefix     = markdown.Pattern(`^\w+=\S*\s+[^\s#]`)
 	keySpelling   = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "") })
@@ -117,7 +118,11 @@ func (g *guardrails) readBullet(line int, content string) {
 		g.warn(line, "this reads as prose, so it does not set %s, which takes %s", key, s.form.allowed)
 		return
 	case known && s.form.name == commandName:
-		g.apply(line, key, g.wrapped(line, value))
+		value = g.wrapped(line, value)
+		g.apply(line, key, value)
+		if _, doubt, _ := commandsIn(value); doubt != "" && !isNone(withoutRemark(value)) {
+			g.warn(line, "%s", doubt)
+		}
 	case known:
 		g.apply(line, key, withoutRemark(value))
 	case key == combinedBudget:
@@ -139,11 +144,13 @@ func (g *guardrails) readBullet(line int, content string) {
 // isSentence tells "Review: anything that touches money" from a bad value. Only a key that is a plain word can open one.
 func (g *guardrails) isSentence(s setting, value string) bool {
 	words := strings.Fields(withoutRemark(value))
-	if len(words) < 4 || strings.Contains(s.key, "_") || s.form.name == commandName {
+	if len(words) < 4 || strings.Contains(s.key, "_") {
 		return false
 	}
-	trial, _ := lookup(g.trial, s.key)
-	return !trial.form.read(words[0])
+	if s.form.name == commandName {
+		return proseOpening().MatchString(value) && !strings.Contains(value, "`")
+	}
+	return !g.wouldSet(s.key, words[0])
 }
 
 // apply sets a key. The first line that sets it wins, as in the original Leopold.

@@ -76,44 +76,82 @@ type setting struct {
 func table(s *Settings) []setting {
 	const many = math.MaxInt32
 	return []setting{
-		{"max_iterations", "max-iterations", "", "auto", orAuto(count(&s.MaxIterations, 1, many), &s.MaxIterations),
-			"attempts in a run; auto is 50, or three for each open item if that is more"},
-		{"max_failures", "max-failures", "", "3", count(&s.MaxFailures, 1, many),
-			"failed attempts in a row before the run stops"},
-		{"max_turns_per_item", "", "LEOPOLD_MAX_TURNS_PER_ITEM", "40", count(&s.MaxTurnsPerItem, 1, many),
-			"a worker's model turns in one attempt"},
-		{"budget_usd", "budget-usd", "LEOPOLD_BUDGET_USD", "none", dollars(&s.BudgetUSD),
-			"the most that a run may spend, over all roles"},
-		{"time_budget", "time-budget", "", "none", duration(&s.TimeBudget, 0),
-			"the longest that a run may work"},
-		{"idle_timeout", "", "", "10m", duration(&s.IdleTimeout, Forever),
-			"how long a session may show no sign of life while no tool runs"},
-		{"item_timeout", "", "", "2h", duration(&s.ItemTimeout, Forever),
-			"the longest that one attempt may take"},
-		{"check_timeout", "", "", "30m", duration(&s.CheckTimeout, Forever),
-			"the longest that one check may take"},
-		{"review", "review", "LEOPOLD_REVIEW", "on", toggle(&s.Review),
-			"have independent reviewers read each item's change"},
-		{"max_review_rounds", "max-review-rounds", "LEOPOLD_MAX_REVIEW_ROUNDS", "2", count(&s.MaxReviewRounds, 0, many),
-			"fixes after blocking findings, in one attempt"},
-		{"hypotheses", "hypotheses", "LEOPOLD_HYPOTHESES", "on", toggle(&s.Hypotheses),
-			"look for the root cause before a retry"},
-		{"smart_routing", "smart-routing", "LEOPOLD_SMART_ROUTING", "off", toggle(&s.SmartRouting),
-			"look at what an item touches before choosing its effort"},
-		{"learn_on_finish", "learn-on-finish", "LEOPOLD_LEARN_ON_FINISH", "off", toggle(&s.LearnOnFinish),
-			"propose charter amendments when the plan is complete"},
-		{"parallel", "parallel", "LEOPOLD_PARALLEL", "1", count(&s.Parallel, 1, MaxLanes),
-			"items to run at once, each in a lane of its own"},
-		{"setup", "", "", "none", command(&s.Setup),
-			"a command to run once in each new lane"},
-		{"sandbox", "sandbox", "", "off", toggle(&s.Sandbox),
-			"confine workers and checks with the system's sandbox"},
-		{"on_finish", "", "", "keep", finish(&s.OnFinish),
-			"leave the decisions and events in place, or move them to .leopold/runs/"},
-		{"worker_model", "", "LEOPOLD_WORKER_MODEL", "default", model(&s.WorkerModel),
-			"the workers' model; default is Claude Code's own"},
-		{"conductor_model", "", "LEOPOLD_CONDUCTOR_MODEL", "default", model(&s.ConductorModel),
-			"the model of the conductor and the panels"},
+		{
+			"max_iterations", "max-iterations", "", "auto", orAuto(count(&s.MaxIterations, 1, many), &s.MaxIterations),
+			"attempts in a run; auto is 50, or three for each open item if that is more",
+		},
+		{
+			"max_failures", "max-failures", "", "3", count(&s.MaxFailures, 1, many),
+			"failed attempts in a row before the run stops",
+		},
+		{
+			"max_turns_per_item", "", "LEOPOLD_MAX_TURNS_PER_ITEM", "40", count(&s.MaxTurnsPerItem, 1, many),
+			"a worker's model turns in one attempt",
+		},
+		{
+			"budget_usd", "budget-usd", "LEOPOLD_BUDGET_USD", "none", dollars(&s.BudgetUSD),
+			"the most that a run may spend, over all roles",
+		},
+		{
+			"time_budget", "time-budget", "", "none", duration(&s.TimeBudget, 0),
+			"the longest that a run may work",
+		},
+		{
+			"idle_timeout", "", "", "10m", duration(&s.IdleTimeout, Forever),
+			"how long a session may show no sign of life while no tool runs",
+		},
+		{
+			"item_timeout", "", "", "2h", duration(&s.ItemTimeout, Forever),
+			"the longest that one attempt may take",
+		},
+		{
+			"check_timeout", "", "", "30m", duration(&s.CheckTimeout, Forever),
+			"the longest that one check may take",
+		},
+		{
+			"review", "review", "LEOPOLD_REVIEW", "on", toggle(&s.Review),
+			"have independent reviewers read each item's change",
+		},
+		{
+			"max_review_rounds", "max-review-rounds", "LEOPOLD_MAX_REVIEW_ROUNDS", "2", count(&s.MaxReviewRounds, 0, many),
+			"fixes after blocking findings, in one attempt",
+		},
+		{
+			"hypotheses", "hypotheses", "LEOPOLD_HYPOTHESES", "on", toggle(&s.Hypotheses),
+			"look for the root cause before a retry",
+		},
+		{
+			"smart_routing", "smart-routing", "LEOPOLD_SMART_ROUTING", "off", toggle(&s.SmartRouting),
+			"look at what an item touches before choosing its effort",
+		},
+		{
+			"learn_on_finish", "learn-on-finish", "LEOPOLD_LEARN_ON_FINISH", "off", toggle(&s.LearnOnFinish),
+			"propose charter amendments when the plan is complete",
+		},
+		{
+			"parallel", "parallel", "LEOPOLD_PARALLEL", "1", count(&s.Parallel, 1, MaxLanes),
+			"items to run at once, each in a lane of its own",
+		},
+		{
+			"setup", "", "", "none", command(&s.Setup),
+			"a command to run once in each new lane",
+		},
+		{
+			"sandbox", "sandbox", "", "off", toggle(&s.Sandbox),
+			"confine workers and checks with the system's sandbox",
+		},
+		{
+			"on_finish", "", "", "keep", finish(&s.OnFinish),
+			"leave the decisions and events in place, or move them to .leopold/runs/",
+		},
+		{
+			"worker_model", "", "LEOPOLD_WORKER_MODEL", "default", model(&s.WorkerModel),
+			"the workers' model; default is Claude Code's own",
+		},
+		{
+			"conductor_model", "", "LEOPOLD_CONDUCTOR_MODEL", "default", model(&s.ConductorModel),
+			"the model of the conductor and the panels",
+		},
 	}
 }
 

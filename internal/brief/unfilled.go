@@ -31,7 +31,7 @@ func unfilledProse(name string, doc *markdown.Document) error {
 	if first == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s:%d: this is still the template; replace the `...` with your own words", name, first)
+	return fmt.Errorf("%s:%d: this is still the template; replace the `...` with your own words, outside any quote or comment", name, first)
 }
 
 // UnfilledPlan refuses a plan that would hand a template's sample item to a worker.

@@ -44,13 +44,14 @@ func tally(standings []plan.Standing) string {
 	for _, standing := range standings {
 		counts[standing.State]++
 	}
-	tally := fmt.Sprintf("%s, %d done, %d open", text.Count(len(standings), "item"), counts[plan.Done], counts[plan.Ready]+counts[plan.Waiting])
+	open := counts[plan.Ready] + counts[plan.Waiting]
+	parts := []string{text.Count(len(standings), "item"), fmt.Sprintf("%d done, %d open", counts[plan.Done], open)}
 	for _, state := range []plan.State{plan.Bypassed, plan.Settled} {
 		if counts[state] > 0 {
-			tally += fmt.Sprintf(", %d %s", counts[state], state)
+			parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
 		}
 	}
-	return tally
+	return strings.Join(parts, ", ")
 }
 
 func headline(item *plan.Item) string {
@@ -108,7 +109,7 @@ func pace(p *plan.Plan, standings []plan.Standing, lanes int) string {
 	}
 	left := p.InFileOrder().Remaining(standings)
 	path := left.CriticalPath()
-	if pending == 0 || len(path) == 0 {
+	if pending < 2 || len(path) == 0 {
 		return ""
 	}
 	var numbers []int
@@ -116,7 +117,7 @@ func pace(p *plan.Plan, standings []plan.Standing, lanes int) string {
 		numbers = append(numbers, item.Number)
 	}
 	line := fmt.Sprintf("\nCritical path: %s (%d of %s).\n", list(numbers, " → "), len(path), text.Count(pending, "open item"))
-	if p.Ordered() && pending > 1 {
+	if p.Ordered() {
 		return line + "Speed-up: not known yet. With no (after:) markers the items run in file order,\n" +
 			"and a parallel run first has a planner propose what waits for what.\n"
 	}

@@ -55,7 +55,7 @@ func TestFollowingAnEdit(t *testing.T) {
 		"a box outside the tasks":  {"- [ ] mine\n# Task 1: a\n- [ ] s", "- [x] mine\n# Task 1: a\n- [ ] s", "2 Task 1: a", ""},
 		"reworded while open":      {"- [ ] a b", "- [ ] a c", "1 a c", "added 1, left 1"},
 		"reworded and ticked":      {"- [x] a\n- [ ] b", "- [x] b too", "1 b too", "forged 1, added 1, left 1, left 2"},
-		"a typo in finished work":  {"- [x] teh a\n- [ ] b", "- [x] the a\n- [ ] b", "1x the a; 2 b", ""},
+		"a typo in finished work":  {"- [x] thhe a\n- [ ] b", "- [x] the a\n- [ ] b", "1x the a; 2 b", ""},
 		"stale and reworded":       {"- [x] a", "- [ ] a\n  and more", "1 a", "added 1, left 1"},
 		"a step added to finished": {"- [x] a\n  - [x] s", "- [x] a\n  - [x] s\n  - [ ] t", "1x a; 3 t", "added 3"},
 		"skipped":                  {list("a", "(after: 1) b", "(after: 2) c"), "- [-] a\n" + list("(after: 1) b", "(after: 2) c"), "1 b; 2 c<1", "left 1"},

@@ -83,7 +83,8 @@ func TestWhatCountsAsAnItem(t *testing.T) {
 		"old Mac line ends":    {"- [ ] a\r- [x] b\r", "1 a; 2x b", nil},
 		"task sections": {
 			"- [ ] stray\n## Task 1: a\n- [x] s\n#### More\n- [x] t\n## **Task 2:** b\n- [x] s\n- [ ] t\n## Task 3: none\n# End\n- [ ] stray\n",
-			"2x Task 1: a; 4 **Task 2:** b", []int{1, 11},
+			"2x Task 1: a; 4 **Task 2:** b",
+			[]int{1, 11},
 		},
 		"task heading with no boxes": {"## Task 1: talk\n\n## Plan\n- [ ] a\n- [ ] b\n", "1 a; 2 b", nil},
 		"dependencies":               {list("a", "(AFTER: 1, 1 and #3) b", "(deps: 1) c", "@gate (after: 3) d", "(after: none) e"), "1 a; 2 b<1,3; 3 c<1; 4 d<3; 5 e", nil},
