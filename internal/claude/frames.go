@@ -29,6 +29,7 @@ const (
 	preToolUse    hookEvent = "PreToolUse"
 	preSkillShell hookEvent = "PreSkillShellCommand"
 	postToolBatch hookEvent = "PostToolBatch"
+	subagentStart hookEvent = "SubagentStart"
 	stop          hookEvent = "Stop"
 )
 

@@ -80,6 +80,9 @@ func (s *session) answerHook(t *turn, in hookInput) (answer, error) {
 		return s.gate.beforeTool(in)
 	case preSkillShell:
 		return s.gate.beforeSkillShell(in), nil
+	case subagentStart:
+		s.meter.read() // The subagent's first call is next.
+		return answer{}, nil
 	case postToolBatch, stop:
 		// Claude Code makes no further call until it has this answer.
 		s.meter.read()

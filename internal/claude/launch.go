@@ -79,7 +79,7 @@ const sessionTitle = "Leopold"
 
 func initialize(spec agent.Spec) request {
 	r := request{Subtype: "initialize", Title: sessionTitle, Schema: spec.Schema, Hooks: map[hookEvent][]hookMatcher{}}
-	for _, event := range []hookEvent{preToolUse, preSkillShell, postToolBatch, stop} {
+	for _, event := range []hookEvent{preToolUse, preSkillShell, postToolBatch, subagentStart, stop} {
 		// Without onFailure, a hook that cannot be answered lets the call through.
 		r.Hooks[event] = []hookMatcher{{CallbackIDs: []hookEvent{event}, OnFailure: "block"}}
 	}
