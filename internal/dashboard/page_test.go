@@ -117,7 +117,7 @@ func TestThePageCountsDownAWaitAndReconnectsByItself(t *testing.T) {
 	run.Save(journal.State{Public: waiting})
 	page, s := openBrowser(t), serve(t, run.Project, 0)
 	page.visit(s.url)
-	page.see("#countdown", "2h ")
+	page.see("#countdown", "2:2")
 
 	s.close()
 	page.see("#offline", "Lost touch")

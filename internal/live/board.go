@@ -136,11 +136,11 @@ func (b *board) itemRows(p feed.Printer, height int, now time.Time) []string {
 		if left := len(running) - i; len(rows) >= height-1 && left > 1 || height < 1 {
 			return append(rows, p.Paint(feed.Faint, fmt.Sprintf("  and %d more", left)))[:max(height, 0)]
 		}
-		mark := p.Paint(feed.Choice, spinner(now))
-		if r.phase == journal.Held {
+		phase, mark := b.overview.Shown(r.phase), p.Paint(feed.Choice, spinner(now))
+		if phase == journal.Held {
 			mark = p.Paint(feed.Caution, "‖")
 		}
-		doing := string(r.phase) + " · " + text.Duration(max(now.Sub(r.began).Truncate(time.Second), time.Second))
+		doing := string(phase) + " · " + text.Duration(max(now.Sub(r.began).Truncate(time.Second), time.Second))
 		if r.action != "" {
 			doing += " · " + r.action
 		}

@@ -79,7 +79,7 @@ func (r *Report) writeUnfinished(p page) {
 		case standing.State == plan.Settled:
 			settled = append(settled, name()+sub("How it failed", r.incidents.failures[item.ID]))
 		case progress != nil:
-			begun = append(begun, name()+attempts(progress))
+			begun = append(begun, name()+r.attempts(progress))
 		case len(open) < listed:
 			open = append(open, name()+sub("Lacks the signals", strings.Join(standing.Lacks, ", ")))
 		default:
@@ -97,23 +97,24 @@ func (r *Report) writeUnfinished(p page) {
 	p.list("### Left the plan", left, len(left), "")
 }
 
-func attempts(progress *journal.Progress) string {
+func (r *Report) attempts(progress *journal.Progress) string {
 	told := fmt.Sprintf(" (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
 	if n := len(progress.Tried); n > 0 {
 		told += sub("The last attempt", progress.Tried[n-1])
 	}
 	for _, check := range progress.Checks {
-		if check.Outcome == journal.Red {
+		if check.Outcome == journal.Red && !strings.Contains(r.State.StoppedDetail, strings.TrimSpace(check.Output)) {
 			told += "\n- " + code(check.Command) + " is red:\n\n  " + strings.ReplaceAll(block(check.Output), "\n", "\n  ") + "\n"
 		}
 	}
 	return strings.TrimSuffix(told+sub("Likeliest cause", progress.Lead), "\n")
 }
 
-// sub is an entry of a nested list, or nothing if there is nothing to say.
+// sub is the first line of body as an entry of a nested list, or nothing if there is nothing to say.
 func sub(label, body string) string {
 	if body == "" {
 		return ""
 	}
-	return "\n- " + label + ": " + prose(text.Line(body, 600))
+	first, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
+	return "\n- " + label + ": " + prose(text.Line(first, 600))
 }

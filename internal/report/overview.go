@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"leopold/internal/feed"
@@ -82,31 +83,37 @@ type Verdict struct {
 	Tone     feed.Tone `json:"tone"`
 	Headline string    `json:"headline"`
 	Detail   string    `json:"detail,omitempty"`
+	// Output is the rest of a long detail, which is what a tool or a worker printed.
+	Output string `json:"output,omitempty"`
 	// Next names the next command to type.
 	Next string `json:"next"`
+}
+
+func verdict(tone feed.Tone, headline, detail, next string) Verdict {
+	v := Verdict{Tone: tone, Headline: headline, Detail: detail, Next: next}
+	if lines := strings.SplitN(detail, "\n", 3); len(lines) == 3 {
+		v.Detail, v.Output = lines[0]+"\n"+lines[1], lines[2]
+	}
+	return v
 }
 
 // Verdict says how the run stands, and what to do about it.
 func (o Overview) Verdict() Verdict {
 	switch s := o.State; o.Condition {
 	case Unstarted:
-		return Verdict{feed.Neutral, "No run yet", "", "See what would happen with `leopold run --dry-run`, then start with `leopold run`."}
+		return verdict(feed.Neutral, "No run yet", "", "See what would happen with `leopold run --dry-run`, then start with `leopold run`.")
 	case Unreadable:
-		return Verdict{
-			feed.Bad, "The run's state is unreadable", ".leopold/state.json is damaged, or is not this Leopold's.",
-			"`leopold run` sets it aside and starts a new run from PLAN.md. Ticked items stay done.",
-		}
+		return verdict(feed.Bad, "The run's state is unreadable", "`.leopold/state.json` is damaged, or is not this Leopold's.",
+			"`leopold run` sets it aside and starts a new run from PLAN.md. Ticked items stay done.")
 	case Crashed:
-		return Verdict{
-			feed.Bad, "The run died", fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", s.Owner.PID),
-			journal.Interrupted.Next(),
-		}
+		return verdict(feed.Bad, "The run died", fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", s.Owner.PID),
+			journal.Interrupted.Next())
 	case Running, Waiting:
 		return o.liveVerdict()
 	default:
-		v := Verdict{feed.StopTone(s.StoppedReason), s.StoppedReason.Headline(), Plain(s.StoppedDetail), s.StoppedReason.Next()}
-		if o.Condition == Complete && o.Plan.Progress.Open > 0 {
-			v.Headline, v.Next = "The last run completed its plan", "The plan now has "+text.Count(o.Plan.Progress.Open, "open item")+". Start with `leopold run`."
+		v := verdict(feed.StopTone(s.StoppedReason), s.StoppedReason.Headline(), Plain(s.StoppedDetail), s.StoppedReason.Next())
+		if open := o.Plan.Progress.Open; o.Condition == Complete && open > 0 {
+			v.Headline, v.Next = "The last run completed its plan", "The plan now has "+text.Count(open, "open item")+". Start with `leopold run`."
 		}
 		return v
 	}
@@ -114,15 +121,18 @@ func (o Overview) Verdict() Verdict {
 
 func (o Overview) liveVerdict() Verdict {
 	const follow = "Follow it with `leopold watch` or `leopold log -f`; end it with `leopold stop`."
-	switch {
-	case len(o.State.Asking()) > 0:
-		return Verdict{feed.Asking, "Waiting for your answer", "", "Reply with `leopold answer \"...\"`."}
+	switch asking := len(o.State.Asking()); {
+	case asking > 1:
+		return verdict(feed.Asking, "Waiting for your answers", "", "Reply to each with `leopold answer --item N \"...\"`.")
+	case asking == 1:
+		return verdict(feed.Asking, "Waiting for your answer", "", "Reply with `leopold answer \"...\"`.")
 	case o.Condition == Waiting:
-		return Verdict{feed.Caution, "Waiting until " + feed.Clock(o.State.Wait.Until, time.Now()), Plain(o.State.Wait.Why), "It continues by itself. " + follow}
+		why := "Held up by " + strings.TrimSuffix(Plain(o.State.Wait.Why), ".") + "."
+		return verdict(feed.Caution, "Waiting until "+feed.Clock(o.State.Wait.Until, time.Now()), why, "It continues by itself. "+follow)
 	case o.State.Owner.Engine == journal.Skill:
-		return Verdict{feed.Choice, "Running in a Claude Code session", "", follow}
+		return verdict(feed.Choice, "Running in a Claude Code session", "", follow)
 	default:
-		return Verdict{feed.Choice, "Running", "", follow}
+		return verdict(feed.Choice, "Running", "", follow)
 	}
 }
 
@@ -138,6 +148,14 @@ func (o Overview) Elapsed(now time.Time) float64 {
 		return o.State.ElapsedSeconds + max(now.Sub(o.State.UpdatedAt).Seconds(), 0)
 	}
 	return o.State.ElapsedSeconds
+}
+
+// Shown is the phase to show for an item: while the run waits, whatever needs the model waits too.
+func (o Overview) Shown(phase journal.Phase) journal.Phase {
+	if o.Condition == Waiting && needsModel(phase) {
+		return journal.Held
+	}
+	return phase
 }
 
 // Spend is the run's dollars in words.

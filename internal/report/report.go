@@ -130,13 +130,11 @@ func (r *Report) stop(v Verdict) string {
 	if r.Condition == Stopped {
 		v.Headline = prose(feed.StopHeadline(r.State.StoppedReason))
 	}
-	// After its first line, a stop's detail is what a tool or a worker said.
-	first, rest, _ := strings.Cut(v.Detail, "\n")
-	told := strings.TrimSpace("**" + v.Headline + ".** " + prose(first))
-	if strings.TrimSpace(rest) == "" {
-		return told + " " + v.Next
+	told := "**" + v.Headline + ".** " + cmp.Or(paragraphs(v.Detail), v.Next)
+	if v.Output != "" {
+		told += "\n\n" + block(v.Output)
 	}
-	return told + "\n\n" + block(rest) + "\n\n" + v.Next
+	return told
 }
 
 func (r *Report) irreversible() []string {

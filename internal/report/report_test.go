@@ -105,7 +105,7 @@ func TestAnEarlierRunShowsOnlyInWorkThatIsNotCommitted(t *testing.T) {
 	run.Record(event{Name: journal.RunStart})
 	run.Save(journal.State{Public: journaltest.Crashed()})
 	page := markdown(t, run)
-	assertInOrder(t, page, "The run died", "## Needs you", "leopold run", "Add b", "in an earlier run")
+	assertInOrder(t, page, "The run died", "## Needs you", "Add b", "in an earlier run", "leopold run")
 	assert.NotContains(t, page, "Add a")
 	assert.NotContains(t, page, "Old news")
 }

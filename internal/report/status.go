@@ -70,7 +70,7 @@ func (o Overview) Status(actions Actions) *Status {
 	}
 	for _, id := range o.State.Unfinished() {
 		item := o.State.Items[id]
-		begun := InProgress{ID: id, Number: item.Number, Title: Plain(item.Title), Phase: item.Phase, Lane: item.Lane, Attempts: item.Attempts, Began: item.Began}
+		begun := InProgress{ID: id, Number: item.Number, Title: Plain(item.Title), Phase: o.Shown(item.Phase), Lane: item.Lane, Attempts: item.Attempts, Began: item.Began}
 		if e, acted := actions[id]; acted && o.Live() {
 			begun.Action = feed.Describe(e).Headline
 		}
@@ -102,6 +102,9 @@ func (s *Status) Text(p feed.Printer) string {
 	parts := []string{p.Block(v.Tone, v.Tone.Mark()+" "+v.Headline, 0)}
 	if v.Detail != "" {
 		parts[0] += p.Block(feed.Neutral, v.Detail, 2)
+	}
+	if v.Output != "" {
+		parts[0] += p.Block(feed.Faint, v.Output, 2)
 	}
 	parts = append(parts, table(p, s.figures()))
 	if items := s.items(p); items != "" {

@@ -35,7 +35,7 @@ func TestStatusInEachCondition(t *testing.T) {
 		says      string
 	}{
 		{journaltest.Live(), report.Running, true, "working · Bash: make"},
-		{waiting, report.Waiting, true, "a usage limit"},
+		{waiting, report.Waiting, true, "waiting · Bash"},
 		{journaltest.Crashed(), report.Crashed, false, "unfinished\n"},
 		{journal.Public{StoppedReason: journal.TimeBudget, StoppedDetail: "It had 2h."}, report.Stopped, false, "The time is up (time_budget)\n  It had 2h."},
 		{journal.Public{StoppedReason: journal.PlanComplete}, report.Complete, false, "now has 1 open item"},
@@ -119,6 +119,16 @@ func TestInsightsAddUpEveryRun(t *testing.T) {
 	assert.Equal(t, map[journal.Phase]float64{journal.Working: 3}, in.PhaseSeconds)
 	assertInOrder(t, in.Text(feed.Printer{}), "over 2 runs", "2, of which 1 at the first attempt", "3, of which 1 failed", "1 red", "1 question put",
 		"Spend: $4.00", "reviewer", "75%", "worker", "25%", "$3.00  #2 Add b", "$1.00  #1 Add a", "plan_complete", "not stopped")
+}
+
+func TestAUsageLimitIsNotCountedAsWork(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	run.Record(event{Name: journal.PhaseChange, Index: 1, Phase: journal.Working}, event{Name: journal.Waiting, Until: run.Now.Add(time.Hour)})
+	run.Now = run.Now.Add(time.Hour)
+	run.Record(event{Name: journal.Cost, Index: 1}, event{Name: journal.ItemDone, Index: 1})
+	in, err := report.ReadInsights(run.Project)
+	require.NoError(t, err)
+	assert.Equal(t, map[journal.Phase]float64{journal.Working: 2, journal.Held: 3601}, in.PhaseSeconds)
 }
 
 func TestInsightsReadTheOriginalsEvents(t *testing.T) {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"time"
 
 	"leopold/internal/journal"
 	"leopold/internal/plan"
@@ -39,12 +38,9 @@ type Tally struct {
 	Figures
 	// ByItem has every item that an event was about.
 	ByItem map[plan.ID]*ItemTally
-	// Open has the phase that each item is in. Closed, if set, hears of each phase as it ends.
-	Open   map[plan.ID]Span
-	Closed func(Span)
+	*Timeline
 
 	doneSeconds float64
-	latest      time.Time
 }
 
 // An ItemTally is one item's share.
@@ -57,30 +53,23 @@ type ItemTally struct {
 	asking bool
 }
 
-// A Span is the time that an item spent in one phase.
-type Span struct {
-	ID       plan.ID
-	Number   int
-	Lane     int
-	Phase    journal.Phase
-	From, To time.Time
-}
-
 // NewTally returns a tally of no events.
 func NewTally() *Tally {
-	return &Tally{
+	t := &Tally{
 		Figures: Figures{
 			Checks: map[journal.Outcome]int{}, Reviews: map[journal.Outcome]int{}, Tools: map[string]int{},
-			SpentByRole: map[string]float64{}, PhaseSeconds: map[journal.Phase]float64{},
+			SpentByRole: map[string]float64{},
 		},
-		ByItem: map[plan.ID]*ItemTally{},
-		Open:   map[plan.ID]Span{},
+		ByItem:   map[plan.ID]*ItemTally{},
+		Timeline: &Timeline{Open: map[plan.ID]Span{}, seconds: map[journal.Phase]float64{}},
 	}
+	t.PhaseSeconds = t.seconds
+	return t
 }
 
 // Add counts an event.
 func (t *Tally) Add(e *journal.Event) {
-	t.time(e)
+	t.Timeline.add(e)
 	item := t.item(e)
 	switch e.Name {
 	case journal.Activity:
@@ -137,43 +126,6 @@ func (t *Tally) item(e *journal.Event) *ItemTally {
 	}
 	item.Number, item.Title = cmp.Or(e.Index, item.Number), cmp.Or(e.Item, item.Title)
 	return item
-}
-
-func (t *Tally) time(e *journal.Event) {
-	switch e.Name {
-	case journal.PhaseChange:
-		t.close(e.ID, e.Time)
-		t.Open[e.ID] = Span{ID: e.ID, Number: e.Index, Lane: e.Lane, Phase: e.Phase, From: e.Time}
-	case journal.ItemDone, journal.ItemIncomplete, journal.ItemLeft:
-		t.close(e.ID, e.Time)
-	case journal.Stop:
-		t.latest = e.Time
-		t.CloseAll()
-	case journal.RunStart:
-		t.CloseAll()
-	default:
-	}
-	t.latest = e.Time
-}
-
-// CloseAll ends the open phases at the latest event, which is all that is known of a run that died.
-func (t *Tally) CloseAll() {
-	for id := range t.Open {
-		t.close(id, t.latest)
-	}
-}
-
-func (t *Tally) close(id plan.ID, at time.Time) {
-	span, open := t.Open[id]
-	if !open {
-		return
-	}
-	delete(t.Open, id)
-	span.To = at
-	t.PhaseSeconds[span.Phase] += max(at.Sub(span.From).Seconds(), 0)
-	if t.Closed != nil {
-		t.Closed(span)
-	}
 }
 
 func count(counts bool) int {

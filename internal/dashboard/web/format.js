@@ -14,6 +14,12 @@ export function duration(seconds) {
   return `${Math.floor(major)}${units[0]}${rest}`;
 }
 
+/** @param {number} seconds */
+export function countdown(seconds) {
+  const s = Math.max(Math.round(seconds), 0);
+  return `${Math.floor(s / 3600)}:${new Date(s * 1000).toISOString().slice(14, 19)}`;
+}
+
 /**
  * @param {number} n
  * @param {string} noun

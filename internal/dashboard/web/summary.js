@@ -1,7 +1,7 @@
 // The top of the page: how the run stands, and its meters.
 
 import { byId, el, fill, gauge, prose, say } from "./dom.js";
-import { count, dollars, dotted, duration, secondsSince } from "./format.js";
+import { count, countdown, dollars, dotted, duration, secondsSince } from "./format.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -21,6 +21,7 @@ export function showSummary(status) {
   // A question has a card of its own.
   const asks = status.questions.length > 0 && verdict.tone === "asking";
   fill(byId("detail"), ...prose(asks ? "" : (verdict.detail ?? "")));
+  say(byId("output"), asks ? "" : verdict.output);
   fill(byId("next"), ...prose(next(status, asks)));
   showClocks(status);
 }
@@ -47,7 +48,7 @@ function next(status, asks) {
 export function showClocks(status) {
   const wait = status.condition === "waiting" ? status.wait : undefined;
   byId("countdown").hidden = !wait;
-  if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, duration(-secondsSince(wait.until))));
+  if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, countdown(-secondsSince(wait.until))));
 
   const running = status.working ? secondsSince(status.updated_at ?? "") : 0;
   const elapsed = (status.elapsed_seconds ?? 0) + running;

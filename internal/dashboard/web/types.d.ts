@@ -21,7 +21,7 @@ export interface Status {
   project: string;
   active: boolean;
   condition: "unstarted" | "running" | "waiting" | "stopped" | "crashed" | "complete" | "unreadable";
-  verdict: { tone: Tone; headline: string; detail?: string; next: string };
+  verdict: { tone: Tone; headline: string; detail?: string; output?: string; next: string };
   progress: { total: number; done: number; open: number; bypassed: number; settled: number };
   in_progress: InProgress[];
   questions: Question[];
