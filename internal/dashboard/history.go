@@ -16,7 +16,7 @@ import (
 const (
 	pageSize = 100
 	// keptSpans is how far back the timeline goes.
-	keptSpans = 1500
+	keptSpans = 600
 )
 
 // A history is what the events add up to. It keeps where each one is, not what it says, and reads it again when asked.

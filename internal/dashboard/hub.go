@@ -46,7 +46,7 @@ func (h *hub) follow(ctx context.Context) {
 			return
 		case <-ticker.C:
 			watch()
-		case <-failures:
+		case <-failures: //nolint:errcheck // A refresh makes up for whatever was missed.
 		case <-changes:
 			time.Sleep(settle)
 			for range len(changes) {

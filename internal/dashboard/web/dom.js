@@ -33,6 +33,17 @@ export function byId(id) {
 }
 
 /**
+ * The element of that class in one that was made with it.
+ * @param {Element | undefined} whole
+ * @param {string} className
+ */
+export function part(whole, className) {
+  const element = whole?.querySelector(`.${className}`);
+  if (!(element instanceof HTMLElement)) throw new Error(`no .${className} where one was made`);
+  return element;
+}
+
+/**
  * Sets an element's text, and hides it while it has none.
  * @param {HTMLElement} element
  * @param {string} [text]
@@ -58,7 +69,7 @@ export function measure(element, values) {
  * @param {string} text
  */
 export function prose(text) {
-  return text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? el("code", {}, part) : part));
+  return text.split(/`([^`\n]+)`/).map((piece, i) => (i % 2 ? el("code", {}, piece) : piece));
 }
 
 /** @param {string} text */
@@ -74,6 +85,14 @@ export function empty(text) {
  */
 export function itemLink(id, className, ...children) {
   return el("a", { href: `#${id}`, class: className }, ...children);
+}
+
+/**
+ * @param {number} index
+ * @param {string} title
+ */
+export function itemTitle(index, title) {
+  return el("span", { class: "title" }, el("span", { class: "number" }, String(index)), ...prose(title));
 }
 
 /** @param {number} share from 0 to 1 */

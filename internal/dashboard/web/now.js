@@ -1,10 +1,10 @@
 // The items in progress, and what each is doing.
 
-import { byId, el, empty, fill, itemLink, keep, prose } from "./dom.js";
+import { byId, el, empty, fill, itemLink, itemTitle, keep, part, say } from "./dom.js";
 import { dotted, duration, secondsSince } from "./format.js";
 import { run, standing } from "./run.js";
 
-/** @import { Status } from "./types.js" */
+/** @import { InProgress, Status } from "./types.js" */
 
 /** @param {Status} status */
 export function showNow(status) {
@@ -14,15 +14,9 @@ export function showNow(status) {
     fill(list, el("li", {}, empty(status.active ? "Getting ready for the next item." : "No item is half done.")));
     return;
   }
-  const rows = keep(
-    list,
-    status.in_progress,
-    ({ id }) => id,
-    ({ id }) => el("li", {}, itemLink(id, "item")),
-  );
+  const rows = keep(list, status.in_progress, ({ id, index }) => `${id} ${index}`, row);
   status.in_progress.forEach((progress, i) => {
-    const link = rows[i]?.querySelector("a");
-    if (!link) return;
+    const link = part(rows[i], "item");
     const { id, index, item: title } = progress;
     const { state, label } = standing(run.items.get(id) ?? { id, index, title, kind: "work", state: "ready" });
     const facts = dotted(
@@ -31,12 +25,17 @@ export function showNow(status) {
       progress.lane > 0 && `lane ${progress.lane}`,
       progress.attempts > 1 && `attempt ${progress.attempts}`,
     );
-    link.dataset.state = state;
-    fill(
-      link,
-      el("span", { class: "title" }, el("span", { class: "number" }, String(index)), ...prose(title)),
-      el("span", { class: "facts" }, facts),
-      progress.action && el("span", { class: "action" }, progress.action),
-    );
+    if (link.dataset.state !== state) link.dataset.state = state;
+    say(part(link, "facts"), facts);
+    say(part(link, "action"), progress.action);
   });
+}
+
+/** @param {InProgress} progress */
+function row({ id, index, item }) {
+  return el(
+    "li",
+    {},
+    itemLink(id, "item", itemTitle(index, item), el("span", { class: "facts" }), el("span", { class: "action" })),
+  );
 }

@@ -1,9 +1,9 @@
 // The plan, as a graph or a list. A long one is shown a page at a time, which follows the run until the person turns it.
 
-import { byId, choices, el, empty, fill, itemLink, measure, prose, say } from "./dom.js";
+import { byId, choices, el, empty, fill, itemLink, itemTitle, measure, part, say } from "./dom.js";
 import { dollars, dotted } from "./format.js";
 import { arrange, nodeHeight } from "./layout.js";
-import { run, standing } from "./run.js";
+import { progressOf, run, standing } from "./run.js";
 
 /** @import { Item, Update } from "./types.js" */
 
@@ -56,7 +56,7 @@ function turn(to) {
 
   find.hidden = run.items.size <= pageSize && !wanted;
   byId("pager").hidden = last === 0;
-  say(byId("pager-range"), `${page * pageSize + 1} to ${page * pageSize + shown.length} of ${all.length.toLocaleString("en")}`);
+  say(byId("pager-range"), `${page * pageSize + 1} to ${page * pageSize + shown.length} of ${all.length}`);
   back.disabled = page === 0;
   on.disabled = page === last;
   draw();
@@ -76,13 +76,12 @@ function draw() {
   let begun;
   for (const item of shown) {
     const element = nodes.get(item.id);
-    const facts = element?.querySelector(".facts");
-    if (!element || !(facts instanceof HTMLElement)) continue;
+    if (!element) continue;
     const { state, label } = standing(item);
     const usd = run.spend.get(item.id);
-    if (state === "running" && element.dataset.state !== state) begun ??= element;
+    if (progressOf(item.id) && element.dataset.state !== state) begun ??= element;
     element.dataset.state = state;
-    say(facts, dotted(label, item.kind !== "work" && `@${item.kind}`, usd ? dollars(usd) : ""));
+    say(part(element, "facts"), dotted(label, item.kind !== "work" && `@${item.kind}`, usd ? dollars(usd) : ""));
   }
   if (begun && (rebuilt || !box.matches(":hover, :focus-within"))) {
     box.scrollTo(begun.offsetLeft - (box.clientWidth - begun.offsetWidth) / 2, begun.offsetTop - box.clientHeight / 2);
@@ -91,12 +90,7 @@ function draw() {
 
 /** @param {Item} item */
 function node({ id, index, title }) {
-  const link = itemLink(
-    id,
-    "item",
-    el("span", { class: "title" }, el("span", { class: "number" }, String(index)), ...prose(title)),
-    el("span", { class: "facts" }),
-  );
+  const link = itemLink(id, "item", itemTitle(index, title), el("span", { class: "facts" }));
   link.title = title;
   return link;
 }

@@ -23,6 +23,14 @@ export function showSummary(status) {
   fill(byId("detail"), ...prose(asks ? "" : (verdict.detail ?? "")));
   say(byId("output"), asks ? "" : verdict.output);
   fill(byId("next"), ...prose(next(status, asks)));
+  fill(
+    byId("meters"),
+    progressMeter(status),
+    limitMeter(status.estimated ? "Spend (estimate)" : "Spend", status.spent_usd, status.budget_usd, dollars),
+    timeMeter(status),
+    limitMeter("Attempts", status.iteration, status.max_iterations, String),
+    limitMeter("Failures in a row", status.consecutive_failures, status.max_failures, String),
+  );
   showClocks(status);
 }
 
@@ -49,17 +57,12 @@ export function showClocks(status) {
   const wait = status.condition === "waiting" ? status.wait : undefined;
   byId("countdown").hidden = !wait;
   if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, countdown(-secondsSince(wait.until))));
+  if (status.working) byId("meters").children[2]?.replaceWith(timeMeter(status));
+}
 
-  const running = status.working ? secondsSince(status.updated_at ?? "") : 0;
-  const elapsed = (status.elapsed_seconds ?? 0) + running;
-  fill(
-    byId("meters"),
-    progressMeter(status),
-    limitMeter(status.estimated ? "Spend (estimate)" : "Spend", status.spent_usd, status.budget_usd, dollars),
-    limitMeter("Time", elapsed, status.time_budget_seconds, duration),
-    limitMeter("Attempts", status.iteration, status.max_iterations, String),
-    limitMeter("Failures in a row", status.consecutive_failures, status.max_failures, String),
-  );
+/** @param {Status} status */
+function timeMeter({ working, updated_at: saved = "", elapsed_seconds: elapsed = 0, time_budget_seconds: limit }) {
+  return limitMeter("Time", elapsed + (working ? secondsSince(saved) : 0), limit, duration);
 }
 
 /** @param {Status} status */

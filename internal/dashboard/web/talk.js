@@ -1,7 +1,7 @@
 // What the person can say to the run: an answer, steering, and stop.
 
 import { act } from "./api.js";
-import { byId, el, itemLink, keep, prose, say, sentence } from "./dom.js";
+import { byId, el, itemLink, keep, part, prose, say, sentence } from "./dom.js";
 import { count } from "./format.js";
 
 /** @import { Question, Status } from "./types.js" */
@@ -59,12 +59,11 @@ function sendOnSubmit(form, send) {
     event.preventDefault();
     if (form.ariaBusy === "true") return;
     form.ariaBusy = "true";
+    form.querySelector(".refusal")?.remove();
     try {
       await send(String(new FormData(form).get("text")));
-      form.querySelector(".refusal")?.remove();
       form.reset();
     } catch (error) {
-      form.querySelector(".refusal")?.remove();
       form.append(el("p", { class: "refusal", role: "alert" }, ...prose(sentence(error))));
     }
     form.ariaBusy = "false";
@@ -76,6 +75,6 @@ function sendOnSubmit(form, send) {
  * @param {string} text
  */
 function report(form, text) {
-  const receipt = form.querySelector(".receipt");
-  if (receipt && receipt.textContent !== text.replaceAll("`", "")) receipt.replaceChildren(...prose(text));
+  const receipt = part(form, "receipt");
+  if (receipt.textContent !== text.replaceAll("`", "")) receipt.replaceChildren(...prose(text));
 }

@@ -5,7 +5,7 @@ import { duration, secondsSince } from "./format.js";
 
 /** @import { Span, Status, Update } from "./types.js" */
 
-const keptSpans = 1500;
+const keptSpans = 600;
 const box = byId("timeline");
 const axis = el("div", { class: "axis", "aria-hidden": "true" });
 
