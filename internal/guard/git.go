@@ -51,7 +51,8 @@ func (j *judgement) git(c shell.Call) error {
 		return j.gitAlias(g)
 	}
 	o := shell.ParseOptions(g.rest, verb.valued)
-	if !slices.ContainsFunc(g.targets, func(dir string) bool { return !j.isScratch(dir) }) {
+	isGlobal := g.verb == "config" && o.Has("--global --system")
+	if !isGlobal && !slices.ContainsFunc(g.targets, func(dir string) bool { return !j.isScratch(dir) }) {
 		return j.scratchGit(g, o)
 	}
 	if slices.ContainsFunc(g.settings, isLockSetting) {

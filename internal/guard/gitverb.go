@@ -241,6 +241,8 @@ func configRule(a gitArgs) *Rule {
 	if file := a.Value("-f --file"); file != "" {
 		return a.j.writeRule(shell.Join(a.dir, file))
 	}
+	// The person's identity is among these because `leopold commit` signs with it.
 	key = strings.ToLower(key)
-	return ruleIf(isLockSetting(key) || strings.HasPrefix(key, "alias.") || shell.Among(key, "core.worktree core.bare"), gitInternals)
+	section, _, _ := strings.Cut(key, ".")
+	return ruleIf(isLockSetting(key) || shell.Among(section, "alias user") || shell.Among(key, "core.worktree core.bare"), gitInternals)
 }

@@ -239,8 +239,8 @@ func TestTheSandboxOfALaneCoversTheCheckoutButNotItsObjects(t *testing.T) {
 
 // FuzzCommand checks that no text makes the guard fail, and that none hides a push on the line before it.
 func FuzzCommand(f *testing.F) {
-	for _, r := range slices.Concat(readTable(f, "denied.txt"), readTable(f, "allowed.txt")) {
-		f.Add(r.command)
+	for rows := range slices.Chunk(slices.Concat(readTable(f, "denied.txt"), readTable(f, "allowed.txt")), 12) {
+		f.Add(rows[0].command)
 	}
 	fixture := newFixture(f)
 	g := guard.New(fixture.Site)

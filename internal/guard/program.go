@@ -146,10 +146,10 @@ func fits(words [][]string, args []string) bool {
 			return true
 		case slices.ContainsFunc(words[0], func(word string) bool { return shell.Match(word, strings.ReplaceAll(arg, "/", "_")) }):
 			words, anywhere = words[1:], false
-		case !anywhere && !isOption && (!afterOption || shell.Among(arg, "run exec install add test")):
+		case !anywhere && !isOption && !afterOption:
 			return false
 		}
-		afterOption = isOption && !strings.Contains(arg, "=")
+		afterOption = isOption && !strings.Contains(arg, "=") && !shell.Among(arg, "-g --global --silent -q --quiet --verbose")
 	}
 	return len(words) == 0
 }

@@ -159,7 +159,9 @@ func (j *judgement) removeTree(d deletion, namedAsBuildOutput bool) error {
 	if namedAsBuildOutput {
 		kept, err := listFiles(d.dir, "--cached", d.pathspecs())
 		// Git names a nested repository, with a slash, whether or not anything in it fits.
-		fits := func(name string) bool { return !strings.HasSuffix(name, "/") || j.isBuildOutput(filepath.Join(d.dir, name)) }
+		fits := func(name string) bool {
+			return !strings.HasSuffix(name, "/") || j.isBuildOutput(filepath.Join(d.dir, name))
+		}
 		if err != nil || !slices.ContainsFunc(kept, fits) {
 			return err
 		}

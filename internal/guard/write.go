@@ -19,13 +19,12 @@ type writer struct {
 	// operands says that it writes its operands: always, or only when it has one of the options in when.
 	operands bool
 	when     string
-	// script are the options that give its script or its mode, without which the first operand does.
+	// script are the options that give its script, without which the first operand is the script.
 	script string
 }
 
 var writers = []writer{
 	{programs: "tee sponge ed ex vi vim nvim nano dos2unix unix2dos", operands: true},
-	{programs: "chmod chown chgrp", operands: true, script: "--reference"},
 	{programs: "touch truncate mkdir mkfifo", valued: "-d -t -r -s -m --date --reference --size --mode", operands: true},
 	{programs: "sed gsed", operands: true, when: "-i --in-place", script: "-e -f --expression --file"},
 	{programs: "perl ruby", valued: "-I -M", operands: true, when: "-i", script: "-e -E"},
@@ -48,6 +47,12 @@ func (j *judgement) files(c shell.Call) error {
 		return j.removeAll(c.Dir, shell.ParseOptions(c.Args, "").Operands, true)
 	case "cp", "mv", "ln", "install":
 		return j.transfer(c, shell.ParseOptions(c.Args, "-t -S -m -o -g --target-directory --suffix --mode --owner --group"))
+	case "chmod", "chown", "chgrp":
+		o := shell.ParseOptions(c.Args, "")
+		if o.Has("-r -w -x --reference") { // No operand is the mode.
+			return j.writeAll(c.Dir, o.Operands)
+		}
+		return j.writeAll(c.Dir, o.From(1))
 	case "rsync":
 		return j.rsync(c)
 	case "tar":

@@ -78,8 +78,8 @@ func (s *scope) builtin(name string, args []string) (out string, ok bool) {
 	case "command", "builtin", "exec":
 		return s.precommand(LeadingOptions(args, "-a")), true
 	case "source", ".":
-		if slices.Contains(args, "/dev/stdin") {
-			return s.script(s.stdin), true
+		if len(args) > 0 && Known(s.contents(args[0])) {
+			return s.script(s.contents(args[0])), true
 		}
 	case "trap":
 		s.fork().script(LeadingOptions(args, "").Operand(0))

@@ -8,6 +8,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// processFile is the name that <(COMMAND) expands to.
+const processFile = "/dev/fd/63"
+
 // An expansion is the environment in which one word is expanded.
 type expansion struct {
 	*scope
@@ -22,13 +25,10 @@ func (s *scope) substitute(node syntax.Node) *expansion {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CmdSubst:
-			if e.outputs == nil {
-				e.outputs = map[*syntax.CmdSubst]string{}
-			}
-			e.outputs[node] = s.fork().list(node.Stmts)
+			put(&e.outputs, node, s.fork().list(node.Stmts))
 			return false
 		case *syntax.ProcSubst:
-			s.fork().list(node.Stmts)
+			s.process = s.fork().list(node.Stmts)
 			return false
 		case *syntax.ParamExp:
 			if node.Param != nil && node.Exp != nil && Among(node.Exp.Op.String(), "- :- = := + :+") {
@@ -66,7 +66,7 @@ func (e *expansion) config() *expand.Config {
 			_, err := io.WriteString(w, e.outputs[node])
 			return err
 		},
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return processFile, nil },
 	}
 }
 
@@ -116,7 +116,7 @@ func (s *scope) redirect(redirects []*syntax.Redirect) (diverted bool) {
 		case syntax.WordHdoc:
 			s.stdin = s.literal(r.Word) + "\n"
 		case syntax.RdrIn, syntax.DplIn:
-			s.stdin = s.input(r.Word)
+			s.stdin = s.contents(s.literal(r.Word))
 		default:
 			for _, target := range s.fields(r.Word) {
 				if isDescriptor := r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == ""; !isDescriptor {
@@ -136,11 +136,13 @@ func (s *scope) document(r *syntax.Redirect) string {
 	return s.expandWith(expand.Document, r.Hdoc)
 }
 
-// input returns what `< word` reads, which is known only for <(COMMAND).
-func (s *scope) input(word *syntax.Word) string {
-	if process, ok := word.Parts[0].(*syntax.ProcSubst); ok && len(word.Parts) == 1 {
-		return s.fork().list(process.Stmts)
+// contents returns what is in a file, which is known only for the input and for <(COMMAND).
+func (s *scope) contents(file string) string {
+	switch file {
+	case "-", "/dev/stdin":
+		return s.stdin
+	case processFile:
+		return s.process
 	}
-	s.substitute(word)
 	return Unknown
 }

@@ -86,10 +86,10 @@ func findNames(tests []string) []string {
 }
 
 // fd walks the command that fd(1) runs for what it finds. Its pattern is a regular expression, so it counts as "*".
-func (s *scope) fd(args []string) string {
+func (s *scope) fd(args []string) {
 	at := slices.IndexFunc(args, func(arg string) bool { return Among(arg, "-x -X --exec --exec-batch") })
 	if at < 0 {
-		return Unknown
+		return
 	}
 	action := args[at+1:]
 	if !slices.Contains(action, "{}") {
@@ -97,10 +97,9 @@ func (s *scope) fd(args []string) string {
 	}
 	roots := ParseOptions(args[:at], "-e -t -E -d --extension --type --exclude --max-depth").From(1)
 	s.runEach(action, "{}", s.found(roots, []string{"*"}))
-	return Unknown
 }
 
-func (s *scope) xargs(args []string) string {
+func (s *scope) xargs(args []string) {
 	o := LeadingOptions(args, "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --max-chars --jobs")
 	command, items := o.Operands, strings.Fields(s.stdin)
 	if at := slices.Index(command, ":::"); at >= 0 { // GNU parallel's own list.
@@ -117,7 +116,6 @@ func (s *scope) xargs(args []string) string {
 	default:
 		s.fork().run(slices.Concat(command, items))
 	}
-	return Unknown
 }
 
 // runEach walks a command once for each item, with the item in the placeholder's place.

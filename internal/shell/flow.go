@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -23,12 +25,27 @@ func (s *scope) parse(source string) *syntax.File {
 	if !s.spend(1 + len(source)>>6) {
 		return nil
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
+	if errors.Is(err, ErrTooInvolved) {
+		s.fail(err)
+	}
 	if err != nil {
 		s.fail(fmt.Errorf("it does not parse as Bash: %w", err))
 		return nil
 	}
 	return file
+}
+
+// A shallowReader stops a parser that has recursed too far. The parser has no limit of its own, and
+// a stack overflow cannot be recovered from; but it reads a little at a time, from wherever it has got to.
+type shallowReader struct{ source *strings.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	const maxFrames = 4096
+	if r.source.Size() > int64(len(p)) && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, ErrTooInvolved
+	}
+	return r.source.Read(p)
 }
 
 func (s *scope) list(stmts []*syntax.Stmt) string {

@@ -36,8 +36,9 @@ type scope struct {
 	vars  map[string]expand.Variable
 	funcs map[string]*syntax.Stmt
 	// args holds $0 and the positional parameters.
-	args  []string
-	stdin string
+	args []string
+	// stdin is the input, and process what the last <(COMMAND) printed.
+	stdin, process string
 
 	errexit, exited bool
 }
@@ -88,9 +89,9 @@ func (s *scope) merge(branch *scope) {
 }
 
 // put makes the map when it is first needed, which for most commands is never.
-func put[V any](m *map[string]V, key string, value V) {
+func put[K comparable, V any](m *map[K]V, key K, value V) {
 	if *m == nil {
-		*m = map[string]V{}
+		*m = map[K]V{}
 	}
 	(*m)[key] = value
 }

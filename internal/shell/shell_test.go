@@ -48,6 +48,7 @@ func TestTheWalkSeesWhatBashRuns(t *testing.T) {
 		`sh -c 'probe "$0" "$1"' a b; eval 'probe' '"c d"'`,
 		"v=x; sh <<EOT\nprobe $v \\$HOME\nEOT\nsh <<'EOT'\nprobe \"$HOME\"\nEOT",
 		`echo 'probe a' | sh; printf 'probe %s\n' b c | sh; sh <<< 'probe d'`,
+		`bash +x <(echo 'probe "$1"') a; source <(echo probe b); while read -r v; do probe "$v"; done < <(echo c)`,
 		`echo a b | xargs probe x; printf '%s\n' 'c d' e | xargs -I% probe '<%>'`,
 		`env -u X Y=1 nice -n 1 probe a; command probe b`,
 		`probe "$(pwd)" "$(basename /x/y.z)" "$(dirname /x/y.z)" "$(echo "$(echo a)")"`,
@@ -85,6 +86,7 @@ func TestARunawayCommandIsRefusedNotFollowed(t *testing.T) {
 	for name, script := range map[string]string{
 		"long":     strings.Repeat("a;", 1<<20),
 		"nested":   strings.Repeat("( ", 5000) + "a" + strings.Repeat(" )", 5000),
+		"unclosed": strings.Repeat("(", 250_000),
 		"loops":    strings.Repeat("for a in {1..99}; do ", 5) + "b" + strings.Repeat("; done", 5),
 		"eval":     `a='eval "$a"'; eval "$a"`,
 		"wrappers": strings.Repeat("nohup ", 5000) + "a",
@@ -101,4 +103,17 @@ func TestOptionsAreReadAsGetoptReadsThem(t *testing.T) {
 	assert.Equal(t, []string{"-x", "f", "file"}, o.Values("-m -o --file"))
 	assert.True(t, o.Has("--hard"))
 	assert.False(t, o.Has("-x -c"))
+}
+
+// FuzzWalk checks that no text makes a walk panic or hang, and that one walk leaves nothing behind for the next.
+func FuzzWalk(f *testing.F) {
+	f.Add(`a=(1 "$b") c+=${d:-e} f <<<g 2>&1 | xargs -I{} sh -c 'probe {} "$@"' $((h++))`)
+	f.Add("f() { cd x || return; shift; }; for a in b{1,2}; do f; done; case $a in b) cat <<E;; esac\n$(c)\nE")
+	f.Add(`if [[ a ]]; then export -n a; else printf '%s' b | while read c; do env -S d; done; fi; find . -name a -o -exec b {} +`)
+	f.Fuzz(func(t *testing.T, script string) {
+		var first, second probe
+		err := shell.Walk("/no-such-directory", script, &first)
+		require.Equal(t, err == nil, shell.Walk("/no-such-directory", script, &second) == nil)
+		require.Equal(t, first.String(), second.String())
+	})
 }

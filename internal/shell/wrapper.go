@@ -69,16 +69,18 @@ var wrapperNamed = sync.OnceValue(func() map[string]wrapper {
 // unwrap walks the command that a program starts, and reports whether it starts one.
 func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
 	switch name {
-	case "sh", "bash", "dash", "zsh", "ksh", "ash", "mksh":
+	case "sh", "bash", "dash", "zsh", "ksh", "ash", "mksh", "fish":
 		return s.fork().shell(args), true
 	case "env", "genv":
 		return s.fork().env(args), true
 	case "find", "gfind":
 		return s.find(args), true
 	case "fd", "fdfind":
-		return s.fd(args), true
+		s.fd(args)
+		return Unknown, true
 	case "xargs", "gxargs", "parallel":
-		return s.xargs(args), true
+		s.xargs(args)
+		return Unknown, true
 	}
 	if w, ok := wrapperNamed()[name]; ok {
 		return s.fork().wrapped(w, args), true
@@ -154,19 +156,27 @@ func (s *scope) env(args []string) string {
 
 // shell walks the script that a shell is given with -c or on its input. A script in a file is not read.
 func (s *scope) shell(args []string) string {
-	o := LeadingOptions(args, "-o -O --rcfile --init-file")
+	const valued = "-o -O --rcfile --init-file"
+	o := LeadingOptions(args, valued)
+	for strings.HasPrefix(o.Operand(0), "+") && !o.Has("-c") { // An option that is switched off, as in +x or +o name.
+		o = LeadingOptions(o.From(1+strings.Count(strings.ToLower(o.Operand(0)), "o")), valued)
+	}
 	s.errexit = o.Has("-e")
 	switch {
 	case o.Has("-n --version --help"):
+		return Unknown
 	case o.Has("-c"):
 		if s.args = o.From(1); len(s.args) == 0 {
 			s.args = []string{"sh"}
 		}
 		return s.script(o.Operand(0))
-	case o.Has("-s") || len(o.Operands) == 0 || Among(o.Operand(0), "- /dev/stdin"):
+	case o.Has("-s") || len(o.Operands) == 0:
 		source := s.stdin
 		s.args, s.stdin = append([]string{"sh"}, o.Operands...), Unknown
 		return s.script(source)
+	default:
+		source := s.contents(o.Operand(0))
+		s.args, s.stdin = o.Operands, Unknown
+		return s.script(source)
 	}
-	return Unknown
 }
