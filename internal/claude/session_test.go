@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -156,7 +157,7 @@ func TestASpendThatEndsTheContextPreventsTheNextCall(t *testing.T) {
 func TestAResumedSessionRemembersAndIsNotChargedTwice(t *testing.T) {
 	r := newRig(t, rehearsal.Say("FIRST"), ok, bash("touch begun; sleep 321"), ok)
 	spec := r.worker()
-	spec.ID = agent.SessionID(newUUID())
+	spec.ID = agent.SessionID(uuid.NewString())
 	s := r.start(spec)
 	r.send(s, "One.")
 	s.Close()
@@ -182,7 +183,7 @@ func TestAResumedSessionRemembersAndIsNotChargedTwice(t *testing.T) {
 
 func TestASessionThatIsGoneIsForgotten(t *testing.T) {
 	r := newRig(t)
-	_, failure := r.failure(r.start(agent.Spec{Dir: r.dir, ID: agent.SessionID(newUUID()), Resume: true}), begin)
+	_, failure := r.failure(r.start(agent.Spec{Dir: r.dir, ID: agent.SessionID(uuid.NewString()), Resume: true}), begin)
 	assert.Equal(t, agent.Forgotten, failure.Kind)
 }
 

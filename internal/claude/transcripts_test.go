@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -32,7 +33,7 @@ func TestCorrectionsAreWhatThePersonTyped(t *testing.T) {
 {"type":"user","message":{"content":"use sk-ant-0123456789"}}
 {"type":"user","mess`,
 	} {
-		path, at := filepath.Join(dir, newUUID()+".jsonl"), time.Now().Add(-time.Duration(age)*time.Hour)
+		path, at := filepath.Join(dir, uuid.NewString()+".jsonl"), time.Now().Add(-time.Duration(age)*time.Hour)
 		require.NoError(t, os.WriteFile(path, []byte(transcript), 0o600))
 		require.NoError(t, os.Chtimes(path, at, at))
 	}

@@ -2,13 +2,13 @@ package claude
 
 import (
 	"context"
-	"crypto/rand"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/google/uuid"
 
 	"leopold/internal/agent"
 	"leopold/internal/proc"
@@ -46,14 +46,7 @@ type turn struct {
 }
 
 func newTurn(ctx context.Context, abort context.CancelCauseFunc, maxCalls int) *turn {
-	return &turn{uuid: newUUID(), maxCalls: maxCalls, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
-}
-
-func newUUID() string {
-	var b [16]byte
-	rand.Read(b[:])
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80 // Version 4, variant 1.
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
+	return &turn{uuid: uuid.NewString(), maxCalls: maxCalls, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
 }
 
 // noteReply records a block of the session's own model, and returns what it said.

@@ -134,8 +134,11 @@ func (r *Run) sitOut(ctx context.Context, failure *agent.Failure, down *time.Dur
 	if *down >= longestOutage {
 		return &stop{journal.APIError, failure.Detail}
 	}
-	// Waiting as long again as the outage has lasted doubles each pause.
+	// Waiting as long again as the outage has lasted doubles each pause. The API may ask for more.
 	pause := min(max(*down, firstBackoff), lastBackoff)
+	if asked := time.Until(failure.ResetsAt); asked > pause {
+		pause = min(asked, longestOutage)
+	}
 	*down += pause
 	wait := journal.Wait{Until: time.Now().Add(pause).UTC(), Why: "an outage: " + failure.Detail}
 	r.record(journal.Event{Name: journal.Waiting, Until: wait.Until, Text: wait.Why})
