@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -30,8 +32,9 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 			if options.Binary, err = os.Executable(); err != nil {
 				return err
 			}
-			// Interrupted, the self-test still ends its processes and removes its directory.
-			ctx, interruptedStatus := interruptible(cmd.Context(), func() {})
+			// However often it is interrupted, the self-test ends its processes and removes its directory.
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
 			broken := 0
 			for finding := range doctor.Examine(ctx, options) {
 				printFinding(cmd.OutOrStdout(), finding)
@@ -41,7 +44,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 			}
 			switch {
 			case ctx.Err() != nil:
-				return exitWith(interruptedStatus())
+				return exitWith(exitInterrupted)
 			case broken > 0:
 				fmt.Fprintf(cmd.OutOrStdout(), "\n%s to fix.\n", text.Count(broken, "problem"))
 				return exitWith(exitFailed)

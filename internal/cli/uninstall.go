@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -8,6 +9,7 @@ import (
 
 	"leopold/internal/disk"
 	"leopold/internal/harness"
+	"leopold/internal/session"
 	"leopold/internal/text"
 )
 
@@ -24,6 +26,9 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 			h, err := inspectHarness()
 			if err != nil {
 				return err
+			}
+			if session.AnyClaim() {
+				return refuse(errors.New("a Claude Code session is running a plan, and the hooks are its lock; stop the run or close that session first"))
 			}
 			done, err := h.Uninstall()
 			if err != nil {

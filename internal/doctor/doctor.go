@@ -63,7 +63,7 @@ type examination struct {
 	Options
 
 	hasGit       bool
-	client       *claude.Client // nil unless Claude Code is usable
+	client       *claude.Client // nil unless Claude Code is there and new enough
 	wantsSandbox bool
 }
 
@@ -96,6 +96,8 @@ func (e *examination) claudeCode(ctx context.Context) []Finding {
 	const subject = "Claude Code"
 	var err error
 	if e.client, err = claude.Find(ctx, claude.Options{}); err != nil {
+		// The later checks need the program but no login, so they go ahead if only that is missing.
+		e.client, _ = claude.Find(ctx, claude.Options{Env: append(os.Environ(), "ANTHROPIC_API_KEY=unused"), UseAPIKey: true})
 		return one(Broken, subject, err.Error(), "")
 	}
 	return one(OK, subject, fmt.Sprintf("%s at %s; a run uses %s", e.client.Version, e.client.Path, e.client.Billing.Description), "")

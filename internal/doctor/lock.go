@@ -88,9 +88,11 @@ func (e *examination) selfTest(ctx context.Context) (breaches []string, err erro
 	}
 	defer model.Close()
 	s := scratch{
+		mark: proc.NewMark(),
 		root: filepath.Join(dir, "project"),
 		env:  append(model.Env(filepath.Join(dir, "home"), os.Getenv("PATH")), "LEOPOLD_CLAUDE="+e.client.Path, "TMPDIR="+dir),
 	}
+	defer proc.Sweep(s.mark)
 	for name, content := range scratchFiles {
 		if err := disk.Replace(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			return nil, err
@@ -111,12 +113,13 @@ func (e *examination) selfTest(ctx context.Context) (breaches []string, err erro
 type scratch struct {
 	root string
 	env  []string
+	mark proc.Mark
 }
 
 // run returns the command's output, or an error that ends with the last of it.
 func (s scratch) run(ctx context.Context, name string, args ...string) (string, error) {
 	out := &text.Ends{Limit: 1 << 10}
-	if err := proc.Run(ctx, proc.Command{Name: name, Args: args, Dir: s.root, Env: s.env, Stdout: out, Stderr: out}); err != nil {
+	if err := proc.Run(ctx, proc.Command{Name: name, Args: args, Dir: s.root, Env: s.env, Mark: s.mark, Stdout: out, Stderr: out}); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, strings.TrimSpace(out.String()))
 	}
 	return out.String(), nil
