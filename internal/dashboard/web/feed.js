@@ -106,8 +106,9 @@ export class Feed {
  */
 function row({ time, id, index, tone, topic, headline, detail }, named) {
   const words = topic === "work" || topic === "lock" ? [headline] : prose(headline);
+  const isOutput = topic === "checks" || topic === "work" || (topic === "run" && tone === "bad");
   const when = new Date(time);
-  const body = detail && el(topic === "checks" || topic === "work" ? "pre" : "p", { class: "body" }, detail);
+  const body = detail && el(isOutput ? "pre" : "p", { class: "body" }, detail);
   return el(
     "li",
     { "data-tone": tone },
