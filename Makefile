@@ -58,3 +58,9 @@ lint-js: node_modules/.package-lock.json
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
+
+.PHONY: chromium
+test: chromium
+chromium:
+	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
+	echo "The dashboard's browser tests are SKIPPED: put chromium on PATH, or name Chromium or Chrome in CHROMIUM." >&2

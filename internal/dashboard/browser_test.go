@@ -1,8 +1,10 @@
 package dashboard_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -25,15 +27,24 @@ func openBrowser(t testing.TB) *browser {
 	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	if path, err := exec.LookPath("chromium"); err == nil {
-		options = append(options, chromedp.ExecPath(path))
-	}
+	options = append(options, chromedp.ExecPath(findChromium(t)))
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
 	t.Cleanup(cancel)
 	ctx, _ = chromedp.NewContext(ctx)
 	t.Cleanup(func() { assert.NoError(t, chromedp.Cancel(ctx)) })
-	require.NoError(t, chromedp.Do(ctx), "these tests need Chromium or Chrome")
+	require.NoError(t, chromedp.Do(ctx))
 	return &browser{t, ctx}
+}
+
+// findChromium skips the test on a machine with no browser, as `make test` then says. .ci/run installs one.
+func findChromium(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
+	if os.Getenv("CHROMIUM") == "" && err != nil {
+		t.Skip("put chromium on PATH, or name Chromium or Chrome in CHROMIUM")
+	}
+	require.NoError(t, err)
+	return path
 }
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {

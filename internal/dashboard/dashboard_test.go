@@ -88,7 +88,7 @@ func (s *server) stream() *stream {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.url+"/api/stream", nil)
 	require.NoError(s.t, err)
-	response, err := (&http.Client{Timeout: patience}).Do(request) //nolint:bodyclose // It is read until the test ends.
+	response, err := (&http.Client{Timeout: patience}).Do(request)
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { response.Body.Close() })
 	updates := &stream{t: s.t, lines: bufio.NewReader(response.Body)}

@@ -77,7 +77,7 @@ func (r *Report) writeUnfinished(p page) {
 		case standing.State == plan.Bypassed:
 			bypassed = append(bypassed, name())
 		case standing.State == plan.Settled:
-			settled = append(settled, name()+sub("How it failed", r.incidents.failures[item.ID]))
+			settled = append(settled, name()+sub("How it failed", firstLine(r.incidents.failures[item.ID])))
 		case progress != nil:
 			begun = append(begun, name()+r.attempts(progress))
 		case len(open) < listed:
@@ -98,23 +98,30 @@ func (r *Report) writeUnfinished(p page) {
 }
 
 func (r *Report) attempts(progress *journal.Progress) string {
-	told := fmt.Sprintf(" (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
+	var told strings.Builder
+	fmt.Fprintf(&told, " (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
 	if n := len(progress.Tried); n > 0 {
-		told += sub("The last attempt", progress.Tried[n-1])
+		told.WriteString(sub("The last attempt", firstLine(progress.Tried[n-1])))
 	}
+	told.WriteString(sub("Likeliest cause", progress.Lead))
 	for _, check := range progress.Checks {
 		if check.Outcome == journal.Red && !strings.Contains(r.State.StoppedDetail, strings.TrimSpace(check.Output)) {
-			told += "\n- " + code(check.Command) + " is red:\n\n  " + strings.ReplaceAll(block(check.Output), "\n", "\n  ") + "\n"
+			fmt.Fprintf(&told, "\n- %s is red:\n\n  %s", code(check.Command), strings.ReplaceAll(block(check.Output), "\n", "\n  "))
 		}
 	}
-	return strings.TrimSuffix(told+sub("Likeliest cause", progress.Lead), "\n")
+	return told.String()
 }
 
-// sub is the first line of body as an entry of a nested list, or nothing if there is nothing to say.
+// sub is an entry of a nested list, or nothing if there is nothing to say.
 func sub(label, body string) string {
 	if body == "" {
 		return ""
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(body), "\n")
-	return "\n- " + label + ": " + prose(text.Line(first, 600))
+	return "\n- " + label + ": " + prose(body)
+}
+
+// firstLine leaves out the output that follows the reason for a failure.
+func firstLine(s string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
+	return text.Line(first, 600)
 }

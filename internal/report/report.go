@@ -154,11 +154,7 @@ func (r *Report) writeDecisions(p page) {
 		if d.Risk != Routine {
 			entry += " (**" + d.Risk.String() + "**)"
 		}
-		for _, field := range []row{{"Decision", d.Decision.Decision}, {"Why", d.Why}, {"To reverse", d.Reversal}} {
-			if field.value != "" {
-				entry += "\n- " + field.label + ": " + prose(field.value)
-			}
-		}
+		entry += sub("Decision", d.Decision.Decision) + sub("Why", d.Why) + sub("To reverse", d.Reversal)
 		entries = append(entries, entry)
 	}
 	p.list("## Decisions made for you, riskiest first", entries, len(entries), "")

@@ -69,7 +69,7 @@ func NewTally() *Tally {
 
 // Add counts an event.
 func (t *Tally) Add(e *journal.Event) {
-	t.Timeline.add(e)
+	t.follow(e)
 	item := t.item(e)
 	switch e.Name {
 	case journal.Activity:

@@ -33,7 +33,7 @@ func needsModel(phase journal.Phase) bool {
 	return phase == journal.Working || phase == journal.Deciding || phase == journal.Reviewing || phase == journal.Diagnosing
 }
 
-func (t *Timeline) add(e *journal.Event) {
+func (t *Timeline) follow(e *journal.Event) {
 	switch e.Name {
 	case journal.PhaseChange:
 		t.begin(Span{ID: e.ID, Number: e.Index, Lane: e.Lane}, e.Phase, e.Time)
