@@ -15,8 +15,9 @@ import (
 
 const (
 	// timeLimit bounds one Send, retries included, so that a dead receiver cannot hold up a stop.
-	timeLimit  = 8 * time.Second
-	titleWidth = 150
+	timeLimit    = 8 * time.Second
+	titleWidth   = 150
+	projectWidth = 60
 	// bodyBytes stays under ntfy's 4,096 bytes and Slack's 4,000 characters.
 	bodyBytes = 3500
 )
@@ -26,7 +27,7 @@ type Notice struct {
 	Title, Body string
 	// Reason says why it is sent, for programs: a stopped_reason, for one.
 	Reason string
-	// Project names the project that it is about.
+	// Project names the project that it is about. It also opens the title, since a phone shows nothing else of it.
 	Project string
 }
 
@@ -59,11 +60,15 @@ func (n *Notifier) Send(ctx context.Context, notice Notice) error {
 // cleaned masks before it cuts, since half a credential no longer looks like one.
 func (n Notice) cleaned() Notice {
 	safe := func(s string) string { return text.Mask(text.Plain(s)) }
+	title, project := safe(n.Title), text.Line(safe(n.Project), projectWidth)
+	if project != "" {
+		title = project + ": " + title
+	}
 	return Notice{
-		Title:   text.Line(safe(n.Title), titleWidth),
+		Title:   text.Line(title, titleWidth),
 		Body:    text.Clip(strings.TrimSpace(safe(n.Body)), bodyBytes),
 		Reason:  text.Line(safe(n.Reason), titleWidth),
-		Project: text.Line(safe(n.Project), titleWidth),
+		Project: project,
 	}
 }
 

@@ -45,9 +45,9 @@ func posted(t *testing.T, notice Notice) []byte {
 func TestOnePayloadServesEveryService(t *testing.T) {
 	body := posted(t, Notice{Title: "Needs you", Body: "Drop <it> & go?", Reason: "escalation", Project: "shop"})
 	assert.JSONEq(t, `{
-		"title": "Needs you", "body": "Drop <it> & go?", "source": "leopold", "reason": "escalation", "project": "shop",
-		"text": "Needs you\nDrop &lt;it&gt; &amp; go?", "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
-		"content": "`+"```"+`\nNeeds you\nDrop <it> & go?\n`+"```"+`", "allowed_mentions": {"parse": []}, "flags": 4
+		"title": "shop: Needs you", "body": "Drop <it> & go?", "source": "leopold", "reason": "escalation", "project": "shop",
+		"text": "shop: Needs you\nDrop &lt;it&gt; &amp; go?", "mrkdwn": false, "unfurl_links": false, "unfurl_media": false,
+		"content": "`+"```"+`\nshop: Needs you\nDrop <it> & go?\n`+"```"+`", "allowed_mentions": {"parse": []}, "flags": 4
 	}`, string(body))
 }
 
@@ -78,7 +78,7 @@ func TestLongTextFitsEachServiceAndKeepsItsEnd(t *testing.T) {
 
 func TestCredentialsAreMaskedEvenWhereTheTextIsCut(t *testing.T) {
 	token := "ghp_" + strings.Repeat("Q7", 18)
-	body := posted(t, Notice{Title: strings.Repeat("x", titleWidth-15) + " " + token, Body: "renew " + token, Project: token})
+	body := posted(t, Notice{Title: strings.Repeat("x", titleWidth-25) + " " + token, Body: "renew " + token, Project: token})
 	assert.NotContains(t, string(body), "Q7Q7")
 }
 
