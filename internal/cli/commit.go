@@ -55,15 +55,14 @@ func printCommits(out io.Writer, commits []recovery.Committed) {
 			fmt.Fprintf(out, "%s  %s\n", workspace.Short(c.Commit), c.Item)
 		}
 	}
-	if made == 0 {
+	switch others := len(commits) - made; {
+	case made == 0:
 		fmt.Fprintln(out, "Nothing to commit: no finished item has an uncommitted change.")
-		return
+	case others == 0:
+		fmt.Fprintf(out, "Made %s.\n", text.Count(made, "commit"))
+	default:
+		fmt.Fprintf(out, "Made %s. %s had nothing left to commit.\n", text.Count(made, "commit"), text.Count(others, "other item"))
 	}
-	fmt.Fprintf(out, "Made %s.", text.Count(made, "commit"))
-	if others := len(commits) - made; others > 0 {
-		fmt.Fprintf(out, " %s had nothing left to commit.", text.Count(others, "other item"))
-	}
-	fmt.Fprintln(out)
 	for _, c := range commits {
 		if len(c.Omitted) > 0 {
 			fmt.Fprintf(out, "Not committed, since no checkpoint holds it: what item %d did to %s\n", c.Item.Number, text.Plain(workspace.Names(c.Omitted)))

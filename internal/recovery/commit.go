@@ -27,15 +27,6 @@ type Committed struct {
 	Omitted []string
 }
 
-// A draft is a commit that is yet to be made.
-type draft struct {
-	Committed
-	// files are those that the item changed.
-	files []string
-	// tree is HEAD's with this item's change and those before it.
-	tree workspace.Tree
-}
-
 // Commit makes one commit for each finished item that has none: all of them, or none at all.
 // The person's own edits, staged and unstaged, stay so.
 func Commit(ctx context.Context, p project.Project, request CommitRequest) (commits []Committed, err error) {
@@ -59,6 +50,9 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 	if err != nil {
 		return nil, err
 	}
+	if err := r.noticeReset(ctx, head); err != nil {
+		return nil, err
+	}
 	now, err := r.here.Checkpoint(ctx)
 	if err != nil {
 		return nil, err
@@ -75,6 +69,9 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 	// Once the commits exist, or some of them, a Ctrl-C must not leave the job half done.
 	ctx = context.WithoutCancel(ctx)
 	if err == nil {
+		err = r.needOwnEditsLeftOut(ctx, drafts[len(drafts)-1].tree, last.Tree, now.Tree)
+	}
+	if err == nil {
 		err = index.moveTo(ctx, r.repo, last.Tree)
 	}
 	if err != nil {
@@ -84,67 +81,6 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 		return nil, fmt.Errorf("%w; nothing was committed", err)
 	}
 	return r.enter(drafts)
-}
-
-// draft works out each item's commit, before any is made.
-func (r *Records) draft(ctx context.Context, head, now workspace.Tree, without []string) ([]draft, error) {
-	drafts, err := r.uncommitted(ctx)
-	if err != nil {
-		return nil, err
-	}
-	settled, err := r.settled(ctx, head, now, drafts)
-	if err != nil {
-		return nil, err
-	}
-	tree, leftOut := head, among(without)
-	for i := range drafts {
-		d := &drafts[i]
-		skip := func(file string) bool { return leftOut(file) || i < settled[file] }
-		if slices.ContainsFunc(d.files, func(file string) bool { return !skip(file) }) {
-			if tree, err = r.replay(ctx, d.Item, tree, skip); err != nil {
-				return nil, err
-			}
-		}
-		d.tree = tree
-	}
-	return drafts, nil
-}
-
-// uncommitted returns a draft with no tree for each finished item that `leopold commit` has not dealt with.
-func (r *Records) uncommitted(ctx context.Context) ([]draft, error) {
-	var drafts []draft
-	for i := range r.ledger {
-		f := &r.ledger[i]
-		if f.Commit != "" {
-			continue
-		}
-		d := draft{Committed: Committed{Item: finishedItem(f), Omitted: f.Omitted}}
-		// An item so old that git has pruned its checkpoints must not stand in the way of later ones.
-		there, err := r.repo.Has(ctx, f.Before, f.After)
-		if err == nil && there {
-			d.files, err = r.repo.Changed(ctx, f.Before, f.After)
-		}
-		if err != nil {
-			return nil, err
-		}
-		drafts = append(drafts, d)
-	}
-	return drafts, nil
-}
-
-// replay returns onto with an item's change, less the files to skip.
-func (r *Records) replay(ctx context.Context, item Item, onto workspace.Tree, skip func(string) bool) (workspace.Tree, error) {
-	after, err := r.repo.Graft(ctx, item.finished.After, item.finished.Before, skip)
-	if err != nil {
-		return "", err
-	}
-	merged, err := r.repo.Merge(ctx, item.finished.Before, onto, after)
-	if err == nil && len(merged.Conflicts) > 0 {
-		err = refusef("the change of %s cannot be told apart from your own edits to %s; nothing was committed\n"+
-			"Leave a file out with `leopold commit --without FILE`, or commit it yourself first",
-			item, workspace.Names(merged.Conflicts))
-	}
-	return merged.Tree, err
 }
 
 // makeCommits commits each draft that changes something, and returns the new HEAD.
@@ -169,6 +105,33 @@ func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts [
 		d.Commit = head.Commit
 	}
 	return head, nil
+}
+
+// needOwnEditsLeftOut fails if a hook has staged a whole file in which the person had edits, as many formatting hooks do.
+func (r *Records) needOwnEditsLeftOut(ctx context.Context, planned, committed, before workspace.Tree) error {
+	if committed == planned {
+		return nil
+	}
+	after, err := r.here.Checkpoint(ctx)
+	if err != nil {
+		return err
+	}
+	rewritten, err := r.repo.Changed(ctx, planned, committed)
+	if err != nil {
+		return err
+	}
+	hadNoEdits, err := r.alike(ctx, planned, before)
+	if err != nil {
+		return err
+	}
+	hasNoEdits, err := r.alike(ctx, committed, after.Tree)
+	if err != nil {
+		return err
+	}
+	if taken := slices.DeleteFunc(rewritten, func(file string) bool { return hadNoEdits(file) || !hasNoEdits(file) }); len(taken) > 0 {
+		return fmt.Errorf("a hook staged your own edits to %s, so stash or commit those first", workspace.Names(taken))
+	}
+	return nil
 }
 
 // enter notes in the ledger that the items up to the last commit are dealt with. Those after it stay

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"leopold/internal/journal"
+	"leopold/internal/workspace"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,6 +43,11 @@ func TestCommit(t *testing.T) {
 		"after a worker staged and went on": {
 			[]string{start, "item: git mv a b; echo x > b; echo 1 > c; git add c; echo y > c"}, "Task 1: -1 -2 -3 -4 -5 +x +y", "", "",
 		},
+		"leaves what was staged on top of an item's lines": {
+			[]string{start, "item: echo 6 >> a; echo x > b", "echo 7 >> a; echo y >> b; git add a b; echo 8 >> a"}, "Task 1: +6 +x", "+7 +y", "+8",
+		},
+		"follows a rename of letter case":    {[]string{start, "item: git mv a A; echo 6 >> A"}, "Task 1: +6", "", ""},
+		"follows a rename of an edited file": {[]string{start, "seq 0 5 > a", "item: mv a b; echo 6 >> b"}, "Task 1: +6", "", "+0"},
 		"keeps a file that came and went": {
 			[]string{start, "item: echo t > tmp", "item: rm tmp"}, "Task 1: +t Task 2: -t", "", "",
 		},
@@ -95,9 +101,14 @@ func TestCommitThatCannotFinishChangesNothing(t *testing.T) {
 		story []string
 		says  string
 	}{
-		"the person's line":      {[]string{"echo 1 > b; commit; echo mine > b", "item: touch a", "item: echo more >> b"}, "own edits to b"},
-		"their untracked file":   {[]string{"touch z; commit; echo mine > b", "item: touch a", "item: echo more >> b"}, "own edits to b"},
-		"their staged line":      {[]string{"echo 1 > b; commit; echo mine > b; git add b; echo 1 > b", "item: echo 2 > b"}, "staged edits to b"},
+		"the person's line":    {[]string{"echo 1 > b; commit; echo mine > b", "item: touch a", "item: echo more >> b"}, "own edits to b"},
+		"their untracked file": {[]string{"touch z; commit; echo mine > b", "item: touch a", "item: echo more >> b"}, "own edits to b"},
+		"their staged line":    {[]string{"echo 1 > b; commit; echo mine > b; git add b; echo 1 > b", "item: echo 2 > b"}, "staged edits to b"},
+		"their file, moved":    {[]string{"touch z; commit; echo mine > a", "item: mv a b"}, "own edits to b"},
+		"a hook that stages their edit": {
+			[]string{"seq 5 > b; commit; seq 0 5 > b; echo 'git add b' > .git/hooks/pre-commit; chmod +x .git/hooks/*", "item: echo 6 >> b"},
+			"a hook staged your own edits to b",
+		},
 		"a hook that says no":    {[]string{"touch z; commit", secondFails, "item: touch a", "item: touch b"}, "item 2 (Task 2), which changes b"},
 		"the same on a new repo": {[]string{secondFails, "item: touch a", "item: touch b"}, "nothing was committed"},
 		"a locked index":         {[]string{"item: touch a .git/index.lock"}, "index.lock exists"},
@@ -111,6 +122,40 @@ func TestCommitThatCannotFinishChangesNothing(t *testing.T) {
 			assert.Equal(t, before, r.everything())
 		})
 	}
+}
+
+func TestCommitAgainAfterAResetButNotAfterASquash(t *testing.T) {
+	r := newRun(t, "seq 5 > a; commit").play("item: echo x >> a", "item: true", "item: echo y >> a")
+	for _, script := range []string{"true", "git reset -q HEAD~", "git reset -q --soft HEAD~2"} {
+		require.NoError(t, r.play(script).commit())
+		assert.Equal(t, "Task 1: +x Task 3: +y", r.log(), script)
+	}
+	require.NoError(t, r.play("git reset -q HEAD~2; echo z >> a; commit; echo mine >> a").commit())
+	assert.Empty(t, r.log())
+}
+
+func TestCommitOpensEachMessageInTheEditor(t *testing.T) {
+	r := newRun(t, `touch z; commit; git config core.editor 'f() { { printf "feat: "; cat "$1"; } > ../m; cp ../m "$1"; }; f'`)
+	r.play("item: touch a", "item: touch b")
+	edit := func() error {
+		_, err := Commit(t.Context(), r.p, CommitRequest{Dir: r.Path, Console: workspace.Console{Edit: true}})
+		return err
+	}
+	require.NoError(t, edit())
+	assert.Equal(t, "feat: Task 2\n\nLeopold-Item: 2\n\nfeat: Task 1\n\nLeopold-Item: 1\n", r.Sh("git log -2 --format=%B"))
+
+	before := r.play("item: touch c", "item: touch d", `git config core.editor 'f() { ! grep -q "Task 4" "$1" || : > "$1"; }; f'`).everything()
+	require.ErrorContains(t, edit(), "nothing was committed", "an emptied message gives up")
+	assert.Equal(t, before, r.everything())
+}
+
+func TestCommitNamesOnlyWhatItLeavesOut(t *testing.T) {
+	r := newRun(t, "git init -q lib; (cd lib; touch f; commit); commit 2>/dev/null")
+	r.play("item: (cd lib; touch g; commit); git add lib; " + makeHuge + "huge")
+	commits, err := Commit(t.Context(), r.p, CommitRequest{Dir: r.Path})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"huge"}, commits[0].Omitted)
+	assert.Equal(t, "?? huge", r.Sh("git status --porcelain"))
 }
 
 func TestCommitWithoutAFile(t *testing.T) {

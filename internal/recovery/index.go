@@ -44,29 +44,31 @@ func (r *Records) planIndex(ctx context.Context, head, now workspace.Tree, draft
 
 // stagedWork returns head with as much of the drafts' work as is in staged.
 func (r *Records) stagedWork(ctx context.Context, staged, head, now workspace.Tree, drafts []draft) (workspace.Tree, error) {
-	work := head
-	// A file that is staged just as some checkpoint has it holds the work of all items up to there.
-	absorb := func(checkpoint, committed workspace.Tree) error {
-		differing, err := r.repo.Changed(ctx, staged, checkpoint)
-		if err == nil {
-			differs := oneOf(differing)
-			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !differs(file) })
-		}
-		return err
-	}
 	own, err := r.repo.Changed(ctx, head, staged)
 	if err != nil {
 		return "", err
 	}
-	isStaged := oneOf(own)
+	written, err := r.repo.History().WrittenAt(ctx, own)
+	if err != nil {
+		return "", err
+	}
+	work, isStaged := head, oneOf(own)
+	// A file holds the work of all items up to a checkpoint if it is staged just as it was there, or as it was at some later time.
+	absorb := func(checkpoint, committed workspace.Tree, at time.Time) error {
+		alike, err := r.alike(ctx, staged, checkpoint)
+		if err == nil {
+			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return alike(file) || written[file].After(at) })
+		}
+		return err
+	}
 	for _, d := range drafts {
-		if slices.ContainsFunc(d.files, isStaged) {
-			if err := absorb(d.Item.finished.After, d.tree); err != nil {
+		if f := d.Item.finished; slices.ContainsFunc(d.files, isStaged) {
+			if err := absorb(f.After, d.tree, f.Ended); err != nil {
 				return "", err
 			}
 		}
 	}
-	if err := absorb(now, drafts[len(drafts)-1].tree); err != nil {
+	if err := absorb(now, drafts[len(drafts)-1].tree, time.Now()); err != nil {
 		return "", err
 	}
 	// A file with nothing staged follows HEAD, even if it happens to be as some item left it.
@@ -132,12 +134,11 @@ func (r *Records) halfwayWork(ctx context.Context, staged workspace.Tree, writte
 		if len(files) == 0 {
 			break
 		}
-		changed, err := r.repo.Changed(ctx, staged, end)
+		alike, err := r.alike(ctx, staged, end)
 		if err != nil {
 			return nil, err
 		}
-		differs := oneOf(changed)
-		files = slices.DeleteFunc(files, func(file string) bool { return !differs(file) })
+		files = slices.DeleteFunc(files, alike)
 	}
 	return files, nil
 }

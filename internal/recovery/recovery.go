@@ -183,6 +183,13 @@ func (r *Records) fromTop(typed []string) ([]string, error) {
 	return paths, nil
 }
 
+// alike returns a test for the files that are the same in two trees, or in neither.
+func (r *Records) alike(ctx context.Context, a, b workspace.Tree) (func(file string) bool, error) {
+	changed, err := r.repo.Changed(ctx, a, b)
+	differs := oneOf(changed)
+	return func(file string) bool { return !differs(file) }, err
+}
+
 // oneOf returns a test for being one of files.
 func oneOf(files []string) func(file string) bool {
 	set := make(map[string]bool, len(files))
