@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -81,9 +82,14 @@ func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignme
 		return false, err
 	}
 
+	respelled := w.respelled(theirs, mine, begun)
+	begun.files = slices.DeleteFunc(begun.files, func(file string) bool { return respelled[file] })
 	*a = alignment{valid: true, own: own, excludes: excludes}
 	a.survey(mine, theirs, begun, start)
 	edits, sparse := corrections(mine, theirs)
+	for file := range respelled {
+		edits[file] = version{}
+	}
 	for _, file := range ignored {
 		if begun.has(file) {
 			a.heldFor = start
@@ -95,6 +101,25 @@ func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignme
 		err = ix.fed(sparse).run(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
 	}
 	return len(edits) > 0, err
+}
+
+// respelled returns the files of others that theirs has under another letter case, after git mv.
+// Where the file system ignores case, the old name still seems to exist.
+func (w *Workspace) respelled(theirs outline, others ...outline) map[string]bool {
+	untracked, respelled := map[string]string{}, map[string]bool{}
+	for _, other := range others {
+		for _, file := range other.files {
+			if !theirs.has(file) {
+				untracked[strings.ToLower(file)] = file
+			}
+		}
+	}
+	for _, file := range theirs.files {
+		if old, ok := untracked[strings.ToLower(file)]; ok && w.sameFile(old, file) {
+			respelled[old] = true
+		}
+	}
+	return respelled
 }
 
 // survey notes the submodules, and the files of theirs and of the starting tree that mine lacks.

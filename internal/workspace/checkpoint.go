@@ -114,16 +114,16 @@ func (w *Workspace) update(ctx context.Context, ix *index, start Tree, m *memo) 
 			changed[file], m.valid = false, false
 		}
 	}
-	found, err := w.sortOut(ctx, changed)
+	found, err := w.sortOut(ctx, changed, start)
 	if err != nil {
 		return nil, err
 	}
 	// A tracked file that is gone is missing from now on.
-	m.valid = m.valid && len(found.gone) == 0
-	if edited || len(found.present)+len(found.gone) > 0 {
+	m.valid = m.valid && len(found.entries) == 0
+	if edited || len(found.present)+len(found.entries) > 0 {
 		m.tree = ""
 	}
-	if err := ix.put(ctx, found.gone); err != nil {
+	if err := ix.put(ctx, found.entries); err != nil {
 		return nil, err
 	}
 	if err := ix.add(ctx, found.present); err != nil {
@@ -159,11 +159,12 @@ func (w *Workspace) differences(ctx context.Context, ix *index) (differences, er
 // findings sort changed paths by what a checkpoint does with them.
 type findings struct {
 	present, omitted []string
-	gone             map[string]version
+	// entries are set without a look at the disk. Most are zero, for files that are gone.
+	entries map[string]version
 }
 
-func (w *Workspace) sortOut(ctx context.Context, changed differences) (findings, error) {
-	found := findings{gone: map[string]version{}}
+func (w *Workspace) sortOut(ctx context.Context, changed differences, start Tree) (findings, error) {
+	found := findings{entries: map[string]version{}}
 	var huge []string
 	for _, file := range slices.Sorted(maps.Keys(changed)) {
 		if repository, nested := strings.CutSuffix(file, "/"); nested {
@@ -172,7 +173,7 @@ func (w *Workspace) sortOut(ctx context.Context, changed differences) (findings,
 		}
 		switch info := w.lstat(file); {
 		case !storable(info):
-			found.gone[file] = version{}
+			found.entries[file] = version{}
 		case info.Mode().IsRegular() && unix.Access(w.abs(file), unix.R_OK) != nil:
 			// One unreadable file, as containers leave them, must not end a run.
 			found.omitted = append(found.omitted, file)
@@ -183,13 +184,21 @@ func (w *Workspace) sortOut(ctx context.Context, changed differences) (findings,
 		}
 	}
 	tracked, err := w.tracked(ctx, huge)
+	if err != nil {
+		return found, err
+	}
 	for _, file := range huge {
 		if tracked[file].exists() {
 			found.present = append(found.present, file)
-			continue
+		} else {
+			found.omitted = append(found.omitted, file)
 		}
-		if found.omitted = append(found.omitted, file); changed[file] {
-			found.gone[file] = version{}
+	}
+	// A file that has outgrown checkpoints since start stays as it was there, or it would look deleted.
+	begun, err := w.repo.versions(ctx, start, found.omitted)
+	for _, file := range found.omitted {
+		if changed[file] || begun[file].exists() {
+			found.entries[file] = begun[file]
 		}
 	}
 	return found, err

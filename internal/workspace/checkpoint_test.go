@@ -212,3 +212,36 @@ func TestSeveralProcessesMayTakeCheckpointsAtOnce(t *testing.T) {
 	}
 	require.NoError(t, group.Wait())
 }
+
+func TestAFileThatOutgrowsCheckpointsDoesNotLookDeleted(t *testing.T) {
+	f := newFixture(t, "echo 1 > grows")
+	start := f.checkpoint()
+	f.Sh(makeHuge + "grows")
+	for range 2 {
+		now, err := f.w.CheckpointSince(t.Context(), start.Tree)
+		require.NoError(t, err)
+		assert.Equal(t, start.Tree, now.Tree)
+		assert.Equal(t, []string{"grows"}, OmittedChanges(start, now))
+		assert.Empty(t, f.list(f.checkpoint().Tree))
+	}
+}
+
+func TestARenameOfLetterCaseAloneShows(t *testing.T) {
+	for name, rename := range map[string]string{
+		"by git": "git mv name NAME",
+		// An ignored hard link stands for a file system that answers to both names but lists only one.
+		"where case is ignored": "git mv name NAME; test -e name || { ln NAME name; echo name > .git/info/exclude; }",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "echo 1 > name; commit")
+			start := f.checkpoint().Tree
+			f.Sh(rename)
+			for range 2 {
+				now, err := f.w.CheckpointSince(t.Context(), start)
+				require.NoError(t, err)
+				assert.Equal(t, "NAME=1", f.list(now.Tree))
+			}
+		})
+	}
+}

@@ -60,6 +60,8 @@ func (w *Workspace) lstat(file string) fs.FileInfo {
 	return info
 }
 
+func (w *Workspace) sameFile(a, b string) bool { return os.SameFile(w.lstat(a), w.lstat(b)) }
+
 func isIgnoreFile(file string) bool { return path.Base(file) == ".gitignore" }
 
 // move puts source in target's place in one step, also across file systems.

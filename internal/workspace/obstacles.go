@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,7 +95,7 @@ func (w *Workspace) aliases(deltas []delta) map[string]bool {
 	}
 	for _, d := range deltas {
 		if old, ok := deleted[strings.ToLower(d.path)]; ok && !d.before.exists() {
-			aliases[d.path] = os.SameFile(w.lstat(old), w.lstat(d.path))
+			aliases[d.path] = w.sameFile(old, d.path)
 		}
 	}
 	return aliases

@@ -67,6 +67,20 @@ func (r *Repo) Files(ctx context.Context, tree Tree, wanted func(file string) bo
 	return pathsOf(picked), err
 }
 
+// versions returns what tree, which may be "", holds for a few files.
+func (r *Repo) versions(ctx context.Context, tree Tree, files []string) (map[string]version, error) {
+	if tree == "" || len(files) == 0 {
+		return nil, nil
+	}
+	wanted := setOf(files)
+	picked, err := r.pick(ctx, tree, func(file string) bool { return wanted[file] })
+	versions := map[string]version{}
+	for _, d := range picked {
+		versions[d.path] = d.after
+	}
+	return versions, err
+}
+
 // pick returns some of tree's files, as the deltas that would add them.
 func (r *Repo) pick(ctx context.Context, tree Tree, wanted func(file string) bool) ([]delta, error) {
 	var picked []delta
