@@ -6,6 +6,7 @@ package conduct
 
 import (
 	"context"
+	"time"
 
 	"leopold/internal/agent"
 	"leopold/internal/brief"
@@ -46,6 +47,8 @@ type Repo interface {
 	// Lane opens lane n as it is, or makes it at from. It is fresh until it is marked ready.
 	Lane(ctx context.Context, n int, from workspace.Tree) (w Workspace, fresh bool, err error)
 	RemoveLanes(ctx context.Context, keep []int) error
+	// LaneCommits describes what workers with ALLOW_GIT have committed in lanes since a time.
+	LaneCommits(ctx context.Context, since time.Time) ([]string, error)
 
 	Diff(ctx context.Context, from, to workspace.Tree, limit int) (workspace.Diff, error)
 	Merge(ctx context.Context, base, ours, theirs workspace.Tree) (workspace.Merged, error)

@@ -10,6 +10,7 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/text"
+	"leopold/internal/workspace"
 )
 
 // A stop is an error that ends the run, or holds up one item, for a reason that the person is told.
@@ -121,5 +122,14 @@ func (r *Run) leaveWorkspaces(ctx context.Context, complete bool) error {
 		}
 	}
 	slices.Sort(keep)
-	return r.Repo.RemoveLanes(ctx, keep)
+	return errors.Join(r.Repo.RemoveLanes(ctx, keep), r.nameLaneCommits(ctx))
+}
+
+func (r *Run) nameLaneCommits(ctx context.Context) error {
+	commits, err := r.Repo.LaneCommits(ctx, r.State.StartedAt)
+	if len(commits) > 0 {
+		r.warn("Commits made in lanes are on no branch, since an item lands as uncommitted changes. " +
+			"`git reflog LEOPOLD_LANE_HEAD` has them for 30 days: " + workspace.Names(commits))
+	}
+	return err
 }

@@ -109,6 +109,8 @@ func (r repo) RemoveLanes(_ context.Context, keep []int) error {
 	})
 }
 
+func (repo) LaneCommits(context.Context, time.Time) ([]string, error) { return nil, nil }
+
 func (r repo) Diff(_ context.Context, from, to workspace.Tree, _ int) (diff workspace.Diff, err error) {
 	r.look(func() {
 		for _, path := range differing(r.trees[from], r.trees[to]) {

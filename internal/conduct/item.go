@@ -92,6 +92,9 @@ func (it *item) judge(ctx context.Context, status journal.Status) (objection str
 	if it.Kind != plan.Work {
 		return "", it.judgeReadOnly(ctx, status)
 	}
+	if paths, why := it.stranded(); len(paths) > 0 {
+		return it.red(role.Stranded(paths), why)
+	}
 	if objection, err := it.check(ctx, role.RedChecks); objection != "" || err != nil {
 		return objection, err
 	}

@@ -53,6 +53,9 @@ func (it *item) runTool(ctx context.Context) error {
 	if exit.Code != 0 {
 		return &setback{why: strings.TrimSpace(status.Summary + "\n" + exit.Output), signals: status.Signals}
 	}
+	if paths, why := it.stranded(); len(paths) > 0 {
+		return &setback{why: why}
+	}
 	dossier, err := it.dossier(ctx, status)
 	if err != nil {
 		return err

@@ -78,6 +78,14 @@ func (it *item) rebase(ctx context.Context, latest workspace.Tree, complain comp
 	return objection, err
 }
 
+// stranded returns the submodules that the item has changed in its lane, and why that keeps it from landing.
+func (it *item) stranded() (paths []string, why string) {
+	if it.progress.Lane > 0 {
+		paths = workspace.RepositoryChanges(it.progress.Start, it.now)
+	}
+	return paths, "Changes inside " + workspace.Names(paths) + " cannot land from a lane; an item that needs them must run without --parallel."
+}
+
 // markersLeft returns the files in which the item adds conflict markers. One that met no conflict may add them on purpose.
 func (it *item) markersLeft(ctx context.Context) ([]string, error) {
 	p := it.progress

@@ -93,7 +93,7 @@ func TestEveryMessageCarriesWhatItIsGiven(t *testing.T) {
 	item := &plan.Item{Title: word}
 	for _, message := range []string{
 		role.ConductorSays(word), role.PersonSays(word), role.Steered(list), role.RedChecks(red), role.RedMerge(red), role.Conflicts(list),
-		role.MarkersRemain(list), role.InTheWay(list), role.BlockingFindings([]journal.Finding{{Issue: word}}), role.AskAgain(errors.New(word)),
+		role.MarkersRemain(list), role.InTheWay(list), role.Stranded(list), role.BlockingFindings([]journal.Finding{{Issue: word}}), role.AskAgain(errors.New(word)),
 		role.Restated(item, role.NotYet()+role.CarryOn()+role.UseATool()), role.Route(role.Dossier{Item: item}).Message,
 		role.Mine(role.Source{Text: word}).Message, role.DoubtRule(role.Rule{Rule: word}, []role.Source{{}}).Message,
 		role.Order(plan.Parse("", []byte("- [ ] "+word))).Message,

@@ -46,5 +46,8 @@ func Conflicts(paths []string) string { return render("conflicts", paths) }
 // MarkersRemain names the files whose conflicts are not resolved.
 func MarkersRemain(paths []string) string { return render("markers", paths) }
 
+// Stranded names the submodules whose changes cannot leave a lane.
+func Stranded(paths []string) string { return render("stranded", paths) }
+
 // InTheWay names the files that cannot be written to the person's checkout.
 func InTheWay(paths []string) string { return render("in-the-way", paths) }

@@ -116,7 +116,7 @@ func (r *Repo) putEntries(ctx context.Context, g git, entries map[string]version
 		if v := entries[file]; v.exists() {
 			additions = append(additions, fmt.Sprintf("%s %s\t%s", v.mode, v.object, file))
 		} else {
-			removals = append(removals, fmt.Sprintf("0 %s\t%s", r.noObject, file))
+			removals = append(removals, fmt.Sprintf("0 %s\t%s", r.noObject(), file))
 		}
 	}
 	return g.fed(append(removals, additions...)).run(ctx, "update-index", "-z", "--index-info")

@@ -67,6 +67,12 @@ func (r *Repo) log(ctx context.Context, ref, why string, objects ...string) erro
 	return err
 }
 
+// LaneCommits describes the commits that workers have left in lanes since a time: the last of each item, by id and subject.
+func (r *Repo) LaneCommits(ctx context.Context, since time.Time) ([]string, error) {
+	return r.git.records(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z",
+		fmt.Sprint("--since=@", since.Unix()), "--abbrev=12", "--format=%h %s", laneCommitsRef, "--")
+}
+
 func removeStaleLock(lock string) bool {
 	info, err := os.Stat(lock)
 	return err == nil && time.Since(info.ModTime()) > refLockPatience/2 && os.Remove(lock) == nil

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"leopold/internal/disk"
 )
@@ -96,11 +97,27 @@ func (w *Workspace) fill(ctx context.Context, from Tree) error {
 	return w.saveState(state)
 }
 
-func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree) (err error) {
-	if state.Head, err = w.moveHead(ctx, base); err != nil {
+func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree) error {
+	parent, err := w.repo.git.head(ctx)
+	if err != nil {
 		return err
 	}
-	if err := w.overwrite(ctx, state.Start, base, tree); err != nil {
+	if state.Head, err = w.repo.commitTree(ctx, base, parent, startMessage); err != nil {
+		return err
+	}
+	if err := w.detach(ctx, state.Head); err != nil {
+		return err
+	}
+	if err := w.replaceFiles(ctx, state.Start, base, tree); err != nil {
+		return err
+	}
+	state.Start = tree
+	return os.MkdirAll(w.Dir(), 0o777)
+}
+
+// replaceFiles makes the files, which began as start, those of tree, with base as the lane's own index.
+func (w *Workspace) replaceFiles(ctx context.Context, start, base, tree Tree) error {
+	if err := w.overwrite(ctx, start, base, tree); err != nil {
 		return err
 	}
 	// Files that only the earlier ignore rules hid would pass for the next item's work.
@@ -108,11 +125,10 @@ func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree
 	if err == nil && now.Tree != tree {
 		err = w.overwrite(ctx, tree, base, tree)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = w.mirrorSubmodules(ctx, tree)
 	}
-	state.Start = tree
-	return os.MkdirAll(w.Dir(), 0o777)
+	return err
 }
 
 // keepCommits saves what a worker with ALLOW_GIT committed on the lane's detached HEAD.
@@ -124,26 +140,18 @@ func (w *Workspace) keepCommits(ctx context.Context, state laneState) error {
 	return w.repo.log(ctx, laneCommitsRef, fmt.Sprintf("commits made in lane %d", w.lane), head)
 }
 
-// moveHead detaches HEAD at a commit of base on top of the checkout's history, and returns that commit.
-func (w *Workspace) moveHead(ctx context.Context, base Tree) (string, error) {
+// detach puts HEAD at commit, on no branch and in the middle of nothing.
+func (w *Workspace) detach(ctx context.Context, commit string) error {
 	// No worker is in the lane now, so these are from one that was stopped in the middle of a git command.
 	for _, leftover := range []string{
 		"index.lock", "HEAD.lock", "MERGE_HEAD", "MERGE_MSG", "CHERRY_PICK_HEAD", "REVERT_HEAD",
 		"sequencer", "rebase-merge", "rebase-apply",
 	} {
 		if err := os.RemoveAll(filepath.Join(w.gitDir, leftover)); err != nil {
-			return "", err
+			return err
 		}
 	}
-	parent, err := w.repo.git.head(ctx)
-	if err != nil {
-		return "", err
-	}
-	commit, err := w.repo.commitTree(ctx, base, parent, startMessage)
-	if err != nil {
-		return "", err
-	}
-	return commit, w.git.run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+	return w.git.run(ctx, "update-ref", "--no-deref", "HEAD", commit)
 }
 
 // overwrite saves the lane's files, then makes them tree and the lane's own index base.
@@ -182,8 +190,12 @@ func (w *Workspace) dismantle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	saved, err := w.mirrorSubmodules(ctx, now.Tree)
+	if err != nil {
+		return err
+	}
 	for _, path := range OmittedChanges(Checkpoint{Omitted: state.Omitted}, now) {
-		if state.Ready && now.Omitted[path] != "" {
+		if state.Ready && now.Omitted[path] != "" && !slices.Contains(saved, path) {
 			return fmt.Errorf("no checkpoint can hold %s; move or delete it", path)
 		}
 	}

@@ -3,6 +3,7 @@ package workspace
 import (
 	"path/filepath"
 	"testing"
+	"time"
 
 	"leopold/internal/gittest"
 
@@ -65,6 +66,12 @@ func TestNothingThatALaneHeldIsLost(t *testing.T) {
 	f := newFixture(t, "touch a; commit")
 	start := f.checkpoint().Tree
 	lane := f.lane(1, start)
+	commitsSince := func(ago time.Duration) []string {
+		commits, err := f.repo.LaneCommits(t.Context(), time.Now().Add(-ago))
+		require.NoError(t, err)
+		return commits
+	}
+	assert.Empty(t, commitsSince(time.Hour))
 	lane.Sh("touch b; commit one; echo unsaved-1 > c")
 	require.NoError(t, lane.w.Reset(t.Context(), start, start))
 	lane.Sh("touch b; commit two; echo unsaved-2 > c")
@@ -74,6 +81,8 @@ func TestNothingThatALaneHeldIsLost(t *testing.T) {
 
 	f.Sh("git gc -q --prune=now")
 	assert.Equal(t, "two\none", f.Sh("git reflog --format=%s LEOPOLD_LANE_HEAD"))
+	assert.Regexp(t, `^\[\w{12} two \w{12} one\]$`, commitsSince(time.Hour))
+	assert.Empty(t, commitsSince(-time.Hour))
 	assert.Equal(t, "2", f.Sh("git cat-file --batch-all-objects --batch | grep -ac ^unsaved-"))
 }
 
@@ -105,15 +114,9 @@ func TestADamagedLaneIsMadeAnew(t *testing.T) {
 }
 
 func TestLanesAreRefusedWithARemedy(t *testing.T) {
-	f := newFixture(t, withSubmodule)
-	_, _, err := f.repo.Lane(t.Context(), 1, f.checkpoint().Tree)
-	require.ErrorContains(t, err, "submodule lib, nor land changes to it; run without --parallel")
-
-	start := f.after("git submodule -q deinit lib")
-	assert.Equal(t, start, f.lane(1, start).checkpoint().Tree, "a submodule that is not checked out is no obstacle")
-
+	f := newFixture(t, "")
 	t.Setenv("XDG_STATE_HOME", filepath.Join(f.Path, "state"))
-	_, _, err = open(f.Dir).repo.Lane(t.Context(), 1, start)
+	_, _, err := open(f.Dir).repo.Lane(t.Context(), 1, f.checkpoint().Tree)
 	require.ErrorContains(t, err, "set XDG_STATE_HOME")
 }
 

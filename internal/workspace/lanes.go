@@ -70,7 +70,7 @@ func (r *Repo) openLane(ctx context.Context, n int, from Tree) (*Workspace, erro
 	if w := r.findLane(n); w != nil {
 		return w, nil
 	}
-	if err := r.checkLanes(ctx, n, from); err != nil {
+	if err := r.checkLanes(ctx, n); err != nil {
 		return nil, err
 	}
 	top := r.laneTop(n)
@@ -98,21 +98,12 @@ func (r *Repo) openLane(ctx context.Context, n int, from Tree) (*Workspace, erro
 }
 
 // checkLanes says why this project cannot have lanes, if it cannot.
-func (r *Repo) checkLanes(ctx context.Context, n int, from Tree) error {
+func (r *Repo) checkLanes(ctx context.Context, n int) error {
 	switch {
 	case n < 1:
 		return errors.New("lanes count from 1")
 	case r.lanesDir == "" || disk.Within(r.project.Top, r.lanesDir):
 		return errors.New("lanes need a place outside the checkout; set XDG_STATE_HOME to one, or run without --parallel")
-	}
-	if disk.Exists(r.checkout.abs(".gitmodules")) {
-		submodules, err := r.pick(ctx, from, r.checkout.isRepository)
-		if err != nil {
-			return err
-		}
-		if len(submodules) > 0 {
-			return fmt.Errorf("a lane cannot hold the submodule %s, nor land changes to it; run without --parallel", submodules[0].path)
-		}
 	}
 	return r.needMerges(ctx)
 }
@@ -124,12 +115,13 @@ func (r *Repo) findLane(n int) *Workspace {
 	if r.lanesDir == "" || found.Top != top || found.CommonDir != r.project.CommonDir {
 		delete(r.lanes, n)
 	} else if r.lanes[n] == nil {
-		r.lanes[n] = &Workspace{
-			repo: r, git: r.git.at(top, found.GitDir), top: top, gitDir: found.GitDir,
-			lane: n, store: filepath.Join(found.GitDir, "leopold-index"),
-		}
+		r.lanes[n] = r.laneAt(top, found.GitDir, n)
 	}
 	return r.lanes[n]
+}
+
+func (r *Repo) laneAt(top, gitDir string, n int) *Workspace {
+	return &Workspace{repo: r, git: r.git.at(top, gitDir), top: top, gitDir: gitDir, lane: n, store: filepath.Join(gitDir, "leopold-index")}
 }
 
 // Lanes returns the lanes that exist.

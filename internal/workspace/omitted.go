@@ -14,6 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// repositoryMark begins the fingerprint of a submodule or a nested repository.
+const repositoryMark = "repository-"
+
 // fingerprints returns Checkpoint.Omitted for files and repositories. A submodule that is not checked out has none.
 func (w *Workspace) fingerprints(ctx context.Context, paths []string) map[string]string {
 	prints := make([]string, len(paths))
@@ -24,7 +27,7 @@ func (w *Workspace) fingerprints(ctx context.Context, paths []string) map[string
 			if info := w.lstat(file); storable(info) {
 				prints[i] = string(stampOf(info))
 			} else if w.isRepository(file) {
-				prints[i] = repositoryPrint(ctx, w.abs(file))
+				prints[i] = repositoryMark + repositoryPrint(ctx, w.abs(file))
 			}
 			return nil
 		})

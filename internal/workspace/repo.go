@@ -16,10 +16,10 @@ type Repo struct {
 	project  project.Project
 	git      git
 	checkout *Workspace
-	// noObject is the id of all zeros, whose length depends on the repository's hash function.
-	noObject string
-	keeper   keeper
-	swept    sync.Once
+	// objectFormat is the name of the hash function.
+	objectFormat string
+	keeper       keeper
+	swept        sync.Once
 
 	lanesDir string
 	// lanesMu also keeps apart two `git worktree add`, which trip over each other's half-made entries.
@@ -35,12 +35,17 @@ func Open(ctx context.Context, p project.Project) (*Repo, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the repository at %s: %w", p.Top, err)
 	}
-	r := &Repo{project: p, git: found.at(p.Top, p.GitDir), lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
-	if r.noObject = strings.Repeat("0", 40); format == "sha256" {
-		r.noObject = strings.Repeat("0", 64)
-	}
+	r := &Repo{project: p, git: found.at(p.Top, p.GitDir), objectFormat: format, lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
 	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, store: p.Private("index")}
 	return r, nil
+}
+
+// noObject returns the id of all zeros.
+func (r *Repo) noObject() string {
+	if r.objectFormat == "sha256" {
+		return strings.Repeat("0", 64)
+	}
+	return strings.Repeat("0", 40)
 }
 
 // Checkout returns the person's own working tree.

@@ -7,6 +7,7 @@ package workspace
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // A Tree is the id of a git tree for the whole checkout. It never holds the project's .leopold.
@@ -31,6 +32,13 @@ func OmittedChanges(before, after Checkpoint) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(changed))
+}
+
+// RepositoryChanges returns those of OmittedChanges that were submodules or nested repositories to begin with.
+func RepositoryChanges(before, after Checkpoint) []string {
+	return slices.DeleteFunc(OmittedChanges(before, after), func(path string) bool {
+		return !strings.HasPrefix(before.Omitted[path], repositoryMark)
+	})
 }
 
 // A Status says what happened to a file.
