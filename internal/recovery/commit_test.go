@@ -60,6 +60,10 @@ func TestCommit(t *testing.T) {
 		"skips what the person discarded": {
 			[]string{start, "item: echo x > a; echo x > b", "git checkout -q a; rm b", "item: echo y > b"}, "Task 2: +y", "", "",
 		},
+		"skips what the person discarded beside an edit of their own": {
+			[]string{start, "item: echo 6 >> a", "item: echo 7 >> a; echo x > b", "seq 0 5 > a"}, "Task 2: +x", "", "+0",
+		},
+		"commits what the person rewrote": {[]string{start, "item: echo 6 >> a", "seq 5 > a; echo six >> a"}, "Task 1: +6", "", "-6 +six"},
 		"skips output that a later item ignored": {
 			[]string{start, "item: echo 6 >> a; echo junk > out", "item: echo out > .gitignore"}, "Task 1: +6 Task 2: +out", "", "",
 		},
@@ -130,7 +134,9 @@ func TestCommitAgainAfterAResetButNotAfterASquash(t *testing.T) {
 		require.NoError(t, r.play(script).commit())
 		assert.Equal(t, "Task 1: +x Task 3: +y", r.log(), script)
 	}
-	require.NoError(t, r.play("git reset -q HEAD~2; echo z >> a; commit; echo mine >> a").commit())
+	require.NoError(t, r.play("git checkout -qb older HEAD~2; git show main:a > a").commit())
+	assert.Empty(t, r.log(), "another branch has the commits")
+	require.NoError(t, r.play("git checkout -qf main; git reset -q HEAD~2; echo z >> a; commit; echo mine >> a").commit())
 	assert.Empty(t, r.log())
 }
 

@@ -26,7 +26,8 @@ func (r *Records) noticeReset(ctx context.Context, head workspace.Head) error {
 	if last == "" || head.Commit == "" {
 		return nil
 	}
-	dropped, err := r.repo.History().Dropped(ctx, head, last)
+	commits, err := r.repo.History().Dropped(ctx, head, last)
+	dropped := oneOf(commits)
 	for i, f := range r.ledger {
 		if dropped(f.Commit) {
 			r.ledger[i].Commit = ""
@@ -45,7 +46,11 @@ func (r *Records) draft(ctx context.Context, head, now workspace.Tree, without [
 	if err != nil {
 		return nil, err
 	}
-	tree, leftOut, touched := head, among(without), map[string]bool{}
+	discarded, err := r.discarded(ctx, now, drafts)
+	if err != nil {
+		return nil, err
+	}
+	tree, leftOut, touched := head, among(append(discarded, without...)), map[string]bool{}
 	for i := range drafts {
 		d := &drafts[i]
 		skip := func(file string) bool { return leftOut(file) || i < settled[file] }

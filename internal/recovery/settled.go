@@ -2,6 +2,7 @@ package recovery
 
 import (
 	"context"
+	"slices"
 
 	"leopold/internal/workspace"
 )
@@ -35,6 +36,33 @@ func (r *Records) settled(ctx context.Context, head, now workspace.Tree, drafts 
 		return nil, err
 	}
 	return t.settled, nil
+}
+
+// discarded returns the files that have lost all of the drafts' changes yet are unlike HEAD's, for the person's own edits.
+// The sign is that taking the drafts back would leave them as they are.
+func (r *Records) discarded(ctx context.Context, now workspace.Tree, drafts []draft) ([]string, error) {
+	drafts = slices.DeleteFunc(slices.Clone(drafts), func(d draft) bool { return len(d.files) == 0 })
+	if len(drafts) == 0 {
+		return nil, nil
+	}
+	first, last := drafts[0].Item.finished.Before, drafts[len(drafts)-1].Item.finished.After
+	if now == last {
+		return nil, nil
+	}
+	undone, err := r.repo.Merge(ctx, last, now, first)
+	if err != nil {
+		return nil, err
+	}
+	untouched, err := r.alike(ctx, first, last)
+	if err != nil {
+		return nil, err
+	}
+	stays, err := r.alike(ctx, now, undone.Tree)
+	if err != nil {
+		return nil, err
+	}
+	collides := oneOf(undone.Conflicts)
+	return r.repo.Files(ctx, now, func(file string) bool { return !untouched(file) && stays(file) && !collides(file) })
 }
 
 // A trail follows the files that items changed through the checkpoints, in order.

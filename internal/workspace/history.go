@@ -40,13 +40,15 @@ func (h History) Head(ctx context.Context) (Head, error) {
 	return Head{commit, Tree(tree)}, err
 }
 
-// Dropped returns a test for the commits that git reset has taken off HEAD, on the way back from last.
-func (h History) Dropped(ctx context.Context, head Head, last string) (func(commit string) bool, error) {
-	listed, err := h.repo.git.text(ctx, "rev-list", "--ignore-missing", "--left-right", head.Commit+"..."+last, "--")
+// Dropped returns the commits that git reset has taken off HEAD, on the way back from last, and that no branch has.
+func (h History) Dropped(ctx context.Context, head Head, last string) ([]string, error) {
 	// A commit that only HEAD has is the sign of a rebase or a squash, which has kept the work.
-	sides := setOf(strings.Fields(listed))
-	behind := !strings.Contains(listed, "<")
-	return func(commit string) bool { return behind && sides[">"+commit] }, err
+	newer, err := h.repo.git.text(ctx, "rev-list", "--ignore-missing", "--max-count=1", head.Commit, "^"+last, "--")
+	if err != nil || newer != "" {
+		return nil, err
+	}
+	dropped, err := h.repo.git.text(ctx, "rev-list", last, "--not", head.Commit, "--branches", "--")
+	return strings.Fields(dropped), err
 }
 
 // Busy says what git is in the middle of in the checkout, if anything.
