@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +13,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/launch"
 	"leopold/internal/live"
+	"leopold/internal/session"
 	"leopold/internal/text"
 )
 
@@ -56,6 +58,11 @@ func bindAPIKey(cmd *cobra.Command, options *launch.Options) {
 }
 
 func drive(cmd *cobra.Command, l *launch.Launch) error {
+	// A run waits far more than it computes, so it trades collector time for memory.
+	debug.SetGCPercent(25)
+	if err := session.CheckNoWorkflow(l.Project); err != nil {
+		return refuse(err)
+	}
 	if err := l.Open(cmd.Context()); err != nil {
 		return refuse(err)
 	}

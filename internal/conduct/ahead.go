@@ -40,16 +40,13 @@ func (it *item) startingTree(ctx context.Context) (workspace.Tree, error) {
 
 func (it *item) stackOffers(ctx context.Context) (tree workspace.Tree, ok bool, err error) {
 	r := it.run
-	if err := r.trunk.enter(ctx); err != nil {
-		return "", false, err
-	}
 	var offers []*offer
-	it.update(func(p *journal.Progress) {
-		offers, ok = r.offersUnder(it.ID)
-		p.Ahead = len(offers) > 0
+	latest, err := r.trunkNow(ctx, func() {
+		it.update(func(p *journal.Progress) {
+			offers, ok = r.offersUnder(it.ID)
+			p.Ahead = len(offers) > 0
+		})
 	})
-	latest, err := r.Repo.Checkout().Checkpoint(ctx)
-	r.trunk.leave()
 	if !ok || err != nil {
 		return "", false, err
 	}
@@ -74,11 +71,7 @@ func (it *item) catchUp(ctx context.Context, complain complaint) (moved bool, ob
 	if err := it.awaitPredecessors(ctx); err != nil {
 		return false, "", err
 	}
-	if err := r.trunk.enter(ctx); err != nil {
-		return false, "", err
-	}
-	latest, err := r.Repo.Checkout().Checkpoint(ctx)
-	r.trunk.leave()
+	latest, err := r.trunkNow(ctx, nil)
 	if err != nil {
 		return false, "", err
 	}

@@ -21,6 +21,8 @@ type setback struct {
 	why string
 	// outgrown says that the worker ran out of room while getting somewhere.
 	outgrown bool
+	// final says that another attempt could only end the same way.
+	final bool
 	// signals are what the attempt reported, for the plan's routes.
 	signals map[string]string
 }
@@ -68,12 +70,11 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 
 func newSessionID() agent.SessionID { return agent.SessionID(uuid.NewString()) }
 
-// dismiss ends the attempt's sessions and whatever its commands left running.
+// dismiss ends the attempt's sessions.
 func (it *item) dismiss() {
 	it.update(func(*journal.Progress) { it.offer, it.cutShort = nil, nil })
 	it.bench.clear(it.run)
 	it.closeWorker()
-	it.run.Lock.Sweep(it.mark.Sub(workerMark))
 }
 
 // fail writes down how an attempt ended, and reports whether the item's life is over.
@@ -105,7 +106,7 @@ func (it *item) fail(ctx context.Context, s *setback) (over bool, err error) {
 	if !it.stillPlanned() {
 		return true, errHeld
 	}
-	if p.Failures >= r.settings.MaxFailures {
+	if s.final || p.Failures >= r.settings.MaxFailures {
 		detail := fmt.Sprintf("Item %d: %s\nIt failed %s in a row. The last: %s", p.Number, it.Title, text.Count(p.Failures, "time"), clip(s.why, 2<<10))
 		return true, &stop{journal.RepeatedFailure, detail}
 	}

@@ -16,24 +16,30 @@ import (
 func (r *Run) firstChecks(ctx context.Context) error {
 	known := commandsOf(r.State.Baseline)
 	unknown := slices.DeleteFunc(slices.Clone(r.Brief.Checks), func(command string) bool { return slices.Contains(known, text.Mask(command)) })
-	if r.State.Origin != "" && len(unknown) == 0 {
+	firstLane := r.settings.Parallel > 1 && !r.State.Laned
+	if r.State.Origin != "" && len(unknown) == 0 && !firstLane {
 		return nil
 	}
 	space, tree, err := r.placeToCheck(ctx)
 	if err != nil {
-		if ctx.Err() == nil && r.State.Iteration == 0 {
+		if ctx.Err() == nil {
 			return refusal{err}
 		}
 		return err
 	}
-	results, err := r.runChecks(ctx, nil, space, unknown, nil)
+	commands := unknown
+	if firstLane {
+		commands = r.Brief.Checks
+	}
+	results, err := r.runChecks(ctx, nil, space, commands, nil)
+	if err == nil {
+		err = r.blameLane(ctx, commands, having(results, journal.Red))
+	}
 	if err != nil {
 		return err
 	}
+	results = slices.DeleteFunc(results, func(result journal.CheckResult) bool { return slices.Contains(known, result.Command) })
 	red := having(results, journal.Red)
-	if err := r.blameLane(ctx, unknown, red); err != nil {
-		return err
-	}
 	r.update(func(s *journal.State) { s.Green = nil })
 	if len(unknown) == len(r.Brief.Checks) {
 		r.noteGreen(tree, results)
@@ -53,7 +59,7 @@ func (r *Run) firstChecks(ctx context.Context) error {
 			}
 			s.Baseline = append(s.Baseline, result)
 		}
-		s.Origin = cmp.Or(s.Origin, tree)
+		s.Origin, s.Laned = cmp.Or(s.Origin, tree), s.Laned || firstLane
 	})
 }
 

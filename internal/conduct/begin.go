@@ -94,13 +94,16 @@ func successor(last *journal.State) *journal.State {
 
 // prepare does what must come before the first item. On a later launch most of it is already done.
 func (r *Run) prepare(ctx context.Context) error {
+	// With the inbox held, nothing else changes the items or the plan.
+	r.reading.Lock()
+	defer r.reading.Unlock()
 	r.refreshPlan()
 	for _, id := range r.State.Unfinished() {
 		if err := r.recover(ctx, id); err != nil {
 			return err
 		}
 	}
-	r.takeNotes()
+	r.readInbox()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}

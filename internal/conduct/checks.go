@@ -88,8 +88,9 @@ func (r *Run) checkTree(ctx context.Context, it *item, space Workspace, tree wor
 	return results, true, err
 }
 
+// noteGreen remembers a tree that passed at the first go. A check that passed at the second may have changed it in between.
 func (r *Run) noteGreen(tree workspace.Tree, results []journal.CheckResult) {
-	if tree != "" && len(having(results, journal.Red, journal.StillRed)) == 0 {
+	if tree != "" && len(having(results, journal.Green)) == len(results) {
 		r.update(func(s *journal.State) { s.Green = latest(2*r.settings.Parallel+2, s.Green, tree) })
 	}
 }
@@ -125,11 +126,18 @@ func (it *item) check(ctx context.Context, complain complaint) (string, error) {
 		return it.red(complain(red), "The checks stayed red: "+describe(red))
 	}
 	it.update(func(p *journal.Progress) { p.Attempt.Reds = 0 })
-	if !ran || p.Lane > 0 {
+	// What the checks wrote, a formatter for one, is part of the item's change. A lane drops it unless they needed it to pass.
+	flaky := len(having(results, journal.Flaky)) > 0
+	if !ran || p.Lane > 0 && !flaky {
 		return "", nil
 	}
-	// What the checks wrote in the checkout, a formatter for one, is part of the item's change. In a lane it is dropped.
-	return "", it.takeStock(ctx)
+	if err := it.takeStock(ctx); err != nil {
+		return "", err
+	}
+	if it.now.Tree == tree && flaky && len(p.Excused) == 0 {
+		r.noteGreen(tree, nil)
+	}
+	return "", nil
 }
 
 // red counts a red result. It returns the objection, or after too many the end of the attempt.

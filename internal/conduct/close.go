@@ -34,10 +34,6 @@ func (it *item) close(ctx context.Context, closing *journal.Closing) error {
 	if !it.stillPlanned() {
 		return errHeld
 	}
-	// Nothing of the worker's may go on changing the checkout behind the tick.
-	if it.progress.Lane == 0 {
-		it.dismiss()
-	}
 	if err := it.run.save(func(s *journal.State) { seal(s, it.ID, closing) }); err != nil {
 		return err
 	}

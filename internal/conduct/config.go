@@ -102,12 +102,16 @@ type Store interface {
 	Archive() error
 
 	ReadPlan() ([]byte, error)
-	// KeepPlan records the plan in force, and WritePlan puts it in PLAN.md.
+	// KeepPlan records the plan in force, and WritePlan puts it in PLAN.md,
+	// or returns disk.ErrChanged if that is no longer as it was.
 	KeepPlan(source []byte) error
-	WritePlan(source []byte) error
+	WritePlan(was, source []byte) error
+	// Mend puts back what has been deleted.
+	Mend() error
 
 	StopRequested() bool
 	Inbox() []journal.Note
+	// Discard takes a note out of the inbox, once its effect is saved.
 	Discard(journal.Note) error
 
 	// Log is the end of the run's events, a line each.

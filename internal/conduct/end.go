@@ -54,29 +54,28 @@ func (r *Run) end(ctx context.Context, cause error) Result {
 	if err := r.leaveWorkspaces(ctx, cause == nil); err != nil {
 		r.warn("The workspaces were not tidied: " + err.Error())
 	}
-	var result Result
-	ending := explain(cause)
 	if refused, ok := errors.AsType[refusal](cause); ok {
-		result.Refused, ending = refused.error, &stop{}
+		// Nothing ran, so the tokens stay for the run that will.
+		return Result{Refused: refused.error, Unsaved: r.save(func(s *journal.State) { s.Active = false })}
 	}
-	result.Unsaved = errors.Join(r.Lock.Release(), r.save(func(s *journal.State) {
+	ending := explain(cause)
+	result := Result{Reason: ending.reason, Unsaved: errors.Join(r.Lock.Release(), r.save(func(s *journal.State) {
 		s.Active, s.Wait, s.StoppedReason, s.StoppedDetail = false, nil, ending.reason, clip(ending.detail, textLimit)
-	}))
-	if result.Refused != nil {
-		return result
-	}
-
-	body := strings.TrimSpace(ending.detail + "\n" + ending.reason.Next())
-	r.record(journal.Event{Name: journal.Stop, Reason: ending.reason, Text: body, USD: r.State.SpentUSD, Seconds: r.State.ElapsedSeconds})
-	body = strings.TrimSpace(ending.detail + "\n" + r.tally() + "\n" + ending.reason.Next())
+	}))}
+	r.record(journal.Event{
+		Name: journal.Stop, Reason: ending.reason, Text: paragraph(ending.detail, ending.reason.Next()), USD: r.State.SpentUSD, Seconds: r.State.ElapsedSeconds,
+	})
+	body := paragraph(ending.detail, r.tally(), ending.reason.Next())
 	r.notify(ending.reason.Headline(), body, ending.reason)
 	r.background.Wait()
 	if ending.reason == journal.PlanComplete && r.settings.OnFinish == brief.Archive && r.State.Iteration > 0 {
 		result.Unsaved = errors.Join(result.Unsaved, r.Store.Archive())
 	}
-	result.Reason, result.Summary = ending.reason, ending.reason.Headline()+".\n"+body
+	result.Summary = paragraph(ending.reason.Headline()+".", body)
 	return result
 }
+
+func paragraph(lines ...string) string { return strings.TrimSpace(strings.Join(lines, "\n")) }
 
 func explain(cause error) *stop {
 	if known, ok := errors.AsType[*stop](cause); ok {
@@ -101,6 +100,18 @@ func (r *Run) tally() string {
 	return fmt.Sprintf("%d of %s done, %s spent.", total-r.plan.Open(), text.Count(total, "item"), spent)
 }
 
+// pause notes how an item that is not running has left the checkout.
+func (r *Run) pause(ctx context.Context, progress *journal.Progress) error {
+	if !progress.UsesCheckout() || progress.Start.Tree == "" || progress.Paused != "" {
+		return nil
+	}
+	now, err := r.Repo.Checkout().CheckpointSince(ctx, progress.Start.Tree)
+	if err != nil {
+		return err
+	}
+	return r.save(func(*journal.State) { progress.Paused, progress.Latest = now.Tree, now.Tree })
+}
+
 // leaveWorkspaces notes where unfinished work stands, and removes the lanes that hold none.
 func (r *Run) leaveWorkspaces(ctx context.Context, complete bool) error {
 	var keep []int
@@ -113,12 +124,10 @@ func (r *Run) leaveWorkspaces(ctx context.Context, complete bool) error {
 			}
 		case progress.Lane > 0:
 			keep = append(keep, progress.Lane)
-		case progress.Start.Tree != "" && progress.Paused == "":
-			paused, err := r.Repo.Checkout().CheckpointSince(ctx, progress.Start.Tree)
-			if err != nil {
+		default:
+			if err := r.pause(ctx, progress); err != nil {
 				return err
 			}
-			progress.Paused, progress.Latest = paused.Tree, paused.Tree
 		}
 	}
 	slices.Sort(keep)

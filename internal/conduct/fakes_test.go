@@ -1,6 +1,8 @@
 package conduct_test
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +15,7 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
+	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/proc"
 	"leopold/internal/role"
@@ -211,7 +214,17 @@ func (s store) Enter(f journal.Finished) error {
 func (s store) Decide(d brief.Decision) (brief.Decision, error) { return d, s.step(func() {}) }
 func (s store) Archive() error                                  { return s.step(func() {}) }
 func (s store) KeepPlan(source []byte) error                    { return s.step(func() { s.keptPlan = source }) }
-func (s store) WritePlan(source []byte) error                   { return s.step(func() { s.planFile = source }) }
+func (store) Mend() error                                       { return nil }
+
+func (s store) WritePlan(was, source []byte) (err error) {
+	return cmp.Or(s.step(func() {
+		if !bytes.Equal(s.planFile, was) {
+			err = disk.ErrChanged
+			return
+		}
+		s.planFile = source
+	}), err)
+}
 
 func (s store) ReadPlan() (source []byte, err error) {
 	s.look(func() { source = s.planFile })

@@ -3,8 +3,10 @@ package conduct
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 
+	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 )
@@ -13,38 +15,44 @@ import (
 func (r *Run) refreshPlan() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = r.revisePlan(func(p *plan.Plan) *plan.Plan { return p }) // A failure has halted the run.
+	_ = r.revisePlan(unchanged) // A failure has halted the run.
 }
 
 // revisePlan reads PLAN.md again, applies a change, and writes back only if the marks differ. The caller holds r.mu.
 func (r *Run) revisePlan(change func(*plan.Plan) *plan.Plan) error {
-	source, err := r.Store.ReadPlan()
-	next, edits := r.plan, plan.Edits{}
+	source, unreadable := r.Store.ReadPlan()
+	next, edits, err := r.plan, plan.Edits{}, unreadable
 	if err == nil {
 		next, edits, err = r.plan.Follow(source)
 	}
-	if err != nil {
-		// The file is the person's to mend. Ticks made meanwhile are put back once they have.
-		if next = r.plan; err.Error() != r.planTrouble {
-			r.warn("The last good plan stays in force: " + err.Error())
-		}
-		r.planTrouble = err.Error()
-	} else {
+	if err == nil {
 		r.planTrouble = ""
 		r.reportEdits(edits)
+	} else if err.Error() != r.planTrouble {
+		r.planTrouble = err.Error()
+		r.warn("The last good plan stays in force: " + r.planTrouble)
 	}
-	next = change(next)
-	if next != r.plan {
+	if next = change(next); next != r.plan {
 		if err := r.must(r.Store.KeepPlan(next.Source())); err != nil {
 			return err
 		}
 		r.adopt(next)
 	}
-	if r.planTrouble == "" && !bytes.Equal(source, next.Source()) {
-		return r.must(r.Store.WritePlan(next.Source()))
+	marked := next.Source()
+	if err != nil {
+		// The file is the person's to mend, but its ticks are still Leopold's.
+		marked = next.Marked(source)
 	}
-	return nil
+	if unreadable != nil || bytes.Equal(source, marked) {
+		return nil
+	}
+	if err := r.Store.WritePlan(source, marked); !errors.Is(err, disk.ErrChanged) {
+		return r.must(err)
+	}
+	return r.revisePlan(unchanged)
 }
+
+func unchanged(p *plan.Plan) *plan.Plan { return p }
 
 func (r *Run) adopt(next *plan.Plan) {
 	r.plan, r.State.Bindings = next, next.Bindings()
@@ -60,7 +68,7 @@ func (r *Run) reportEdits(edits plan.Edits) {
 		r.warn(fmt.Sprintf("Item %d was ticked in PLAN.md, but not by Leopold, so the tick was taken out. To skip an item, delete it or mark it [-].", item.Number))
 	}
 	for _, item := range edits.Restored {
-		r.warn(fmt.Sprintf("Item %d is done, so its tick was put back in PLAN.md.", item.Number))
+		r.warn(fmt.Sprintf("Item %d is done, so its tick was put back in PLAN.md. To reopen an item, use `leopold undo`.", item.Number))
 	}
 	for _, item := range edits.Left {
 		if !item.Done {

@@ -56,7 +56,7 @@ func (it *item) live(ctx context.Context) error {
 func (it *item) attempt(parent context.Context) (err error) {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer func() {
-		if err != nil && ctx.Err() != nil {
+		if err != nil && !errors.Is(err, errHeld) && ctx.Err() != nil {
 			err = context.Cause(ctx)
 		}
 		cancel(context.Canceled)
@@ -78,6 +78,8 @@ func (it *item) attempt(parent context.Context) (err error) {
 			return err
 		}
 		it.tell(objection)
+		// A hosted worker's time passes between hooks, where no clock of this process runs.
+		it.run.inspect(0)
 	}
 }
 

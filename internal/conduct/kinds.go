@@ -11,7 +11,6 @@ import (
 
 	"leopold/internal/journal"
 	"leopold/internal/plan"
-	"leopold/internal/role"
 )
 
 // What @feedback may add to the plan in one run.
@@ -20,8 +19,8 @@ const additionsAllowed, additionLength = 3, 300
 // runTool is the life of a @tool item, whose evidence is its command's exit status.
 func (it *item) runTool(ctx context.Context) error {
 	r, p := it.run, it.progress
-	if p.Lane > 0 && (p.Attempts > 1 || len(p.Conflicts) > 0) {
-		// With no worker to mend a merge, the command is run again on the latest tree.
+	if p.Lane > 0 && (p.Attempts > 1 || it.now.Tree != p.Start.Tree) {
+		// With no worker to mend a merge or a half-done run, the command is run again on the latest tree.
 		base, err := it.startingTree(ctx)
 		if err != nil {
 			return err
@@ -51,7 +50,7 @@ func (it *item) runTool(ctx context.Context) error {
 		return err
 	}
 	if exit.Code != 0 {
-		return &setback{why: strings.TrimSpace(status.Summary + "\n" + exit.Output), signals: status.Signals}
+		return &setback{why: strings.TrimSpace(status.Summary + "\n" + exit.Output), signals: status.Signals, final: exit.Denied}
 	}
 	if paths, why := it.stranded(); len(paths) > 0 {
 		return &setback{why: why}
@@ -76,14 +75,13 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) error 
 	if err != nil {
 		return err
 	}
-	closing := it.closing(status, role.Dossier{})
-	if len(dossier.Diff.Files) > 0 {
-		fate := "They do not land."
-		if it.progress.Lane == 0 {
-			fate, closing = "They are still there.", it.closing(status, dossier)
-			closing.Entry.Before, closing.Entry.After = it.progress.Start.Tree, it.now.Tree
-		}
-		it.warn("This item is read-only, but files changed while it ran: %s. %s", strings.Join(it.closing(status, dossier).Entry.Files, ", "), fate)
+	closing := it.closing(status, dossier)
+	if changed := strings.Join(closing.Entry.Files, ", "); changed != "" && it.progress.Lane > 0 {
+		it.warn("This item is read-only, so what changed while it ran does not land: %s", changed)
+		closing.Entry = journal.Finished{Summary: status.Summary}
+	} else if changed != "" {
+		it.warn("This item is read-only, but these changed while it ran: %s", changed)
+		closing.Entry.Before, closing.Entry.After = it.progress.Start.Tree, it.now.Tree
 	}
 	if status.State != journal.Done {
 		return &setback{why: "It did not pass: " + strings.TrimSpace(status.Summary+"\n"+status.Question), signals: status.Signals}

@@ -7,20 +7,19 @@ import (
 	"strings"
 
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/role"
 	"leopold/internal/workspace"
 )
 
 // land brings accepted work into the person's checkout and closes the item, or returns what its worker must mend first.
-// Work that was done in the checkout has nowhere to go.
 func (it *item) land(ctx context.Context, closing *journal.Closing) (objection string, err error) {
 	r, p := it.run, it.progress
-	if p.Lane == 0 {
-		closing.Entry.Before, closing.Entry.After = p.Start.Tree, it.now.Tree
-		return "", it.close(ctx, closing)
-	}
 	if err := it.awaitPredecessors(ctx); err != nil {
 		return "", err
+	}
+	if p.Lane == 0 {
+		return it.settle(ctx, closing)
 	}
 	if len(r.queue) > 0 {
 		it.enter(journal.Held)
@@ -32,8 +31,11 @@ func (it *item) land(ctx context.Context, closing *journal.Closing) (objection s
 	var blocked *workspace.ChangedError
 	for {
 		it.enter(journal.Landing)
-		latest, err := r.Repo.Checkout().Checkpoint(ctx)
-		if err != nil {
+		var latest workspace.Checkpoint
+		if err := together(ctx, it.checkDrift, func(ctx context.Context) (err error) {
+			latest, err = r.trunkNow(ctx, nil)
+			return err
+		}); err != nil {
 			return "", err
 		}
 		if latest.Tree != p.Start.Tree {
@@ -49,6 +51,23 @@ func (it *item) land(ctx context.Context, closing *journal.Closing) (objection s
 			return "", err
 		}
 	}
+}
+
+// settle closes an item that was done in the checkout. If that changed during the review, it must be green as it is now.
+func (it *item) settle(ctx context.Context, closing *journal.Closing) (objection string, err error) {
+	reviewed := it.now.Tree
+	// Nothing of the worker's may go on changing the checkout behind the tick.
+	it.closeWorker()
+	if err := it.takeStock(ctx); err != nil {
+		return "", err
+	}
+	if it.now.Tree != reviewed && it.Kind == plan.Work {
+		if objection, err := it.check(ctx, role.RedChecks); objection != "" || err != nil {
+			return objection, err
+		}
+	}
+	closing.Entry.Before, closing.Entry.After = it.progress.Start.Tree, reviewed
+	return "", it.close(ctx, closing)
 }
 
 // rebase merges the checkout's latest tree into the item's lane, and checks the two together.

@@ -17,7 +17,7 @@ func (it *item) takeWorkspace(ctx context.Context) (err error) {
 	if p.Lane > 0 {
 		err = it.takeLane(ctx)
 	} else if it.now, err = it.space.CheckpointSince(ctx, p.Start.Tree); err == nil {
-		err = it.setAsidePersonsEdits(ctx)
+		err = it.setAsideOthersEdits(ctx)
 	}
 	if err != nil {
 		return err
@@ -26,6 +26,11 @@ func (it *item) takeWorkspace(ctx context.Context) (err error) {
 		if p.Start.Tree == "" {
 			p.Start, p.Excused = it.now, commandsOf(having(s.Baseline, journal.StillRed))
 		}
+		for _, other := range s.Items {
+			if p.Lane == 0 && other.UsesCheckout() && other.Paused == "" {
+				other.Paused = it.now.Tree
+			}
+		}
 		if p.Attempt.From == "" {
 			p.Attempt.From = it.now.Tree
 		}
@@ -33,8 +38,8 @@ func (it *item) takeWorkspace(ctx context.Context) (err error) {
 	})
 }
 
-// setAsidePersonsEdits keeps what was changed in the checkout while the run was stopped out of the item's own change.
-func (it *item) setAsidePersonsEdits(ctx context.Context) error {
+// setAsideOthersEdits keeps what was changed in the checkout while the item was paused out of the item's own change.
+func (it *item) setAsideOthersEdits(ctx context.Context) error {
 	p := it.progress
 	if p.Paused == "" {
 		return nil
@@ -44,7 +49,7 @@ func (it *item) setAsidePersonsEdits(ctx context.Context) error {
 		return err
 	}
 	if len(merged.Conflicts) > 0 {
-		it.warn("Edits made while the run was stopped overlap the item's own, so all of them count as part of it: %s", strings.Join(merged.Conflicts, ", "))
+		it.warn("Edits made while the item was paused overlap its own, so all of them count as part of it: %s", strings.Join(merged.Conflicts, ", "))
 		return nil
 	}
 	it.update(func(p *journal.Progress) { p.Start.Tree, p.Paused = merged.Tree, "" })

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"leopold/internal/agent"
+	"leopold/internal/journal"
 	"leopold/internal/role"
 )
 
@@ -46,6 +47,11 @@ func ask[R role.Reply](ctx context.Context, r *Run, it *item, question role.Ques
 			}
 		case !failed:
 			return reply, err
+		case failure.Kind == agent.Refused && (question.Role == role.Conductor || question.Role == role.Reviewer):
+			// No item can close without these two, and no other worker would fare better.
+			return reply, &stop{journal.Error, failure.Detail}
+		case failure.Kind == agent.Refused:
+			return reply, &silence{question.Role, failure}
 		case failure.Kind == agent.OutOfTurns:
 			problem = errors.New("it used all its turns")
 		default:

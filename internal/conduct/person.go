@@ -49,12 +49,15 @@ func (r *Run) TakeNotes() error {
 	return context.Cause(ctx)
 }
 
-// takeNotes acts on the inbox. A note is discarded only after its effect is saved.
+// takeNotes acts on the inbox, unless that is in hand.
 func (r *Run) takeNotes() {
-	if !r.reading.TryLock() {
-		return
+	if r.reading.TryLock() {
+		defer r.reading.Unlock()
+		r.readInbox()
 	}
-	defer r.reading.Unlock()
+}
+
+func (r *Run) readInbox() {
 	for _, note := range r.Store.Inbox() {
 		var err error
 		if note.Answers == "" {

@@ -28,17 +28,19 @@ func (b board) next() *plan.Standing {
 	if len(b.running) >= b.lanes {
 		return nil
 	}
-	// Unfinished work in the person's checkout would leak into anything else.
-	if id, progress := b.state.InCheckout(); progress != nil {
-		i := slices.IndexFunc(b.standings, func(s plan.Standing) bool { return s.Item.ID == id })
-		if i < 0 || !b.free(&b.standings[i]) {
-			return nil
-		}
-		return &b.standings[i]
-	}
 	var best *plan.Standing
 	for i := range b.standings {
 		s := &b.standings[i]
+		// Unfinished work in the person's checkout would leak into anything else, so only what it waits for goes first.
+		if b.state.Items[s.Item.ID].UsesCheckout() {
+			if _, running := b.running[s.Item.ID]; !running && s.State != plan.Ready {
+				continue
+			}
+			if len(b.running) > 0 || !b.free(s) {
+				return nil
+			}
+			return s
+		}
 		if s.State != plan.Ready && !b.mayRunAhead(s) {
 			continue
 		}

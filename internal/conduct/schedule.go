@@ -29,7 +29,7 @@ func (r *Run) schedule(ctx context.Context) error {
 		for next := b.next(); next != nil; next = b.next() {
 			it := r.admit(next.Item)
 			b.running[it.ID] = false
-			items.Go(func() { r.retire(it, it.live(ctx)) })
+			items.Go(func() { r.retire(ctx, it, it.live(ctx)) })
 		}
 		changed := r.changed
 		var lookAgain <-chan time.Time
@@ -101,11 +101,12 @@ func (r *Run) freeLane() int {
 }
 
 // retire takes an item from those running. A failure of its own holds up only its dependents; any other error ends the run.
-func (r *Run) retire(it *item, err error) {
+func (r *Run) retire(ctx context.Context, it *item, err error) {
 	own, _ := errors.AsType[*stop](err)
 	parked := own != nil && (own.reason == journal.RepeatedFailure || own.reason == journal.IterationBudget)
 	if parked || errors.Is(err, errHeld) {
 		it.enter(journal.Held)
+		_ = r.must(r.pause(ctx, it.progress))
 	} else if err != nil {
 		r.halt(err)
 	}

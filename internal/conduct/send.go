@@ -84,8 +84,6 @@ func (r *Run) send(ctx context.Context, session agent.Session, message agent.Mes
 		switch failure.Kind {
 		case agent.Auth:
 			return turn, &stop{journal.Auth, failure.Detail}
-		case agent.Refused:
-			return turn, &stop{journal.Error, failure.Detail}
 		case agent.UsageLimit, agent.Outage:
 			if err := r.sitOut(ctx, failure, &down); err != nil {
 				return turn, err

@@ -18,6 +18,7 @@ func (r *Run) supervised(parent context.Context) (ctx context.Context, done func
 	var supervisor sync.WaitGroup
 	supervisor.Go(func() {
 		for passed := range proc.Ticks(ctx) {
+			_ = r.must(r.Store.Mend())
 			r.inspect(passed)
 			r.takeNotes()
 			r.reportBreaches()
@@ -40,10 +41,8 @@ func (r *Run) inspect(passed time.Duration) {
 		return
 	}
 	r.State.ElapsedSeconds += passed.Seconds()
-	if passed > 0 {
-		if over := overTime(r.State.Public); over != nil {
-			r.halt(over)
-		}
+	if over := overTime(r.State.Public); over != nil && len(r.running) > 0 {
+		r.halt(over)
 	}
 	for _, it := range r.running {
 		attempt := it.progress.Attempt

@@ -104,10 +104,12 @@ func (it *item) workerSpec() agent.Spec {
 	return r.Lock.Secure(spec, it.space, it.Kind != plan.Work)
 }
 
+// closeWorker ends the worker's process and whatever its commands left running. The session can be resumed.
 func (it *item) closeWorker() {
 	if it.worker != nil {
 		it.worker.Close()
 		it.worker = nil
+		it.run.Lock.Sweep(it.mark.Sub(workerMark))
 	}
 }
 
@@ -121,6 +123,8 @@ func (it *item) revive(failure *agent.Failure, revived *int) error {
 			why += " It had yet to hear this:\n" + attempt.Next
 		}
 		return &setback{why: why, outgrown: it.now.Tree != attempt.From}
+	case agent.Refused:
+		return &stop{journal.Error, failure.Detail}
 	case agent.ContextFull:
 		return &setback{why: "Its conversation outgrew the model's context.", outgrown: true}
 	case agent.Forgotten:
@@ -172,32 +176,4 @@ func (it *item) tell(message string) {
 // remark adds to the exchange that the conductor and a later worker are shown.
 func remark(p *journal.Progress, speaker, said string) {
 	p.Exchange = latest(10, p.Exchange, speaker+": "+clip(said, textLimit/2))
-}
-
-// takeStock looks at what a turn or a command did, to the files and beyond them.
-func (it *item) takeStock(ctx context.Context) error {
-	r := it.run
-	r.reportBreaches()
-	var moves []string
-	var switched bool
-	err := together(ctx, func(ctx context.Context) (err error) {
-		it.now, err = it.space.CheckpointSince(ctx, it.progress.Start.Tree)
-		return err
-	}, func(ctx context.Context) (err error) {
-		moves, switched, err = r.Repo.Drift(ctx)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	it.update(func(p *journal.Progress) { p.Latest = it.now.Tree })
-	if switched {
-		return &stop{journal.BranchChanged, strings.Join(moves, "\n")}
-	}
-	if len(moves) > 0 {
-		const note = "Git moved during the run, and no token allowed it. It may have been you, so it was left as it is"
-		it.record(journal.Event{Name: journal.Warning, Text: note + ": " + strings.Join(moves, "; ")})
-		r.notify("Git moved during the run", note+":\n"+strings.Join(moves, "\n"), "")
-	}
-	return nil
 }

@@ -2,6 +2,7 @@
 package disk
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,18 +15,59 @@ import (
 // Replace writes data to path atomically, making its directory if need be.
 // An existing file keeps its mode and a symlink stays a symlink; a new file gets perm.
 func Replace(path string, data []byte, perm fs.FileMode) error {
+	return write(path, data, perm, func(pending *renameio.PendingFile, _ string) error { return pending.CloseAtomicallyReplace() })
+}
+
+// ErrChanged reports a file that someone else wrote first.
+var ErrChanged = errors.New("it changed meanwhile")
+
+// Swap is Replace for a file that a person may be editing. Unless it still holds was
+// once the new content is ready to take its place, the error is ErrChanged.
+func Swap(path string, was, data []byte) error {
+	return write(path, data, 0o644, func(pending *renameio.PendingFile, target string) error {
+		if err := pending.Sync(); err != nil {
+			return err
+		}
+		if now, err := os.ReadFile(target); err != nil || !bytes.Equal(now, was) {
+			return ErrChanged
+		}
+		return os.Rename(pending.Name(), target)
+	})
+}
+
+// Supply is Replace for a file that is missing. One that appears meanwhile is left as it is.
+func Supply(path string, data []byte) error {
+	return write(path, data, 0o644, func(pending *renameio.PendingFile, target string) error {
+		if err := pending.Sync(); err != nil || Exists(target) {
+			return err
+		}
+		return os.Rename(pending.Name(), target)
+	})
+}
+
+func write(path string, data []byte, perm fs.FileMode, commit func(pending *renameio.PendingFile, target string) error) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("write %s: %w", path, err)
+		}
+	}()
 	target, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		target, err = path, os.MkdirAll(filepath.Dir(path), 0o755)
 	}
-	if err == nil {
-		// The temporary file stays beside the target, where a rename cannot cross file systems.
-		err = renameio.WriteFile(target, data, perm, renameio.WithTempDir(filepath.Dir(target)))
-	}
 	if err != nil {
-		return fmt.Errorf("write %s: %w", path, err)
+		return err
 	}
-	return nil
+	// The temporary file stays beside the target, where a rename cannot cross file systems.
+	pending, err := renameio.NewPendingFile(target, renameio.WithTempDir(filepath.Dir(target)), renameio.WithPermissions(perm), renameio.WithExistingPermissions())
+	if err != nil {
+		return err
+	}
+	defer pending.Cleanup() //nolint:errcheck // There is nothing to clean up once the file is in place.
+	if _, err := pending.Write(data); err != nil {
+		return err
+	}
+	return commit(pending, target)
 }
 
 // Exists reports whether anything, even a dangling symlink, is at path.

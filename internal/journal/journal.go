@@ -46,6 +46,8 @@ type Journal struct {
 	mu             sync.Mutex
 	events, ledger *lines
 	kept           bool
+	// saved is the state as last written, which changes too often for a spare on disk.
+	saved []byte
 }
 
 // Open takes the run lock, or fails with ErrLive. The system frees the lock when the process dies.
@@ -88,6 +90,7 @@ func (j *Journal) Save(s *State) error {
 	if err := j.mend(); err != nil {
 		return err
 	}
+	j.saved = data
 	return disk.Replace(j.project.Path(project.State), data, 0o644)
 }
 

@@ -107,10 +107,15 @@ func (j *Journal) mendOnce() error {
 		if disk.Exists(j.project.Path(file)) {
 			continue
 		}
-		if data, err := os.ReadFile(j.spare(file)); err == nil {
-			if err := disk.Replace(j.project.Path(file), data, 0o644); err != nil {
-				return err
-			}
+		data, err := os.ReadFile(j.spare(file))
+		if file == project.State && j.saved != nil {
+			data, err = j.saved, nil
+		}
+		if err != nil {
+			continue // The brief never had this file.
+		}
+		if err := disk.Supply(j.project.Path(file), data); err != nil {
+			return err
 		}
 	}
 	return errors.Join(j.putBack(j.events), j.putBack(j.ledger))

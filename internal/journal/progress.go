@@ -42,7 +42,7 @@ type Progress struct {
 	// Start is what the item's own change is measured from, and Latest its last checkpoint.
 	Start  workspace.Checkpoint `json:"start,omitzero"`
 	Latest workspace.Tree       `json:"latest,omitempty"`
-	// Paused is the checkout at a clean stop. What differs from it on resuming is the person's doing.
+	// Paused is the checkout as the item left it. What differs from that on resuming is someone else's doing.
 	Paused workspace.Tree `json:"paused,omitempty"`
 	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.
 	Reset workspace.Tree `json:"reset,omitempty"`
@@ -77,6 +77,9 @@ type Progress struct {
 	// Closing is set once the evidence is in. All that is left is to write it down, which can be done twice.
 	Closing *Closing `json:"closing,omitempty"`
 }
+
+// UsesCheckout reports whether the item has begun, and not in a lane.
+func (p *Progress) UsesCheckout() bool { return p != nil && p.Lane == 0 && p.Kind != plan.Human }
 
 // About returns e as an event about this item.
 func (p *Progress) About(id plan.ID, e Event) Event {
@@ -125,10 +128,10 @@ func (s *State) Unfinished() []plan.ID {
 	return ids
 }
 
-// InCheckout returns the item whose unfinished work is in the person's own checkout, if there is one.
+// InCheckout returns the item that is at work in the person's own checkout, if there is one.
 func (s *State) InCheckout() (plan.ID, *Progress) {
 	for id, p := range s.Items {
-		if p.Lane == 0 && p.Kind != plan.Human {
+		if p.UsesCheckout() && p.Paused == "" {
 			return id, p
 		}
 	}

@@ -39,7 +39,7 @@ var meanings = [...]meaning{
 	{AwaitingHuman, 3, "An item is yours to do", "When it is done, say so with `leopold answer \"...\"`, then continue with `leopold run`."},
 	{BranchChanged, 3, "The checkout is on another branch", "Switch back if you did not mean it, then continue with `leopold run`."},
 	{IterationBudget, 4, "The attempts are used up", "Continue with `leopold run --max-iterations N` and a higher N."},
-	{RepeatedFailure, 4, "An item keeps failing", "See `leopold report`, help with `leopold steer \"...\"` or edit the plan, then continue with `leopold run`."},
+	{RepeatedFailure, 4, "An item keeps failing", "Help it with `leopold steer \"...\"` or edit the plan, then continue with `leopold run`."},
 	{BudgetExceeded, 4, "The budget is spent", "Continue with `leopold run --budget-usd N` and a higher N."},
 	{TimeBudget, 4, "The time is up", "Continue with `leopold run --time-budget D` and a longer D."},
 	{ChecksFailing, 4, "Every item is done, but a check is red", "Fix it or add an item that does, then continue with `leopold run`."},

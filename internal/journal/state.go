@@ -72,6 +72,8 @@ type State struct {
 	Origin workspace.Tree `json:"origin,omitempty"`
 	// Baseline has each check's standing in the checkout: Green, or StillRed with its output from before the run.
 	Baseline []CheckResult `json:"baseline,omitempty"`
+	// Laned says that the checks have been tried in a lane.
+	Laned bool `json:"laned,omitempty"`
 	// Green has the latest trees on which every check passed.
 	Green []workspace.Tree `json:"green,omitempty"`
 

@@ -2,15 +2,18 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
+	"leopold/internal/disk"
 	"leopold/internal/extension"
 	"leopold/internal/guard"
 	"leopold/internal/journal"
 	"leopold/internal/proc"
+	"leopold/internal/project"
 )
 
 // Drive conducts the plan in this process, with fresh workers.
@@ -19,6 +22,7 @@ func (l *Launch) Drive(ctx context.Context, show func(journal.Event)) (conduct.R
 	if l.State.Live() && !journal.StopRequested(l.Project) {
 		return conduct.Result{Refused: journal.ErrLive}, nil
 	}
+	first := l.State == nil
 	run, err := l.Begin(context.WithoutCancel(ctx), journal.Owner{Engine: journal.Driver, Identity: proc.Self()}, show)
 	if err != nil {
 		return conduct.Result{}, err
@@ -33,7 +37,11 @@ func (l *Launch) Drive(ctx context.Context, show func(journal.Event)) (conduct.R
 	}
 	defer disarm()
 	defer proc.KeepAwake()()
-	return l.conduct(ctx, run, show), nil
+	result := l.conduct(ctx, run, show)
+	if result.Refused != nil && first {
+		return result, disk.Remove(l.Project.Path(project.State))
+	}
+	return result, nil
 }
 
 // Abort removes the tokens of a run that is about to exit without stopping.
@@ -44,6 +52,7 @@ func (l *Launch) Abort() {
 func (l *Launch) conduct(ctx context.Context, run *conduct.Run, show func(journal.Event)) conduct.Result {
 	result := run.Conduct(ctx)
 	if result.Reason == journal.PlanComplete && run.State.Iteration > 0 {
+		result.Unsaved = errors.Join(result.Unsaved, l.journal.ForgetVerbatim())
 		if err := extension.Remember(ctx, l.Project.Root, l.memoir(run.State, result)); err != nil {
 			show(journal.Event{Name: journal.Warning, Text: err.Error()})
 		}

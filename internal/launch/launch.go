@@ -55,7 +55,7 @@ type Launch struct {
 
 // Read reads the brief, the plan and the state. It writes nothing and starts no process.
 func Read(p project.Project, options Options) (*Launch, error) {
-	l := &Launch{Terms: Terms{Project: p, Tokens: guard.ReadTokens(p)}, Options: options}
+	l := &Launch{Terms: Terms{Project: p}, Options: options}
 	var briefErr, planErr error
 	l.Brief, briefErr = brief.Load(p, options.Settings, os.Getenv)
 	stateErr := l.readState()
@@ -63,6 +63,7 @@ func Read(p project.Project, options Options) (*Launch, error) {
 	if err := errors.Join(briefErr, planErr, stateErr); err != nil {
 		return nil, err
 	}
+	l.Tokens = l.grantedTokens()
 	return l, l.checkCommands()
 }
 
@@ -89,9 +90,13 @@ func (l *Launch) readState() (err error) {
 // checkCommands refuses a check or a setup that the lock would deny, since it could never pass.
 func (l *Launch) checkCommands() error {
 	g := guard.New(l.Site(time.Now()))
-	for _, command := range l.Brief.Checks {
+	commands := l.Brief.Checks
+	if s := l.Brief.Settings; s.Parallel > 1 {
+		commands = append(slices.Clone(commands), s.Setup)
+	}
+	for _, command := range commands {
 		if err := g.Command(l.Project.Root, command); err != nil {
-			return fmt.Errorf("%s: checks run under the lock, which denies `%s`: %w\nChange the check; `leopold guard check -- COMMAND` tries one",
+			return fmt.Errorf("%s: checks and setup run under the lock, which denies `%s`: %w\nChange the command; `leopold guard check -- COMMAND` tries one",
 				filepath.Join(project.DirName, string(project.Guardrails)), command, err)
 		}
 	}
@@ -131,16 +136,28 @@ func (l *Launch) lock() (err error) {
 // Close gives up the run lock.
 func (l *Launch) Close() error { return l.journal.Close() }
 
-// planInForce returns the plan whose ticks count. While a run is active, even one that has crashed,
-// those are Leopold's own and not the file's.
-func (l *Launch) planInForce() *plan.Plan {
-	if conduct.Continues(l.State, l.Fresh) && l.State.Active {
-		if kept := plan.Resume(planName(), l.journal.KeptPlan(), l.State.Bindings); kept.Err() == nil {
-			return kept
+// planInForce returns the plan whose ticks count. While a run is active, even one that has crashed, those are
+// Leopold's own and not the file's. After a clean stop the person's count too, but the run's own still stand.
+func (l *Launch) planInForce(finished []journal.Finished) *plan.Plan {
+	if !conduct.Continues(l.State, l.Fresh) {
+		return l.plan
+	}
+	if kept := plan.Resume(planName(), l.journal.KeptPlan(), l.State.Bindings); l.State.Active && kept.Err() == nil {
+		return kept
+	}
+	inForce := l.plan
+	for _, entry := range finished {
+		if inForce == nil || entry.Run != l.State.Run {
+			continue
+		}
+		if item := inForce.Item(entry.ID); item != nil && !item.Done {
+			inForce = inForce.Tick(entry.ID)
 		}
 	}
-	return l.plan
+	return inForce
 }
+
+func (l *Launch) repository() *repo { return &repo{Repo: l.repo, terms: &l.Terms} }
 
 func planName() string { return filepath.Join(project.DirName, string(project.Plan)) }
 
@@ -150,14 +167,17 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 	decisions, decisionsErr := brief.ReadDecisions(l.Project)
 	lock, lockErr := newLock(ctx, l)
 	notifier := notify.New(os.Getenv)
-	inForce := l.planInForce()
+	inForce := l.planInForce(finished)
 	if inForce == nil {
 		lockErr = errors.Join(lockErr, errors.New("the plan that the run was following is gone"))
+	}
+	if l.State != nil {
+		l.journal.Unmask(l.State)
 	}
 	return conduct.Config{
 		Brief: l.Brief, Plan: inForce, State: l.State, Finished: finished, Decisions: decisions, Wait: l.Wait, Attended: l.Attended,
 		Workers: l.client, Panels: l.client,
-		Repo: &repo{Repo: l.repo, terms: &l.Terms}, Lock: lock, Store: &store{l.journal, l.Project, l.repo, show},
+		Repo: l.repository(), Lock: lock, Store: &store{l.journal, l.Project, l.repo, show},
 		Notify: func(ctx context.Context, title, body string, reason journal.Reason) error {
 			return notifier.Send(ctx, notify.Notice{Title: title, Body: body, Reason: string(reason), Project: filepath.Base(l.Project.Root)})
 		},
@@ -166,15 +186,10 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 
 // Begin claims the run for its owner, and returns it ready to conduct.
 func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journal.Event)) (*conduct.Run, error) {
-	warnings := l.Warnings()
-	if l.unreadable {
-		aside, err := l.journal.SetAside()
-		if err != nil {
-			return nil, err
-		}
-		warnings = append(warnings, "state.json could not be read. It is kept as "+aside+", and a new run starts from PLAN.md.")
+	cleared, err := l.clearLeftovers(ctx)
+	if err != nil {
+		return nil, err
 	}
-	var err error
 	if l.Refs, err = l.repo.Refs(ctx); err != nil {
 		return nil, err
 	}
@@ -187,7 +202,7 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 	}
 	terms := slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+".")
 	run := conduct.New(config)
-	err = run.Begin(conduct.Launch{Owner: owner, Fresh: l.Fresh, Estimated: l.client.Billing.Subscription, Terms: terms, Warnings: warnings})
+	err = run.Begin(conduct.Launch{Owner: owner, Fresh: l.Fresh, Estimated: l.client.Billing.Subscription, Terms: terms, Warnings: append(l.Warnings(), cleared...)})
 	l.State = run.State
 	return run, err
 }

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -51,15 +52,17 @@ func (s *store) ReadPlan() ([]byte, error) {
 	return markdown.ReadFile(s.project.Path(project.Plan))
 }
 
-func (s *store) WritePlan(source []byte) error {
-	return disk.Replace(s.project.Path(project.Plan), source, 0o644)
+func (s *store) WritePlan(was, source []byte) error {
+	return disk.Swap(s.project.Path(project.Plan), was, source)
 }
 
 func (s *store) StopRequested() bool { return journal.StopRequested(s.project) }
 
 func (s *store) Inbox() []journal.Note { return journal.Inbox(s.project) }
 
-func (*store) Discard(note journal.Note) error { return disk.Remove(note.File) }
+func (s *store) Discard(note journal.Note) error {
+	return errors.Join(s.KeepVerbatim(note.Text), disk.Remove(note.File))
+}
 
 func (s *store) Log() []string {
 	const bytesRead, linesKept = 1 << 20, 150

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"os"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // KeepAwake keeps the machine from idle sleep until release is called, where the system offers that.
@@ -23,6 +25,13 @@ func KeepAwake() (release func()) {
 			inhibitor.Stop()
 		}
 	}
+}
+
+// TimeAwake returns how long the machine has been awake since it started. It is the same for every process.
+func TimeAwake() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(awakeClock, &now) // It fails only for a clock that the system lacks.
+	return time.Duration(now.Nano())
 }
 
 // Ticks yields the time that has passed awake, five times a second, until ctx ends.

@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const awakeClock = unix.CLOCK_UPTIME_RAW
+
 // macOS has no parent-death signal; OnDeath covers for it.
 func endWithParent(*syscall.SysProcAttr) {}
 

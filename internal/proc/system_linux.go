@@ -6,10 +6,14 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // The id of the boot tells apart two processes that began at the same tick of different boots.
 const bootID = "/proc/sys/kernel/random/boot_id"
+
+const awakeClock = unix.CLOCK_MONOTONIC
 
 func endWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGTERM }
 

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"leopold/internal/agent"
@@ -18,6 +19,7 @@ import (
 	"leopold/internal/disk"
 	"leopold/internal/launch"
 	"leopold/internal/proc"
+	"leopold/internal/project"
 )
 
 // A claim puts one session under the lock. It is filed by the session's id, outside the project,
@@ -34,6 +36,8 @@ type claim struct {
 	// Playing is the attempt whose message the session was last given, and ReadOnly says that its item may not write.
 	Playing  agent.SessionID `json:"playing,omitempty"`
 	ReadOnly bool            `json:"read_only,omitempty"`
+	// Handed is the machine's time awake when the session was last given the turn.
+	Handed time.Duration `json:"handed"`
 	// Blocks counts the stops blocked since the session last used a tool.
 	Blocks int `json:"blocks,omitempty"`
 
@@ -67,17 +71,35 @@ func readClaim(path string) (*claim, error) {
 
 // AnyClaim reports whether any session may be under the lock, and clears away the claims of dead ones.
 func AnyClaim() bool {
-	paths, _ := filepath.Glob(filepath.Join(claimsDir(), "*.json")) // The pattern is well formed.
-	found := false
-	for _, path := range paths {
-		if c, err := readClaim(path); c != nil || err != nil {
-			found = true
+	live, err := claims()
+	return len(live) > 0 || err != nil
+}
+
+// CheckNoWorkflow returns an error if a session is running the project's compiled workflow, which no state records.
+func CheckNoWorkflow(p project.Project) error {
+	live, _ := claims() // One that cannot be read names no project.
+	if slices.ContainsFunc(live, func(c *claim) bool { return c.Run == "" && c.Project.Root == p.Root }) {
+		return errors.New("a Claude Code session is running this plan as a workflow; let it finish, or close that session")
+	}
+	return nil
+}
+
+func claims() (live []*claim, unreadable error) {
+	entries, _ := os.ReadDir(claimsDir()) // No directory, no claims.
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".json" {
+			continue
+		}
+		c, err := readClaim(filepath.Join(claimsDir(), entry.Name()))
+		if unreadable = errors.Join(unreadable, err); c != nil {
+			live = append(live, c)
 		}
 	}
-	return found
+	return live, unreadable
 }
 
 func (c *claim) save() error {
+	c.Handed = proc.TimeAwake()
 	data, err := json.Marshal(c)
 	if err != nil {
 		return err

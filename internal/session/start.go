@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -30,7 +31,7 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 	if err != nil {
 		return err
 	}
-	if err := fits(l); err != nil {
+	if err := cmp.Or(fits(l), CheckNoWorkflow(l.Project)); err != nil {
 		return err
 	}
 	l.Brief.Settings.Parallel = 1

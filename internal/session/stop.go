@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"leopold/internal/disk"
 	"leopold/internal/guard"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
 	"leopold/internal/plan"
+	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
@@ -48,7 +48,11 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 	if l.State == nil {
 		return notice("The run's state is gone. Start again with /leopold-run."), c.release()
 	}
-	l.State.ElapsedSeconds += time.Since(l.State.UpdatedAt).Seconds()
+	turn := (proc.TimeAwake() - c.Handed).Seconds()
+	l.State.ElapsedSeconds += turn
+	if _, progress := l.State.InCheckout(); progress != nil && progress.Attempt != nil {
+		progress.Attempt.ElapsedSeconds += turn
+	}
 	if disk.Exists(c.toolSign()) || !input.Continued {
 		c.Blocks = 0
 	}

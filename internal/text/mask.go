@@ -39,12 +39,21 @@ var credentials = []credential{
 
 var secretNames = []string{"secret", "token", "passw", "key"}
 
+// mask leaves a count of tokens alone, as in MAX_TOKEN=100000.
+func (c credential) mask(match string) string {
+	name := c.pattern().FindStringSubmatch(match)
+	if name != nil && strings.Contains(strings.ToLower(name[1]), "token") && strings.Trim(match[len(name[1]):], "0123456789_,.;") == "" {
+		return match
+	}
+	return c.pattern().ReplaceAllString(match, "${1}"+masked+"${2}")
+}
+
 // Mask replaces credential-shaped strings in s.
 func Mask(s string) string {
 	lower := strings.ToLower(s)
 	for _, c := range credentials {
 		if slices.ContainsFunc(c.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
-			s = c.pattern().ReplaceAllString(s, "${1}"+masked+"${2}")
+			s = c.pattern().ReplaceAllStringFunc(s, c.mask)
 		}
 	}
 	return s

@@ -61,7 +61,7 @@ func TestMaskHidesCredentials(t *testing.T) {
 func TestMaskLeavesOrdinaryTextAlone(t *testing.T) {
 	for _, s := range []string{
 		"Rotate the login token: it expires daily", "task-management-system-overview", "TOKEN=$TOKEN make deploy",
-		"https://example.com:8080/a@b", "password := readPassword()", "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
+		"https://example.com:8080/a@b", "password := readPassword()", "MAX_TOKEN=100000,", "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
 	} {
 		assert.Equal(t, s, text.Mask(s))
 	}
