@@ -174,7 +174,7 @@ func (l lock) Shell(ctx context.Context, w conduct.Workspace, command string, _ 
 		return exit, nil
 	}
 	l.look(func() {
-		if slices.Contains(slices.Collect(maps.Values(w.(*space).files)), "broken") {
+		if f := w.(*space).files; slices.Contains(slices.Collect(maps.Values(f)), "broken") || f[f["fragile"]] != "" {
 			exit = conduct.Exit{Code: 1, Output: "a file is broken"}
 		}
 	})

@@ -239,3 +239,61 @@ func TestACheckThatWentGreenMustStayGreen(t *testing.T) {
 		w.ends(t, journal.RepeatedFailure, "x-")
 	})
 }
+
+func TestAnOptionalRoleThatIsRefusedEndsNothing(t *testing.T) {
+	for _, name := range []role.Name{role.Router, role.Planner} {
+		story(t, two, func(t *testing.T, w *world) {
+			w.settings.SmartRouting, w.settings.Parallel = true, 2
+			w.model.interfere = failing(name, "", agent.Failure{Kind: agent.Refused})
+			w.ends(t, journal.PlanComplete, "xx")
+		})
+	}
+}
+
+func TestACheckoutThatTurnsRedDuringTheReviewIsNotTicked(t *testing.T) {
+	story(t, two, func(t *testing.T, w *world) {
+		w.model.hear = func(s *session, _ string) {
+			if s.role == role.Reviewer {
+				s.files()["other"] = "broken"
+			}
+		}
+		w.ends(t, journal.RepeatedFailure, "--")
+	})
+}
+
+func TestABegunItemWaitsForAPrerequisiteThatItIsGiven(t *testing.T) {
+	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.model.interfere = failing(role.Reviewer, "f1", agent.Failure{Kind: agent.Ended})
+		w.ends(t, journal.RepeatedFailure, "-")
+		w.planFile, w.model.interfere = []byte("- [ ] (after: 2) Make f1\n- [ ] Make f2\n"), newModel().interfere
+		w.ends(t, journal.PlanComplete, "xx")
+		assert.Equal(t, "Make f2", w.named(journal.ItemDone)[0].Item)
+		for title, entry := range w.ledger {
+			assert.Equal(t, []string{title[len("Make "):]}, differing(w.trees[entry.Before], w.trees[entry.After]))
+		}
+	})
+}
+
+func TestTheTicksOfAnInvalidPlanAreStillLeopolds(t *testing.T) {
+	story(t, two, func(t *testing.T, w *world) {
+		w.settings.MaxIterations = 1
+		w.model.hear = func(*session, string) {
+			w.planFile = []byte("- [ ] Make f1\n- [x] Make f2\n- [ ] (after: 9) Make f3\n")
+		}
+		w.ends(t, journal.IterationBudget, "x--")
+	})
+}
+
+func TestAWorkerIsNotBlamedForTheUnlandedWorkThatItStartedOn(t *testing.T) {
+	story(t, []string{"Make f1", "(after: 1) Make f2"}, func(t *testing.T, w *world) {
+		w.settings.Parallel, w.settings.MaxFailures = 2, 1
+		w.model.latency = func(name role.Name, file string) time.Duration {
+			return map[bool]time.Duration{true: time.Minute, false: time.Second}[name == role.Reviewer && file == "f1"]
+		}
+		// What item 2 starts on is red only together with item 2, until the person mends it.
+		w.spaces[0].files["fragile"] = "f2"
+		time.AfterFunc(30*time.Second, func() { w.look(func() { delete(w.spaces[0].files, "fragile") }) })
+		w.ends(t, journal.PlanComplete, "xx")
+		assert.Empty(t, w.named(journal.Instruction))
+	})
+}

@@ -27,7 +27,8 @@ import (
 type files map[string]string
 
 // A world is everything outside Leopold's process, and so all that outlives a crash.
-// Item N is done when the file fN says "good". The one check is red while any file says "broken".
+// Item N is done when the file fN says "good". The one check is red while any file says "broken",
+// or the file "fragile" names one that exists.
 type world struct {
 	mu         sync.Mutex
 	random     *rand.Rand

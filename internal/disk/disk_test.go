@@ -25,3 +25,14 @@ func TestReplaceKeepsASymlinkAndTheMode(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, fs.FileMode(0o662), info.Mode())
 }
+
+func TestSwapAndSupplyNeverOverwriteSomeoneElsesWrite(t *testing.T) {
+	path := t.TempDir() + "/plan"
+	require.NoError(t, disk.Supply(path, []byte("theirs")))
+	require.NoError(t, disk.Supply(path, []byte("spare")))
+	require.ErrorIs(t, disk.Swap(path, []byte("stale"), []byte("ours")), disk.ErrChanged)
+	require.NoError(t, disk.Swap(path, []byte("theirs"), []byte("ours")))
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	assert.Equal(t, "ours", string(data))
+}
