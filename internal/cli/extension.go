@@ -88,8 +88,6 @@ func newExtensionCmd(name string) *cobra.Command {
 Leopold uses its makers' own installer. Before it installs, updates or removes
 anything, it shows the commands that will run and asks.`,
 		GroupID: groupSetup,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	for _, action := range actionsOf(e) {
 		cmd.AddCommand(newActionCmd(e, action))

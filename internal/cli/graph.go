@@ -28,9 +28,8 @@ func newGraphCmd() *cobra.Command {
 		Long: `Show the plan's items and what each waits for, with the critical path and the speed-up that lanes could give.
 It calls no model and writes nothing. If the plan has an error it exits 2, naming the line.`,
 		Example: "  leopold graph\n  leopold graph --plan docs/tasks.md --mermaid",
-		// Cobra checks the flag groups too late for a clash to count as a mistake on the command line.
-		Args: cobra.MatchAll(cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.ValidateFlagGroups() }),
-		RunE: func(cmd *cobra.Command, _ []string) error { return options.run(cmd) },
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return options.run(cmd) },
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&options.file, "plan", "", "read this `FILE` in place of .leopold/PLAN.md; it needs no project")

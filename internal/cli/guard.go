@@ -17,8 +17,6 @@ func newGuardCmd() *cobra.Command {
 		Use:     "guard",
 		Short:   "Ask the lock about a command",
 		GroupID: groupSee,
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newGuardCheckCmd())
 	return cmd

@@ -25,10 +25,18 @@ const (
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
-	root := newRootCmd()
+	return execute(newRootCmd())
+}
+
+func execute(root *cobra.Command) int {
 	// Whatever fails before a command's own code begins is a mistake on the command line.
 	began := false
-	root.PersistentPreRun = func(*cobra.Command, []string) { began = true }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		// Cobra itself checks these only after this hook.
+		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
+		began = err == nil
+		return err
+	}
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -66,7 +74,19 @@ New here? Try ` + "`leopold demo`, then `leopold init`.",
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
 	root.AddCommand(commands()...)
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		if cmd.HasSubCommands() {
+			refuseUnknownSubcommands(cmd)
+		}
+	}
 	return root
+}
+
+// refuseUnknownSubcommands gives a group something to run. Without it, Cobra answers any word with help and status 0.
+func refuseUnknownSubcommands(group *cobra.Command) {
+	group.Args = cobra.NoArgs
+	group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 }
 
 func buildVersion() string {
