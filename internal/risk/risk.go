@@ -4,6 +4,7 @@ package risk
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"leopold/internal/agent"
@@ -64,7 +65,15 @@ const (
 )
 
 // Rate rates an item from its text and the charter.
-func Rate(itemText, charter string) Rating {
+func Rate(itemText, charter string) Rating { return Rater(charter)(itemText) }
+
+// Rater is Rate for many items: it reads the charter at most once.
+func Rater(charter string) func(itemText string) Rating {
+	cautious := sync.OnceValue(func() bool { return mentions(words(charter), cautiousTerms) })
+	return func(itemText string) Rating { return rate(itemText, cautious) }
+}
+
+func rate(itemText string, cautious func() bool) Rating {
 	item := words(itemText)
 	rating := Rating{Effort: agent.Medium, Sensitive: isSensitive(itemText)}
 	switch {
@@ -74,7 +83,7 @@ func Rate(itemText, charter string) Rating {
 		rating.Effort, rating.Critical = agent.High, true
 	case mentions(item, trivialTerms):
 		rating.Effort = agent.Low
-	case mentions(words(charter), cautiousTerms):
+	case cautious():
 		rating.Effort = agent.High
 	}
 	return rating

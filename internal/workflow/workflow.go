@@ -75,11 +75,11 @@ func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
 	for _, standing := range p.Survey(nil) {
 		waitsFor[standing.Item.ID] = standing.WaitsFor
 	}
-	agents := 0
+	agents, rate := 0, risk.Rater(b.Charter)
 	for _, wave := range p.Waves() {
 		var items []Item
 		for _, source := range wave {
-			item := compileItem(b, source)
+			item := compileItem(source, rate(source.Text), b.Settings.Review)
 			for _, id := range waitsFor[source.ID] {
 				item.After = append(item.After, idOf(p.Item(id)))
 			}
@@ -96,13 +96,12 @@ func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
 
 func idOf(item *plan.Item) string { return fmt.Sprintf("i%d", item.Number) }
 
-func compileItem(b *brief.Brief, source *plan.Item) Item {
-	rating := risk.Rate(source.Text, b.Charter)
+func compileItem(source *plan.Item, rating risk.Rating, reviewed bool) Item {
 	item := Item{
 		ID: idOf(source), Text: source.Text, Effort: rating.Effort, Critical: rating.Critical, Sensitive: rating.Sensitive,
 		Scenarios: source.Scenarios, After: []string{}, Lenses: []risk.Lens{},
 	}
-	if b.Settings.Review {
+	if reviewed {
 		item.Lenses = rating.Lenses(len(source.Scenarios) > 0)
 	}
 	return item
