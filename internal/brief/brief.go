@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -65,13 +66,25 @@ func ReadPlan(p project.Project) (*plan.Plan, error) {
 
 func (b *Brief) loadGuardrails(p project.Project) error {
 	if !disk.Exists(p.Path(project.Guardrails)) {
-		return nil
+		return misnamed(p, project.Guardrails)
 	}
 	doc, _, err := outline(p, project.Guardrails)
 	if err != nil {
 		return err
 	}
 	return b.readGuardrails(nameOf(project.Guardrails), doc)
+}
+
+// misnamed refuses a file that was meant to be the given one, since a run would otherwise go ahead without its limits.
+func misnamed(p project.Project, file project.File) error {
+	// A directory that cannot be listed is reported with the files that are required.
+	entries, _ := os.ReadDir(p.Dir())
+	for _, entry := range entries {
+		if strings.EqualFold(strings.TrimSuffix(entry.Name(), ".txt"), string(file)) {
+			return fmt.Errorf("%s is not read; rename it to %s", filepath.Join(project.DirName, entry.Name()), file)
+		}
+	}
+	return nil
 }
 
 func readProse(p project.Project, file project.File) (string, error) {

@@ -68,7 +68,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 			"- max_iterations: 1000", "* MAX_ITERATIONS:1,000   # a ceiling", "1. **max_iterations**: 1000", "- **max_iterations:** 1000",
 			"- **max_iterations: 1000**", "- `max_iterations`: `1000`", "- `max_iterations: 1000` for now", "- Max iterations : 1000 attempts.",
 			"- max-iterations = 1000", "- max\\_iterations: \"1000\"", "• max_iterations： 1000", "text\n\n    - max_iterations: 1000",
-			"- max_iterations: 1000 (plenty)", "- max_iterations: 1000 — plenty", "- max_iterations: 1000 <!-- plenty -->",
+			"- max_iterations: 1000 - 10 for each item", "- max_iterations: 1000 (plenty)", "- max_iterations: 1000 — plenty", "- max_iterations: 1000 <!-- plenty -->",
 			"\ufeff-\u00a0max_iterations:\u00a01000\r\n", "- __max_iterations__: 1000", "- max_iterations: 1000\n- max_iterations: 1,000",
 			"<!-- - max_iterations: 1 -->\n```\n- max_iterations: 2\n```\n- max_iterations: 1000",
 		}},
@@ -91,7 +91,7 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 			"- setup: `npm ci`, then `echo '# ok'`", "- setup: \"npm ci && echo '# ok'\"",
 		}},
 		{func(*Settings) {}, []string{
-			"- setup: none  # or `npm ci`", "- budget_usd: None", "- Commit: allowed", "- Never: touch the review code", "- Budget: keep the bundle small and tidy",
+			"- setup: none  # or `npm ci`", "- Setup: none needed", "- budget_usd: None", "- Commit: allowed", "- Never: touch the review code", "- Budget: keep the bundle small and tidy",
 			"- Reviewers: be kind", "- Model: see docs/model.md for the layout", "- http://example.com/a_b",
 		}},
 	} {
@@ -112,6 +112,8 @@ func TestABadValueNamesFileLineAndForms(t *testing.T) {
 		"max_iterations: lots":            "a whole number from 1, or auto",
 		"max_iterations: 0":               "from 1",
 		"max_iterations: -5":              "from 1",
+		"max_iterations: 5 - 10":          "a whole number",
+		"time_budget: 1h – 2h":            "1h30m",
 		"max_iterations: 2.5":             "a whole number",
 		"max_iterations: 1 000":           "a whole number",
 		"max_iterations:":                 "a whole number",
@@ -138,6 +140,7 @@ func TestABadValueNamesFileLineAndForms(t *testing.T) {
 }
 
 func TestWhatSetsNothingButWasMeantToIsWarnedOf(t *testing.T) {
+	const stray = "is not set, because this is not a plain `key: value` bullet"
 	for source, want := range map[string]string{
 		"- max_iteration: 5":                      ":1: max_iteration is not a setting, so it is ignored; did you mean max_iterations?",
 		"- maxIterations: 5":                      "did you mean max_iterations?",
@@ -145,11 +148,20 @@ func TestWhatSetsNothingButWasMeantToIsWarnedOf(t *testing.T) {
 		"- budget: $5":                            "did you mean budget_usd?",
 		"- max_turns: 5":                          "did you mean max_turns_per_item?",
 		"- max_cost: 5":                           "max_cost is not a setting",
-		"- max_failures 5":                        "it has no colon",
-		"budget_usd: 5":                           "not a plain bullet",
-		"-budget_usd: 5":                          "not a plain bullet",
-		"> - budget_usd: 5":                       "not a plain bullet",
-		"| budget_usd | 5 |":                      "not a plain bullet",
+		"- max_failures 5":                        stray,
+		"budget_usd: 5":                           stray,
+		"-budget_usd: 5":                          stray,
+		"> - budget_usd: 5":                       stray,
+		"| budget_usd | 5 |":                      stray,
+		`- "max_failures": 5`:                     stray,
+		"- max_failures (in a row): 5":            stray,
+		"- 💰 budget_usd: $5":                      stray,
+		"- Limits: budget_usd: 5":                 stray,
+		"- budget_usd -> 5":                       stray,
+		"- max review rounds 5":                   stray,
+		"- <b>review</b>: off":                    stray,
+		"- token budget: 500k":                    "token_budget is not a setting",
+		"## Verfiy commands\n- make":              "only under the heading",
 		"- review: on\n- review: off":             ":2: review is already set on line 1",
 		"- Review: anything that touches money":   "reads as prose",
 		"- Setup: Use the compose file here":      "reads as prose",
@@ -200,6 +212,9 @@ func TestChecksAreNeverMangled(t *testing.T) {
 		"Run these:\n\n    - make test":                        {"make test"},
 		"### Web\n- npm test\n## Next\n- prose":                {"npm test"},
 		"> - no\n\n<!-- - no -->\n- none\n- ...":               nil,
+		"- ~~`make old`~~\n- (none)\n- _None yet_":             nil,
+		"# Verification commands — required\n- a":              {"a"},
+		"- `make test` must not fail":                          {"make test"},
 		"- make test\n- max_failures: 1":                       {"make test"},
 	} {
 		b, err := guarded(checksSection + bullets)
@@ -212,18 +227,23 @@ func TestChecksAreNeverMangled(t *testing.T) {
 
 func TestADoubtfulCheckIsNamed(t *testing.T) {
 	for bullets, want := range map[string]string{
-		"- All tests pass":               "is run as a command",
-		"- make test - runs the suite":   "is run as a command",
-		"- test `cat n` = 1":             "is run as a command",
-		"- `make test` or `npm test`":    "give it a bullet of its own",
-		"- `make test`\n  - about it":    "is not run",
-		"```\nmake test\n```":            "a code fence is not run",
-		"`make test`":                    "not a bullet",
-		"-make test":                     "not a bullet",
-		"make test":                      "not a bullet",
-		"- `a`, ` `":                     "no command between the backticks",
-		"- don't skip tests":             "is not a shell command",
-		"- make test\n  which is a must": "not clear where this command ends",
+		"- All tests pass":                   "is run as a command",
+		"- make test - runs the suite":       "is run as a command",
+		"- test `cat n` = 1":                 "is run as a command",
+		"- `make test` or `npm test`":        "give it a bullet of its own",
+		"- `make test`\n  - about it":        "is not run",
+		"```\nmake test\n```":                "a code fence is not run",
+		"`make test`":                        "not a bullet",
+		"-make test":                         "not a bullet",
+		"make test":                          "not a bullet",
+		"- `a`, ` `":                         "no command between the backticks",
+		"- Never run `make deploy`":          "not clear that",
+		"- Do not use: `make clean`":         "not clear that",
+		"- In `web/`, run `npm test`":        "is not a command",
+		"- `a`\n  - `-race` is implied":      "is not a command",
+		strings.Repeat("- make a\n", 11_000): "over 64 KiB in all",
+		"- don't skip tests":                 "is not a shell command",
+		"- make test\n  which is a must":     "not clear where this command ends",
 	} {
 		b, err := guarded(checksSection + bullets)
 		if err != nil {
@@ -270,6 +290,13 @@ func TestLoadNamesEveryProblemAtOnce(t *testing.T) {
 	}
 	_, err = LoadPlan(p)
 	assert.ErrorContains(t, err, "PLAN.md is missing")
+}
+
+func TestGuardrailsUnderAnotherNameAreNotPassedOver(t *testing.T) {
+	p := briefed(t)
+	write(t, filepath.Join(p.Dir(), "guardrails.md.txt"), "- budget_usd: 5\n")
+	_, err := Load(p, nil, noEnv)
+	assert.ErrorContains(t, err, "rename it to GUARDRAILS.md")
 }
 
 func FuzzGuardrails(f *testing.F) {

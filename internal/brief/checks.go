@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,8 +9,8 @@ import (
 )
 
 var (
-	checksHeading = markdown.Pattern(`(?i)^[^\pL]*verification[\s_-]+commands?[^\pL(]*(?:\(.*\))?$`)
-	nearHeading   = markdown.Pattern(`(?i)^[^\pL]*(?:verif\w*|checks?|tests?|validation)(?:\s+(?:com+ands?|checks|steps))?[^\pL]*$`)
+	checksHeading = markdown.Pattern(`(?i)^[^\pL]*verification[\s_-]+commands?[^\pL(]*(?:\(.*\)|[:—–-]\s.*)?$`)
+	nearHeading   = markdown.Pattern(`(?i)^[^\pL]*(?:veri?f\w*|checks?|tests?|validation)(?:\s+(?:com+ands?|checks|steps))?[^\pL]*$`)
 )
 
 // readChecks reads the bullets under "Verification commands".
@@ -25,7 +26,7 @@ func (g *guardrails) readChecks() {
 		return
 	}
 	for i, line := range g.doc.Lines {
-		if line.Live() && !bulletPattern().MatchString(line.Text) && nearHeading().MatchString(line.Text) {
+		if line.Live() && !line.Blank() && nearHeading().MatchString(line.Text) && !bulletPattern().MatchString(line.Text) {
 			g.warn(i, "checks count only under the heading `## Verification commands`")
 		}
 	}
@@ -37,9 +38,10 @@ func (g *guardrails) readCheckList(section markdown.Span) {
 	inBullet := false
 	for line := section.Start; line < section.End; line++ {
 		source := g.doc.Lines[line]
-		match := bulletPattern().FindStringSubmatch(source.Text)
-		switch {
-		case g.taken[line] || strings.TrimSpace(source.Text) == "":
+		if g.taken[line] || source.Blank() {
+			continue
+		}
+		switch match := bulletPattern().FindStringSubmatch(source.Text); {
 		case source.Role == markdown.Fenced:
 			g.readFencedCheck(line, inBullet)
 		case match == nil || !source.Live():
@@ -63,7 +65,8 @@ var looseCommand = markdown.Pattern("^\\s*(?:`[^`]+`\\s*$|[-*+][`\\pL.][^*]*$|\\
 
 func (g *guardrails) readCheck(line int, content string) (found bool) {
 	g.taken[line] = true
-	if isNone(withoutRemark(content)) || undecorated(content) == "" {
+	struckOut := strings.HasPrefix(content, "~~")
+	if struckOut || isNone(content) || isNone(withoutRemark(content)) || undecorated(content) == "" || !g.hasRoomFor(line, content) {
 		return false
 	}
 	commands, doubt, err := commandsIn(content)
@@ -75,6 +78,19 @@ func (g *guardrails) readCheck(line int, content string) (found bool) {
 	}
 	g.Checks = append(g.Checks, commands...)
 	return len(commands) > 0
+}
+
+// maxCommandBytes is for all checks and setup together. It bounds the shell parser's time and depth.
+const maxCommandBytes = 64 << 10
+
+func (g *guardrails) hasRoomFor(line int, command string) bool {
+	if g.commandBytes > maxCommandBytes {
+		return false
+	}
+	if g.commandBytes += len(command); g.commandBytes > maxCommandBytes {
+		g.fail(line, fmt.Errorf("the commands are over %d KiB in all; move them into a script", maxCommandBytes>>10))
+	}
+	return g.commandBytes <= maxCommandBytes
 }
 
 func (g *guardrails) readFencedCheck(line int, inBullet bool) {
@@ -92,7 +108,7 @@ func (g *guardrails) readFencedCheck(line int, inBullet bool) {
 	if strings.Contains(script, "\n") {
 		script = "set -e\n" + script
 	}
-	if script != "" {
+	if script != "" && g.hasRoomFor(line, script) {
 		g.Checks = append(g.Checks, script)
 	}
 	for i := fence.Start; i < fence.End; i++ {

@@ -12,12 +12,13 @@ import (
 	"leopold/internal/text"
 )
 
-// maxCommandLength bounds the shell parser's time and depth.
-const maxCommandLength = 16 << 10
-
 var (
 	// What may stand before a command in backticks: nothing, a label, or the start of a sentence.
 	leadIn = markdown.Pattern(`^[^\pL\d\[!]*$|^[^"'=|&;<>$]*(?:[:：—–]|\s-)[*_]*\s*$|^[*_]*(?:\p{Lu}\p{Ll}*[*_]*|run|then)\s`)
+	// A lead-in that may forbid the command.
+	negation = markdown.Pattern(`(?i)\b(?:never|not|avoid|skip|forbidden|instead of)\b|n['’]t\b`)
+	// An option or a folder.
+	nonCommand = markdown.Pattern(`^-|^\S*/$`)
 	// What may stand between two commands in backticks.
 	connective = markdown.Pattern(`^\s*(?:[,;+]|&&?)?\s*(?:and)?\s*(?:then)?\s*$`)
 	// No command's name ends in a colon.
@@ -34,12 +35,12 @@ var (
 // commandsIn returns the shell commands of a bullet, without the prose around them. It has none if it is only a label.
 // doubt says how a bullet that could be read in two ways was read.
 func commandsIn(content string) (commands []string, doubt string, err error) {
-	if len(content) > maxCommandLength {
-		return nil, "", fmt.Errorf("the command is over %d KiB; move it into a script", maxCommandLength>>10)
-	}
 	before, code, after, found := markdown.CutCode(content)
 	if !found || !leadIn().MatchString(before) {
 		return bareCommand(content)
+	}
+	if negation().MatchString(before) {
+		return nil, "", fmt.Errorf("it is not clear that %q is meant to run; start with the command, or move prose elsewhere", text.Line(code, 60))
 	}
 	for more := true; more; {
 		commands = append(commands, strings.TrimPrefix(code, "$ "))
@@ -55,6 +56,9 @@ func commandsIn(content string) (commands []string, doubt string, err error) {
 	}
 	if slices.Contains(commands, "") {
 		return nil, "", errors.New("there is no command between the backticks")
+	}
+	if i := slices.IndexFunc(commands, nonCommand().MatchString); i >= 0 {
+		return nil, "", fmt.Errorf("%q is not a command; start with the whole command in backticks, or move prose elsewhere", text.Line(commands[i], 60))
 	}
 	return commands, doubt, nil
 }

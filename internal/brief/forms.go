@@ -41,7 +41,8 @@ func undecorated(value string) string {
 }
 
 func isNone(value string) bool {
-	return slices.Contains([]string{"none", "off", "no", "no limit", "unlimited", "n/a"}, strings.ToLower(undecorated(value)))
+	words := []string{"none", "none yet", "none needed", "off", "no", "no limit", "unlimited", "n/a"}
+	return slices.Contains(words, strings.ToLower(strings.Trim(undecorated(value), "()")))
 }
 
 func toggle(field *bool) form { return form{toggleName, "on or off", into(field, parseToggle)} }

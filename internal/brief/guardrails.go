@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"leopold/internal/markdown"
+	"leopold/internal/text"
 )
 
 // combinedBudget is the original Leopold's key for both budgets.
@@ -22,12 +23,13 @@ var retiredKeys = []string{
 var (
 	// Settings and checks count wherever they stand, also where indentation or a word processor has broken the list.
 	bulletPattern = markdown.Pattern(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
-	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=|](.*)$")
+	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=](.*)$")
 	proseOpening  = markdown.Pattern(`^(?:\p{Lu}[\p{Ll}']+|the|see|use|do not|don't|never|always) \pL+ `)
 	// As in the check "PARALLEL=4 make test".
-	envPrefix     = markdown.Pattern(`^\w+=\S*\s+[^\s#]`)
-	keySpelling   = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "") })
-	remarkPattern = markdown.Pattern(`(?:^|\s)(?:#|//|[—–]|--?\s|\().*$|#.*$`)
+	envPrefix   = markdown.Pattern(`^\w+=\S*\s+[^\s#]`)
+	keySpelling = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "") })
+	// A dash before a lone figure makes a range, not a remark.
+	remarkPattern = markdown.Pattern(`(?:^|\s)(?:#|//|(?:[—–]\s*|--?\s+)(?:[^\d\s$]|\S+\s+[^\s#])|\().*$|#.*$`)
 )
 
 // guardrails is one reading of GUARDRAILS.md.
@@ -40,17 +42,21 @@ type guardrails struct {
 	setOn        map[string]int // the line that set each key
 	retired      []string
 	// taken marks the lines that are settings or checks, and so are not prose.
-	taken []bool
-	errs  []error
+	taken        []bool
+	errs         []error
+	commandBytes int
 }
 
 func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
 	g := &guardrails{Brief: b, name: name, doc: doc, table: table(&b.Settings), trial: table(&Settings{}), setOn: map[string]int{}}
 	g.taken = make([]bool, len(doc.Lines))
 	for i, line := range doc.Lines {
+		if line.Blank() || line.Role == markdown.Fenced {
+			continue
+		}
 		if match := bulletPattern().FindStringSubmatch(line.Text); match != nil && line.Live() {
 			g.readBullet(i, match[2])
-		} else if line.Role != markdown.Fenced {
+		} else {
 			g.noticeStraySetting(i)
 		}
 	}
@@ -109,7 +115,7 @@ func withoutRemark(value string) string {
 func (g *guardrails) readBullet(line int, content string) {
 	key, value, found := cutPair(content)
 	if !found {
-		g.noticeMissingColon(line, content)
+		g.noticeStraySetting(line)
 		return
 	}
 	s, known := lookup(g.table, key)
@@ -118,11 +124,7 @@ func (g *guardrails) readBullet(line int, content string) {
 		g.warn(line, "this reads as prose, so it does not set %s, which takes %s", key, s.form.allowed)
 		return
 	case known && s.form.name == commandName:
-		value = g.wrapped(line, value)
-		g.apply(line, key, value)
-		if _, doubt, _ := commandsIn(value); doubt != "" && !isNone(withoutRemark(value)) {
-			g.warn(line, "%s", doubt)
-		}
+		g.applyCommand(line, key, g.wrapped(line, value))
 	case known:
 		g.apply(line, key, withoutRemark(value))
 	case key == combinedBudget:
@@ -170,14 +172,25 @@ func (g *guardrails) apply(line int, key, value string) {
 	}
 }
 
+func (g *guardrails) applyCommand(line int, key, value string) {
+	if !g.hasRoomFor(line, value) {
+		return
+	}
+	g.apply(line, key, value)
+	if _, doubt, _ := commandsIn(value); doubt != "" && !isNone(withoutRemark(value)) {
+		g.warn(line, "%s", doubt)
+	}
+}
+
 var budgetSeparator = markdown.Pattern(`\s*(?:/|;|,\s|\sor\s|\sand\s)\s*`)
 
 func (g *guardrails) applyBudgets(line int, value string) {
 	if isNone(value) {
 		return
 	}
+	const mostParts = 8
 	var times []string
-	for _, part := range budgetSeparator().Split(undecorated(value), -1) {
+	for _, part := range budgetSeparator().Split(undecorated(value), mostParts) {
 		lower := strings.ToLower(undecorated(part))
 		_, isTime := parseDuration(lower)
 		switch {
@@ -188,7 +201,7 @@ func (g *guardrails) applyBudgets(line int, value string) {
 			times = append(times, part)
 		default:
 			g.fail(line, fmt.Errorf("token/time budget cannot be %q, since tokens are not counted; "+
-				"write dollars such as $5, a time such as 2h, both with a comma between, or none", part))
+				"write dollars such as $5, a time such as 2h, both with a comma between, or none", text.Line(part, 60)))
 		}
 	}
 	if len(times) > 0 {
@@ -202,8 +215,8 @@ func (g *guardrails) continues(line int) bool {
 		return false
 	}
 	_, isHeading := slices.BinarySearchFunc(g.doc.Headings, line, func(h markdown.Heading, line int) int { return h.Start - line })
-	text := g.doc.Lines[line].Text
-	return !isHeading && strings.Trim(text, " \t-*_") != "" && !bulletPattern().MatchString(text)
+	content := g.doc.Lines[line].Text
+	return !isHeading && strings.Trim(content, " \t-*_") != "" && !bulletPattern().MatchString(content)
 }
 
 // wrapped returns a bullet's content with the lines that carry it on, and takes them out of the prose.
@@ -220,7 +233,7 @@ func (g *guardrails) prose() string {
 	for _, heading := range slices.Backward(g.doc.Headings) {
 		empty := true
 		for line := heading.Body; line < heading.End && empty; line++ {
-			empty = g.taken[line] || strings.TrimSpace(g.doc.Lines[line].Text) == ""
+			empty = g.taken[line] || g.doc.Lines[line].Blank()
 		}
 		for line := heading.Start; line < heading.Body && empty; line++ {
 			g.taken[line] = true
@@ -228,9 +241,8 @@ func (g *guardrails) prose() string {
 	}
 	var kept []string
 	for i, line := range g.doc.Lines {
-		text := strings.TrimRight(line.Text, " \t")
-		if !g.taken[i] && (text != "" || len(kept) > 0 && kept[len(kept)-1] != "") {
-			kept = append(kept, text)
+		if !g.taken[i] && (!line.Blank() || len(kept) > 0 && kept[len(kept)-1] != "") {
+			kept = append(kept, strings.TrimRight(line.Text, " \t"))
 		}
 	}
 	return strings.TrimSpace(strings.Join(kept, "\n"))

@@ -2,8 +2,11 @@ package brief
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
+
+	"leopold/internal/markdown"
 )
 
 // A limit that was meant and does not hold is found out too late, so whatever almost sets one gets a warning.
@@ -14,33 +17,51 @@ func (g *guardrails) wouldSet(key, value string) bool {
 	return known && s.form.name != commandName && s.form.read(value)
 }
 
-// noticeMissingColon warns of a bullet such as "max_iterations 10".
-func (g *guardrails) noticeMissingColon(line int, content string) {
-	key, value, _ := cutPair(strings.Replace(content, " ", ":", 1))
-	if value = withoutRemark(value); g.wouldSet(key, value) {
-		g.warn(line, "%s is not set, because it has no colon; write `- %s: %s`", key, key, value)
-	}
-}
+var (
+	// Tags, and an aside between a key and its colon.
+	clutter = markdown.Pattern(`</?\w+>|\([^()]*\)\s*:`)
+	// What may stand between a key and its value.
+	filler = markdown.Pattern(`^[^\pL\d$]*`)
+)
 
-// noticeStraySetting warns of a good setting that is not a bullet, such as one in a quote or a table.
-func (g *guardrails) noticeStraySetting(line int) {
-	key, value, _ := cutPair(strings.TrimLeft(g.doc.Lines[line].Text, " \t>|-"))
-	value, _, _ = strings.Cut(withoutRemark(value), "|")
-	if g.wouldSet(key, value) {
-		g.warn(line, "%s is not set, because this is not a plain bullet; write `- %s: %s`", key, key, strings.TrimSpace(value))
+// noticeStraySetting warns of a line that has a key and a good value but not the form of a setting:
+// it is in a quote or a table, say, or has no colon, or something stands before the key.
+func (g *guardrails) noticeStraySetting(line int) (noticed bool) {
+	const shortest, longest = len("review 0"), 200
+	content := g.doc.Lines[line].Text
+	if len(content) < shortest || len(content) > longest {
+		return false
 	}
+	content = clutter().ReplaceAllString(content, "")
+	_, afterLabel, _ := strings.Cut(content, ":")
+	for _, rest := range []string{content, afterLabel} {
+		rest = strings.TrimLeftFunc(rest, func(r rune) bool { return !unicode.IsLetter(r) })
+		spelled := strings.ReplaceAll(strings.ReplaceAll(rest, " ", "_"), "-", "_")
+		for _, s := range g.trial {
+			if len(rest) <= len(s.key) || !strings.EqualFold(spelled[:len(s.key)], s.key) {
+				continue
+			}
+			gap := filler().FindString(rest[len(s.key):])
+			value, _, _ := strings.Cut(withoutRemark(rest[len(s.key)+len(gap):]), "|")
+			if gap != "" && g.wouldSet(s.key, value) {
+				g.warn(line, "%s is not set, because this is not a plain `key: value` bullet; write `- %s: %s`", s.key, s.key, undecorated(value))
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // noticeNearMiss warns of a key that is a slip away from a known one, or that is shaped like a setting.
 func (g *guardrails) noticeNearMiss(line int, key, value string) {
 	words := len(strings.Fields(value))
 	typedAsKey := strings.Contains(g.doc.Lines[line].Text, key+":")
-	if words > 3 && !typedAsKey {
+	if g.noticeStraySetting(line) || words > 3 && !typedAsKey {
 		return
 	}
 	if nearest := g.nearestKey(key, value); nearest != "" {
 		g.warn(line, "%s is not a setting, so it is ignored; did you mean %s?", key, nearest)
-	} else if typedAsKey && words == 1 && strings.Contains(key, "_") {
+	} else if typedAsKey && words == 1 && strings.Contains(key, "_") || strings.HasPrefix(key, "token") && strings.HasSuffix(key, "budget") && !isNone(value) {
 		g.warn(line, "%s is not a setting, so it is ignored", key)
 	}
 }

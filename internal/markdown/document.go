@@ -6,8 +6,14 @@ import (
 	"strings"
 )
 
-// MaxDepth is how deep lists and quotes may nest.
-const MaxDepth = 64
+const (
+	// MaxDepth is how deep lists and quotes may nest.
+	MaxDepth = 64
+	// MaxBlocks is the most lists, bullets, paragraphs and the like in a file. Each takes some 400 bytes to parse.
+	MaxBlocks = 400_000
+	// MaxLines is the most lines that are not blank. Only lines of a few characters reach it before MaxSize.
+	MaxLines = 1_000_000
+)
 
 // A Role says what a line is part of.
 type Role uint8
@@ -27,11 +33,14 @@ type Line struct {
 	Text string
 	Role Role
 
-	bracket int // where the line's first '[' is in the source, or -1
+	bracket int32 // where the line's first '[' is in the source, or -1
 }
 
 // Live reports whether the line speaks for the document, rather than quoting, showing or hiding something.
 func (l Line) Live() bool { return l.Role == Prose || l.Role == Literal }
+
+// Blank reports whether the line holds nothing but white space.
+func (l Line) Blank() bool { return strings.Trim(l.Text, " \t") == "" }
 
 // A Span is the lines from Start up to, and without, End. Lines count from 0.
 type Span struct{ Start, End int }
@@ -42,8 +51,6 @@ type Bullet struct {
 	// Lead is the lines of its opening paragraph, which begins at byte Column. It is empty if there is none.
 	Lead   Span
 	Column int
-	// Parent is the index of the bullet that it is nested in, or -1.
-	Parent int
 }
 
 // A Heading is a heading outside any list or quote. Its span runs to the next heading of its level or higher.
@@ -117,7 +124,7 @@ func (d *Document) split(decoded string) {
 			if units.holds(d.source, next, '[') {
 				left--
 				if line.bracket < 0 && !units.holds(d.source, next-units.width, escape) {
-					line.bracket = next
+					line.bracket = int32(next)
 				}
 			}
 		}
@@ -131,7 +138,7 @@ func (d *Document) split(decoded string) {
 // MarkOffset returns where in the source the mark is stored, if the line's first bracket is exactly "[mark]" there.
 // Writing another ASCII character at that offset changes the mark and nothing else.
 func (d *Document) MarkOffset(line int, mark byte) (offset int, ok bool) {
-	units, bracket := unitsOf(d.source), d.Lines[line].bracket
+	units, bracket := unitsOf(d.source), int(d.Lines[line].bracket)
 	offset = bracket + units.width
 	return offset, bracket >= 0 && units.holds(d.source, offset, mark) && units.holds(d.source, offset+units.width, ']')
 }
@@ -145,10 +152,22 @@ func (d *Document) hideFrontMatter() {
 		text := strings.TrimRight(l.Text, " \t")
 		return text == "---" || text == "..."
 	})
-	if last >= 0 {
-		d.cast(Span{0, last + 2}, Hidden)
+	if last < 0 {
+		return
 	}
+	held := d.Lines[1 : last+1]
+	hasKey := slices.ContainsFunc(held, func(l Line) bool { return yamlKey().MatchString(l.Text) })
+	// Models like to put a whole plan between rules. Its title would pass for a YAML comment.
+	if strings.HasPrefix(d.Lines[1].Text, "#") && (!hasKey || slices.ContainsFunc(held, Line.Blank)) {
+		return
+	}
+	if !hasKey {
+		d.doubt(0, fmt.Sprintf("lines 1 to %d are read as front matter, so they do not count; if they should, remove this `---`", last+2))
+	}
+	d.cast(Span{0, last + 2}, Hidden)
 }
+
+var yamlKey = Pattern(`^["']?\pL[\w.-]*["']?:(?:\s|$)`)
 
 func (d *Document) cast(span Span, role Role) {
 	for i := span.Start; i < span.End; i++ {
@@ -160,17 +179,13 @@ func (d *Document) cast(span Span, role Role) {
 	}
 }
 
-// Lead returns the text of a bullet's opening paragraph, a line at a time and without indentation.
-func (d *Document) Lead(b Bullet) []string {
-	var lines []string
-	for i := b.Lead.Start; i < b.Lead.End; i++ {
-		text := d.Lines[i].Text
-		if i == b.Lead.Start {
-			text = text[min(b.Column, len(text)):]
-		}
-		lines = append(lines, strings.TrimSpace(text))
+// Opening returns the first line of a bullet's text, or nothing if it opens with no paragraph.
+func (d *Document) Opening(b Bullet) string {
+	if b.Lead.Start == b.Lead.End {
+		return ""
 	}
-	return lines
+	text := d.Lines[b.Lead.Start].Text
+	return strings.TrimSpace(text[min(b.Column, len(text)):])
 }
 
 // FenceAt returns the fence that opens on a line, if one does.
@@ -186,7 +201,7 @@ func (d *Document) FenceAt(line int) (Span, bool) {
 func (d *Document) Code(fence Span) string {
 	opening := d.Lines[fence.Start].Text
 	indent := strings.IndexAny(opening, "`~")
-	var lines []string
+	lines := make([]string, 0, fence.End-fence.Start)
 	for _, line := range d.Lines[fence.Start+1 : fence.End] {
 		lines = append(lines, Outdent(line.Text, indent))
 	}

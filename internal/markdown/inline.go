@@ -29,6 +29,9 @@ func CutCode(s string) (before, code, after string, found bool) {
 	return s, "", "", false
 }
 
+// InCode reports whether before ends inside backticks.
+func InCode(before string) bool { return strings.Count(before, "`")%2 == 1 }
+
 // Unwrap joins the lines of a wrapped command, with or without the shell's backslashes.
 func Unwrap(s string) string {
 	lines := strings.Split(strings.ReplaceAll(s, "\\\n", "\n"), "\n")

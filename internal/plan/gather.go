@@ -61,11 +61,14 @@ func (d *draft) groupByNesting(apart map[int]bool) {
 	}
 }
 
-// linesByItem gives each item its own lines, and the marker lines that stand loose below it.
+// linesByItem gives each item its own lines, with one for a run of blank ones, and the marker lines that stand loose below it.
 func (d *draft) linesByItem() [][]int {
 	lines := make([][]int, len(d.Items))
 	above, skipping := none, false
 	for i, info := range d.lines {
+		if line := d.doc.Lines[i]; i > 0 && line.Role == markdown.Prose && line.Blank() && d.doc.Lines[i-1].Blank() {
+			continue
+		}
 		item := info.section
 		if item == none && info.box != none {
 			item = d.boxes[info.box].item
@@ -96,26 +99,26 @@ func (d *draft) headingBetween(first, last int) bool {
 type wording struct {
 	*draft
 	item   *Item
-	indent int      // of the item's own box, which its text does without
-	text   []string // what a worker reads
-	prose  []string // the same without code fences, for a command
-	fence  string   // what its first code fence holds
-	inline string   // the command on a @tool marker line
+	indent int             // of the item's own box, which its text does without
+	text   strings.Builder // what a worker reads
+	prose  strings.Builder // the same without code fences, for a command
+	fence  string          // what its first code fence holds
+	inline string          // the command on a @tool marker line
 }
 
 func (w *wording) read(lines []int) {
-	var words []string
+	var words phrase
 	for _, line := range lines {
-		words = append(words, w.essence(line)...)
+		words = words.add(w.essence(line))
 	}
-	w.item.digest = digest(words)
+	w.item.digest = words.digest()
 	w.readFirst(lines[0])
 	for _, line := range lines[1:] {
 		w.readLine(line)
 	}
-	w.item.Text = strings.TrimSpace(strings.Join(w.text, "\n"))
+	w.item.Text = strings.TrimSpace(w.text.String())
 	first, _, _ := strings.Cut(w.item.Text, "\n")
-	if w.text[0] == "" && looksLikeBox(first) {
+	if strings.HasPrefix(w.text.String(), "\n") && looksLikeBox(first) {
 		// A box with no words of its own is known by its first step.
 		_, first, _ = strings.Cut(first, "]")
 	}
@@ -134,7 +137,8 @@ func (w *wording) read(lines []int) {
 func (w *wording) readFirst(line int) {
 	info := w.lines[line]
 	title := w.readOpening(line, false)
-	w.prose, w.indent = []string{title}, info.column
+	w.prose.WriteString(title)
+	w.indent = info.column
 	if info.section != none {
 		heading := w.sections[info.section].Text
 		if title == w.content(line) {
@@ -143,7 +147,7 @@ func (w *wording) readFirst(line int) {
 			title = "Task " + taskHeading().FindStringSubmatch(heading)[1] + ": " + title
 		}
 	}
-	w.text = []string{title}
+	w.text.WriteString(title)
 }
 
 func (w *wording) readLine(line int) {
@@ -167,14 +171,21 @@ func (w *wording) readLine(line int) {
 		if kept = w.readMarker(line+1, word, rest); kept == "" {
 			return
 		}
+		w.warnOfStrayMarker(line+1, kept)
 	default:
-		w.prose = append(w.prose, kept)
+		if source.Role == markdown.Prose && !info.skipped {
+			w.warnOfStrayMarker(line+1, w.content(line))
+		}
+		w.prose.WriteString("\n" + kept)
 	}
-	w.text = append(w.text, strings.TrimRight(kept, " \t"))
+	w.text.WriteString("\n" + strings.TrimRight(kept, " \t"))
 }
 
+// A new paragraph, a bullet or a sentence, which the shell would take for arguments.
+var proseBelow = markdown.Pattern(`\n[ \t]*(?:\n|[-*+]\s|\p{Lu}\p{Ll}+\s)`)
+
 func (w *wording) readCommand() {
-	item, prose := w.item, cmp.Or(w.inline, strings.Join(w.prose, "\n"))
+	item, prose := w.item, cmp.Or(w.inline, w.prose.String())
 	_, span, _, _ := markdown.CutCode(prose)
 	item.Command = cmp.Or(span, w.fence, markdown.Unwrap(prose))
 	if prose = strings.TrimSpace(prose); prose == "" {
@@ -185,5 +196,7 @@ func (w *wording) readCommand() {
 		w.report(Error, item.Line, "item %d is a @tool with no command; write it in backticks", item.Number)
 	case len(item.boxes) > 1 && w.taskLevel == 0 && !item.Done:
 		w.report(Error, item.Line, "%s is a @tool, which cannot have steps; make them items of their own", item)
+	case span == "" && w.fence == "" && proseBelow().MatchString(prose) && !item.Done:
+		w.report(Error, item.Line, "it is not clear where the command of %s ends; put it in backticks", item)
 	}
 }

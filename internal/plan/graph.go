@@ -118,38 +118,38 @@ func (s *sorter) unblock(items, queue []int) []int {
 	return queue
 }
 
-func (p *Plan) validate() {
-	stuck := slices.Repeat([]bool{true}, len(p.Items))
-	for _, i := range p.graph.order {
+func (d *draft) validate() {
+	stuck := slices.Repeat([]bool{true}, len(d.Items))
+	for _, i := range d.graph.order {
 		stuck[i] = false
 	}
-	cyclic := p.reportCycles(stuck)
-	for i, item := range p.Items {
+	cyclic := d.reportCycles(stuck)
+	for i, item := range d.Items {
 		for _, key := range item.Needs {
-			if p.graph.emitters[key] == 0 && !item.Done {
-				p.report(Error, item.Line, "unmet-need: %s needs the signal %q, which no item emits; add `@emit %s` to one", item, key, key)
+			if d.graph.emitters[key] == 0 && !item.Done {
+				d.report(Error, item.Line, "unmet-need: %s needs the signal %q, which no item emits; add `@emit %s` to one", item, key, key)
 			}
 		}
 		for r, route := range item.Routes {
-			if route.Key != "" && p.graph.emitters[route.Key] == 0 {
-				p.report(Warning, item.targets[r].line,
+			if route.Key != "" && d.graph.emitters[route.Key] == 0 {
+				d.report(Warning, item.targets[r].line,
 					"unroutable-signal: %s routes on %q, which no item emits; the outcomes are `ok` and `fail`", item, route.Key)
 			}
 		}
-		if stuck[i] && !cyclic && len(p.graph.feeders[i]) < len(item.Needs) {
-			p.report(Error, item.Line, "unreachable: %s needs a signal that only it, or items that wait for it, can emit", item)
+		if stuck[i] && !cyclic && len(d.graph.feeders[i]) < len(item.Needs) {
+			d.report(Error, item.Line, "unreachable: %s needs a signal that only it, or items that wait for it, can emit", item)
 		}
 	}
 }
 
 // reportCycles searches the stuck items depth first, and reports the cycles that share no item.
-func (p *Plan) reportCycles(stuck []bool) (found bool) {
+func (d *draft) reportCycles(stuck []bool) (found bool) {
 	visited, depth := make([]bool, len(stuck)), make([]int, len(stuck))
 	var path []int
 	var visit func(i int) bool
 	visit = func(i int) bool {
 		if depth[i] > 0 {
-			p.reportCycle(path[depth[i]-1:])
+			d.reportCycle(path[depth[i]-1:])
 			return true
 		}
 		if visited[i] || !stuck[i] {
@@ -157,7 +157,7 @@ func (p *Plan) reportCycles(stuck []bool) (found bool) {
 		}
 		path = append(path, i)
 		visited[i], depth[i] = true, len(path)
-		cyclic := slices.ContainsFunc(p.graph.after[i], visit) || slices.ContainsFunc(p.graph.routers[i], visit)
+		cyclic := slices.ContainsFunc(d.graph.after[i], visit) || slices.ContainsFunc(d.graph.routers[i], visit)
 		path, depth[i] = path[:len(path)-1], 0
 		return cyclic
 	}
@@ -167,16 +167,16 @@ func (p *Plan) reportCycles(stuck []bool) (found bool) {
 	return found
 }
 
-func (p *Plan) reportCycle(cycle []int) {
+func (d *draft) reportCycle(cycle []int) {
 	const shown = 12
-	first := p.Items[cycle[0]]
+	first := d.Items[cycle[0]]
 	var numbers []string
 	for _, i := range cycle[:min(len(cycle), shown)] {
-		numbers = append(numbers, strconv.Itoa(p.Items[i].Number))
+		numbers = append(numbers, strconv.Itoa(d.Items[i].Number))
 	}
 	if len(cycle) > shown {
 		numbers = append(numbers, "…")
 	}
-	p.report(Error, first.Line, "cycle: %s waits for itself (%s after %d); remove one of these dependencies or routes",
+	d.report(Error, first.Line, "cycle: %s waits for itself (%s after %d); remove one of these dependencies or routes",
 		first, strings.Join(numbers, " after "), first.Number)
 }

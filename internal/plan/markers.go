@@ -11,9 +11,14 @@ import (
 )
 
 var (
-	markerWord   = markdown.Pattern(`(?i)^@(work|gate|verify|tool|human|feedback|node|scenario|emit|needs|on)(?:\s*:|\s|[,;!]|\.?$|\.\s)`)
-	afterMarker  = markdown.Pattern(`(?i)^((?:@\w+:?\s*(?:[\w.-]+:?\s*){0,2})?)[*_]{0,2}\(\s*(?:after|deps)\s*:([^)]*)\)[*_]{0,2}`)
-	strayMarker  = markdown.Pattern(`(?i)\(\s*(?:after|deps|depends on)\s*:?\s*#?\d+[\d\s,#]*\)|\s@(?:on\s.*(?:->|=>|→)\s*#?\d+|(?:emit|needs|scenario)\s.*)`)
+	markerWord  = markdown.Pattern(`(?i)^@(work|gate|verify|tool|human|feedback|node|scenario|emit|needs|on)(?:\s*:|\s|[,;!]|\.?$|\.\s)`)
+	afterMarker = markdown.Pattern(`(?i)^((?:@\w+:?\s*(?:[\w.-]+:?\s*){0,2})?)[*_]{0,2}\(\s*(?:after|deps)\s*:([^)]*)\)[*_]{0,2}`)
+	strayMarker = markdown.Pattern(`(?i)\(\s*(?:after|deps|depends on)\s*:?\s*#?\d+[\d\s,#]*\)|^\(\s*(?:after|deps)\s*:\s*#?\d+|` +
+		`(?:\s|^[*_]+)@(?:on\s.*(?:->|=>|→)\s*#?\d+|(?:emit|needs|scenario)[*_:]*\s.*)|` +
+		`^[*_]+@(?:gate|verify|tool|human|feedback)\b|\s@(?:gate|verify|human|feedback)$`)
+	remark = markdown.Pattern(`\s+#\s[^"']*$`)
+	// What follows a value that is not in quotation marks, and would be taken for part of it.
+	secondClause = markdown.Pattern(`(?i)^[^"'“‘` + "`" + `]*?(?:^=|&&|\|\||[\s,;][\w.-]+\s*!?=|\s(?:and|or)\s+[\w.-]+$)`)
 	namedLabel   = markdown.Pattern(`^([\pL][\pL\d_.-]*):(?:\s+|$)`)
 	bareLabel    = markdown.Pattern(`^([a-z][a-z\d_-]*)\s+\S`)
 	routeArrow   = markdown.Pattern(`^(.*?)\s*(?:-+>|=>|→)\s*#?(\d+)\.?\s*(?:$|#\s|\()`)
@@ -90,10 +95,10 @@ func (w *wording) warnOfStrayMarker(line int, title string) {
 		return
 	}
 	at := strayMarker().FindStringIndex(title)
-	if at == nil || strings.Count(title[:at[0]], "`")%2 == 1 {
+	if at == nil || markdown.InCode(title[:at[0]]) {
 		return
 	}
-	stray, remedy := text.Line(title[at[0]:at[1]], 60), "a marker goes on a line of its own under the item"
+	stray, remedy := text.Line(title[at[0]:at[1]], 60), "a marker opens a line of its own under the item, with no emphasis"
 	if stray[0] == '(' {
 		remedy = "a dependency opens the item, as in `- [ ] (after: 1, 2) text`"
 	}
@@ -144,9 +149,9 @@ func (w *wording) readMarker(line int, word, rest string) string {
 	case "scenario":
 		w.item.Scenarios = append(w.item.Scenarios, rest)
 	case "emit":
-		w.readEmit(line, rest)
+		w.readEmit(line, remark().ReplaceAllString(rest, ""))
 	case "needs":
-		w.readNeeds(line, rest)
+		w.readNeeds(line, remark().ReplaceAllString(rest, ""))
 	case "on":
 		w.readRoute(line, rest)
 	default:
@@ -159,7 +164,7 @@ func (w *wording) readMarker(line int, word, rest string) string {
 }
 
 func (w *wording) signalKey(line int, word string) (key string, ok bool) {
-	key = strings.ToLower(strings.TrimSpace(word))
+	key = strings.ToLower(unquote(word))
 	if ok = validKey(key); !ok {
 		w.report(Error, line, "%q cannot name a signal; use a letter, then letters, digits or `_.-`, %d at most",
 			text.Line(word, 40), maxKeyLength)
@@ -168,6 +173,10 @@ func (w *wording) signalKey(line int, word string) (key string, ok bool) {
 }
 
 func (w *wording) readEmit(line int, rest string) {
+	if _, value, _ := strings.Cut(rest, "="); secondClause().MatchString(value) {
+		w.report(Error, line, "@emit takes one `key=value`; give each a line of its own, or put the value in quotation marks")
+		return
+	}
 	name, value := cutSignal(rest)
 	if key, ok := w.signalKey(line, name); ok {
 		w.item.Emits = append(w.item.Emits, Emit{key, value})
@@ -177,9 +186,11 @@ func (w *wording) readEmit(line int, rest string) {
 func (w *wording) readNeeds(line int, rest string) {
 	for _, need := range splitList(rest) {
 		name, _, _ := strings.Cut(need, "=")
-		if key, ok := w.signalKey(line, name); ok {
-			w.item.Needs = append(w.item.Needs, key)
+		key, ok := w.signalKey(line, name)
+		if !ok {
+			return
 		}
+		w.item.Needs = append(w.item.Needs, key)
 	}
 }
 
@@ -191,6 +202,10 @@ func (w *wording) readRoute(line int, rest string) {
 	}
 	route, name := Route{When: condition}, condition
 	if match := routeCompare().FindStringSubmatch(condition); match != nil {
+		if secondClause().MatchString(match[3]) {
+			w.report(Error, line, "@on takes one comparison; give each a line of its own, or put the value in quotation marks")
+			return
+		}
 		name, route.Op, route.Value = match[1], strings.Replace(match[2], "==", Equal, 1), unquote(match[3])
 	}
 	key, ok := w.signalKey(line, name)

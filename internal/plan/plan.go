@@ -139,13 +139,9 @@ func (p *Plan) messages(severity Severity) []string {
 		}
 	}
 	if more > 0 {
-		messages = append(messages, fmt.Sprintf("%s: and %s; `leopold graph --json` lists all", p.Name, text.Count(more, "more "+string(severity))))
+		messages = append(messages, fmt.Sprintf("%s: and %s; `leopold graph --json` lists them", p.Name, text.Count(more, "more "+string(severity))))
 	}
 	return messages
-}
-
-func (p *Plan) report(severity Severity, line int, format string, args ...any) {
-	p.Diagnostics = append(p.Diagnostics, Diagnostic{line, severity, fmt.Sprintf(format, args...)})
 }
 
 // Item returns the item with that ID, or nil.

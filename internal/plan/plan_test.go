@@ -58,33 +58,45 @@ func TestWhatCountsAsAnItem(t *testing.T) {
 		source, want string
 		warned       []int
 	}{
-		"any bullet":           {"- [ ] a\n* [x] b\n+ [X] c\n1. [ ] d\n2) [ ] e\n-\t[ ]\tf", "1 a; 2x b; 3x c; 4 d; 5 e; 6 f", nil},
-		"fences":               {"```\n- [ ] no\n```\n~~~md\n- [ ] no\n~~~\n- [ ] a\n  ```\n  - [ ] no\n  ```\n", "1 a", nil},
-		"comments":             {"<!--\n- [ ] no\n-->\n<!-- - [ ] no -->\n- [ ] a <!-- note -->\n", "1 a", nil},
-		"comment from an item": {"- [ ] a\n  <!--\n- [ ] no\n  -->\n- [ ] b\n", "1 a; 2 b", nil},
-		"comment in code":      {"- [ ] strip `<!-- x -->` tags\n", "1 strip `<!-- x -->` tags", nil},
-		"quotes":               {"> - [ ] no\n\n- > [ ] no\n- [ ] a\n", "1 a", nil},
-		"front matter":         {"---\ntodo:\n- [ ] no\n---\n- [ ] a\n", "1 a", nil},
-		"rules":                {"---\n\n- [ ] a\n\n---\n- [ ] b\n", "1 a; 2 b", nil},
-		"links":                {"- [x](url)\n- [x][ref]\n- [ ] a\n\n[1] Knuth\n\n[x]: url\n", "1 a", nil},
-		"steps":                {"- [ ] a\n  - [x] s\n    - [ ] t\n  - note\n    - [ ] u\n- [ ] b\n", "1 a; 5 b", nil},
-		"steps under tabs":     {"- [ ] a\n\t- [ ] s\n\t\t- [ ] t\n- [ ] b\n", "1 a; 4 b", nil},
-		"under a ticked box":   {"- [x] a\n  - [x] s\n    - [ ] b\n  - [ ] c\n    - [ ] t\n", "1x a; 3 b; 4 c", nil},
-		"under a bullet":       {"- group\n  - [ ] a\n  - [x] b\n", "1 a; 2x b", nil},
-		"under a lookalike":    {"- [~] group\n  - [ ] a\n", "1 a", []int{1}},
-		"lookalikes":           {"- [-] x\n- [ ]* x\n- [] x\n- [✓] x\n- [ ]x\n- [ ]\n- [ ] a\n\n[ ] x\n\n-[ ] x\n• [ ] x\n", "1 a", []int{1, 2, 3, 4, 5, 6, 9, 11, 12}},
-		"slipped boxes":        {"text\n\n    - [ ] x\n\n<details>\n- [ ] x\n\n- [ ] a\n", "1 a", []int{3, 6}},
-		"unclosed fence":       {"- [ ] a\n\n```\n- [ ] lost\n", "1 a", []int{3}},
-		"unclosed comment":     {"- [ ] a\n\n<!--\n- [ ] lost\n", "1 a", []int{3}},
-		"pasted spaces":        {"-\u00a0[ ]\u00a0a\n\u200b- [ ] b\n- [\u00a0] x\n", "1 a; 2 b", []int{3}},
-		"pasted colours":       {"\x1b[32m- [x] a\x1b[0m\n- [ ] b\n", "1x a; 2 b", nil},
-		"another encoding":     {"- [ ] a\n- [ ] caf\xe9\n", "1 a; 2 caf\uFFFD", []int{2}},
-		"a marker far below":   {"- [ ] a\n\n# Notes\n@human review is due\n", "1 a", []int{4}},
-		"old Mac line ends":    {"- [ ] a\r- [x] b\r", "1 a; 2x b", nil},
+		"any bullet":            {"- [ ] a\n* [x] b\n+ [X] c\n1. [ ] d\n2) [ ] e\n-\t[ ]\tf", "1 a; 2x b; 3x c; 4 d; 5 e; 6 f", nil},
+		"fences":                {"```\n- [ ] no\n```\n~~~md\n- [ ] no\n~~~\n- [ ] a\n  ```\n  - [ ] no\n  ```\n", "1 a", nil},
+		"comments":              {"<!--\n- [ ] no\n-->\n<!-- - [ ] no -->\n- [ ] a <!-- note -->\n", "1 a", nil},
+		"comment from an item":  {"- [ ] a\n  <!--\n- [ ] no\n  -->\n- [ ] b\n", "1 a; 2 b", nil},
+		"comment in code":       {"- [ ] strip `<!-- x -->` tags\n", "1 strip `<!-- x -->` tags", nil},
+		"quotes":                {"> - [ ] no\n\n- > [ ] no\n- [ ] a\n", "1 a", nil},
+		"front matter":          {"---\ntodo:\n- [ ] no\n---\n- [ ] a\n", "1 a", nil},
+		"rules":                 {"---\n\n- [ ] a\n\n---\n- [ ] b\n", "1 a; 2 b", nil},
+		"links":                 {"- [x](url)\n- [x][ref]\n- [ ] a\n\n[1] Knuth\n\n[x]: url\n", "1 a", nil},
+		"steps":                 {"- [ ] a\n  - [x] s\n    - [ ] t\n  - note\n    - [ ] u\n- [ ] b\n", "1 a; 5 b", nil},
+		"steps under tabs":      {"- [ ] a\n\t- [ ] s\n\t\t- [ ] t\n- [ ] b\n", "1 a; 4 b", nil},
+		"under a ticked box":    {"- [x] a\n  - [x] s\n    - [ ] b\n  - [ ] c\n    - [ ] t\n", "1x a; 3 b; 4 c", nil},
+		"under a bullet":        {"- group\n  - [ ] a\n  - [x] b\n", "1 a; 2x b", nil},
+		"under a lookalike":     {"- [~] group\n  - [ ] a\n", "1 a", []int{1}},
+		"lookalikes":            {"- [-] x\n- [ ]* x\n- [] x\n- [✓] x\n- [ ]x\n- [ ]\n- [ ] a\n\n[ ] x\n\n-[ ] x\n• [ ] x\n", "1 a", []int{1, 2, 3, 4, 5, 6, 9, 11, 12}},
+		"slipped boxes":         {"text\n\n    - [ ] x\n\n<details>\n- [ ] x\n\n- [ ] a\n", "1 a", []int{3, 6}},
+		"unclosed fence":        {"- [ ] a\n\n```\n- [ ] lost\n", "1 a", []int{3}},
+		"unclosed comment":      {"- [ ] a\n\n<!--\n- [ ] lost\n", "1 a", []int{3}},
+		"pasted spaces":         {"-\u00a0[ ]\u00a0a\n\u200b- [ ] b\n- [\u00a0] x\n", "1 a; 2 b", []int{3}},
+		"pasted colours":        {"\x1b[32m- [x] a\x1b[0m\n- [ ] b\n", "1x a; 2 b", nil},
+		"another encoding":      {"- [ ] a\n- [ ] caf\xe9\n", "1 a; 2 caf\uFFFD", []int{2}},
+		"a marker far below":    {"- [ ] a\n\n# Notes\n@human review is due\n", "1 a", []int{4}},
+		"old Mac line ends":     {"- [ ] a\r- [x] b\r", "1 a; 2x b", nil},
+		"an empty bullet below": {"- [ ] a\n  -\n- [x] b\n  ---\n- # [ ] x\n", "1 a; 2x b", []int{5}},
+		"rules as front matter": {"---\n- [ ] lost\n---\n- [ ] a\n", "1 a", []int{1}},
+		"a plan between rules":  {"---\n# Plan\n\nStatus: draft\n- [ ] a\n---\n", "1 a", nil},
+		"a comment in YAML":     {"---\n# meta\ntodo:\n- [ ] no\n---\n- [ ] a\n", "1 a", nil},
+		"comments that fail":    {"- [ ] a <!-- x\n- [ ] b\n\n<!-- y --> <!--\n- [ ] c `<!--`\n", "1 a <!-- x; 2 b; 3 c `<!--`", []int{1, 4}},
+		"drawn boxes":           {"- ☐ x\n1. ☑ x\n- ［ ］ x\n- [ ] a ☐\n", "1 a ☐", []int{1, 2, 3}},
+		"runs of blank lines":   {"\n\n\n- [ ] a\n\n \n\n  - [ ] s\n\n\n- [~] x\n\n\n```\n\n\n\n", "1 a", []int{11, 14}},
+		"markers that are text": {
+			list("a\n  (after: 2)", "(after: 1 b", "**@human** c", "d @human", "e\n  **@scenario** f", "ask @gates"),
+			"1 a; 2 (after: 1 b; 3 **@human** c; 4 d @human; 5 e; 6 ask @gates",
+			[]int{2, 3, 4, 5, 7},
+		},
 		"task sections": {
 			"- [ ] stray\n## Task 1: a\n- [x] s\n#### More\n- [x] t\n## **Task 2:** b\n- [x] s\n- [ ] t\n## Task 3: none\n# End\n- [ ] stray\n",
 			"2x Task 1: a; 4 **Task 2:** b",
-			[]int{1, 11},
+			[]int{1, 9, 11},
 		},
 		"task heading with no boxes": {"## Task 1: talk\n\n## Plan\n- [ ] a\n- [ ] b\n", "1 a; 2 b", nil},
 		"dependencies":               {list("a", "(AFTER: 1, 1 and #3) b", "(deps: 1) c", "@gate (after: 3) d", "(after: none) e"), "1 a; 2 b<1,3; 3 c<1; 4 d<3; 5 e", nil},
@@ -134,6 +146,7 @@ func TestKinds(t *testing.T) {
 		"@tool Run `go test` and not `make`":      {plan.Tool, "", "Run `go test` and not `make`", "go test"},
 		"@tool ``echo `date` ``":                  {plan.Tool, "", "``echo `date` ``", "echo `date`"},
 		"@tool go test \\\n  ./...":               {plan.Tool, "", "go test \\", "go test ./..."},
+		"@tool go test\n  -race ./...":            {plan.Tool, "", "go test", "go test -race ./..."},
 		"Run the suite\n  @tool make test":        {plan.Tool, "", "Run the suite", "make test"},
 		"@tool Build\n  ```sh\n  a\n  b\n  ```\n": {plan.Tool, "", "Build", "a\nb"},
 	} {
@@ -143,7 +156,7 @@ func TestKinds(t *testing.T) {
 }
 
 func TestSignalsAndRoutes(t *testing.T) {
-	p := valid(t, list("a\n  @emit Ready\n  @emit: db=\"pg 16\"\n  @on DB == 'pg 16' => #2\n  @on ready → 2\n  @on FAIL -> 2  # why", "b\n  @needs ready=yes, db db"))
+	p := valid(t, list("a\n  @emit Ready # why\n  @emit: db=\"pg 16\"\n  @on DB == 'pg 16' => #2\n  @on ready → 2\n  @on FAIL -> 2  # why", "b\n  @needs ready=yes, `db` db # why"))
 	target := p.Items[1].ID
 	assert.Equal(t, []plan.Emit{{"ready", "true"}, {"db", "pg 16"}}, p.Items[0].Emits)
 	assert.Equal(t, []plan.Route{
@@ -169,6 +182,13 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 		list("a\n  @emit 9lives"):                "PLAN.md:2: \"9lives\" cannot name a signal",
 		list("a\n  @scenario"):                   "PLAN.md:2: @scenario has nothing after it",
 		list("a\n  @needs key"):                  "PLAN.md:1: unmet-need",
+		list("a\n  @emit a=1, b=2"):              "PLAN.md:2: @emit takes one",
+		list("a\n  @on a=1 and b -> 2", "b"):     "PLAN.md:2: @on takes one comparison",
+		list("a\n  @on a===1 -> 2", "b"):         "PLAN.md:2: @on takes one comparison",
+		list("@tool rm -r out\n  Only that"):     "PLAN.md:1: it is not clear where the command",
+		list("@tool make a\n\n  make b"):         "PLAN.md:1: it is not clear where the command",
+		strings.Repeat("- a\n", 1<<18):           "PLAN.md:200000: the file has more than 400000",
+		strings.Repeat("a\n", 2<<20):             "PLAN.md:1000001: the file has more than 1000000 lines",
 		list("@node robot a"):                    `PLAN.md:1: "robot" is not a kind`,
 		list("@tool"):                            "PLAN.md:1: item 1 is a @tool with no command",
 		list("@tool make\n  - [ ] s"):            "cannot have steps",
@@ -196,6 +216,12 @@ func TestErrorsNameFileAndLine(t *testing.T) {
 func TestPlansAtTheLimitsAreRead(t *testing.T) {
 	assert.Len(t, valid(t, strings.Repeat("- [ ] a\n", plan.MaxBoxes)).Items, plan.MaxBoxes)
 	assert.Len(t, valid(t, strings.Repeat("- ", markdown.MaxDepth)+"[ ] a\n- [ ] b").Items, 2)
+}
+
+func TestAPlanOfNothingButMistakesKeepsABoundedListOfThem(t *testing.T) {
+	p := parse(strings.Repeat("[ ] x\n", 2*plan.MaxBoxes) + list("(after: "+strings.Repeat("0,", 2*plan.MaxBoxes)+") a"))
+	assert.Len(t, p.Diagnostics, 2*plan.MaxBoxes)
+	assert.ErrorContains(t, p.Err(), "dangling-edge")
 }
 
 func TestARouteOnASignalThatNobodyEmitsIsOnlyAWarning(t *testing.T) {

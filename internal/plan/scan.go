@@ -4,8 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"leopold/internal/markdown"
 	"leopold/internal/text"
@@ -30,6 +32,16 @@ type draft struct {
 	doc      *markdown.Document
 	lines    []lineInfo
 	sections []markdown.Heading
+	reported map[Severity]int
+}
+
+// maxDiagnostics bounds those of each severity: a file can hold millions of mistakes, and nobody reads that many.
+const maxDiagnostics = MaxBoxes
+
+func (d *draft) report(severity Severity, line int, format string, args ...any) {
+	if d.reported[severity]++; d.reported[severity] <= maxDiagnostics {
+		d.Diagnostics = append(d.Diagnostics, Diagnostic{line, severity, fmt.Sprintf(format, args...)})
+	}
 }
 
 type lineInfo struct {
@@ -48,7 +60,7 @@ var (
 
 // scan finds the boxes and the Task sections of source.
 func scan(name string, source []byte) *draft {
-	d := &draft{Plan: &Plan{Name: name, source: slices.Clone(source)}, doc: &markdown.Document{}}
+	d := &draft{Plan: &Plan{Name: name, source: slices.Clone(source)}, doc: &markdown.Document{}, reported: map[Severity]int{}}
 	doc, err := markdown.Parse(source)
 	if refusal, ok := errors.AsType[*markdown.Problem](err); ok {
 		d.report(Error, refusal.Line, "%s", refusal.Message)
@@ -75,12 +87,12 @@ func scan(name string, source []byte) *draft {
 
 func (d *draft) findBoxes() {
 	for _, bullet := range d.doc.Bullets {
-		lead := d.doc.Lead(bullet)
-		if len(lead) == 0 {
+		lead := d.doc.Opening(bullet)
+		if lead == "" {
 			continue
 		}
 		first := bullet.Lead.Start
-		offset, isBox := d.markOf(bullet, lead[0])
+		offset, isBox := d.markOf(bullet, lead)
 		if !isBox && !looksLikeBox(d.doc.Lines[first].Text) {
 			continue
 		}
@@ -108,6 +120,10 @@ func (d *draft) markOf(bullet markdown.Bullet, lead string) (offset int, ok bool
 }
 
 func looksLikeBox(line string) bool {
+	// A word processor has boxes of its own.
+	if mark, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, " \t-*+•0123456789.)")); strings.ContainsRune("☐☑☒［", mark) {
+		return true
+	}
 	if !strings.Contains(line, "[") {
 		return false
 	}
@@ -136,6 +152,7 @@ var wellFormedBox = markdown.Pattern(`^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]\s+\S`)
 
 func (d *draft) findSections() {
 	end := 0
+	var boxless []markdown.Heading
 	for _, heading := range d.doc.Headings {
 		if heading.Start < end || !taskHeading().MatchString(heading.Text) {
 			continue
@@ -147,6 +164,7 @@ func (d *draft) findSections() {
 			for i := range lines {
 				lines[i].skipped = true
 			}
+			boxless = append(boxless, heading)
 			continue
 		}
 		for i := range lines {
@@ -154,29 +172,35 @@ func (d *draft) findSections() {
 		}
 		d.sections, d.taskLevel = append(d.sections, heading), heading.Level
 	}
+	if len(d.sections) == 0 {
+		return
+	}
+	for _, heading := range boxless {
+		d.report(Warning, heading.Start+1, "%q has no box, so it is not run", text.Line(heading.Text, 60))
+	}
 }
 
 func (d *draft) digestBoxes() {
-	words := make([][]string, len(d.boxes))
+	words := make([]phrase, len(d.boxes))
 	for i, info := range d.lines {
 		if info.box != none {
-			words[info.box] = append(words[info.box], d.essence(i)...)
+			words[info.box] = words[info.box].add(d.essence(i))
 		}
 	}
 	tasks, titles := make([]string, len(d.sections)), make([]string, len(d.boxes))
 	for i, section := range d.sections {
-		tasks[i] = digest(d.essence(section.Start))
+		tasks[i] = phrase{}.add(d.essence(section.Start)).digest()
 	}
 	for i := range d.boxes {
-		b, title := &d.boxes[i], d.essence(d.boxes[i].line)
-		b.title, titles[i] = strings.Join(title, " "), digest(title)
+		b, title := &d.boxes[i], phrase{}.add(d.essence(d.boxes[i].line))
+		b.title, titles[i] = string(title), title.digest()
 		within := ""
 		if section := d.lines[b.line].section; b.parent != none {
 			within = titles[b.parent]
 		} else if section != none {
 			within = tasks[section]
 		}
-		b.digest = digest(append(words[i], "\n", within))
+		b.digest = append(words[i], " \n "+within...).digest()
 	}
 }
 
@@ -201,8 +225,8 @@ func isBullet(word string) bool {
 	return word == "-" || word == "*" || word == "+" || afterDigits != word && (afterDigits == "." || afterDigits == ")")
 }
 
-// essence returns the words of a line that make up identity: those that ticking, renumbering and rewrapping leave alone.
-func (d *draft) essence(line int) []string {
+// essence returns what of a line makes up identity: the words that ticking and renumbering leave alone.
+func (d *draft) essence(line int) string {
 	content := d.content(line)
 	if before, _, after, found := cutAfter(content); found {
 		content = before + " " + after
@@ -211,10 +235,23 @@ func (d *draft) essence(line int) []string {
 		condition, _, _ := cutArrow(rest)
 		content = "@on " + condition
 	}
-	return strings.Fields(content)
+	return content
 }
 
-func digest(words []string) string {
-	sum := sha256.Sum256([]byte(strings.Join(words, " ")))
+// A phrase is words with one space between them, however they were wrapped.
+type phrase []byte
+
+func (p phrase) add(s string) phrase {
+	for word := range strings.FieldsSeq(s) {
+		if len(p) > 0 {
+			p = append(p, ' ')
+		}
+		p = append(p, word...)
+	}
+	return p
+}
+
+func (p phrase) digest() string {
+	sum := sha256.Sum256(p)
 	return hex.EncodeToString(sum[:6])
 }
