@@ -45,7 +45,9 @@ func (r *Run) Begin(launch Launch) error {
 	if r.State != nil && r.State.Active {
 		r.Lock.Sweep(r.State.Mark)
 	}
-	if Continues(r.State, launch.Fresh) {
+	// A new run with nothing to do would only push the last one out of the report.
+	r.encore = r.State != nil && !launch.Fresh && r.State.StoppedReason == journal.PlanComplete && r.board().impasse() == nil
+	if r.encore || Continues(r.State, launch.Fresh) {
 		start.Outcome = journal.Resumed
 		if r.State.BudgetUSD > 0 && r.settings.BudgetUSD == 0 {
 			launch.Warnings = append(launch.Warnings, "This run had a budget of "+text.Dollars(r.State.BudgetUSD)+" and now has none; give --budget-usd again to keep one.")

@@ -68,7 +68,7 @@ func (r *Run) end(ctx context.Context, cause error) Result {
 	body := paragraph(ending.detail, r.tally(), ending.reason.Next())
 	r.notify(ending.reason.Headline(), body, ending.reason)
 	r.background.Wait()
-	if ending.reason == journal.PlanComplete && r.settings.OnFinish == brief.Archive && r.State.Iteration > 0 {
+	if ending.reason == journal.PlanComplete && r.settings.OnFinish == brief.Archive && r.achieved() {
 		result.Unsaved = errors.Join(result.Unsaved, r.Store.Archive())
 	}
 	result.Summary = paragraph(ending.reason.Headline()+".", body)

@@ -24,6 +24,9 @@ type Run struct {
 	Config
 	settings brief.Settings
 
+	// encore says that the run was complete before this launch.
+	encore bool
+
 	// halt ends the work of every item, with the cause.
 	halt context.CancelCauseFunc
 	// background is what must end before the run does: notifications, and sessions that are closing.
@@ -79,7 +82,7 @@ func (r *Run) Conduct(ctx context.Context) Result {
 	if err == nil {
 		err = r.finalChecks(work)
 	}
-	if err == nil && r.settings.LearnOnFinish && r.State.Iteration > 0 {
+	if err == nil && r.settings.LearnOnFinish && r.achieved() {
 		if err := r.learn(work); err != nil {
 			r.warn("Nothing was learned from this run: " + err.Error())
 		}
@@ -90,6 +93,9 @@ func (r *Run) Conduct(ctx context.Context) Result {
 	stopSupervising()
 	return r.end(context.WithoutCancel(ctx), err)
 }
+
+// achieved reports whether completing now is news, to be learned from and archived.
+func (r *Run) achieved() bool { return !r.encore && r.State.Iteration > 0 }
 
 // save changes the state and writes it. A failure halts the run, so that only
 // a caller who would act in spite of a halt needs the error.

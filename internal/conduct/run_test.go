@@ -221,6 +221,20 @@ func TestASignalThatNeverComesIsADeadlock(t *testing.T) {
 	})
 }
 
+func TestRunningACompletePlanAgainKeepsItsRun(t *testing.T) {
+	story(t, two, func(t *testing.T, w *world) {
+		w.ends(t, journal.PlanComplete, "xx")
+		first := w.state()
+		w.ends(t, journal.PlanComplete, "xx")
+		assert.Equal(t, first.Run, w.state().Run)
+		assert.InDelta(t, first.SpentUSD, w.state().SpentUSD, 0)
+
+		w.planFile = append(w.planFile, "- [ ] Make f3\n"...)
+		w.ends(t, journal.PlanComplete, "xxx")
+		assert.Equal(t, 1, w.state().Iteration, "new work is a new run")
+	})
+}
+
 func TestAGreenTreeIsNotCheckedAgain(t *testing.T) {
 	story(t, two, func(t *testing.T, w *world) {
 		w.ends(t, journal.PlanComplete, "xx")
