@@ -23,20 +23,6 @@ const Version = 1
 // ErrLive reports that another process holds the run.
 var ErrLive = errors.New("another run is live in this project; see `leopold status`, or end it with `leopold stop`")
 
-// ignored keeps runtime files and tokens out of git status.
-const ignored = `# Written by Leopold.
-/.gitignore
-/.[A-Za-z]*[0-9]
-/ALLOW_*
-/STOP
-/events.jsonl
-/inbox/
-/ledger.jsonl
-/runs/
-/state.json*
-/unlanded/
-`
-
 // A Journal is the right to write a project's run. Only one process has it at a time.
 // Its methods are safe for concurrent use.
 type Journal struct {

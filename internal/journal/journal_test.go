@@ -107,6 +107,16 @@ func TestWhatIsDeletedIsPutBack(t *testing.T) {
 	assert.Equal(t, []int{1, 2, 3}, sequence(t, p))
 }
 
+func TestThePersonsOwnGitignoreIsAddedTo(t *testing.T) {
+	p, j := open(t)
+	write(t, p, ".gitignore", "notes.txt\n/STOP")
+	say(t, j, "one")
+	first := read(t, p, ".gitignore")
+	say(t, j, "two")
+	assert.Regexp(t, `(?s)^notes.txt\n/STOP\n.*/events.jsonl\n`, first)
+	assert.Equal(t, first, read(t, p, ".gitignore"))
+}
+
 func TestALaterLedgerEntryReplacesAnEarlierOne(t *testing.T) {
 	p, j := open(t)
 	for _, entry := range []journal.Finished{{Key: "a"}, {Key: "b"}, {Key: "c"}, {Key: "a", Commit: "1234"}, {Key: "b", Undone: true}} {

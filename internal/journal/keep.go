@@ -136,14 +136,6 @@ func (j *Journal) putBack(l *lines) error {
 	return err
 }
 
-func ignoreRuntimeFiles(p project.Project) error {
-	path := filepath.Join(p.Dir(), ".gitignore")
-	if disk.Exists(path) {
-		return nil
-	}
-	return disk.Replace(path, []byte(ignored), 0o644)
-}
-
 // Archive moves the decisions and events of a finished run, and a copy of its plan, to .leopold/runs.
 func (j *Journal) Archive() error {
 	j.mu.Lock()
