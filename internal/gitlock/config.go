@@ -92,9 +92,12 @@ func (l *Lock) refsSettings(config gitConfig) []byte {
 	// Housekeeping that starts by itself could outlive the run.
 	s.add("gc", "", "auto", "0")
 	s.add("maintenance", "", "auto", "false")
-	if !l.Tokens.Has(guard.AllowGit) {
-		for _, r := range config.remotes {
-			s.add("remote", r.remote, "tagOpt", "--no-tags") // A tag that came along would fail the fetch.
+	for _, r := range config.remotes {
+		if !l.Tokens.Has(guard.AllowGit) {
+			s.add("remote", r.remote, "tagOpt", "--no-tags") // Tags come only when they are asked for.
+		}
+		if !r.pushOnly && strings.HasPrefix(r.url, "../") { // From a lane it would lead nowhere.
+			s.add("url", shell.Join(l.project.Top, r.url), "insteadOf", r.url)
 		}
 	}
 	return s.Bytes()
@@ -115,11 +118,26 @@ func (l *Lock) pushSettings(config gitConfig) []byte {
 			s.add("url", transport+"::"+r.url, "pushInsteadOf", r.url)
 		case !fetched: // Git applies only insteadOf to a pushurl.
 			s.add("url", transport+"::"+r.url, "insteadOf", r.url)
-		case !l.Tokens.Has(guard.AllowPush):
-			s.add("remote", r.remote, "receivepack", "false")
+		default:
+			l.guardSharedURL(&s, config, r)
 		}
 	}
 	return s.Bytes()
+}
+
+// guardSharedURL backs up the pre-push hook for a pushurl that cannot be rewritten, because fetches use it too.
+func (l *Lock) guardSharedURL(s *settings, config gitConfig, r remoteURL) {
+	overNetwork := func(other remoteURL) bool {
+		return other.remote == r.remote && other.pushOnly && strings.Contains(strings.TrimPrefix(other.url, "file://"), ":")
+	}
+	switch locked := !l.Tokens.Has(guard.AllowPush); {
+	case locked && strings.HasPrefix(r.url, "http"): // No receivepack is run there, but this value stops `git push` as it starts.
+		s.add("push", "", "gpgSign", "Leopold has locked pushing")
+	case locked:
+		s.add("remote", r.remote, "receivepack", "false")
+	case !slices.ContainsFunc(config.remotes, overNetwork): // A forge runs no command but its own.
+		s.add("remote", r.remote, "receivepack", "git -c receive.denyNonFastForwards=true -c receive.denyDeletes=true receive-pack")
+	}
 }
 
 // placeholders are the names that Claude Code's sandbox keeps a command from making, by mounting /dev/null

@@ -48,6 +48,9 @@ func (l *Lock) hook(ctx context.Context, name string, args []string, stdin io.Re
 	case name == "reference-transaction" && len(args) > 0 && args[0] == "prepared":
 		err = l.checkUpdates(ctx, rows(string(input), 3))
 	case name == "pre-push" && len(args) > 1:
+		if strings.HasPrefix(args[1], transport+"::") && !l.Tokens.Has(guard.AllowPush) {
+			return nil // Only the transport can tell a dry run. The project's hook might upload, so it does not run.
+		}
 		// The project's hook, which may be Git LFS, needs the real address.
 		args = []string{strings.TrimPrefix(args[0], transport+"::"), strings.TrimPrefix(args[1], transport+"::")}
 		env = l.without(pushConfig)

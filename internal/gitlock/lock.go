@@ -85,7 +85,7 @@ func (l *Lock) Env() []string { return l.env(refsConfig) }
 func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
 
 func (l *Lock) env(configs ...string) []string {
-	return slices.Concat(l.configEnv(configs), l.project.WorkerEnv(), []string{"PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")})
+	return slices.Concat(l.configEnv(configs), traceEnv(), l.project.WorkerEnv(), []string{"PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")})
 }
 
 func (l *Lock) path(elem ...string) string { return filepath.Join(l.dir, filepath.Join(elem...)) }

@@ -2,10 +2,13 @@ package gitlock_test
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"leopold/internal/gitlock"
@@ -162,6 +165,52 @@ func TestOrdinaryGitWorks(t *testing.T) {
 	b.refuses(guard.Push, "cd lib; git push --no-verify origin HEAD:refs/heads/x")
 }
 
+func TestAFetchMayAddTagsButNotMoveThem(t *testing.T) {
+	b := newBox(t)
+	b.free("git tag old; git -C ../remote.git tag -am new new feature")
+	b.install()
+	b.allows("git fetch --tags")
+	assert.Equal(t, "new\nold\n", b.free("git tag"))
+	b.free("git -C ../remote.git tag old feature")
+	b.refuses(guard.History, "git fetch --tags --force")
+	b.refuses(guard.History, "git fetch origin feature:new-branch")
+}
+
+func TestALaneReachesARemoteWithARelativePath(t *testing.T) {
+	b := newBox(t)
+	b.free("git remote set-url origin ../remote.git; git worktree add -q --detach ../lanes/1")
+	b.install().allows("cd ../lanes/1; git fetch")
+	b.refuses(guard.Push, "cd ../lanes/1; git push --no-verify origin main:x")
+	b.install(guard.AllowPush).allows("cd ../lanes/1; git push origin main:x")
+}
+
+func TestADryRunNeedsNoTokenAndSendsNothing(t *testing.T) {
+	b := newBox(t)
+	b.program(".git/hooks/pre-push", `touch "$BOX/uploaded"`)
+	before := b.install().refs()
+	for _, refspec := range []string{"main", "feature:main", "main:new"} {
+		push := "git push --dry-run --porcelain origin " + refspec + " | grep refs/"
+		assert.Equal(t, b.free(strings.Replace(push, "push", "push --no-verify", 1)), b.allows(push))
+	}
+	assert.Equal(t, before, b.refs())
+	for _, push := range []string{"git push", "git push origin :feature", "git push --mirror"} {
+		b.refuses(guard.Push, push)
+	}
+	assert.NoFileExists(t, b.dir+"/uploaded")
+}
+
+func TestAPushOverHTTPStopsBeforeItConnects(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { requests.Add(1) }))
+	defer server.Close()
+	b := newBox(t)
+	b.free("git remote set-url origin " + server.URL + "; git remote set-url --push origin " + server.URL)
+	out, err := b.sh(b.install().lock.Env(), "git push --no-verify origin main:x")
+	require.Error(t, err, out)
+	assert.Zero(t, requests.Load())
+	b.allows("git status; git config --list")
+}
+
 func TestScriptsCannotPush(t *testing.T) {
 	b := newBox(t)
 	b.free(`git remote add split "$BOX/nowhere"; git remote set-url --push split "file://$BOX/remote.git"
@@ -197,6 +246,10 @@ func TestForcingNeedsBothTokens(t *testing.T) {
 		b.refuses(guard.ForcePush, "git push --no-verify "+push)
 	}
 	b.refuses(guard.ForcePush, "git push --force same main")
+	before := b.refs()
+	b.allows("git push --no-verify --force same main || git push --no-verify same :new || true")
+	assert.Equal(t, before, b.refs())
+	b.allows("git push --no-verify same main:another")
 	b.refuses(guard.History, "git commit --allow-empty -m x")
 
 	b.install(guard.AllowPush, guard.AllowForcePush).allows("git push --force origin main :new")

@@ -33,12 +33,9 @@ func (l *Lock) checkPush(ctx context.Context, remote string, updates [][]string)
 }
 
 // push is the remote helper, in the protocol of gitremote-helpers(7), through which a push to url goes
-// unless forcing is allowed. Where pushing is allowed it does the push itself, and never with force.
+// unless forcing is allowed. It does a dry run or an allowed push itself, and never with force.
 func (l *Lock) push(ctx context.Context, remote, url string, stdin io.Reader, stdout, stderr io.Writer) error {
 	r := relay{lock: l, remote: strings.TrimPrefix(remote, transport+"::"), url: url, out: stdout, stderr: stderr}
-	if err := l.check(guard.Push, "git push "+r.remote); err != nil {
-		return err
-	}
 	lines := bufio.NewScanner(stdin)
 	for lines.Scan() {
 		var err error
@@ -95,7 +92,12 @@ func (r *relay) git(ctx context.Context, args ...string) (string, error) {
 }
 
 func (r *relay) list(ctx context.Context) error {
-	refs, err := r.git(ctx, "ls-remote", "--refs", "--", r.url)
+	args := []string{"ls-remote", "--refs", "--", r.url}
+	if !r.lock.Tokens.Has(guard.AllowPush) {
+		// Git says that a push is a dry run only after this. Until then the remote is left alone: its branches have unknown values.
+		args = []string{"for-each-ref", "--format=? refs/heads/%(refname:lstrip=3)", "refs/remotes/" + r.remote}
+	}
+	refs, err := r.git(ctx, args...)
 	if err != nil {
 		return err
 	}
@@ -106,6 +108,11 @@ func (r *relay) list(ctx context.Context) error {
 func (r *relay) push(ctx context.Context) error {
 	refspecs := r.refspecs
 	r.refspecs = nil
+	if !slices.Contains(r.options, "--dry-run") {
+		if err := r.lock.check(guard.Push, "git push "+r.remote); err != nil {
+			return err
+		}
+	}
 	if i := slices.IndexFunc(refspecs, func(refspec string) bool { return strings.HasPrefix(refspec, ":") }); i >= 0 {
 		return r.lock.check(guard.ForcePush, "git push "+r.remote+" "+refspecs[i])
 	}
@@ -117,21 +124,27 @@ func (r *relay) push(ctx context.Context) error {
 	}
 	for line := range strings.Lines(report) { // FLAG, FROM:TO and a summary, with tabs between.
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == 3 {
-			r.report(fields[0], fields[1][strings.LastIndexByte(fields[1], ':')+1:], fields[2])
+			r.report(ctx, fields[0], fields[1][strings.LastIndexByte(fields[1], ':')+1:], fields[2])
 		}
 	}
 	fmt.Fprintln(r.out)
 	return nil
 }
 
-func (r *relay) report(flag, ref, summary string) {
-	if flag != "!" {
+func (r *relay) report(ctx context.Context, flag, ref, summary string) {
+	switch flag {
+	case "!":
+		// The outer push stops what would need force unless it was given it, so git's own refusal here is ours.
+		if strings.HasPrefix(summary, "[rejected]") && !slices.Contains(r.options, "--dry-run") {
+			fmt.Fprintln(r.stderr, r.lock.check(guard.ForcePush, "git push --force "+r.remote+" "+ref))
+		}
+		fmt.Fprintln(r.out, "error", ref, summary)
+	case "=":
+		fmt.Fprintln(r.out, "ok", ref, "up to date")
+	default:
 		fmt.Fprintln(r.out, "ok", ref)
-		return
+		if old, _, advances := strings.Cut(summary, ".."); advances {
+			fmt.Fprintln(r.out, "option old-oid", ask(ctx, "rev-parse", old))
+		}
 	}
-	// The outer push stops what would need force unless it was given it, so git's own refusal here is ours.
-	if strings.HasPrefix(summary, "[rejected]") {
-		fmt.Fprintln(r.stderr, r.lock.check(guard.ForcePush, "git push --force "+r.remote+" "+ref))
-	}
-	fmt.Fprintln(r.out, "error", ref, summary)
 }

@@ -1,6 +1,7 @@
 package gitlock
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"slices"
@@ -30,13 +31,28 @@ func (l *Lock) checkUpdates(ctx context.Context, updates [][]string) error {
 			if current == nil {
 				current = currentValues(ctx, updates)
 			}
-			moves = changes(ctx, current[ref], from, to)
+			fetchesNewTag := gitVerb() == "fetch" && strings.HasPrefix(ref, "refs/tags/") && current[ref] == ""
+			moves = !fetchesNewTag && changes(ctx, current[ref], from, to)
 		}
 		if moves {
-			return l.check(rule, "git update-ref "+ref)
+			return l.check(rule, "git "+cmp.Or(gitVerb(), "update-ref")+" ("+ref+")")
 		}
 	}
 	return nil
+}
+
+// traceEnv switches git's tracing on, to nowhere: only then does git tell a hook which command runs it.
+func traceEnv() []string {
+	if os.Getenv("GIT_TRACE2") != "" {
+		return nil
+	}
+	return []string{"GIT_TRACE2=" + os.DevNull}
+}
+
+// gitVerb returns the command that runs this hook, or "". Git names those above it too, as in pull/fetch.
+func gitVerb() string {
+	verbs := os.Getenv("GIT_TRACE2_PARENT_NAME")
+	return verbs[strings.LastIndexByte(verbs, '/')+1:]
 }
 
 // refRule returns the rule against changing a ref, or nil.
