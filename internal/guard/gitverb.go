@@ -39,7 +39,7 @@ var gitVerbs = sync.OnceValue(func() map[string]gitVerb {
 	for _, verb := range []gitVerb{
 		{names: "commit", rule: unless("--dry-run", History), valued: "-m -F -C -c -t --message --file --author --date --trailer"},
 		{names: "merge cherry-pick revert am pull update-ref filter-branch filter-repo fast-import quiltimport", rule: always(History)},
-		{names: "rebase", rule: always(History), valued: "-x --exec"},
+		{names: "rebase", rule: unless("--show-current-patch", History), valued: "-x --exec"},
 		{names: "switch", rule: switchRule, valued: "-c -C"},
 		{names: "checkout", rule: checkoutRule, valued: "-b -B --orphan"},
 		{names: "branch", rule: branchRule, valued: "--sort --format " + refFilters},
@@ -62,7 +62,7 @@ var gitVerbs = sync.OnceValue(func() map[string]gitVerb {
 		{names: "checkout-index", rule: checkoutIndexRule},
 		{names: "submodule", rule: submoduleRule},
 		{names: "reflog", rule: on("expire delete drop", gitInternals)}, // The checkpoints hang on a reflog.
-		{names: "remote", rule: on("remove rm rename set-url", gitInternals)},
+		{names: "remote", rule: remoteRule},
 		{names: "config", rule: configRule, valued: "-f --file --type --default --blob"},
 		{names: "add stage mv update-index sparse-checkout", rule: always(nil), edits: true},
 		{names: "apply", rule: applyRule},
@@ -143,8 +143,9 @@ func resetRule(a gitArgs) *Rule {
 }
 
 func branchRule(a gitArgs) *Rule {
-	changes := a.Has("-d -D -m -M -c -C -f -u --delete --move --copy --force --set-upstream-to --unset-upstream --edit-description")
-	return ruleIf(changes || len(a.Operands) > 0 && !a.Has("-l --list -a --all -r --remotes "+refFilters), History)
+	changes := a.Has("-d -D -m -M -c -C -f --delete --move --copy --force")
+	creates := len(a.Operands) > 0 && !a.Has("-l --list -a --all -r --remotes -u --set-upstream-to --unset-upstream "+refFilters)
+	return ruleIf(changes || creates, History)
 }
 
 func tagRule(a gitArgs) *Rule {
@@ -157,7 +158,10 @@ func symbolicRefRule(a gitArgs) *Rule {
 
 func fetchRule(a gitArgs) *Rule {
 	return ruleIf(slices.ContainsFunc(a.From(1), func(refspec string) bool {
-		_, local, _ := strings.Cut(refspec, ":")
+		remote, local, _ := strings.Cut(refspec, ":")
+		if remote == local && strings.HasPrefix(local, "refs/tags/") { // What --tags stands for.
+			return false
+		}
 		return local != "" && !strings.HasPrefix(local, "refs/remotes/") && !strings.HasPrefix(local, "/") && !strings.HasSuffix(local, ".git")
 	}), History)
 }
@@ -175,7 +179,15 @@ func worktreeRule(a gitArgs) *Rule {
 	return ruleIf(makesBranch || !scratch, History)
 }
 
+// remoteRule keeps a pushurl from being set, as the second layer knows only those that were there at launch.
+func remoteRule(a gitArgs) *Rule {
+	return ruleIf(a.Operand(0) == "set-url" && a.Has("--push"), gitInternals)
+}
+
 func pushRule(a gitArgs) *Rule {
+	if a.Has("-n --dry-run") && !a.Has("--no-dry-run") {
+		return nil
+	}
 	overwrites := func(refspec string) bool {
 		return strings.HasPrefix(refspec, "+") || strings.HasPrefix(refspec, ":") && refspec != ":"
 	}
@@ -224,25 +236,4 @@ func applyRule(a gitArgs) *Rule {
 		return nil
 	}
 	return a.j.changeRule(a.j.resolve(a.dir))
-}
-
-func configRule(a gitArgs) *Rule {
-	key, writes := a.Operand(0), len(a.Operands) > 1
-	switch {
-	case a.Has("-l --list --get --get-all --get-regexp --get-urlmatch") || shell.Among(key, "get list"):
-		return nil
-	case a.Has("-e --edit --remove-section --rename-section") || shell.Among(key, "edit remove-section rename-section"):
-		return gitInternals
-	case shell.Among(key, "set unset"):
-		key = a.Operand(1)
-	case !writes && !a.Has("--unset --unset-all"):
-		return nil
-	}
-	if file := a.Value("-f --file"); file != "" {
-		return a.j.writeRule(shell.Join(a.dir, file))
-	}
-	// The person's identity is among these because `leopold commit` signs with it.
-	key = strings.ToLower(key)
-	section, _, _ := strings.Cut(key, ".")
-	return ruleIf(isLockSetting(key) || shell.Among(section, "alias user") || shell.Among(key, "core.worktree core.bare"), gitInternals)
 }

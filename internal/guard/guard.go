@@ -5,9 +5,9 @@
 package guard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -73,10 +73,12 @@ type judgement struct {
 	action []string
 
 	// What the earlier parts of the command would have done.
-	links        map[string]string
-	repositories []string
-	realRemote   bool
-	deletions    []deletion
+	links     map[string]string
+	deletions []deletion
+	// repositories are new ones, and worktrees new checkouts of the project's.
+	repositories, worktrees []string
+	// realRemote says that a new repository may push somewhere that is not scratch.
+	realRemote bool
 }
 
 func (j *judgement) command(dir, command string) error {
@@ -110,7 +112,7 @@ func (j *judgement) Call(c shell.Call) error {
 			return j.check(otherCheckout)
 		}
 	}
-	if err := j.check(programRule(c.Name, c.Args)); err != nil {
+	if err := j.check(cmp.Or(programRule(c.Name, c.Args), environmentRule(c))); err != nil {
 		return err
 	}
 	return j.files(c)
@@ -125,17 +127,6 @@ func (j *judgement) Redirect(path string) error {
 	}
 	j.action = []string{">", strings.TrimPrefix(path, j.top+"/")}
 	return j.write(path)
-}
-
-// Assign implements shell.Visitor. It keeps the environment that carries the second layer.
-func (j *judgement) Assign(name, value string) error {
-	dropsShims := name == "PATH" && shell.Known(value) && !strings.Contains(value, os.Getenv("PATH"))
-	carriesLock := shell.Among(name, "GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS LEOPOLD_SDK_WORKER LEOPOLD_PROJECT") ||
-		strings.HasPrefix(name, "GIT_CONFIG_KEY_") || strings.HasPrefix(name, "GIT_CONFIG_VALUE_")
-	if dropsShims || carriesLock {
-		return tamper.Check(nil, name+"="+value)
-	}
-	return nil
 }
 
 // leopold leaves a worker the commands that only read, and `restore`.

@@ -9,10 +9,11 @@ import (
 	"leopold/internal/shell"
 )
 
-// MCP servers name their own tools, so a tool is known by the words in its name and the keys of its input.
+// MCP servers name their own tools, so a tool is known by the words in its name and its server's, and the keys of its input.
 const (
 	pathKeys = "path paths file_path filePath filepath file filename relative_path target_relative_path " +
-		"notebook_path directory destination destination_path target_path new_path"
+		"notebook_path directory destination destination_path target_path new_path pathInProject"
+	scriptKeys  = "command cmd script commands"
 	sourceKeys  = "source source_path old_path"
 	readerWords = "get list read search find show view status log diff check describe"
 )
@@ -24,7 +25,7 @@ var forgeTools = []struct {
 }{
 	{nil, []string{"comment comments review note thread discussion diffs changes read"}},
 	{ForcePush, []string{"delete remove", "branch tag ref repository repo"}},
-	{Push, []string{"create merge accept open", "pull pr mr release"}},
+	{Push, []string{"create merge accept open write", "pull pr mr release"}},
 	{Push, []string{"create accept open", "merge"}},
 	{Push, []string{"merge", "branch"}},
 	{Push, []string{"update delete edit upload publish", "release"}},
@@ -54,13 +55,15 @@ func (n toolName) has(words string) bool {
 
 func (j *judgement) mcp(server, tool, dir string, in input) error {
 	name := toolName(strings.Split(tool, "_"))
-	if strings.Contains(server, "serena") {
-		return j.serena(tool, name, in)
-	}
+	// A server called npm or filesystem need not say so again in each tool's name.
+	subject := append(toolName(strings.Split(snakeCase(server), "_")), name...)
 	switch {
+	case strings.Contains(server, "serena"):
+		return j.serena(tool, name, in)
 	case strings.Contains(server, "openviking"):
 		return j.check(ruleIf(!name.has(readerWords+" ls tree grep glob health recall"), memory))
-	case in["command"] != nil && name.has("shell bash terminal command process exec execute run cmd"):
+	case in["command"] != nil && name.has("shell bash terminal command process exec execute run cmd"),
+		in.text(scriptKeys) != "" && subject.has("shell bash terminal"):
 		return j.mcpCommand(dir, in)
 	case strings.HasSuffix(tool, "merge_merge_request"): // The one name in which "merge" is the verb as well.
 		return j.check(Push)
@@ -70,20 +73,20 @@ func (j *judgement) mcp(server, tool, dir string, in input) error {
 		return j.mcpGit(strings.Join(name[1:], "_"), dir, in)
 	case server == "git":
 		return j.mcpGit(tool, dir, in)
-	case name.has("publish push") && name.has("package image crate npm docker"):
+	case name.has("publish push") && subject.has("package image crate npm docker"):
 		return j.check(Publish)
-	case isForge(server, name, in):
+	case isForge(subject, in):
 		return j.check(forgeRule(name))
-	case name.has("file files directory dir folder block notebook"):
+	case subject.has("fs filesystem file files directory dir folder block notebook"):
 		return j.mcpFiles(name, dir, in)
 	}
 	return nil
 }
 
 // isForge knows a forge by its name or, as the person chooses that, by what the tool is about.
-func isForge(server string, name toolName, in input) bool {
-	return strings.Contains(server, "git") || strings.Contains(server, "forge") || strings.Contains(server, "bitbucket") ||
-		in["owner"] != nil || in["repo"] != nil || in["repository"] != nil || name.has("pull pr merge release")
+func isForge(subject toolName, in input) bool {
+	return subject.has("git github gitlab gitea gh glab forge forgejo bitbucket pull pr merge release push") ||
+		in["owner"] != nil || in["repo"] != nil || in["repository"] != nil
 }
 
 func forgeRule(name toolName) *Rule {
@@ -96,7 +99,7 @@ func forgeRule(name toolName) *Rule {
 }
 
 func (j *judgement) mcpCommand(dir string, in input) error {
-	command := in.text("command")
+	command := strings.Join(in.texts(scriptKeys), "\n")
 	if words := in.texts("command"); len(words) > 1 {
 		command = shell.Quote(words...)
 	}
@@ -124,8 +127,12 @@ func (j *judgement) mcpGit(tool, dir string, in input) error {
 	case "stash", "worktree", "remote":
 		args = append(args, mode)
 	}
-	if in.on("force force_with_lease forceWithLease delete") {
-		args = append(args, "--force")
+	for _, option := range [][2]string{
+		{"--force", "force force_with_lease forceWithLease delete"}, {"--staged", "staged"}, {"--worktree", "worktree"}, {"--dry-run", "dry_run dryRun"},
+	} {
+		if in.on(option[1]) {
+			args = append(args, option[0])
+		}
 	}
 	return j.command(toolPath(dir, in.text("repo_path path directory cwd")), "git "+shell.Quote(args...))
 }
@@ -135,7 +142,7 @@ func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
 	switch {
 	case in.on("dry_run dryRun"):
 		return nil
-	case name.has("delete remove") && name.has("file files directory dir folder"):
+	case name.has("delete remove") && (len(name) == 1 || name.has("file files directory dir folder")):
 		for _, path := range paths {
 			if err := j.removeOne(j.resolveName(toolPath(dir, path)), true); err != nil {
 				return err
@@ -148,7 +155,7 @@ func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
 			}
 			paths = append(paths, source)
 		}
-	case !name.has("write edit create replace insert append patch update copy delete inline"):
+	case !name.has("write save edit create replace insert append patch update copy delete inline"):
 		return nil
 	}
 	return j.edit(dir, paths)

@@ -42,7 +42,7 @@ var forms = []form{
 	{Publish, "docker buildx imagetools create"},
 	{Publish, "skopeo|crane copy|cp|sync|delete"},
 	{Publish, "ko publish|apply"},
-	{Publish, "goreleaser release|publish"},
+	{Publish, "goreleaser release|publish|--clean|--rm-dist"},
 	{Publish, "mvn|mvnw ... deploy|deploy:*|release:perform"},
 	{Publish, "gradle|gradlew ... publish|*:publish|publish*Repository|publishPlugins|publishTo[SC]*|publishToMavenCentral|jib"},
 	{Publish, "sbt ... publish|publishSigned"},
@@ -65,15 +65,20 @@ var forms = []form{
 	{Push, "hub release|pr create|merge"},
 	{History, "gh|glab pr|mr checkout|co"},
 	{History, "gh co"},
+	{History, "npm|pnpm|yarn version major|minor|patch|pre*|[0-9]*|v[0-9]*|--major|--minor|--patch"},
 
 	{settings, "claude config set|add|remove|rm"},
 	{settings, "claude mcp add|add-*|remove"},
 	{settings, "claude plugin|plugins install|i|uninstall|remove|enable|disable"},
 }
 
-// rehearsals returns the options with which a program's locked forms send nothing.
-func rehearsals(name string, args []string) string {
+// rehearsals returns the options with which a program's locked forms are harmless.
+func rehearsals(rule *Rule, name string, args []string) string {
 	switch {
+	case rule == History:
+		return "--help --no-git-tag-version --git-tag-version=false"
+	case name == "gradle" || name == "gradlew":
+		return "--help --dry-run -m --task"
 	case name == "yarn" && !slices.Contains(args, "npm"), name == "changeset", slices.Contains(args, "changeset"):
 		return "--help" // Yarn 1 and Changesets have no --dry-run: they would ignore it and publish.
 	case name == "goreleaser":
@@ -110,7 +115,7 @@ func programRule(name string, args []string) *Rule {
 		return apiRule(args[1:])
 	}
 	for _, f := range formsOf()[name] {
-		if fits(f.words, args) && !isRehearsal(args, rehearsals(name, args)) {
+		if fits(f.words, args) && !isRehearsal(args, rehearsals(f.rule, name, args)) {
 			return f.rule
 		}
 	}
@@ -132,6 +137,9 @@ func isRehearsal(args []string, options string) bool {
 	return rehearses
 }
 
+// switches are options that take no value in any of the programs.
+const switches = "-g --global --silent -q --quiet --verbose --debug --offline --locked --frozen"
+
 // fits reports whether args begin with the pattern's words. The table does not know which options take a value,
 // so a word after an option is passed over if it does not fit.
 func fits(words [][]string, args []string) bool {
@@ -149,7 +157,7 @@ func fits(words [][]string, args []string) bool {
 		case !anywhere && !isOption && !afterOption:
 			return false
 		}
-		afterOption = isOption && !strings.Contains(arg, "=") && !shell.Among(arg, "-g --global --silent -q --quiet --verbose")
+		afterOption = isOption && !strings.Contains(arg, "=") && !shell.Among(arg, switches)
 	}
 	return len(words) == 0
 }

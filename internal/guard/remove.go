@@ -18,7 +18,7 @@ const buildOutput = "node_modules bower_components dist build out target bin obj
 	"DerivedData Pods CMakeFiles CMakeCache.txt coverage.out cover.out coverage.xml lcov.info .DS_Store"
 
 // buildSuffixes are the endings of such names.
-const buildSuffixes = ".pyc .pyo .egg-info .o .a .so .dylib .class .test .tsbuildinfo .whl .coverprofile"
+const buildSuffixes = ".pyc .pyo .py[co] .py[cod] .egg-info .o .a .so .dylib .class .test .tsbuildinfo .whl .coverprofile"
 
 func isBuildName(name string) bool {
 	return shell.Among(name, buildOutput) || shell.Among(filepath.Ext(name), buildSuffixes) || strings.HasPrefix(name, "cmake-build-")
@@ -70,7 +70,7 @@ func (j *judgement) remove(pattern string, recursive bool) error {
 	dir, last := filepath.Split(strings.TrimSuffix(pattern, "/"))
 	switch {
 	case !shell.Known(pattern) && (recursive || found):
-		return j.check(deleteUnknown)
+		return j.check(ruleIf(!j.isUnderFresh(pattern), deleteUnknown))
 	case found:
 		return j.removeUnder(root, name, "**/"+name)
 	case recursive && last != "" && strings.Trim(last, "*") == "" && j.zone(j.resolve(dir)) == ownZone:
@@ -82,6 +82,12 @@ func (j *judgement) remove(pattern string, recursive bool) error {
 		}
 	}
 	return nil
+}
+
+// isUnderFresh reports whether a path is in a directory that the command has just had from mktemp.
+func (j *judgement) isUnderFresh(path string) bool {
+	known, _, _ := strings.Cut(path, shell.Unknown)
+	return strings.Contains(j.resolve(filepath.Dir(known)), shell.Fresh) && !strings.Contains(path, "..")
 }
 
 func (j *judgement) removeOne(path string, recursive bool) error {

@@ -106,7 +106,7 @@ var (
 	}
 	tamper = &Rule{
 		"tamper", nil,
-		"it drops settings that this run depends on",
+		"it runs without settings that this run depends on",
 		"Run the command in the environment that you were given. You may add variables, and add to PATH.",
 	}
 	readOnly = &Rule{

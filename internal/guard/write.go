@@ -153,15 +153,24 @@ func (j *judgement) transfer(c shell.Call, o shell.Options) error {
 			if err := j.transferOne(c.Name, path, target); err != nil {
 				return err
 			}
-			if !o.Has("-n --no-clobber -i -b --backup") { // As in `cp .env.example .env`.
-				j.noteLoss(j.resolveName(target))
-			}
+			j.noteTransfer(c, o, path, target)
 			if c.Name == "ln" && o.Has("-s --symbolic") {
 				j.planLink(j.resolveName(target), source)
 			}
 		}
 	}
 	return nil
+}
+
+// noteTransfer records what the rest of the verdict must know of one file that is copied or moved.
+func (j *judgement) noteTransfer(c shell.Call, o shell.Options, source, target string) {
+	// `cp .env.example .env` loses the person's file, but not after `[ -f .env ] ||`.
+	if !o.Has("-n --no-clobber -i -b --backup") && !c.Tested(target) {
+		j.noteLoss(j.resolveName(target))
+	}
+	if within(j.resolve(source), j.top) { // A copy of the repository has its remotes.
+		j.realRemote = true
+	}
 }
 
 func (j *judgement) transferOne(program, source, target string) error {

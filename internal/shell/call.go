@@ -82,7 +82,7 @@ func (s *scope) builtin(name string, args []string) (out string, ok bool) {
 			return s.script(s.contents(args[0])), true
 		}
 	case "trap":
-		s.fork().script(LeadingOptions(args, "").Operand(0))
+		s.traps = append(s.traps, trap{s, LeadingOptions(args, "").Operand(0)})
 	case "alias":
 		s.alias(args)
 	case "read", "mapfile", "readarray":
@@ -98,19 +98,26 @@ func (s *scope) builtin(name string, args []string) (out string, ok bool) {
 		s.args = append([]string{s.args[0]}, s.args[1+min(max(n, 1), len(s.args)-1):]...)
 	case "exit", "return", "continue", "break":
 		s.exited = true
-	case "true", "false", ":", "test", "[":
+	case "test", "[":
+		if i := slices.IndexFunc(args, isFileTest); i >= 0 && i+1 < len(args) {
+			put(&s.tested, Join(s.dir, args[i+1]), true)
+		}
+	case "true", "false", ":":
 	default:
 		return "", false
 	}
 	return "", true
 }
 
+func isFileTest(operator string) bool { return Among(operator, "-e -f -s") }
+
 func (s *scope) precommand(o Options) string {
 	if o.Has("-v -V") {
 		return o.Operand(0) + "\n"
 	}
 	if o.Has("-c") {
-		s.set("PATH", scalar(""))
+		s = s.fork()
+		s.emptyEnvironment()
 	}
 	return s.run(o.Operands)
 }

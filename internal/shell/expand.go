@@ -30,6 +30,11 @@ func (s *scope) substitute(node syntax.Node) *expansion {
 		case *syntax.ProcSubst:
 			s.process = s.fork().list(node.Stmts)
 			return false
+		case *syntax.UnaryTest:
+			if word, ok := node.X.(*syntax.Word); ok && isFileTest(node.Op.String()) {
+				put(&s.tested, Join(s.dir, s.literal(word)), true)
+				return false
+			}
 		case *syntax.ParamExp:
 			if node.Param != nil && node.Exp != nil && Among(node.Exp.Op.String(), "- :- = := + :+") {
 				put(&e.defaulted, node.Param.Value, true)

@@ -172,10 +172,12 @@ func (s *scope) or(c *syntax.BinaryCmd) string {
 	case failed.dir == dir:
 		failed.dir = s.dir // Whether a `cd` on the left fails is for s.fallback to say.
 	}
-	if s.merge(failed); other != "" {
-		return Unknown
+	s.merge(failed)
+	// In `mktemp -d || mktemp -d -t x`, one new name is as good as the other.
+	if other == "" || strings.Contains(out, Fresh) && strings.Contains(other, Fresh) {
+		return out
 	}
-	return out
+	return Unknown
 }
 
 func (s *scope) ifClause(c *syntax.IfClause) {

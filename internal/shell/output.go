@@ -3,7 +3,6 @@ package shell
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,12 +36,10 @@ func (s *scope) output(name string, args []string) string {
 		if strings.Contains(s.stdin, below) { // Some of what find found.
 			return s.stdin
 		}
-	case "seq":
-		return "1\n"
+	case "seq", "date", "id", "whoami", "hostname", "uname", "uuidgen":
+		return someName + "\n"
 	case "git":
-		if slices.Equal(args, []string{"rev-parse", "--show-toplevel"}) {
-			return s.topLevel() + "\n"
-		}
+		return s.revParse(strings.Join(args, " ")) + "\n"
 	}
 	return Unknown
 }
@@ -101,6 +98,18 @@ func (s *scope) pathOutput(program, path string) string {
 		return Join(s.dir, path) + "/"
 	}
 	return path
+}
+
+func (s *scope) revParse(command string) string {
+	switch command {
+	case "rev-parse --show-toplevel":
+		return s.topLevel()
+	case "rev-parse --git-dir", "rev-parse --absolute-git-dir", "rev-parse --git-common-dir":
+		return s.topLevel() + "/.git"
+	case "rev-parse HEAD", "rev-parse --short HEAD":
+		return someName
+	}
+	return Unknown
 }
 
 func (s *scope) topLevel() string {

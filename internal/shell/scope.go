@@ -15,14 +15,36 @@ import (
 // maxValue keeps a variable that doubles itself from filling memory. A longer value is Unknown.
 const maxValue = 8 << 10
 
+// someName stands for a process id, a date and the like. Which it is makes no difference to where a path leads.
+const someName = "1"
+
 // A walk is what all the scopes of one command share.
 type walk struct {
 	visitor      Visitor
 	err          error
 	steps, depth int
 	// made holds the directories that the command would have made so far.
-	made  map[string]bool
-	temps int
+	made map[string]bool
+	// tested holds the paths whose existence it has asked about.
+	tested map[string]bool
+	temps  int
+	traps  []trap
+}
+
+// A trap is a script that a shell runs as it ends.
+type trap struct {
+	shell  *scope
+	source string
+}
+
+// finish walks the traps, which see the variables that were set after them.
+func (w *walk) finish() error {
+	for len(w.traps) > 0 && w.spend(1) {
+		next := w.traps[0]
+		w.traps = w.traps[1:]
+		next.shell.fork().script(next.source)
+	}
+	return w.err
 }
 
 // A scope is the state of one shell.
@@ -40,6 +62,8 @@ type scope struct {
 	// stdin is the input, and process what the last <(COMMAND) printed.
 	stdin, process string
 
+	// bare says that the environment has been emptied.
+	bare            bool
 	errexit, exited bool
 }
 
@@ -119,7 +143,7 @@ func (s *scope) lookup(name string) (expand.Variable, bool) {
 	case "@", "*":
 		return array(s.args[1:]), true
 	case "#", "?", "$", "!", "RANDOM", "PPID", "BASHPID", "UID":
-		return scalar("1"), true // Some number; which one makes no difference to a path.
+		return scalar(someName), true
 	}
 	if value, ok := s.vars[name]; ok {
 		return value, true
@@ -127,11 +151,13 @@ func (s *scope) lookup(name string) (expand.Variable, bool) {
 	if n, err := strconv.Atoi(name); err == nil && n >= 0 && n < len(s.args) {
 		return scalar(s.args[n]), true
 	}
-	if value, ok := os.LookupEnv(name); ok {
+	if value, ok := os.LookupEnv(name); ok && !s.bare {
 		return expand.Variable{Set: true, Kind: expand.String, Str: value}, true
 	}
 	return expand.Variable{}, false
 }
+
+func (s *scope) emptyEnvironment() { s.vars, s.bare = nil, true }
 
 func (s *scope) set(name string, value expand.Variable) {
 	s.fail(s.visitor.Assign(name, value.String()))

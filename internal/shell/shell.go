@@ -38,8 +38,7 @@ type Visitor interface {
 	Call(Call) error
 	// Redirect hears the absolute path of each file that output is sent to.
 	Redirect(path string) error
-	// Assign hears of each change to a variable. Unsetting one changes it to "",
-	// and emptying the environment is told as unsetting PATH.
+	// Assign hears of each change to a variable. Unsetting one changes it to "".
 	Assign(name, value string) error
 }
 
@@ -63,6 +62,12 @@ func (c Call) Getenv(name string) string {
 	return value.String()
 }
 
+// Bare reports whether the program would start without this process's environment, as under `env -i`.
+func (c Call) Bare() bool { return c.scope.bare }
+
+// Tested reports whether the command has asked if an absolute path exists, as `[ -f PATH ]` does.
+func (c Call) Tested(path string) bool { return c.scope.tested[path] }
+
 // Script walks a script that the program would start in dir.
 func (c Call) Script(dir, source string) error {
 	child := c.scope.fork()
@@ -75,14 +80,14 @@ func (c Call) Script(dir, source string) error {
 func Walk(dir, source string, v Visitor) error {
 	s := newScope(dir, v)
 	s.script(source)
-	return s.err
+	return s.finish()
 }
 
 // WalkProgram is Walk for a program and its arguments, in an unknown directory.
 func WalkProgram(argv []string, v Visitor) error {
 	s := newScope(Unknown, v)
 	s.run(argv)
-	return s.err
+	return s.finish()
 }
 
 // Join makes path absolute. It leaves ".." in place, since a symlink before it changes its meaning.

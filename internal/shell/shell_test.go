@@ -52,6 +52,8 @@ func TestTheWalkSeesWhatBashRuns(t *testing.T) {
 		`echo a b | xargs probe x; printf '%s\n' 'c d' e | xargs -I% probe '<%>'`,
 		`env -u X Y=1 nice -n 1 probe a; command probe b`,
 		`probe "$(pwd)" "$(basename /x/y.z)" "$(dirname /x/y.z)" "$(echo "$(echo a)")"`,
+		`trap 'probe "$v"' EXIT; v=late; probe first; cd 'a b'`,
+		`v=a; env - PATH="$PATH" w=b sh -c 'probe "${v:-none}" "${HOME:-none}" $w'`,
 		`read -r v <<< 'a b'; probe "$v"; set -- c d; probe "$2"`,
 	} {
 		var walked probe
@@ -66,7 +68,7 @@ func TestTheWalkSeesWhatBashRuns(t *testing.T) {
 
 func TestWhatOnlyRunningCouldTellIsMarked(t *testing.T) {
 	for script, want := range map[string]string{
-		`probe "a-$NOT_SET" "$(date)"`:                          "/|a-…|…",
+		`probe "a-$NOT_SET" "$(what)"`:                          "/|a-…|…",
 		`v=a; if ok; then v=b; fi; probe $v`:                    "/|…",
 		`v=a; if ok; then v=b; else exit; fi; probe $v`:         "/|b",
 		`v=a; ok || v=b; probe $v`:                              "/|…",

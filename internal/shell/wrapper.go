@@ -66,11 +66,15 @@ var wrapperNamed = sync.OnceValue(func() map[string]wrapper {
 	return named
 })
 
+// IsShell reports whether a program is a shell.
+func IsShell(name string) bool { return Among(name, "sh bash dash zsh ksh ash mksh fish") }
+
 // unwrap walks the command that a program starts, and reports whether it starts one.
 func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
-	switch name {
-	case "sh", "bash", "dash", "zsh", "ksh", "ash", "mksh", "fish":
+	if IsShell(name) {
 		return s.fork().shell(args), true
+	}
+	switch name {
 	case "env", "genv":
 		return s.fork().env(args), true
 	case "find", "gfind":
@@ -141,8 +145,11 @@ func (s *scope) runAssigning(words []string) string {
 
 func (s *scope) env(args []string) string {
 	o := LeadingOptions(args, "-u -C -S -P --unset --chdir --split-string")
-	if o.Has("-i --ignore-environment") || o.Operand(0) == "-" {
-		s.set("PATH", scalar(""))
+	if o.Operand(0) == "-" { // The old spelling of -i.
+		s.emptyEnvironment()
+		o.Operands = o.From(1)
+	} else if o.Has("-i --ignore-environment") {
+		s.emptyEnvironment()
 	}
 	for _, name := range o.Values("-u --unset") {
 		s.set(name, scalar(""))
