@@ -42,7 +42,7 @@ func (it *item) checkDrift(ctx context.Context) error {
 	if len(moves) > 0 {
 		const note = "Git moved during the run, and no token allowed it. It may have been you, so it was left as it is"
 		it.record(journal.Event{Name: journal.Warning, Text: note + ": " + strings.Join(moves, "; ")})
-		it.run.notify("Git moved during the run", note+":\n"+strings.Join(moves, "\n"), "")
+		it.run.notify("Git moved during the run", note+":\n"+strings.Join(moves, "\n"), journal.GitMoved)
 	}
 	return err
 }

@@ -23,6 +23,9 @@ const (
 	Interrupted     Reason = "interrupted"
 )
 
+// GitMoved is the reason of a notice, and stops no run.
+const GitMoved Reason = "git_moved"
+
 type meaning struct {
 	reason         Reason
 	exit           int

@@ -15,7 +15,9 @@ import (
 
 const (
 	// timeLimit bounds one Send, retries included, so that a dead receiver cannot hold up a stop.
-	timeLimit    = 8 * time.Second
+	timeLimit = 8 * time.Second
+	// attemptLimit leaves time for another try after one that hangs.
+	attemptLimit = 5 * time.Second
 	titleWidth   = 150
 	projectWidth = 60
 	// bodyBytes stays under ntfy's 4,096 bytes and Slack's 4,000 characters.
@@ -33,13 +35,13 @@ type Notice struct {
 
 // A Notifier sends notices. It is safe for concurrent use.
 type Notifier struct {
-	getenv    func(string) string
-	timeLimit time.Duration
+	getenv                  func(string) string
+	timeLimit, attemptLimit time.Duration
 }
 
 // New returns a notifier that finds the desktop and the webhook through getenv.
 func New(getenv func(string) string) *Notifier {
-	return &Notifier{getenv: getenv, timeLimit: timeLimit}
+	return &Notifier{getenv: getenv, timeLimit: timeLimit, attemptLimit: attemptLimit}
 }
 
 // Send delivers the notice to the desktop and the webhook, where there are such, within a few seconds.

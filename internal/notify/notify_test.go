@@ -93,6 +93,30 @@ func TestAPassingFailureIsRetried(t *testing.T) {
 	assert.EqualValues(t, 2, calls.Load())
 }
 
+func TestATryThatHangsIsFollowedByAnother(t *testing.T) {
+	var calls atomic.Int32
+	n := notifierFor(t, func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if calls.Add(1) == 1 {
+			<-r.Context().Done()
+		}
+	})
+	n.attemptLimit = time.Second
+	require.NoError(t, n.Send(t.Context(), Notice{Title: "t"}))
+	assert.Greater(t, calls.Load(), int32(1))
+}
+
+// replyRaw answers with those bytes, which need not be HTTP, and hangs up.
+func replyRaw(reply string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if connection, _, err := http.NewResponseController(w).Hijack(); err == nil {
+			_, _ = io.WriteString(connection, reply)
+			connection.Close()
+		}
+	}
+}
+
 func TestFailuresAreReportedWithoutTheAddress(t *testing.T) {
 	closed := httptest.NewServer(nil)
 	closed.Close()
@@ -102,21 +126,32 @@ func TestFailuresAreReportedWithoutTheAddress(t *testing.T) {
 	})
 	silent.timeLimit = 100 * time.Millisecond
 
-	for want, n := range map[string]*Notifier{
-		"404 Not Found": notifierFor(t, func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.URL.Path, http.StatusNotFound) }),
-		"302 Found": notifierFor(t, func(w http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodPost {
-				http.Redirect(w, r, "/login", http.StatusFound)
-			}
-		}),
-		"not delivered within": silent,
-		"connection refused":   New(environment{webhookVariable: closed.URL + secretPath}.get),
-		"is not a URL":         New(environment{webhookVariable: "127.0.0.1" + secretPath}.get),
+	untrusted := httptest.NewTLSServer(nil)
+	t.Cleanup(untrusted.Close)
+	at := func(host string) *Notifier { return New(environment{webhookVariable: host + secretPath}.get) }
+
+	for _, c := range []struct {
+		want     string
+		notifier *Notifier
+	}{
+		{"404 Not Found", notifierFor(t, func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.URL.Path, http.StatusNotFound) })},
+		{"302 Found", notifierFor(t, replyRaw("HTTP/1.1 302 Found\r\nLocation: /login\r\n\r\n"))},
+		{"429 Too Many Requests", notifierFor(t, replyRaw("HTTP/1.1 429 Later\r\nRetry-After: 600\r\n\r\n"))},
+		{"no valid reply", notifierFor(t, replyRaw("HTTP/1.1 307 Moved\r\nLocation: http://127.0.0.1:x"+secretPath+"\r\n\r\n"))},
+		{"no valid reply", notifierFor(t, replyRaw("POST "+secretPath+" HTTP/1.1\r\n\r\n"))},
+		{"hung up", notifierFor(t, replyRaw(""))},
+		{"not delivered within", silent},
+		{"certificate is not trusted", at(untrusted.URL)},
+		{"connection refused", at(closed.URL)},
+		{"is not a URL", at("127.0.0.1")},
 	} {
-		err := n.Send(t.Context(), Notice{Title: "t"})
-		require.ErrorContains(t, err, want)
-		assert.NotContains(t, err.Error(), "s3cr3t")
-		assert.NotContains(t, err.Error(), "127.0.0.1")
+		t.Run(c.want, func(t *testing.T) {
+			t.Parallel()
+			err := c.notifier.Send(t.Context(), Notice{Title: "t"})
+			require.ErrorContains(t, err, c.want)
+			assert.NotContains(t, err.Error(), "s3cr3t")
+			assert.NotContains(t, err.Error(), "127.0.0.1")
+		})
 	}
 }
 

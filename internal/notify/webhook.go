@@ -3,18 +3,19 @@ package notify
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
-
-	"leopold/internal/text"
 )
 
 const webhookVariable = "LEOPOLD_WEBHOOK"
@@ -44,47 +45,51 @@ func (n *Notifier) post(ctx context.Context, notice Notice) error {
 	if address == nil {
 		return err
 	}
-	if err := deliver(ctx, address, newPayload(notice)); err != nil {
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		return fmt.Errorf("%s: %s", webhookVariable, withoutAddress(err, address))
+	status, err := n.deliver(ctx, address, newPayload(notice))
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return fmt.Errorf("%s: %w", webhookVariable, context.Cause(ctx))
+	case err != nil:
+		return fmt.Errorf("%s: %s", webhookVariable, describe(err))
+	case status/100 != 2:
+		// The reply's own words stay out, since they may repeat the address.
+		return fmt.Errorf("%s: the receiver answered %d %s", webhookVariable, status, http.StatusText(status))
+	default:
+		return nil
 	}
-	return nil
 }
 
-func deliver(ctx context.Context, address *url.URL, p payload) error {
+// deliver returns the status of the last reply.
+func (n *Notifier) deliver(ctx context.Context, address *url.URL, p payload) (int, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // Six bytes for each < could take the payload past ntfy's 32 KiB.
 	if err := encoder.Encode(p); err != nil {
-		return err
+		return 0, err
 	}
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, address.String(), &body)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	setHeaders(request.Header)
 
-	client := newClient()
+	client := n.newClient()
 	defer client.HTTPClient.CloseIdleConnections()
 	response, err := client.Do(request)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer response.Body.Close()
-	if code := response.StatusCode; code/100 != 2 {
-		// The reply's own words stay out, since they may repeat the address.
-		return fmt.Errorf("the receiver answered %d %s", code, http.StatusText(code))
-	}
-	return nil
+	return response.StatusCode, nil
 }
 
-func newClient() *retryablehttp.Client {
+func (n *Notifier) newClient() *retryablehttp.Client {
 	client := retryablehttp.NewClient()
 	client.Logger = nil // It would print the address.
 	client.RetryMax, client.RetryWaitMin = 3, 200*time.Millisecond
+	client.CheckRetry = worthRetrying
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	client.HTTPClient.Timeout = n.attemptLimit
 	client.HTTPClient.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		// Most redirects turn the POST into a GET, whose success would hide that the notice was lost.
 		if next.Method != http.MethodPost || len(via) > 3 {
@@ -95,13 +100,32 @@ func newClient() *retryablehttp.Client {
 	return client
 }
 
-// withoutAddress words an error for printing. The address is a password, and with some services so is its host.
-func withoutAddress(err error, address *url.URL) string {
-	if request, ok := errors.AsType[*url.Error](err); ok {
-		err = request.Err
+// worthRetrying gives up at once on a receiver whose Retry-After is longer than the time that is left.
+func worthRetrying(ctx context.Context, response *http.Response, err error) (bool, error) {
+	if deadline, ok := ctx.Deadline(); ok && retryablehttp.DefaultBackoff(0, 0, 0, response) > max(time.Until(deadline), 0) {
+		return false, nil
 	}
-	if connection, ok := errors.AsType[*net.OpError](err); ok {
-		err = connection.Err
+	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
+}
+
+// describe never quotes the error, which may hold the address: as given, or as a receiver echoed it in a broken reply.
+// The address is a password, and with some services so is its host.
+func describe(err error) string {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "the host's name could not be looked up"
 	}
-	return text.Line(strings.ReplaceAll(err.Error(), address.Hostname(), "the host"), titleWidth)
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return "the receiver's certificate is not trusted"
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	switch {
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return "the receiver speaks http, not https"
+	case errors.Is(err, io.EOF):
+		return "the receiver hung up without a reply"
+	default:
+		return "no valid reply came from the receiver"
+	}
 }

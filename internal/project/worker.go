@@ -8,8 +8,9 @@ const (
 )
 
 // WorkerEnv returns the variables that tell a command that a run of this project started it.
+// They also blank the webhook's address, a secret that any dump of the environment would put into the journal.
 func (p Project) WorkerEnv() []string {
-	return []string{workerVariable + "=1", rootVariable + "=" + p.Root}
+	return []string{workerVariable + "=1", rootVariable + "=" + p.Root, "LEOPOLD_WEBHOOK="}
 }
 
 // WorkerRoot returns the root of the project whose run started this process, if one did.

@@ -29,6 +29,7 @@ var credentials = []credential{
 	shape(`()\b(?:xox[a-z]-[\w-]{10,}|xapp-[\w-]{10,}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-[\w-]{40,}|SG\.[\w-]{16,}\.[\w-]{16,})`, "xox", "xapp-", "npm_", "hf_", "pypi-", "sg."),
 	shape(`()\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`, "eyj"),
 	shape(`(hooks\.slack\.com/\w+/|discord(?:app)?\.com/api/webhooks/)[\w/-]+`, "hooks.slack.com", "/api/webhooks/"),
+	shape(`(WEBHOOK(?:_URL)?=["']?)https?://[^\s"']+`, "webhook"),
 	shape(`(://[^\s:/@]*:)[^\s/@]+(@)`, "://"),
 	shape(`(?i)(\bbearer +|authorization["']?[:=] *["']?(?:basic|token) +)[\w.~+/=-]{16,}`, "bearer ", "authorization"),
 	// NAME=value as shells and dotenv files write it; in prose and code only a quoted value or one with a digit counts.

@@ -49,6 +49,7 @@ func TestMaskHidesCredentials(t *testing.T) {
 		"ghp_" + body, "github_pat_" + body, "sk-ant-api03-" + body, "sk_live_" + body, "xoxb-" + body, "npm_" + body, "AIza" + body,
 		"eyJ" + body + "." + body + "." + body, "Authorization: Bearer " + body, "postgres://me:" + body + "@db/app",
 		"https://hooks.slack.com/services/T0/B0/" + body, "AWS_SECRET_ACCESS_KEY=" + body, `{"password": "` + body + `"}`, "api_key: " + body,
+		"LEOPOLD_WEBHOOK=https://ntfy.example/" + body,
 		"-----BEGIN RSA PRIVATE KEY-----\n" + body + "\n-----END RSA PRIVATE KEY-----",
 	} {
 		masked := text.Mask("before " + s + " after")
