@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -32,8 +30,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 			if options.Binary, err = os.Executable(); err != nil {
 				return err
 			}
-			// However often it is interrupted, the self-test ends its processes and removes its directory.
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			broken := 0
 			for finding := range doctor.Examine(ctx, options) {

@@ -1,21 +1,16 @@
 package cli
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"leopold/internal/extension"
-	"leopold/internal/live"
-	"leopold/internal/project"
 	"leopold/internal/text"
 )
 
@@ -53,8 +48,8 @@ func (a extensionAction) run(cmd *cobra.Command, e extension.Extension, yes bool
 	if a.look != nil {
 		return a.look(cmd, e)
 	}
-	if _, isWorker := project.WorkerRoot(); isWorker {
-		return refuse(errors.New("extensions are managed by the person who started the run, not by its workers"))
+	if err := mayChangeSetup(); err != nil {
+		return err
 	}
 	change, err := a.plan()
 	if open, ok := errors.AsType[*extension.UnansweredError](err); ok && !yes && canAsk() {
@@ -119,19 +114,8 @@ func newActionCmd(e extension.Extension, action extensionAction) *cobra.Command 
 	return cmd
 }
 
-// installExtension is `leopold NAME install` for other commands.
-func installExtension(cmd *cobra.Command, name string, yes bool) error {
-	e := extensionNamed(name)
-	return extensionAction{plan: e.Install, asks: true}.run(cmd, e, yes)
-}
-
 func applyChange(cmd *cobra.Command, change extension.Change) error {
-	// Unlike interruptible, this lets go of the signals afterwards, as the menu needs.
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
+	ctx, stop := untilSignal(cmd.Context())
 	defer stop()
 	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // What is no terminal has no columns.
 	err := change.Apply(ctx, extension.Progress{Out: cmd.OutOrStdout(), Columns: columns})
@@ -142,25 +126,6 @@ func applyChange(cmd *cobra.Command, change extension.Change) error {
 		err = &exitError{code: exitInterrupted, cause: err}
 	}
 	return err
-}
-
-var errDeclined = errors.New("nothing was changed")
-
-func canAsk() bool { return live.CanAsk(os.Stdin, os.Stdout) }
-
-func goAhead(cmd *cobra.Command, yes bool) error {
-	if yes {
-		return nil
-	}
-	if !canAsk() {
-		return errors.New("there is no terminal to ask on, so nothing was changed; add --yes to go ahead")
-	}
-	fmt.Fprint(cmd.OutOrStdout(), "Go ahead? [y/N] ")
-	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // The end of input is a no.
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
-		return errDeclined
-	}
-	return nil
 }
 
 func showExtension(cmd *cobra.Command, e extension.Extension) error {

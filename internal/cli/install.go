@@ -4,20 +4,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"leopold/internal/claude"
 	"leopold/internal/harness"
+	"leopold/internal/harness/settings"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
 
 func newInstallCmd() *cobra.Command {
 	var options installOptions
-	var withGstack bool
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Add Leopold's skills and hooks to Claude Code",
@@ -34,21 +34,16 @@ are asked whether to set it aside.`,
 			if err := options.install(cmd); err != nil {
 				return err
 			}
-			if withGstack {
-				if err := installExtension(cmd, "gstack", options.yes); err != nil {
-					return err
-				}
-			}
 			fmt.Fprintln(cmd.OutOrStdout(), "\nNext: check the set-up with `leopold doctor`, then type /leopold-brief in a new Claude Code session.")
 			return nil
 		},
 	}
 	options.bind(cmd)
-	cmd.Flags().BoolVar(&withGstack, "with-gstack", false, "also install the gstack skills")
+	cmd.Flags().BoolVar(&options.withGstack, "with-gstack", false, "also install the gstack skills")
 	return cmd
 }
 
-type installOptions struct{ force, yes bool }
+type installOptions struct{ force, yes, withGstack bool }
 
 func (o *installOptions) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.force, "force", false, "replace skills that you edited, keeping your copies aside")
@@ -69,17 +64,46 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 			return err
 		}
 	}
+	// gstack goes first because it can be refused or fail, and then nothing is left installed.
+	if o.withGstack {
+		gstack := extensionNamed("gstack")
+		if err := (extensionAction{plan: gstack.Install, asks: true}).run(cmd, gstack, o.yes); err != nil {
+			return err
+		}
+		if h, err = inspectHarness(); err != nil {
+			return err
+		}
+	}
 	done, err := h.Install(harness.Request{Binary: binary, Version: buildVersion(), Force: o.force})
 	if err != nil {
-		return err
+		return refuseIfReadOnly(err)
 	}
 	printInstalled(cmd.OutOrStdout(), h, binary, done)
 	return nil
 }
 
-func inspectHarness() (*harness.Harness, error) {
+// mayChangeSetup comes before anything is installed or removed.
+func mayChangeSetup() error {
 	if _, isWorker := project.WorkerRoot(); isWorker {
-		return nil, refuse(errors.New("a run's workers may not change Claude Code's set-up"))
+		return refuse(errors.New("only the person who started the run may change Claude Code's set-up, not its workers"))
+	}
+	if os.Getenv("HOME") == "" && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
+		return refuse(errors.New("cannot find Claude Code's config directory; set HOME or CLAUDE_CONFIG_DIR"))
+	}
+	return nil
+}
+
+// refuseIfReadOnly relies on the settings being the first thing written.
+func refuseIfReadOnly(err error) error {
+	if errors.Is(err, settings.ErrReadOnly) {
+		return refuse(err)
+	}
+	return err
+}
+
+func inspectHarness() (*harness.Harness, error) {
+	if err := mayChangeSetup(); err != nil {
+		return nil, err
 	}
 	h, err := harness.Inspect(claude.ConfigDir())
 	if err != nil {
@@ -125,7 +149,7 @@ func printInstalled(out io.Writer, h *harness.Harness, binary string, done harne
 	for _, plugin := range h.Original.Plugins {
 		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n", text.Line(plugin, 80))
 	}
-	if !harness.OnPath(binary) {
-		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: put %s first on your PATH.\n", filepath.Dir(binary))
+	if remedy := harness.PathRemedy(binary); remedy != "" {
+		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: %s.\n", remedy)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"leopold/internal/disk"
 	"leopold/internal/harness"
 	"leopold/internal/session"
-	"leopold/internal/text"
 )
 
 func newUninstallCmd() *cobra.Command {
@@ -32,7 +31,7 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 			}
 			done, err := h.Uninstall()
 			if err != nil {
-				return err
+				return refuseIfReadOnly(err)
 			}
 			printUninstalled(cmd.OutOrStdout(), h, done)
 			return nil
@@ -41,16 +40,13 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 }
 
 func printUninstalled(out io.Writer, h *harness.Harness, done harness.Uninstalled) {
-	both := func(skills, hooks int) string {
-		return text.Count(skills, "skill") + " and " + text.Count(hooks, "hook")
-	}
-	if done.Skills+done.Hooks > 0 {
-		fmt.Fprintf(out, "Removed %s from %s\n", both(done.Skills, done.Hooks), h.Dir)
+	if removed := done.Removed.String(); removed != "" {
+		fmt.Fprintf(out, "Removed %s from %s\n", removed, h.Dir)
 	} else {
 		fmt.Fprintf(out, "Leopold is not installed in %s\n", h.Dir)
 	}
-	if done.SkillsPutBack+done.HooksPutBack > 0 {
-		fmt.Fprintf(out, "Put back the %s that the install had replaced.\n", both(done.SkillsPutBack, done.HooksPutBack))
+	if putBack := done.PutBack.String(); putBack != "" {
+		fmt.Fprintf(out, "Put back %s that the install had replaced.\n", putBack)
 	}
 	for _, skill := range done.Kept {
 		fmt.Fprintf(out, "Kept your edited %s\n", skill.Path)

@@ -73,6 +73,9 @@ func one(level Level, subject, detail, fix string) []Finding {
 
 func (e *examination) git(ctx context.Context) []Finding {
 	const subject, fix = "git", "install git 2.38 or later, as with `apt install git` or `brew install git`"
+	if _, err := proc.LookPath("git"); err != nil {
+		return one(Broken, subject, "not on PATH", fix)
+	}
 	out, err := proc.Output(ctx, proc.Command{Name: "git", Args: []string{"version"}})
 	if err != nil {
 		return one(Broken, subject, err.Error(), fix)
@@ -128,7 +131,7 @@ func (e *examination) notifications(ctx context.Context) []Finding {
 	case e.Notify:
 		notice := notify.Notice{Title: "Leopold can reach you", Body: "This is a test from `leopold doctor --notify`.", Reason: "test"}
 		if err := notifier.Send(ctx, notice); err != nil {
-			return one(Broken, subject, err.Error(), "")
+			return one(Broken, subject, err.Error(), "mend what it names, then try again with `leopold doctor --notify`")
 		}
 	}
 	switch {

@@ -3,13 +3,11 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"leopold/internal/claude"
 	"leopold/internal/harness"
 	"leopold/internal/proc"
-	"leopold/internal/text"
 )
 
 const update = "run `leopold update`"
@@ -26,11 +24,8 @@ func (e *examination) harness(context.Context) []Finding {
 	}
 	findings = append(findings, e.skills(h)...)
 	findings = append(findings, e.hooks(h, binary, complete))
-	if !harness.OnPath(e.Binary) {
-		findings = append(findings, Finding{
-			Warning, "PATH", "the skills call `leopold`, which is not this binary",
-			fmt.Sprintf("put %s first on your PATH", filepath.Dir(e.Binary)),
-		})
+	if remedy := harness.PathRemedy(e.Binary); remedy != "" {
+		findings = append(findings, Finding{Warning, "PATH", "the skills call `leopold`, which is not this binary", remedy})
 	}
 	return findings
 }
@@ -43,7 +38,7 @@ func original(h *harness.Harness) []Finding {
 		if len(o.Hooks) > 0 {
 			level = Broken
 		}
-		detail := fmt.Sprintf("the original Leopold has %s and %s here, which act on this one's runs", text.Count(len(o.Hooks), "hook"), text.Count(len(o.Skills), "skill"))
+		detail := fmt.Sprintf("the original Leopold has %s here, which would fight this one's runs", harness.Tally{Skills: len(o.Skills), Hooks: len(o.Hooks)})
 		findings = append(findings, Finding{level, subject, detail, "run `leopold install`, which offers to set them aside"})
 	}
 	for _, plugin := range h.Original.Plugins {

@@ -38,7 +38,7 @@ func (g gstack) Options() []*Option { return []*Option{g.source} }
 func (g gstack) kit(add ...Step) kit {
 	skills := part{
 		name:    "the skills",
-		present: func() bool { return g.cloned() && g.linked() },
+		present: func() bool { return g.cloned() && (g.linked() || disk.Exists(g.setupSign())) },
 		traces:  func() bool { return disk.Exists(g.dir) || slices.ContainsFunc(g.hooks(), g.owns) },
 		add:     add,
 		drop:    []Step{g.uninstall(), edit("Clear away what is left of its clone and its hooks", g.clear)},
@@ -46,14 +46,14 @@ func (g gstack) kit(add ...Step) kit {
 	if g.cloned() {
 		skills.undo = []Step{} // A failed setup is no reason to delete a clone that was there before it.
 	}
-	return kit{g.host, g.Name(), []part{skills}}
+	return kit{g.host, g.Name(), g.version, []part{skills}}
 }
 
-func (g gstack) Status() Status {
-	return g.kit().status(func() string {
-		version, _ := os.ReadFile(filepath.Join(g.dir, "VERSION")) // The status is whole without one.
-		return text.Line(string(version), 20)
-	})
+func (g gstack) Status() Status { return g.kit().status() }
+
+func (g gstack) version() string {
+	version, _ := os.ReadFile(filepath.Join(g.dir, "VERSION")) // The status is whole without one.
+	return text.Line(string(version), 20)
 }
 
 func (g gstack) Install() (Change, error) {
@@ -106,24 +106,39 @@ func (g gstack) stateDir() string { return g.path("GSTACK_STATE_DIR", ".gstack")
 
 func (g gstack) cloned() bool { return disk.Exists(filepath.Join(g.dir, "setup")) }
 
-// linked reports whether setup got as far as giving Claude Code a skill.
+// linked reports whether Claude Code has a skill that leads into the clone, by a link to its file or to its directory.
 func (g gstack) linked() bool {
+	clone, err := filepath.EvalSymlinks(g.dir)
+	if err != nil {
+		return false
+	}
 	skills := filepath.Dir(g.dir)
 	entries, _ := os.ReadDir(skills) // Claude Code finds no skill in a directory that cannot be read.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
-		target, err := os.Readlink(filepath.Join(skills, entry.Name(), "SKILL.md"))
-		return err == nil && strings.Contains(target, "gstack/")
+		target, err := filepath.EvalSymlinks(filepath.Join(skills, entry.Name(), "SKILL.md"))
+		return err == nil && entry.Name() != filepath.Base(g.dir) && disk.Within(clone, target)
 	})
 }
 
+// setupSign stands for the links after a setup that succeeded and made none. How it places skills is its makers' to change.
+func (g gstack) setupSign() string { return filepath.Join(g.dir, ".leopold-setup") }
+
 func (g gstack) setup(args ...string) Step {
-	return command{
+	c := command{
 		name: filepath.Join(g.dir, "setup"),
 		args: append(args, "--no-plan-tune-hooks"),
 		// Otherwise it installs system packages, with sudo or Homebrew.
 		env: []string{"GSTACK_SKIP_FONTS=1", "GSTACK_SKIP_COREUTILS=1"},
 		dir: g.dir,
-	}.step("Run its setup", bun)
+	}
+	step := c.step("Run its setup", bun)
+	step.run = func(ctx context.Context, output io.Writer) error {
+		if err := c.run(ctx, output); err != nil || g.linked() {
+			return err
+		}
+		return disk.Replace(g.setupSign(), nil, 0o644)
+	}
+	return step
 }
 
 // uninstall runs the uninstaller in a home directory that holds only a link to Claude Code's.

@@ -34,11 +34,12 @@ func (p part) remains() bool {
 // A kit is an extension's parts, in the order in which they are added.
 type kit struct {
 	host
-	name  string
-	parts []part
+	name    string
+	version func() string
+	parts   []part
 }
 
-func (k kit) status(version func() string) Status {
+func (k kit) status() Status {
 	var lacks []string
 	state := Ready
 	for _, p := range k.parts {
@@ -56,16 +57,12 @@ func (k kit) status(version func() string) Status {
 	if slices.ContainsFunc(k.parts, func(p part) bool { return p.server && !p.present() }) {
 		state = Stopped
 	}
-	return Status{State: state, Version: version()}
+	return Status{State: state, Version: k.version()}
 }
-
-func (k kit) state() State { return k.status(func() string { return "" }).State }
-
-func (k kit) complete() bool { return k.requireComplete() == nil }
 
 // requireComplete is for the actions that need a whole installation.
 func (k kit) requireComplete() error {
-	if status := k.status(func() string { return "" }); status.State == Absent || status.State == Broken {
+	if status := k.status(); status.State == Absent || status.State == Broken {
 		return fmt.Errorf("%s is %s; run `leopold %[1]s install`", k.name, status)
 	}
 	return nil
@@ -91,7 +88,11 @@ func (k kit) open() (ledger, error) {
 	if k.home == "" {
 		return ledger{}, errors.New("HOME is not set, and the tools keep their files there")
 	}
-	if _, err := settings.Load(k.claudeDir); err != nil {
+	file, err := settings.Load(k.claudeDir)
+	if err == nil {
+		err = file.Writable()
+	}
+	if err != nil {
 		return ledger{}, err
 	}
 	return k.readLedger()
@@ -99,7 +100,7 @@ func (k kit) open() (ledger, error) {
 
 // install adds the parts that are missing, so it also mends and finishes.
 func (k kit) install(c Change) (Change, error) {
-	if k.complete() {
+	if k.requireComplete() == nil {
 		return Change{Outcome: k.name + " is already installed."}, nil
 	}
 	if _, err := k.open(); err != nil {
@@ -160,7 +161,7 @@ func (k kit) undo(added []part, before ledger, was snapshot, do func(Step) error
 
 // remove drops the parts that Leopold added, or all the parts of a whole installation that someone else made.
 func (k kit) remove(c Change) (Change, error) {
-	if k.state() == Absent {
+	if k.status().State == Absent {
 		return Change{Outcome: k.name + " is not installed."}, nil
 	}
 	book, err := k.open()

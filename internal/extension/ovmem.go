@@ -45,13 +45,13 @@ func (o ovmem) kit() kit {
 		name: "the server", server: true, present: o.answers, traces: o.started,
 		add: []Step{o.startStep()}, drop: []Step{o.stopStep()},
 	}
-	return kit{o.host, o.Name(), []part{
+	return kit{o.host, o.Name(), o.tool.version, []part{
 		o.tool.part(vikingProgram), o.configuration(), o.privacy(), server, o.catalogue(source), o.plugin(),
 	}}
 }
 
 func (o ovmem) Status() Status {
-	status := o.kit().status(o.tool.version)
+	status := o.kit().status()
 	if status.State == Stopped {
 		status.Detail = "server stopped"
 	} else if api, err := o.api(); status.State == Ready && err == nil {

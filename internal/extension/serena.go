@@ -54,11 +54,11 @@ func (serena) About() string      { return "symbol-level code tools over MCP" }
 func (serena) Options() []*Option { return nil }
 
 func (s serena) kit() kit {
-	return kit{s.host, s.Name(), []part{s.tool.part("serena"), s.configuration(), s.registration(), s.reminders()}}
+	return kit{s.host, s.Name(), s.tool.version, []part{s.tool.part("serena"), s.configuration(), s.registration(), s.reminders()}}
 }
 
 func (s serena) Status() Status {
-	status := s.kit().status(s.tool.version)
+	status := s.kit().status()
 	if status.State == Absent && s.registeredByHand() {
 		status.Detail = "but Claude Code has a serena server of your own"
 	}

@@ -3,9 +3,26 @@ package harness
 
 import (
 	"path/filepath"
+	"strings"
 
 	"leopold/internal/harness/settings"
+	"leopold/internal/text"
 )
+
+// A Tally counts skills and hooks.
+type Tally struct{ Skills, Hooks int }
+
+// String names only what there is, so it is "" for nothing.
+func (t Tally) String() string {
+	var counts []string
+	if t.Skills > 0 {
+		counts = append(counts, text.Count(t.Skills, "skill"))
+	}
+	if t.Hooks > 0 {
+		counts = append(counts, text.Count(t.Hooks, "hook"))
+	}
+	return strings.Join(counts, " and ")
+}
 
 // A Harness is a config directory as Inspect found it. After Install or Uninstall, inspect it again.
 type Harness struct {

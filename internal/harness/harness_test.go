@@ -138,7 +138,7 @@ func TestTheOriginalsHooksComeBackBesideLaterSettings(t *testing.T) {
 	install(t, dir, false)
 	plant(t, dir, tree{"settings.json": strings.Replace(survey(t, dir)["settings.json"], "{", `{"model": "opus",`, 1)})
 
-	assert.Equal(t, 2, uninstall(t, dir).HooksPutBack)
+	assert.Equal(t, "2 hooks", uninstall(t, dir).PutBack.String())
 	assert.ElementsMatch(t, before, inspect(t, dir).settings.Hooks())
 	assert.Contains(t, survey(t, dir)["settings.json"], "opus")
 }
@@ -200,6 +200,21 @@ func TestHooksNameThePathThatOutlastsAnUpgrade(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, filepath.Join(dir, c.want), got)
 	}
-	_, err := stablePath("/tmp/go-build123/b001/exe/leopold")
-	assert.ErrorContains(t, err, "go install")
+}
+
+func TestOnlyATemporaryBinaryIsRefused(t *testing.T) {
+	for _, self := range []string{"/tmp/go-build123/b001/exe/leopold", "/u/.cache/go-build/3f/3f0a-d/leopold", "/u/.npm/_npx/1/leopold"} {
+		_, err := stablePath(self)
+		require.ErrorContains(t, err, "go install", self)
+	}
+	_, err := stablePath("/u/go-builds/leopold")
+	assert.NoError(t, err)
+}
+
+func TestThePathRemedyWouldMakeTheSkillsWork(t *testing.T) {
+	dir := plant(t, t.TempDir(), tree{"bin/leopold": "a", "bin/leopold-driver": "-> leopold", "aside/leopold": "b", "alone/leopold-driver": "c"})
+	t.Setenv("PATH", filepath.Join(dir, "bin"))
+	assert.Empty(t, PathRemedy(filepath.Join(dir, "bin/leopold-driver")))
+	assert.Contains(t, PathRemedy(filepath.Join(dir, "aside/leopold")), "aside first on your PATH")
+	assert.Contains(t, PathRemedy(filepath.Join(dir, "alone/leopold-driver")), "a link named leopold")
 }

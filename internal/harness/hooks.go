@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,7 +12,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"leopold/internal/harness/settings"
-	"leopold/internal/proc"
 )
 
 // stopTimeout outlasts what the Stop hook may do for one item: checks, reviews, and a wait for a usage limit.
@@ -63,47 +61,4 @@ func (h *Harness) HookBinary() (binary string, complete bool) {
 		}
 	}
 	return "", false
-}
-
-// StablePath returns the name of the running binary that is most likely to outlast an upgrade.
-// Package managers keep a link on PATH and put a version in the path behind it, so a link is preferred.
-func StablePath() (string, error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err != nil {
-		return "", fmt.Errorf("find this binary: %w", err)
-	}
-	return stablePath(self, "leopold", os.Args[0])
-}
-
-func stablePath(self string, names ...string) (string, error) {
-	if strings.Contains(self, "/go-build") || strings.Contains(self, "/_npx/") {
-		return "", errors.New("this binary is a temporary copy made by `go run` or `npx`, and the hooks need one that stays; " +
-			"run `go install ./cmd/leopold` or `npm install --global` first")
-	}
-	// npm upgrades a package in place, whereas some Node version managers put a directory on PATH for one shell only.
-	if strings.Contains(self, "/node_modules/") {
-		return self, nil
-	}
-	for _, name := range names {
-		if path, err := proc.LookPath(name); err == nil && SameFile(path, self) {
-			return path, nil
-		}
-	}
-	return self, nil
-}
-
-// OnPath reports whether the command `leopold`, which the skills use, runs that binary.
-func OnPath(binary string) bool {
-	path, err := proc.LookPath("leopold")
-	return err == nil && SameFile(path, binary)
-}
-
-// SameFile reports whether two paths lead to one file.
-func SameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

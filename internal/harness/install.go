@@ -66,6 +66,9 @@ func (h *Harness) installHooks(binary string) error {
 		return err
 	}
 	if len(h.settings.Remove(h.isOriginal)) > 0 {
+		if err := h.settings.Writable(); err != nil {
+			return err
+		}
 		if err := disk.Replace(h.asideSettings(), h.settings.Loaded(), 0o600); err != nil {
 			return err
 		}

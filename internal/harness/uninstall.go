@@ -13,11 +13,10 @@ import (
 
 // Uninstalled says what Uninstall did.
 type Uninstalled struct {
-	Hooks, Skills int
+	// Removed counts what was Leopold's, and PutBack what Install had set aside.
+	Removed, PutBack Tally
 	// Kept are the edited skills that were left as they are.
 	Kept []Skill
-	// HooksPutBack and SkillsPutBack count what Install had set aside.
-	HooksPutBack, SkillsPutBack int
 }
 
 // Uninstall takes out what Install wrote and puts back what it replaced. An edited skill stays.
@@ -37,7 +36,7 @@ func (h *Harness) Uninstall() (Uninstalled, error) {
 			if err := skill.remove(); err != nil {
 				return done, err
 			}
-			done.Skills++
+			done.Removed.Skills++
 		}
 	}
 	if err := h.putSkillsBack(&done); err != nil {
@@ -47,7 +46,7 @@ func (h *Harness) Uninstall() (Uninstalled, error) {
 }
 
 func (h *Harness) uninstallHooks(done *Uninstalled) error {
-	done.Hooks = len(h.settings.Remove(h.owns))
+	done.Removed.Hooks = len(h.settings.Remove(h.owns))
 	before, err := os.ReadFile(h.asideSettings())
 	if errors.Is(err, fs.ErrNotExist) {
 		return h.settings.Save()
@@ -62,7 +61,7 @@ func (h *Harness) uninstallHooks(done *Uninstalled) error {
 	if err := h.settings.Save(); err != nil {
 		return err
 	}
-	done.HooksPutBack = len(hooks)
+	done.PutBack.Hooks = len(hooks)
 	return disk.Remove(h.asideSettings())
 }
 
@@ -77,7 +76,7 @@ func (h *Harness) putSkillsBack(done *Uninstalled) error {
 		if err := move(filepath.Join(h.asideSkills(), entry.Name()), home); err != nil {
 			return fmt.Errorf("put the skill %s back: %w", entry.Name(), err)
 		}
-		done.SkillsPutBack++
+		done.PutBack.Skills++
 	}
 	return nil
 }

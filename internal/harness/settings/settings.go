@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/tailscale/hujson"
 
@@ -19,6 +20,9 @@ import (
 )
 
 const byteOrderMark = "\uFEFF"
+
+// ErrReadOnly means that settings.json may not be written, and was not.
+var ErrReadOnly = errors.New("settings.json is read-only")
 
 // A File is settings.json in memory. Nothing is written until Save.
 type File struct {
@@ -72,18 +76,25 @@ func (f *File) parse() error {
 	at := func(offset int, problem string) error {
 		return fmt.Errorf("%s:%d: %s", f.Path, 1+bytes.Count(source[:offset], []byte("\n")), problem)
 	}
-	// hujson alone would let comments and trailing commas through, which Claude Code does not.
-	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(source, new(json.RawMessage))); ok {
-		return at(int(syntax.Offset), "not valid JSON: "+syntax.Error())
+	if bytes.IndexByte(source, 0) >= 0 {
+		return at(0, "not saved as UTF-8")
 	}
 	var err error
-	if f.tree, err = hujson.Parse(source); err != nil {
+	f.tree, err = hujson.Parse(source)
+	// hujson alone would let comments and trailing commas through, which Claude Code does not.
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(source, new(json.RawMessage))); ok {
+		if err == nil {
+			return at(int(syntax.Offset), "not valid JSON, which has no comments and no comma before a closing bracket")
+		}
+		return at(int(syntax.Offset), "not valid JSON: "+syntax.Error())
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)
 	}
 	if f.root() == nil {
 		return at(f.tree.StartOffset, "the settings must be a JSON object")
 	}
-	f.layout = layoutOf(f.root())
+	f.layout = layoutOf(source, f.root())
 	if hooks := member(&f.tree, hooksKey); hooks != nil && !holds(hooks, '{') {
 		return at(hooks.StartOffset, `"hooks" must be an object`)
 	}
@@ -100,6 +111,22 @@ func (f *File) root() *hujson.Object { return object(&f.tree) }
 // Changed reports whether Save has anything to write.
 func (f *File) Changed() bool { return f.changed }
 
+// Writable returns ErrReadOnly, with the file and the remedy, if the person or their dotfile manager has protected it.
+// Replacing a file by renaming another would otherwise get round its mode.
+func (f *File) Writable() error {
+	const mayWrite = 2 // W_OK
+	target, err := filepath.EvalSymlinks(f.Path)
+	if err != nil {
+		target = f.Path
+	}
+	for _, path := range []string{target, filepath.Dir(target)} {
+		if err := syscall.Access(path, mayWrite); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+			return fmt.Errorf("%w: make %s writable and try again", ErrReadOnly, path)
+		}
+	}
+	return nil
+}
+
 // Save writes the edits, atomically and through a symlink. Load again before editing further.
 // If someone else has written the file since Load, it fails and leaves their version.
 func (f *File) Save() error {
@@ -108,6 +135,9 @@ func (f *File) Save() error {
 	}
 	if now, err := read(f.Path); err != nil || !bytes.Equal(now, f.loaded) {
 		return errors.Join(fmt.Errorf("%s changed meanwhile and is left as it is; try again", f.Path), err)
+	}
+	if err := f.Writable(); err != nil {
+		return err
 	}
 	data := f.content()
 	var err error

@@ -144,7 +144,8 @@ func TestALinkAndItsTargetsModeStay(t *testing.T) {
 func TestUnreadableSettingsAreNamedWithTheirLine(t *testing.T) {
 	for content, want := range map[string]string{
 		"{\n\"model\": \"op":             "settings.json:2: not valid JSON",
-		"{\n\n// mine\n}":                "settings.json:3: not valid JSON",
+		"{\n\n// mine\n}":                "settings.json:3: not valid JSON, which has no comments",
+		"\xff\xfe{\x00}\x00":             "settings.json:1: not saved as UTF-8",
 		"{\"a\": 1,\n}":                  "settings.json:2: not valid JSON",
 		"[]":                             "settings.json:1: the settings must be a JSON object",
 		"{\n\"hooks\": []}":              `settings.json:2: "hooks" must be an object`,
@@ -164,4 +165,27 @@ func TestAnotherWritersChangeIsNotOverwritten(t *testing.T) {
 
 	require.ErrorContains(t, f.Save(), "changed meanwhile")
 	assert.JSONEq(t, `{"model":"haiku"}`, files(t, dir)["settings.json"])
+}
+
+func TestAnEmptyObjectKeepsItsLineEnds(t *testing.T) {
+	dir := dirWith(t, "{}\r\n")
+	edit(t, dir, one.install)
+	assert.NotRegexp(t, `[^\r]\n`, files(t, dir)["settings.json"])
+}
+
+func TestProtectedSettingsAreLeftAlone(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("no mode protects a file from root")
+	}
+	for _, protected := range []string{"settings.json", "."} {
+		dir := dirWith(t, "{}")
+		require.NoError(t, os.Chmod(filepath.Join(dir, protected), 0o500))
+		t.Cleanup(func() { assert.NoError(t, os.Chmod(dir, 0o700)) })
+		f, err := settings.Load(dir)
+		require.NoError(t, err)
+		one.install(f)
+
+		require.ErrorIs(t, f.Save(), settings.ErrReadOnly)
+		assert.Equal(t, map[string]string{"settings.json": "{}"}, files(t, dir))
+	}
 }

@@ -100,20 +100,21 @@ func dropMember(parent, value *hujson.Value) {
 // A layout is how a file breaks and indents its lines. The zero layout is all on one line.
 type layout struct{ newline, indent string }
 
-func layoutOf(root *hujson.Object) layout {
+func layoutOf(source []byte, root *hujson.Object) layout {
+	l := layout{newline: "\n", indent: "  "}
+	if bytes.Contains(source, []byte("\r\n")) {
+		l.newline = "\r\n"
+	}
 	if len(root.Members) == 0 {
-		return layout{"\n", "  "}
+		return l
 	}
 	lead := string(root.Members[0].Name.BeforeExtra)
 	end := strings.LastIndexByte(lead, '\n')
-	switch {
-	case end < 0:
+	if end < 0 {
 		return layout{}
-	case strings.HasSuffix(lead[:end], "\r"):
-		return layout{"\r\n", lead[end+1:]}
-	default:
-		return layout{"\n", lead[end+1:]}
 	}
+	l.indent = lead[end+1:]
+	return l
 }
 
 // lead is the space before something at that depth.
