@@ -37,6 +37,9 @@ type Options struct {
 	UseAPIKey bool
 }
 
+// DemoKey stands in for an API key where the model is scripted, so that nobody is told that their own key pays.
+const DemoKey = "leopold-demo"
+
 // Billing says who pays for model calls.
 type Billing struct {
 	// Description completes the sentence "This run uses ...".
@@ -104,6 +107,9 @@ func parseVersion(word string) ([]int, bool) {
 func (c *Client) chooseBilling(ctx context.Context, useKey bool) error {
 	hasKey := lookup(c.env, apiKeyVariable) != ""
 	byKey := Billing{Description: "the API key in " + apiKeyVariable}
+	if lookup(c.env, apiKeyVariable) == DemoKey {
+		byKey.Description = "a scripted model, with no login and no cost"
+	}
 	if useKey {
 		if !hasKey {
 			return errors.New("--api-key was given, but " + apiKeyVariable + " is not set")

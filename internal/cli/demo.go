@@ -1,10 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,8 +18,9 @@ import (
 	"leopold/internal/shell"
 )
 
-const demoOpening = `This is a whole run on a sample project. The model is scripted, so it needs no login and costs nothing:
-the API key and the dollars are make-believe. Leopold, Claude Code, git and the tests are real.
+const demoOpening = `This is a whole run on a sample project. The model is scripted, so it needs no
+login and the dollars are make-believe. Leopold, Claude Code, git and the tests
+are real.
 
 Watch for:
 
@@ -31,11 +35,15 @@ const demoClosing = `
 That model was scripted. The work is real, and stays here until you delete it:
 
   cd %s
-  sh tally month     # try it
-  leopold report     # what happened, and why
-  leopold diff 1     # one item's change
+  sh tally month  # try it
+  %s report  # what happened, and why
+  %[2]s diff 1  # one item's change
 
 For a project of your own, start with ` + "`leopold init`.\n"
+
+// demoCutShort takes back the run's own advice, which would go on with the person's login.
+const demoCutShort = "\nThe scripted model ends with this demo, so do not continue that run. To see it\n" +
+	"all, start again with `leopold demo`. You can delete %s\n"
 
 func newDemoCmd() *cobra.Command {
 	var watch bool
@@ -62,7 +70,7 @@ and a scripted model. It needs no login, costs nothing, and leaves your home and
 func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
 	pace := 200 * time.Millisecond
 	if watch {
-		pace = 1500 * time.Millisecond
+		pace = 2500 * time.Millisecond
 	}
 	stage, err := demo.Set(ctx, pace)
 	if err != nil {
@@ -70,20 +78,34 @@ func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
 	}
 	defer stage.Strike()
 	fmt.Fprint(stdout, demoOpening)
-	run := func(flags ...string) error {
-		err := stage.Run(ctx, stdout, stderr, flags...)
-		if code, ran := proc.ExitCode(err); ran {
-			return exitWith(code) // The run has said what went wrong.
-		}
-		if err == nil {
-			fmt.Fprintf(stdout, demoClosing, shell.Quote(stage.Project.Root))
-		}
-		return err
+	if watch {
+		return watchDemo(ctx, stage, stdout, stderr)
 	}
-	if !watch {
-		return run()
-	}
+	return runDemo(ctx, stage, stdout, stderr)
+}
 
+func runDemo(ctx context.Context, stage *demo.Stage, stdout, stderr io.Writer, flags ...string) error {
+	err := stage.Run(ctx, stdout, stderr, flags...)
+	if err == nil {
+		fmt.Fprintf(stdout, demoClosing, shell.Quote(stage.Project.Root), ownCommand())
+		return nil
+	}
+	fmt.Fprintf(stdout, demoCutShort, filepath.Dir(stage.Project.Root))
+	if code, ran := proc.ExitCode(err); ran {
+		return exitWith(code) // The run has said what went wrong.
+	}
+	return err
+}
+
+// ownCommand is how to call this program from another directory. One that was started by its path may not be on PATH.
+func ownCommand() string {
+	if path, err := filepath.Abs(os.Args[0]); err == nil && filepath.Base(os.Args[0]) != os.Args[0] {
+		return shell.Quote(path)
+	}
+	return "leopold"
+}
+
+func watchDemo(ctx context.Context, stage *demo.Stage, stdout, stderr io.Writer) error {
 	board, err := dashboard.Listen(stage.Project, dashboard.DefaultPort)
 	if errors.Is(err, dashboard.ErrPortInUse) {
 		board, err = dashboard.Listen(stage.Project, 0)
@@ -100,9 +122,9 @@ func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
 	case <-time.After(timeToOpen):
 	case <-ctx.Done():
 	}
-	if err := run("--parallel", "2"); err != nil {
-		return err
+	err = runDemo(ctx, stage, stdout, stderr, "--parallel", "2")
+	if ctx.Err() == nil { // Also after the page's Stop button, so that it can show what that did.
+		fmt.Fprintf(stdout, "\nThe dashboard stays up at %s until you press Ctrl-C.\n", board.URL())
 	}
-	fmt.Fprintf(stdout, "\nThe dashboard stays up at %s until you press Ctrl-C.\n", board.URL())
-	return <-served
+	return cmp.Or(<-served, err)
 }

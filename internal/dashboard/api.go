@@ -11,7 +11,7 @@ import (
 	"leopold/internal/feed"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
-	"leopold/internal/report"
+	"leopold/internal/text"
 )
 
 var errNoSuchItem = errors.New("that item is no longer in the plan")
@@ -23,7 +23,7 @@ func answering[T any](read func(*http.Request) (T, error)) http.Handler {
 		case errors.Is(err, errNoSuchItem):
 			http.Error(w, err.Error(), http.StatusNotFound)
 		case err != nil:
-			http.Error(w, report.Plain(err.Error()), http.StatusInternalServerError)
+			http.Error(w, text.Safe(err.Error()), http.StatusInternalServerError)
 		default:
 			w.Header().Set("Content-Type", "application/json")
 			_ = json.NewEncoder(w).Encode(value) // The page has gone.
@@ -80,7 +80,7 @@ func (d *Dashboard) acting(act func(message) error) http.Handler {
 			}
 		}
 		if err := act(m); err != nil {
-			http.Error(w, report.Plain(err.Error()), http.StatusConflict)
+			http.Error(w, text.Safe(err.Error()), http.StatusConflict)
 			return
 		}
 		d.hub.refresh()

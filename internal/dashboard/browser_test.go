@@ -36,14 +36,15 @@ func openBrowser(t testing.TB) *browser {
 	return &browser{t, ctx}
 }
 
-// findChromium skips the test on a machine with no browser, as `make test` then says. .ci/run installs one.
+// findChromium skips the test on a machine with no browser, as `make test` then says. In CI that is a failure.
 func findChromium(t testing.TB) string {
 	t.Helper()
 	path, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	if os.Getenv("CHROMIUM") == "" && err != nil {
-		t.Skip("put chromium on PATH, or name Chromium or Chrome in CHROMIUM")
+	const remedy = "put chromium on PATH, or name Chromium or Chrome in CHROMIUM"
+	if err != nil && os.Getenv("CHROMIUM") == "" && os.Getenv("CI") == "" {
+		t.Skip(remedy)
 	}
-	require.NoError(t, err)
+	require.NoError(t, err, remedy)
 	return path
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"leopold/internal/journal"
 	"leopold/internal/plan"
-	"leopold/internal/report"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
@@ -23,12 +22,12 @@ func (d *Dashboard) item(r *http.Request) (details, error) {
 	if err != nil {
 		return details{}, err
 	}
-	found := details{Text: text.Clip(report.Plain(it.Text), 16<<10)}
+	found := details{Text: text.Clip(text.Safe(it.Text), 16<<10)}
 	for _, scenario := range it.Scenarios {
-		found.Scenarios = append(found.Scenarios, report.Plain(scenario))
+		found.Scenarios = append(found.Scenarios, text.Safe(scenario))
 	}
 	if found.Finished, err = d.finished(it); found.Finished != nil {
-		found.Finished.Summary = text.Plain(found.Finished.Summary)
+		found.Finished.Summary = text.Safe(found.Finished.Summary)
 	}
 	return found, err
 }
@@ -67,7 +66,7 @@ func (d *Dashboard) diff(r *http.Request) (change, error) {
 		return change{}, err
 	}
 	diff, err := repo.Diff(r.Context(), from, to, limit)
-	found := change{Files: len(diff.Files), Patch: report.Plain(diff.Patch), Cut: diff.Cut}
+	found := change{Files: len(diff.Files), Patch: text.Safe(diff.Patch), Cut: diff.Cut}
 	for _, file := range diff.Files {
 		found.Added, found.Removed = found.Added+file.Added, found.Removed+file.Removed
 	}

@@ -98,7 +98,7 @@ func (m *model) readPlan(u *update) {
 	items := make([]item, len(m.overview.Plan.Standings))
 	for i, standing := range m.overview.Plan.Standings {
 		it := standing.Item
-		items[i] = item{ID: it.ID, Number: it.Number, Title: text.Line(report.Plain(it.Title), 200), Kind: it.Kind, State: standing.State, After: it.After}
+		items[i] = item{ID: it.ID, Number: it.Number, Title: text.Line(text.Safe(it.Title), 200), Kind: it.Kind, State: standing.State, After: it.After}
 		for _, route := range it.Routes {
 			items[i].Routes = append(items[i].Routes, route.Target)
 		}
@@ -126,9 +126,10 @@ func (m *model) readDecisions(since time.Time) {
 
 func (m *model) currentStatus(failure error) *status {
 	o, h := m.overview, m.history
+	o.Inbox = journal.Inbox(m.project)
 	s := &status{
 		Status:      o.Status(h.actions),
-		Project:     report.Plain(filepath.Base(m.project.Root)),
+		Project:     text.Safe(filepath.Base(m.project.Root)),
 		Verdict:     o.Verdict(),
 		Working:     o.Working(),
 		SecondsLeft: o.SecondsLeft(h.tally),
@@ -137,15 +138,13 @@ func (m *model) currentStatus(failure error) *status {
 		Open:        h.open(),
 		Stopping:    o.Live() && journal.StopRequested(m.project),
 	}
-	for _, note := range journal.Inbox(m.project) {
+	for _, note := range o.Inbox {
 		if note.Answers == "" {
 			s.Steering++
-		} else {
-			s.Answered = append(s.Answered, note.Answers)
 		}
 	}
 	if failure != nil {
-		s.Failure = report.Plain(failure.Error())
+		s.Failure = text.Safe(failure.Error())
 	}
 	return s
 }

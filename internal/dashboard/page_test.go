@@ -94,7 +94,7 @@ worker b.txt
 func TestMarkupStaysText(t *testing.T) {
 	const markup = `<img class=injected src=x onerror=alert(1)><b class=injected>bold</b>`
 	run := journaltest.New(t, "- [ ] Add "+markup+"\n- [ ] Ask `"+markup+"`\n")
-	run.Record(event{Name: journal.RunStart}, event{Name: journal.Check, Index: 1, Command: markup, Text: markup},
+	run.Record(event{Name: journal.RunStart}, event{Name: journal.Check, Outcome: journal.Red, Index: 1, Command: markup, Text: markup},
 		event{Name: journal.Cost, Index: 1, Role: markup, USD: 1}, event{Name: journal.Activity, Index: 2, Tool: markup})
 	run.Finish(journal.Finished{Number: 1, Summary: markup, Notes: []journal.Finding{{File: markup, Issue: markup}}})
 	run.Save(journal.State{Public: journaltest.Live(), Items: run.Begun(journal.Progress{Number: 2, Question: markup})})
@@ -167,4 +167,19 @@ func TestNoTwoNodesOfTheGraphOverlap(t *testing.T) {
 		assert.Zero(t, evaluate[int](page, `[...document.querySelectorAll("#plan .item")].map((e) => e.getBoundingClientRect())
 			.filter((a, i, all) => all.some((b, j) => i !== j && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length`), shape)
 	}
+}
+
+func TestThePageShowsWhatItCanOfTheOriginalLeopoldsFiles(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	token := "ghp_" + strings.Repeat("a1", 18)
+	run.Write(project.State, `{"active": true, "iteration": 2}`)
+	run.Write(project.Decisions, "## D1 — Use "+token+"\nDecision: Yes.\n")
+	run.Write(project.Events, `{"ts":"2026-01-01T00:00:00Z","event":"guard_block","command":"git push `+token+`"}
+{"ts":12,"event":"turn_start"}
+{"ts":"2026-01-01T00:00:00Z","event":"cos`)
+	page := openBrowser(t)
+	page.visit(serve(t, run.Project, 0).url)
+	page.see("h1", "unreadable")
+	page.see("#feed", "Denied: git push [masked]")
+	page.see("#decisions", "Use [masked]")
 }

@@ -39,11 +39,10 @@ type status struct {
 	// Zero is the moment that the timeline counts from, moved on by each pause. Open are the spans that still grow.
 	Zero time.Time `json:"zero"`
 	Open []span    `json:"open"`
-	// Stopping, Answered and Steering are what the person has said and the run has not taken yet.
-	Stopping bool      `json:"stopping"`
-	Answered []plan.ID `json:"answered"`
-	Steering int       `json:"steering"`
-	Failure  string    `json:"failure,omitempty"`
+	// Stopping and Steering are what the person has said and the run has not taken yet.
+	Stopping bool   `json:"stopping"`
+	Steering int    `json:"steering"`
+	Failure  string `json:"failure,omitempty"`
 }
 
 type item struct {

@@ -58,7 +58,7 @@ func Set(ctx context.Context, pace time.Duration) (*Stage, error) {
 }
 
 func (s *Stage) furnish(ctx context.Context, root string) error {
-	s.env = s.model.Env(s.home, os.Getenv("PATH"))
+	s.env = append(s.model.Env(s.home, os.Getenv("PATH")), "ANTHROPIC_API_KEY="+claude.DemoKey)
 	// What says how to draw comes along. The person's login, settings and webhook do not.
 	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", "LEOPOLD_CLAUDE"} {
 		if value, ok := os.LookupEnv(name); ok {

@@ -2,6 +2,7 @@
 package feed
 
 import (
+	"slices"
 	"strings"
 
 	"leopold/internal/journal"
@@ -71,7 +72,7 @@ const (
 	Essential
 )
 
-// An Entry is an event in words. It holds no control codes.
+// An Entry is an event in words. It holds no control codes and no credentials.
 type Entry struct {
 	Tone   Tone   `json:"tone"`
 	Topic  Topic  `json:"topic"`
@@ -89,9 +90,9 @@ func Describe(e journal.Event) Entry {
 	if !told {
 		return Entry{}
 	}
-	entry := word(e)
+	entry := word(safe(e))
 	entry.Topic = topic
-	entry.Detail = strings.Trim(text.Plain(entry.Detail), "\n")
+	entry.Detail = strings.Trim(entry.Detail, "\n")
 	if entry.Weight == Essential {
 		entry.Headline = text.Line(entry.Headline, len(entry.Headline))
 	} else {
@@ -100,10 +101,34 @@ func Describe(e journal.Event) Entry {
 	return entry
 }
 
+// safe cleans an event before any of it is cut, which could leave half a credential. Not every line was masked when written.
+func safe(e journal.Event) journal.Event {
+	e.Files, e.Findings = slices.Clone(e.Files), slices.Clone(e.Findings)
+	fields := []*string{(*string)(&e.Name), (*string)(&e.Outcome), (*string)(&e.Reason), &e.Item, &e.Title, &e.Text, &e.Effort, &e.Tool, &e.Command, &e.Lens}
+	for i := range e.Files {
+		fields = append(fields, &e.Files[i])
+	}
+	for i := range e.Findings {
+		fields = append(fields, &e.Findings[i].File, &e.Findings[i].Issue)
+	}
+	for _, field := range fields {
+		if *field != "" {
+			*field = text.Safe(*field)
+		}
+	}
+	return e
+}
+
 // saying ends the headline with the first line of body. The rest is the detail, or all of it if that line will be cut.
+// A line that ends in a colon says nothing alone, so it takes the next one along.
 func (e Entry) saying(body string) Entry {
 	body = strings.TrimSpace(body)
 	first, rest, _ := strings.Cut(body, "\n")
+	for strings.HasSuffix(strings.TrimSpace(first), ":") && rest != "" && len(first) < headlineWidth {
+		var next string
+		next, rest, _ = strings.Cut(strings.TrimSpace(rest), "\n")
+		first += " " + next
+	}
 	if e.Headline != "" && first != "" {
 		e.Headline += ": "
 	}

@@ -28,10 +28,11 @@ func (l Log) Print(ctx context.Context, out io.Writer) (int, error) {
 	w := &logWriter{out: bufio.NewWriter(out), printer: NewPrinter(out), item: l.Item}
 	reader := journal.NewReader(l.Project)
 	for began, wasLive := time.Now(), false; ; {
-		state, _ := journal.ReadState(l.Project) // A state that cannot be read is not live.
-		ended := state != nil && !state.Live() && (wasLive || time.Since(began) > grace)
+		state, unreadable := journal.ReadState(l.Project)
+		hasRun := state != nil || unreadable != nil
+		ended := hasRun && !state.Live() && (wasLive || time.Since(began) > grace)
 		wasLive = wasLive || state.Live()
-		if ended {
+		if ended && l.Follow {
 			time.Sleep(2 * interval) // The stop event follows the state that says so.
 		}
 		if reader.Stale() {

@@ -92,12 +92,17 @@ func (t Tone) Mark() string {
 }
 
 // Format returns the lines of an event that Describe has put into words: time, item, mark and text.
+// On a narrow terminal the time gives way to the text.
 func (p Printer) Format(e journal.Event, entry Entry) string {
 	number := ""
 	if e.Index > 0 {
 		number = fmt.Sprintf("#%d", e.Index)
 	}
-	margin := fmt.Sprintf("%s %-4s", e.Time.Local().Format(time.TimeOnly), number)
+	margin := fmt.Sprintf("%-4s", number)
+	const roomy = 60
+	if p.Width == 0 || p.Width >= roomy {
+		margin = either(e.Time.IsZero(), "--:--:--", e.Time.Local().Format(time.TimeOnly)) + " " + margin
+	}
 	// Only the first line of an entry starts at the edge, so no text can pass for an entry of its own.
 	indent := "\n" + strings.Repeat(" ", len(margin)+3)
 

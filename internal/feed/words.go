@@ -3,8 +3,8 @@ package feed
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"leopold/internal/journal"
 	"leopold/internal/text"
@@ -14,14 +14,36 @@ func say(tone Tone, weight Weight, headline string) Entry {
 	return Entry{Tone: tone, Weight: weight, Headline: headline}
 }
 
+// byName tells an event without claiming to know how it turned out.
+func byName(e journal.Event) Entry {
+	return say(Faint, Routine, string(e.Name)).saying(cmp.Or(e.Text, e.Command, e.Item))
+}
+
+// foreign reports whether e has one of our names but not the field that gives it meaning, as the original Leopold's lines do.
+func foreign(e journal.Event) bool {
+	switch e.Name {
+	case journal.Check, journal.Review, journal.WorkerTurn, journal.Verdict, journal.Hypothesis, journal.Merge:
+		return e.Outcome == ""
+	case journal.Decision:
+		return e.Number == 0
+	case journal.Waiting:
+		return e.Until.IsZero()
+	default:
+		return false
+	}
+}
+
 func word(e journal.Event) Entry {
+	if foreign(e) {
+		return byName(e)
+	}
 	switch e.Name {
 	case journal.RunStart:
 		return say(Opening, Essential, either(e.Outcome == journal.Resumed, "Run continued", "Run started")).with(e.Text)
 	case journal.Planned:
 		return say(Choice, Notable, "Order of work").saying(e.Text)
 	case journal.Waiting:
-		return say(Caution, Essential, "Waiting until "+Clock(e.Until, e.Time)).saying(e.Text)
+		return say(Caution, Essential, waitHeadline(e.Until, e.Time)+either(e.Text != "", ", held up by "+e.Text, ""))
 	case journal.Warning:
 		return say(Caution, Essential, "Warning").saying(e.Text)
 	case journal.Notify:
@@ -48,7 +70,7 @@ func wordItem(e journal.Event) Entry {
 	case journal.ItemStart:
 		return itemStart(e)
 	case journal.ItemDone:
-		return say(Good, Notable, "Done: "+text.Line(e.Item, 120)+aside(files(len(e.Files)), dollars(e.USD), seconds(e.Seconds))).with(e.Text)
+		return say(Good, Notable, "Done: "+text.Line(e.Item, 120)+aside(files(e), dollars(e.USD), seconds(e.Seconds))).with(e.Text)
 	case journal.ItemIncomplete:
 		return incomplete(e)
 	case journal.ItemLeft:
@@ -74,7 +96,7 @@ func wordExchange(e journal.Event) Entry {
 	case journal.Activity:
 		return say(Faint, Routine, cmp.Or(e.Tool, "Says")).saying(e.Text)
 	case journal.Instruction:
-		return say(Faint, Routine, "To the worker").saying(e.Text)
+		return say(Faint, Routine, "To the worker").saying(unfenced(e.Text))
 	case journal.WorkerTurn:
 		if e.Outcome == journal.Missing {
 			return say(Caution, Notable, "Worker gave no status").saying(e.Text)
@@ -91,8 +113,15 @@ func wordExchange(e journal.Event) Entry {
 	case journal.Steer:
 		return say(Choice, Notable, "You steered").saying(e.Text)
 	default:
-		return say(Faint, Routine, string(e.Name)).saying(cmp.Or(e.Text, e.Item))
+		return byName(e)
 	}
+}
+
+// unfenced drops the lines that mark a prompt's quoted text as data, which are there for the model.
+func unfenced(prompt string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(prompt, "\n"), func(line string) bool {
+		return line == "</data>" || strings.HasPrefix(line, `<data from="`)
+	}), "\n")
 }
 
 // StopTone is the tone of a reason to stop.
@@ -201,60 +230,4 @@ func theory(e journal.Event, holds, refuted, otherwise string) Entry {
 	default:
 		return say(Neutral, Notable, otherwise+aside(e.Lens)).saying(e.Text)
 	}
-}
-
-// Clock shows a moment in local time, with its day if that is not the day of now.
-func Clock(moment, now time.Time) string {
-	moment = moment.Local()
-	if moment.Format(time.DateOnly) == now.Local().Format(time.DateOnly) {
-		return moment.Format("15:04")
-	}
-	return moment.Format("Mon 2 Jan 15:04")
-}
-
-// aside puts the parts that are not empty in parentheses.
-func aside(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part != "" {
-			kept = append(kept, part)
-		}
-	}
-	if len(kept) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(kept, ", ") + ")"
-}
-
-// listedFiles is how many changed files an event names.
-const listedFiles = 50
-
-func files(n int) string {
-	if n >= listedFiles {
-		return fmt.Sprintf("%d+ files", n)
-	}
-	return either(n > 0, text.Count(n, "file"), "no files changed")
-}
-
-func dollars(usd float64) string { return either(usd > 0, text.Dollars(usd), "") }
-
-func seconds(s float64) string { return either(s > 0, Seconds(s), "") }
-
-// Seconds shows a length of time that the journal holds as a number.
-func Seconds(s float64) string { return text.Duration(time.Duration(s * float64(time.Second))) }
-
-// Spend shows dollars against their budget, if there is one, and marks those that a subscription does not really pay.
-func Spend(usd, budget float64, estimated bool) string {
-	spend := text.Dollars(usd)
-	if budget > 0 {
-		spend += " of " + text.Dollars(budget)
-	}
-	return spend + either(estimated, " (estimate)", "")
-}
-
-func either[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
-	}
-	return no
 }

@@ -56,7 +56,7 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 			b.running[e.ID] = &row{began: e.Time}
 		}
 		r := b.running[e.ID]
-		r.number, r.title, r.phase, r.action = e.Index, text.Line(e.Item, 200), cmp.Or(e.Phase, journal.Preparing), ""
+		r.number, r.title, r.phase, r.action = e.Index, text.Line(text.Safe(e.Item), 200), cmp.Or(e.Phase, journal.Preparing), ""
 		b.baseline = false
 	case journal.Activity:
 		if r := b.running[e.ID]; r != nil {
@@ -117,15 +117,24 @@ func (b *board) rows(p feed.Printer, width, height int, now time.Time) []string 
 	rows := b.itemRows(p, height-2, now)
 	if wait := b.overview.State.Wait; wait != nil && height > 1 {
 		left := text.Duration(max(wait.Until.Sub(now).Round(time.Second), 0))
-		rows = append(rows, p.Paint(feed.Caution, "! Continues in "+left+": "+text.Line(wait.Why, width)))
+		rows = append(rows, p.Paint(feed.Caution, "! Continues in "+left+", held up by "+text.Line(text.Safe(wait.Why), width)))
 	} else if b.baseline && height > 1 {
 		rows = append(rows, p.Paint(feed.Choice, spinner(now))+" Getting ready")
 	}
-	rows = append(rows, p.Bar(feed.Good, float64(b.total-len(b.open))/float64(max(b.total, 1)), min(width/4, 24))+" "+b.totals(now))
+	rows = append(rows, b.progress(p, width, now))
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width, "…")
 	}
 	return rows
+}
+
+// progress is the totals, after a bar if they leave room for one.
+func (b *board) progress(p feed.Printer, width int, now time.Time) string {
+	totals, columns := b.totals(now), min(width/4, 24)
+	if columns+1+ansi.StringWidth(totals) > width {
+		return totals
+	}
+	return p.Bar(feed.Good, float64(b.total-len(b.open))/float64(max(b.total, 1)), columns) + " " + totals
 }
 
 // itemRows gives each item two lines, or one where they would not fit.

@@ -57,10 +57,15 @@ func openPrompt(in, out *os.File, label string) *prompt {
 	context.AfterFunc(p.open, p.restore)
 	p.takeKeys()
 	p.editor = term.NewTerminal(p, label)
-	width, height, _ := term.GetSize(int(out.Fd()))
-	_ = p.editor.SetSize(cmp.Or(width, 80), cmp.Or(height, 24)) // Nothing is on the line yet, so nothing is written.
+	p.fit()
 	go p.readLine()
 	return p
+}
+
+// fit tells the editor the terminal's size, which it needs to move the cursor in a line that wraps.
+func (p *prompt) fit() {
+	width, height, _ := term.GetSize(int(p.out.Fd()))
+	_ = p.editor.SetSize(cmp.Or(width, 80), cmp.Or(height, 24)) // As in screen.write.
 }
 
 // endingSignals leaves out what nohup has ignored, which listening would undo.
@@ -121,6 +126,7 @@ func (p *prompt) Read(keys []byte) (int, error) {
 			time.Sleep(interval)
 			continue
 		}
+		p.fit()
 		if p.takeKeys() {
 			p.print("") // This draws the prompt again.
 		}

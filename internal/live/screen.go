@@ -47,7 +47,7 @@ func (s *screen) show(e journal.Event) {
 	s.questions.observe(e)
 	switch {
 	case e.Name == journal.Stop:
-		s.close()
+		s.takeDown()
 		s.draw(s.summary(entry))
 	case entry.Weight == feed.Silent, entry.Weight == feed.Routine && s.redraws:
 	case e.Name == journal.Notify:
@@ -97,13 +97,15 @@ func (s *screen) summary(stop feed.Entry) string {
 
 // draw prints lines, and the board below them if it has changed.
 func (s *screen) draw(lines string) {
+	width, height, _ := term.GetSize(int(s.out.Fd())) // A pipe has no size.
+	if s.redraws {
+		s.printer.Width = width
+	}
 	if s.questions.print(lines) {
 		return
 	}
 	board := ""
 	if s.redraws && inForeground(s.out) {
-		width, height, _ := term.GetSize(int(s.out.Fd()))
-		s.printer.Width = width
 		if rows := s.board.rows(s.printer, cmp.Or(width, 80)-1, cmp.Or(height, 24)-2, time.Now()); len(rows) > 0 {
 			board = "\n" + strings.Join(rows, "\n") + "\r" + ansi.CursorUp(len(rows))
 		}
@@ -130,8 +132,17 @@ func (s *screen) write(data string) {
 	}
 }
 
-// close takes down the prompt and the board for good. Lines are still printed.
+// close takes down the prompt and the board. A run that has not stopped by now was cut short, as by a second Ctrl-C.
 func (s *screen) close() {
+	cutShort := !s.board.hidden
+	s.takeDown()
+	if cutShort {
+		s.draw("\n" + s.printer.Block(feed.Caution, feed.Caution.Mark()+" Cut short", 0) +
+			s.printer.Block(feed.Neutral, "Finished items are safe. "+journal.Interrupted.Next(), 2))
+	}
+}
+
+func (s *screen) takeDown() {
 	s.questions.end()
 	s.board.hidden = true
 	s.write(s.erase())

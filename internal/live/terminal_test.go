@@ -114,3 +114,21 @@ func TestASignalGivesTheTerminalBackBeforeTheRunHasStopped(t *testing.T) {
 	require.NoError(t, syscall.Kill(os.Getpid(), syscall.SIGINT))
 	assert.Eventually(t, func() bool { return *s.before == *s.mode() }, time.Minute, 5*time.Millisecond)
 }
+
+func TestARunThatIsCutShortSaysHowToGoOn(t *testing.T) {
+	s := openTerminal(t)
+	s.view.Close()
+	s.await(t, "Continue with `leopold run`.")
+}
+
+func TestThePromptFollowsAResize(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	s := openTerminal(t)
+	s.show(event{Name: journal.Question, Index: 1, Text: "Tabs?"})
+	s.await(t, "Your answer for item 1")
+	require.NoError(t, pty.Setsize(s.tty, &pty.Winsize{Rows: 24, Cols: 30}))
+	s.press("#")
+	s.await(t, "› #")
+	s.press("bcdefgh")
+	s.await(t, "\r\nfgh") // The label and five characters fill the line.
+}

@@ -89,8 +89,9 @@ func (v *View) serve(s *screen) {
 		case answer := <-s.questions.answers():
 			s.answer(answer)
 		case <-v.closing:
-			s.close()
+			s.questions.end()
 			v.drain(s)
+			s.close()
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/project"
 	"leopold/internal/role"
+	"leopold/internal/text"
 )
 
 // A Risk says why a decision deserves a second look. A greater one deserves it more.
@@ -44,7 +45,7 @@ func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
 			continue
 		}
 		for _, field := range []*string{&d.Title, &d.Fork, &d.Class, &d.Charter, &d.Decision, &d.Why, &d.Reversal} {
-			*field = Plain(*field)
+			*field = text.Safe(*field)
 		}
 		decisions = append(decisions, Decision{d, riskOf(d)})
 	}

@@ -86,7 +86,11 @@ func (t *Tally) costliest(n int) []ItemTally {
 	slices.SortFunc(items, func(a, b ItemTally) int {
 		return cmp.Or(cmp.Compare(b.SpentUSD, a.SpentUSD), cmp.Compare(a.Number, b.Number))
 	})
-	return items[:min(n, len(items))]
+	items = items[:min(n, len(items))]
+	for i := range items {
+		items[i].Title = text.Safe(items[i].Title)
+	}
+	return items
 }
 
 // Text lays the insights out for a terminal.

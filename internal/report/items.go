@@ -58,7 +58,7 @@ func (r *Report) cost(f journal.Finished) string {
 	if f.Attempts > 1 {
 		cost += ", " + text.Count(f.Attempts, "attempt")
 	}
-	if f.Run != r.State.Run {
+	if r.HasRun() && f.Run != r.State.Run {
 		cost += ", in an earlier run"
 	}
 	if f.Commit != "" {
@@ -68,9 +68,11 @@ func (r *Report) cost(f journal.Finished) string {
 }
 
 func (r *Report) writeUnfinished(p page) {
-	var begun, open, bypassed, settled []string
+	var begun, open, bypassed, settled, left []string
+	planned := map[plan.ID]bool{}
 	for _, standing := range r.Plan.Standings {
 		item := standing.Item
+		planned[item.ID] = true
 		name := func() string { return fmt.Sprintf("Item %d: %s", item.Number, prose(item.Title)) }
 		switch progress := r.State.Items[item.ID]; {
 		case standing.State == plan.Done:
@@ -86,7 +88,11 @@ func (r *Report) writeUnfinished(p page) {
 			open = append(open, "") // Only counted.
 		}
 	}
-	left := r.incidents.left.told(func(e *repeat) string { return prose(e.Item) })
+	for _, e := range r.incidents.left.first {
+		if !planned[e.ID] { // It may have been put back.
+			left = append(left, prose(e.Item))
+		}
+	}
 	if len(begun)+len(open)+len(bypassed)+len(settled)+len(left) > 0 {
 		p.part("## Not finished")
 	}
@@ -122,6 +128,6 @@ func sub(label, body string) string {
 
 // firstLine leaves out the output that follows the reason for a failure.
 func firstLine(s string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
-	return text.Line(first, 600)
+	first, _, _ := strings.Cut(strings.TrimSpace(text.Safe(s)), "\n")
+	return text.Line(strings.TrimSuffix(first, ":"), 600)
 }

@@ -34,7 +34,7 @@ func (p page) list(title string, entries []string, limit int, rest string) {
 	}
 }
 
-func oneLine(s string) string { return strings.Join(strings.Fields(Plain(s)), " ") }
+func oneLine(s string) string { return strings.Join(strings.Fields(text.Safe(s)), " ") }
 
 // prose returns s as one line in which nothing can open a tag, link, image or block. Simple code spans stay.
 // Emphasis is harmless and is left alone, so that names with underscores read as they are.
@@ -86,7 +86,7 @@ func escape(s string) string {
 
 // code returns s as a code span of one line.
 func code(s string) string {
-	s = text.Line(Plain(s), 300)
+	s = text.Line(text.Safe(s), 300)
 	if !strings.Contains(s, "`") {
 		return "`" + s + "`"
 	}
@@ -95,7 +95,7 @@ func code(s string) string {
 
 // block returns s as a fenced block.
 func block(s string) string {
-	s = strings.TrimSpace(text.Clip(Plain(s), 2000))
+	s = strings.TrimSpace(text.Clip(text.Safe(s), 2000))
 	return fence(s, 3) + "text\n" + s + "\n" + fence(s, 3)
 }
 

@@ -93,15 +93,15 @@ func (r *Report) figures() string {
 
 func (r *Report) needs() []string {
 	var needs []string
-	questions := r.Questions()
-	for _, q := range questions {
+	for _, q := range r.Questions() {
+		if q.Answered {
+			continue
+		}
 		needs = append(needs, fmt.Sprintf("**Item %d waits for you:** %s\n\n%s\n\nReply with `leopold answer --item %d \"...\"`.",
 			q.Number, prose(q.Title), paragraphs(q.Text), q.Number))
 	}
-	v := r.Verdict()
-	asked := len(questions) > 0 && v.Tone == feed.Asking && r.State.StoppedReason != journal.BranchChanged
-	if !asked && (r.Condition == Stopped || r.Condition == Crashed || r.Condition == Unreadable) {
-		needs = append(needs, r.stop(v))
+	if r.Condition == Stopped && (!r.stoppedToAsk() || r.unanswered() == 0) || r.Condition == Crashed || r.Condition == Unreadable {
+		needs = append(needs, r.stop())
 	}
 	if r.Plan.Problem != "" {
 		needs = append(needs, "**The plan cannot run as it is.**\n\n"+block(r.Plan.Problem))
@@ -126,11 +126,9 @@ func (r *Report) needs() []string {
 	return needs
 }
 
-func (r *Report) stop(v Verdict) string {
-	if r.Condition == Stopped {
-		v.Headline = prose(feed.StopHeadline(r.State.StoppedReason))
-	}
-	told := "**" + v.Headline + ".** " + cmp.Or(paragraphs(v.Detail), v.Next)
+func (r *Report) stop() string {
+	v := r.Verdict()
+	told := "**" + prose(v.title()) + ".** " + cmp.Or(paragraphs(v.Detail), v.Next)
 	if v.Output != "" {
 		told += "\n\n" + block(v.Output)
 	}
@@ -161,7 +159,21 @@ func (r *Report) writeDecisions(p page) {
 }
 
 func denial(e *repeat) string {
-	return code(cmp.Or(e.Command, e.Tool, "a tool call")) + where(e) + ": " + prose(text.Line(e.Text, 300))
+	told := code(cmp.Or(e.Command, e.Tool, "a tool call")) + where(e)
+	if why := harm(text.Safe(e.Text)); why != "" {
+		told += ": " + prose(text.Line(why, 300))
+	}
+	return told
+}
+
+// harm cuts a denial down to what the command would have done. The rest repeats the command and advises the worker.
+func harm(reason string) string {
+	_, why, worded := strings.Cut(reason, "`: ")
+	if !worded || !strings.HasPrefix(reason, "Leopold refused `") {
+		return reason
+	}
+	why, _, _ = strings.Cut(why, ". ")
+	return strings.TrimSuffix(why, ".") + "."
 }
 
 func warning(e *repeat) string { return prose(e.Text) + where(e) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"leopold/internal/brief"
+	"leopold/internal/guard"
 	"leopold/internal/journal"
 	"leopold/internal/journaltest"
 	"leopold/internal/project"
@@ -147,4 +148,20 @@ func TestDecisionsBeforeAMomentAreLeftOut(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, decisions, 2)
 	assert.False(t, slices.ContainsFunc(decisions, func(d report.Decision) bool { return d.Title == "Old" }))
+}
+
+func TestADenialIsToldByItsHarmAlone(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	denied := guard.New(guard.Site{Project: run.Project, Dir: run.Root, Top: run.Root}).Command(run.Root, "npm publish")
+	require.Error(t, denied)
+	run.Record(event{Name: journal.GuardBlock, Command: "npm publish", Text: denied.Error()}, event{Name: journal.GuardBlock, Command: "git push"})
+	assert.Regexp(t, "\n- `npm publish`: it [^.]+\\.\n- `git push`\n", markdown(t, run))
+}
+
+func TestAnItemThatIsPutBackHasNotLeftThePlan(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	run.Record(event{Name: journal.ItemLeft, Index: 1})
+	assert.NotContains(t, markdown(t, run), "Left the plan")
+	run.Write(project.Plan, "- [ ] Add b\n")
+	assertInOrder(t, markdown(t, run), "Left the plan", "Add a")
 }

@@ -66,11 +66,13 @@ func (o Overview) Status(actions Actions) *Status {
 		Questions: o.Questions(), PlanProblem: o.Plan.Problem, Next: o.Verdict().Next, overview: o,
 	}
 	if o.HasRun() {
-		s.Public = &o.State.Public
+		public := o.State.Public
+		public.StoppedDetail = text.Safe(public.StoppedDetail)
+		s.Public = &public
 	}
 	for _, id := range o.State.Unfinished() {
 		item := o.State.Items[id]
-		begun := InProgress{ID: id, Number: item.Number, Title: Plain(item.Title), Phase: o.Shown(item.Phase), Lane: item.Lane, Attempts: item.Attempts, Began: item.Began}
+		begun := InProgress{ID: id, Number: item.Number, Title: text.Safe(item.Title), Phase: o.Shown(item.Phase), Lane: item.Lane, Attempts: item.Attempts, Began: item.Began}
 		if e, acted := actions[id]; acted && o.Live() {
 			begun.Action = feed.Describe(e).Headline
 		}
@@ -95,11 +97,8 @@ func (a Actions) Add(e *journal.Event) {
 
 // Text lays the status out for a terminal.
 func (s *Status) Text(p feed.Printer) string {
-	o, v := s.overview, s.overview.Verdict()
-	if o.Condition == Stopped {
-		v.Headline = Plain(feed.StopHeadline(o.State.StoppedReason))
-	}
-	parts := []string{p.Block(v.Tone, v.Tone.Mark()+" "+v.Headline, 0)}
+	v := s.overview.Verdict()
+	parts := []string{p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 0)}
 	if v.Detail != "" {
 		parts[0] += p.Block(feed.Neutral, v.Detail, 2)
 	}
@@ -111,7 +110,11 @@ func (s *Status) Text(p feed.Printer) string {
 		parts = append(parts, items)
 	}
 	for _, q := range s.Questions {
-		parts = append(parts, p.Block(feed.Asking, fmt.Sprintf("? Item %d needs you", q.Number), 0)+p.Block(feed.Neutral, q.Text, 2))
+		if q.Answered {
+			parts = append(parts, p.Block(feed.Choice, fmt.Sprintf("◆ Your answer for item %d is saved", q.Number), 0))
+		} else {
+			parts = append(parts, p.Block(feed.Asking, fmt.Sprintf("? Item %d needs you", q.Number), 0)+p.Block(feed.Neutral, q.Text, 2))
+		}
 	}
 	if s.PlanProblem != "" {
 		parts = append(parts, p.Block(feed.Caution, "! The plan cannot run as it is", 0)+p.Block(feed.Neutral, s.PlanProblem, 2))
@@ -141,7 +144,7 @@ func (s *Status) items(p feed.Printer) string {
 	for _, item := range s.InProgress {
 		doing := []string{"unfinished"}
 		if s.Active {
-			doing[0] = Plain(string(item.Phase))
+			doing[0] = text.Safe(string(item.Phase))
 		}
 		if item.Attempts > 1 {
 			doing = append(doing, fmt.Sprintf("attempt %d", item.Attempts))

@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -141,4 +142,26 @@ func TestInsightsReadTheOriginalsEvents(t *testing.T) {
 	in, err := report.ReadInsights(run.Project)
 	require.NoError(t, err)
 	assertInOrder(t, in.Text(feed.Printer{}), "over 2 runs", "Items done  1", "Spend: $0.25")
+}
+
+func TestAQuestionIsShownOnceAndOnlyUntilItIsAnswered(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	run.Save(journal.State{
+		Public: journal.Public{StoppedReason: journal.Escalation, StoppedDetail: "Item 1: Add a\nWhich a?"},
+		Items:  run.Begun(journal.Progress{Number: 1, Question: "Which a?"}),
+	})
+	text, _ := status(t, run)
+	assert.Equal(t, 1, strings.Count(text, "Which a?"), text)
+
+	require.NoError(t, journal.PostAnswer(run.Project, 1, "The first."))
+	text, fields := status(t, run)
+	assert.Equal(t, "escalation", fields["stopped_reason"])
+	page := markdown(t, run)
+	// `leopold answer` takes the question out of a stopped run's state, where the dashboard leaves a note.
+	run.Save(journal.State{Public: journal.Public{StoppedReason: journal.Escalation, StoppedDetail: "Which a?"}})
+	taken, _ := status(t, run)
+	for _, told := range []string{text, page, taken, markdown(t, run)} {
+		assertInOrder(t, told, "Answered", "Continue with `leopold run`")
+		assert.NotContains(t, told, "leopold answer")
+	}
 }

@@ -31,7 +31,7 @@ type Progress struct {
 func ReadSurvey(p project.Project, state *journal.State) *Survey {
 	read, err := plan.Read(p.Path(project.Plan))
 	if err != nil {
-		return &Survey{Problem: Plain(strings.ReplaceAll(err.Error(), p.Root+"/", ""))}
+		return &Survey{Problem: text.Safe(strings.ReplaceAll(err.Error(), p.Root+"/", ""))}
 	}
 	return surveyOf(asRun(read, state), state, p)
 }
@@ -54,7 +54,7 @@ func asRun(read *plan.Plan, state *journal.State) *plan.Plan {
 func surveyOf(read *plan.Plan, state *journal.State, p project.Project) *Survey {
 	s := &Survey{Standings: read.Survey(&state.Flow)}
 	if err := read.Err(); err != nil {
-		s.Problem = text.Clip(Plain(strings.ReplaceAll(err.Error(), p.Root+"/", "")), 2000)
+		s.Problem = text.Clip(text.Safe(strings.ReplaceAll(err.Error(), p.Root+"/", "")), 2000)
 	}
 	s.Progress.Total = len(s.Standings)
 	for _, standing := range s.Standings {

@@ -93,9 +93,9 @@ func (t *Tally) Add(e *journal.Event) {
 		t.Items.HandedOver += count(e.Outcome == journal.HandedOver)
 		t.Items.Failed += count(e.Outcome != journal.HandedOver && e.Outcome != journal.Left)
 	case journal.Check:
-		t.Checks[cmp.Or(e.Outcome, journal.Missing)]++
+		countOutcome(t.Checks, e.Outcome)
 	case journal.Review:
-		t.Reviews[cmp.Or(e.Outcome, journal.Missing)]++
+		countOutcome(t.Reviews, e.Outcome)
 	case journal.WorkerTurn:
 		t.WorkerTurns++
 	case journal.Decision:
@@ -126,6 +126,13 @@ func (t *Tally) item(e *journal.Event) *ItemTally {
 	}
 	item.Number, item.Title = cmp.Or(e.Index, item.Number), cmp.Or(e.Item, item.Title)
 	return item
+}
+
+// countOutcome passes over the original Leopold's lines, which have none.
+func countOutcome(counts map[journal.Outcome]int, outcome journal.Outcome) {
+	if outcome != "" {
+		counts[outcome]++
+	}
 }
 
 func count(counts bool) int {

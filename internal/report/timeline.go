@@ -34,6 +34,9 @@ func needsModel(phase journal.Phase) bool {
 }
 
 func (t *Timeline) follow(e *journal.Event) {
+	if e.Time.IsZero() {
+		return
+	}
 	switch e.Name {
 	case journal.PhaseChange:
 		t.begin(Span{ID: e.ID, Number: e.Index, Lane: e.Lane}, e.Phase, e.Time)

@@ -49,6 +49,9 @@ func (c credential) mask(match string) string {
 	return c.pattern().ReplaceAllString(match, "${1}"+masked+"${2}")
 }
 
+// Safe makes text from anywhere fit to show. It masks last, since a colour code can split a credential.
+func Safe(s string) string { return Mask(Plain(s)) }
+
 // Mask replaces credential-shaped strings in s.
 func Mask(s string) string {
 	lower := strings.ToLower(s)

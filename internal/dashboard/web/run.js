@@ -40,7 +40,8 @@ const stateLabels = {
 export function standing(item) {
   const progress = progressOf(item.id);
   if (!progress || item.state === "done") return { state: item.state, label: stateLabels[item.state] };
-  if (run.status?.questions.some(({ id }) => id === item.id)) return { state: "asking", label: "Needs you" };
+  const question = run.status?.questions.find(({ id }) => id === item.id);
+  if (question) return question.answered ? { state: "paused", label: "Answered" } : { state: "asking", label: "Needs you" };
   if (!run.status?.active) return { state: "paused", label: "Unfinished" };
   const label = progress.phase.charAt(0).toUpperCase() + progress.phase.slice(1);
   return { state: progress.phase === "waiting" ? "paused" : "running", label };

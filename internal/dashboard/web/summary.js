@@ -14,15 +14,10 @@ export function showSummary(status) {
   byId("hero").dataset.tone = verdict.tone;
   say(byId("project"), status.project);
   say(byId("headline"), headline);
-  say(
-    byId("reason"),
-    status.condition === "stopped" && status.stopped_reason !== headline.toLowerCase() ? status.stopped_reason : "",
-  );
-  // A question has a card of its own.
-  const asks = status.questions.length > 0 && verdict.tone === "asking";
-  fill(byId("detail"), ...prose(asks ? "" : (verdict.detail ?? "")));
-  say(byId("output"), asks ? "" : verdict.output);
-  fill(byId("next"), ...prose(next(status, asks)));
+  say(byId("reason"), verdict.reason);
+  fill(byId("detail"), ...prose(verdict.detail ?? ""));
+  say(byId("output"), verdict.output);
+  fill(byId("next"), ...prose(next(status)));
   fill(
     byId("meters"),
     progressMeter(status),
@@ -34,11 +29,8 @@ export function showSummary(status) {
   showClocks(status);
 }
 
-/**
- * @param {Status} status
- * @param {boolean} asks
- */
-function next(status, asks) {
+/** @param {Status} status */
+function next(status) {
   if (status.condition === "waiting") return "The run continues by itself.";
   if (status.active) {
     const left = status.seconds_left;
@@ -46,6 +38,7 @@ function next(status, asks) {
     const busy = status.in_progress.length - status.questions.length;
     return status.working ? dotted(busy > 0 ? `${count(busy, "item")} in progress` : "Getting ready", left > 0 && estimate) : "";
   }
+  const asks = status.questions.length > 0 && status.verdict.tone === "asking" && !status.verdict.detail;
   return asks ? "Answer below, then continue with `leopold run`." : status.verdict.next;
 }
 

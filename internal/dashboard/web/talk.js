@@ -23,7 +23,7 @@ export function showControls(status) {
 
   const keyOf = (/** @type {Question} */ q) => `${q.id} ${q.index} ${q.question}`;
   keep(byId("questions"), status.questions, keyOf, questionForm).forEach((form, i) => {
-    const answered = status.answered?.includes(status.questions[i]?.id ?? "") ?? false;
+    const answered = status.questions[i]?.answered ?? false;
     form.classList.toggle("answered", answered);
     report(form, answered ? `Your answer is ${later}` : "");
   });

@@ -21,7 +21,7 @@ export interface Status {
   project: string;
   active: boolean;
   condition: "unstarted" | "running" | "waiting" | "stopped" | "crashed" | "complete" | "unreadable";
-  verdict: { tone: Tone; headline: string; detail?: string; output?: string; next: string };
+  verdict: { tone: Tone; headline: string; reason?: string; detail?: string; output?: string; next: string };
   progress: { total: number; done: number; open: number; bypassed: number; settled: number };
   in_progress: InProgress[];
   questions: Question[];
@@ -32,7 +32,6 @@ export interface Status {
   zero: string;
   open: Span[];
   stopping: boolean;
-  answered: string[] | null;
   steering: number;
   failure?: string;
 
@@ -67,6 +66,7 @@ export interface Question {
   item: string;
   question: string;
   human?: boolean;
+  answered: boolean;
 }
 
 export interface Item {

@@ -1,0 +1,80 @@
+package feed
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/text"
+)
+
+// Clock shows a moment in local time, with its day if that is not the day of now.
+func Clock(moment, now time.Time) string {
+	moment = moment.Local()
+	if moment.Format(time.DateOnly) == now.Local().Format(time.DateOnly) {
+		return moment.Format("15:04")
+	}
+	return moment.Format("Mon 2 Jan 15:04")
+}
+
+// waitHeadline says when a wait ends. One that the clock's minutes would not show is told by its length.
+func waitHeadline(until, now time.Time) string {
+	if left := until.Sub(now).Round(time.Second); left < 2*time.Minute {
+		return "Waiting " + text.Duration(max(left, time.Second))
+	}
+	return "Waiting until " + Clock(until, now)
+}
+
+// aside puts the parts that are not empty in parentheses.
+func aside(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	if len(kept) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(kept, ", ") + ")"
+}
+
+// listedFiles is how many changed files an event names.
+const listedFiles = 50
+
+func files(done journal.Event) string {
+	switch n := len(done.Files); {
+	case n >= listedFiles:
+		return fmt.Sprintf("%d+ files", n)
+	case n > 0:
+		return text.Count(n, "file")
+	case done.ID == "": // The original Leopold's lines name no files, changed or not.
+		return ""
+	default:
+		return "no files changed"
+	}
+}
+
+func dollars(usd float64) string { return either(usd > 0, text.Dollars(usd), "") }
+
+func seconds(s float64) string { return either(s >= 1, Seconds(s), "") }
+
+// Seconds shows a length of time that the journal holds as a number.
+func Seconds(s float64) string { return text.Duration(time.Duration(s * float64(time.Second))) }
+
+// Spend shows dollars against their budget, if there is one, and marks those that a subscription does not really pay.
+func Spend(usd, budget float64, estimated bool) string {
+	spend := text.Dollars(usd)
+	if budget > 0 {
+		spend += " of " + text.Dollars(budget)
+	}
+	return spend + either(estimated, " (estimate)", "")
+}
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}
