@@ -71,7 +71,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 	view := live.Start(l.Project, os.Stdin, os.Stdout)
 	ctx, interruption := interruptible(cmd.Context(), func() {
 		l.Abort()
-		view.Close()
+		view.Abort()
 	})
 	result, err := l.Drive(ctx, view.Show)
 	view.Close()

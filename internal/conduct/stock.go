@@ -15,7 +15,9 @@ func (it *item) takeStock(ctx context.Context) error {
 		now, err := it.space.CheckpointSince(ctx, it.progress.Start.Tree)
 		if err == nil {
 			it.now = now
-			it.update(func(p *journal.Progress) { p.Latest = now.Tree })
+			it.update(func(p *journal.Progress) {
+				p.Latest, p.Omitted = now.Tree, firstFiles(workspace.OmittedChanges(p.Start, now))
+			})
 		}
 		return err
 	})

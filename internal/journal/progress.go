@@ -42,6 +42,8 @@ type Progress struct {
 	// Start is what the item's own change is measured from, and Latest its last checkpoint.
 	Start  workspace.Checkpoint `json:"start,omitzero"`
 	Latest workspace.Tree       `json:"latest,omitempty"`
+	// Omitted names what it has changed so far that no checkpoint holds.
+	Omitted []string `json:"omitted,omitempty"`
 	// Paused is the checkout as the item left it. What differs from that on resuming is someone else's doing.
 	Paused workspace.Tree `json:"paused,omitempty"`
 	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.

@@ -47,7 +47,7 @@ func (s *screen) show(e journal.Event) {
 	s.questions.observe(e)
 	switch {
 	case e.Name == journal.Stop:
-		s.takeDown()
+		s.close()
 		s.draw(s.summary(entry))
 	case entry.Weight == feed.Silent, entry.Weight == feed.Routine && s.redraws:
 	case e.Name == journal.Notify:
@@ -132,17 +132,17 @@ func (s *screen) write(data string) {
 	}
 }
 
-// close takes down the prompt and the board. A run that has not stopped by now was cut short, as by a second Ctrl-C.
-func (s *screen) close() {
-	cutShort := !s.board.hidden
-	s.takeDown()
-	if cutShort {
+// cutShort stands in for the summary of a run that was given no time to stop.
+func (s *screen) cutShort() {
+	if !s.board.hidden {
+		s.close()
 		s.draw("\n" + s.printer.Block(feed.Caution, feed.Caution.Mark()+" Cut short", 0) +
 			s.printer.Block(feed.Neutral, "Finished items are safe. "+journal.Interrupted.Next(), 2))
 	}
 }
 
-func (s *screen) takeDown() {
+// close takes down the prompt and the board for good. Lines are still printed.
+func (s *screen) close() {
 	s.questions.end()
 	s.board.hidden = true
 	s.write(s.erase())

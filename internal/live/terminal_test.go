@@ -117,7 +117,7 @@ func TestASignalGivesTheTerminalBackBeforeTheRunHasStopped(t *testing.T) {
 
 func TestARunThatIsCutShortSaysHowToGoOn(t *testing.T) {
 	s := openTerminal(t)
-	s.view.Close()
+	s.view.Abort()
 	s.await(t, "Continue with `leopold run`.")
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -26,6 +27,7 @@ type View struct {
 	mu      sync.Mutex
 	queue   []journal.Event
 	dropped int
+	aborted atomic.Bool
 
 	wake, wrote, closing, closed chan struct{}
 	closeOnce                    sync.Once
@@ -71,6 +73,12 @@ func (v *View) Close() {
 	}
 }
 
+// Abort is Close for a run that ends with no stop event, as at a second Ctrl-C.
+func (v *View) Abort() {
+	v.aborted.Store(true)
+	v.Close()
+}
+
 func (v *View) serve(s *screen) {
 	defer close(v.closed)
 	var frames <-chan time.Time
@@ -91,6 +99,9 @@ func (v *View) serve(s *screen) {
 		case <-v.closing:
 			s.questions.end()
 			v.drain(s)
+			if v.aborted.Load() {
+				s.cutShort()
+			}
 			s.close()
 			return
 		}

@@ -111,12 +111,7 @@ func (r *Report) needs() []string {
 			needs = append(needs, "**A check is red:** "+code(check.Command)+"\n\n"+block(check.Output))
 		}
 	}
-	for _, f := range r.finished {
-		if len(f.Omitted) > 0 {
-			needs = append(needs, fmt.Sprintf("**Item %d changed what no checkpoint holds,** so no diff shows it and no undo takes it back: %s",
-				f.Number, codes(f.Omitted, len(f.Omitted))))
-		}
-	}
+	needs = append(needs, r.omissions()...)
 	if risky := r.irreversible(); len(risky) > 0 {
 		needs = append(needs, "**Hard to reverse:** see decision "+strings.Join(risky, ", ")+" below.")
 	}
@@ -124,6 +119,23 @@ func (r *Report) needs() []string {
 		needs = append(needs, "**"+text.Count(r.amendments, "charter amendment")+"** to accept or delete, in `.leopold/CHARTER-amendments.md`.")
 	}
 	return needs
+}
+
+func (r *Report) omissions() []string {
+	var told []string
+	flag := func(number int, paths []string) {
+		if len(paths) > 0 {
+			told = append(told, fmt.Sprintf("**Item %d changed what no checkpoint holds,** so no diff shows it and no undo takes it back: %s",
+				number, codes(paths, len(paths))))
+		}
+	}
+	for _, f := range r.finished {
+		flag(f.Number, f.Omitted)
+	}
+	for _, id := range r.State.Unfinished() {
+		flag(r.State.Items[id].Number, r.State.Items[id].Omitted)
+	}
+	return told
 }
 
 func (r *Report) stop() string {

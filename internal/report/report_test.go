@@ -62,12 +62,12 @@ func TestTheReportTellsWhatNeedsYouThenWhatHappenedThenWhatToType(t *testing.T) 
 		brief.Decision{Title: "Final", Class: "irreversible", Charter: "Drop old data.", Decision: "Drop it.", Reversal: "A backup."})
 	run.Save(journal.State{
 		Public:   journal.Public{StoppedReason: journal.Escalation, SpentUSD: 0.75, Estimated: true},
-		Items:    run.Begun(journal.Progress{Number: 2, Question: "Which b?", Attempts: 2, Tried: []string{"It stalled."}}),
+		Items:    run.Begun(journal.Progress{Number: 2, Question: "Which b?", Attempts: 2, Omitted: []string{"half.bin"}, Tried: []string{"It stalled."}}),
 		Baseline: []journal.CheckResult{{Command: "lint", Outcome: journal.StillRed, Output: "3 problems"}},
 	})
 	assertInOrder(t, markdown(t, run),
 		"# Leopold: A decision needs you", "1 of 3 items done", "$0.75 (estimate)",
-		"## Needs you", "Which b?", "leopold answer --item 2", "A check is red:** `lint`", "3 problems", "no checkpoint holds", "`big.bin`", "D3",
+		"## Needs you", "Which b?", "leopold answer --item 2", "A check is red:** `lint`", "3 problems", "no checkpoint holds", "`big.bin`", "Item 2 changed", "`half.bin`", "D3",
 		"### 1. Add a", "Made a.", "`a.go` and 2 more", "**flaky**", "$0.50, 1m, 2 attempts", "Review note on `a.go`: Long.",
 		"### Begun", "It stalled.", "### Open", "Item 3: Add c", "### Left the plan", "Add z",
 		"Final (**hard to reverse**)", "To reverse: A backup.", "Guessed (**the charter is silent**)", "Plain\n",
