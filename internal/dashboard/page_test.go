@@ -79,6 +79,7 @@ worker b.txt
 	assert.Positive(t, page.count(`#timeline [data-phase="working"]`))
 	page.typeIn(`#plan [data-state="done"]`, kb.Enter)
 	page.see("#item", "Wrote the fruit down.")
+	page.do(chromedp.KeyEvent(kb.Enter)) // A key that repeats does not close it again.
 	page.see("#item", "Conductor escalates: The charter is silent on fruit.")
 	page.click("#item-views :last-child")
 	page.see("#item .added", "+pears")
