@@ -32,18 +32,19 @@ Watch for:
 `
 
 const demoClosing = `
-That model was scripted. The work is real, and stays here until you delete it:
+That model was scripted. The work is real, and stays until you delete it. Try
+it, read what happened and why, and see one item's change:
 
   cd %s
-  sh tally month  # try it
-  %s report  # what happened, and why
-  %[2]s diff 1  # one item's change
+  sh tally month
+  %s report
+  %[2]s diff 1
 
 For a project of your own, start with ` + "`leopold init`.\n"
 
 // demoCutShort takes back the run's own advice, which would go on with the person's login.
 const demoCutShort = "\nThe scripted model ends with this demo, so do not continue that run. To see it\n" +
-	"all, start again with `leopold demo`. You can delete %s\n"
+	"all, start again with `leopold demo`. You can delete what it left:\n\n  %s\n"
 
 func newDemoCmd() *cobra.Command {
 	var watch bool
