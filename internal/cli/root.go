@@ -49,7 +49,7 @@ func execute(root *cobra.Command) int {
 		exit = &exitError{code: exitFailed, cause: err}
 	}
 	if exit.cause != nil {
-		root.PrintErrln("leopold:", text.Plain(text.Mask(err.Error())))
+		root.PrintErrln("leopold:", text.Safe(err.Error()))
 	}
 	return exit.code
 }

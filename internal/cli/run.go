@@ -95,7 +95,7 @@ func preview(cmd *cobra.Command, l *launch.Launch) error {
 	printWarnings(cmd, l.Warnings())
 	fmt.Fprintln(out, chart.Text(p, flow, l.Brief.Settings.Parallel))
 	for _, line := range l.Describe() {
-		fmt.Fprintln(out, text.Plain(text.Mask(line)))
+		fmt.Fprintln(out, text.Safe(line))
 	}
 	_, err := fmt.Fprintln(out, "\nThis was a dry run. Start with `leopold run`.")
 	return err

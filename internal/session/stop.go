@@ -24,7 +24,7 @@ type Reply struct {
 	Notice string `json:"systemMessage,omitempty"`
 }
 
-func notice(message string) Reply { return Reply{Notice: "Leopold: " + text.Plain(text.Mask(message))} }
+func notice(message string) Reply { return Reply{Notice: "Leopold: " + text.Safe(message)} }
 
 // Stop is the hook that takes the owning session's turn through the life of its item.
 // With an error the run stays as it was, and the session under the lock.

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 const masked = "[masked]"
@@ -54,6 +56,9 @@ func Safe(s string) string { return Mask(Plain(s)) }
 
 // Mask replaces credential-shaped strings in s.
 func Mask(s string) string {
+	if strings.Contains(s, "\x1b") {
+		s = ansi.Strip(s) // A colour code could split a credential in two.
+	}
 	lower := strings.ToLower(s)
 	for _, c := range credentials {
 		if slices.ContainsFunc(c.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {

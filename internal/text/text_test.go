@@ -46,7 +46,7 @@ func TestFigures(t *testing.T) {
 func TestMaskHidesCredentials(t *testing.T) {
 	body := strings.Repeat("a1B2c3", 7)
 	for _, s := range []string{
-		"ghp_" + body, "github_pat_" + body, "sk-ant-api03-" + body, "sk_live_" + body, "xoxb-" + body, "npm_" + body, "AIza" + body,
+		"ghp_" + body, "ghp_\x1b[0m" + body, "github_pat_" + body, "sk-ant-api03-" + body, "sk_live_" + body, "xoxb-" + body, "npm_" + body, "AIza" + body,
 		"eyJ" + body + "." + body + "." + body, "Authorization: Bearer " + body, "postgres://me:" + body + "@db/app",
 		"https://hooks.slack.com/services/T0/B0/" + body, "AWS_SECRET_ACCESS_KEY=" + body, `{"password": "` + body + `"}`, "api_key: " + body,
 		"LEOPOLD_WEBHOOK=https://ntfy.example/" + body,
