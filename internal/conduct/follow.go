@@ -20,8 +20,31 @@ func (r *Run) refreshPlan() {
 
 // revisePlan reads PLAN.md again, applies a change, and writes back only if the marks differ. The caller holds r.mu.
 func (r *Run) revisePlan(change func(*plan.Plan) *plan.Plan) error {
-	source, unreadable := r.Store.ReadPlan()
-	next, edits, err := r.plan, plan.Edits{}, unreadable
+	source, next := r.followFile()
+	if next = change(next); next != r.plan {
+		if err := r.must(r.Store.KeepPlan(next.Source())); err != nil {
+			return err
+		}
+		r.adopt(next)
+	}
+	marked := next.Source()
+	if r.planTrouble != "" {
+		// The file is the person's to mend, but its ticks are still Leopold's.
+		marked = next.Marked(source)
+	}
+	if bytes.Equal(source, marked) {
+		return nil
+	}
+	if err := r.Store.WritePlan(source, marked); !errors.Is(err, disk.ErrChanged) {
+		return r.must(err)
+	}
+	return r.revisePlan(unchanged)
+}
+
+// followFile returns the bytes of PLAN.md, if it can be read, and the plan that is now in force.
+func (r *Run) followFile() ([]byte, *plan.Plan) {
+	next, edits := r.plan, plan.Edits{}
+	source, err := r.Store.ReadPlan()
 	if err == nil {
 		next, edits, err = r.plan.Follow(source)
 	}
@@ -32,24 +55,7 @@ func (r *Run) revisePlan(change func(*plan.Plan) *plan.Plan) error {
 		r.planTrouble = err.Error()
 		r.warn("The last good plan stays in force: " + r.planTrouble)
 	}
-	if next = change(next); next != r.plan {
-		if err := r.must(r.Store.KeepPlan(next.Source())); err != nil {
-			return err
-		}
-		r.adopt(next)
-	}
-	marked := next.Source()
-	if err != nil {
-		// The file is the person's to mend, but its ticks are still Leopold's.
-		marked = next.Marked(source)
-	}
-	if unreadable != nil || bytes.Equal(source, marked) {
-		return nil
-	}
-	if err := r.Store.WritePlan(source, marked); !errors.Is(err, disk.ErrChanged) {
-		return r.must(err)
-	}
-	return r.revisePlan(unchanged)
+	return source, next
 }
 
 func unchanged(p *plan.Plan) *plan.Plan { return p }
