@@ -42,7 +42,7 @@ func newLock(ctx context.Context, l *Launch) (*lock, error) {
 }
 
 // Site returns what the guard needs to know of a worker in the person's checkout, in a run that began at since.
-func (t Terms) Site(since time.Time) guard.Site {
+func (t *Terms) Site(since time.Time) guard.Site {
 	return guard.Site{Project: t.Project, Dir: t.Project.Root, Top: t.Project.Top, Tokens: t.Tokens, Since: since}
 }
 
