@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 )
 
 var (
-	checksHeading = markdown.Pattern(`(?i)^[^\pL]*verification[\s_-]+commands?[^\pL(]*(?:\(.*\)|[:—–-]\s.*)?$`)
-	nearHeading   = markdown.Pattern(`(?i)^[^\pL]*(?:veri?f\w*|checks?|tests?|validation)(?:\s+(?:com+ands?|checks|steps))?[^\pL]*$`)
+	checksHeading = lazy.Regexp(`(?i)^[^\pL]*verification[\s_-]+commands?[^\pL(]*(?:\(.*\)|[:—–-]\s.*)?$`)
+	nearHeading   = lazy.Regexp(`(?i)^[^\pL]*(?:veri?f\w*|checks?|tests?|validation)(?:\s+(?:com+ands?|checks|steps))?[^\pL]*$`)
 )
 
 // readChecks reads the bullets under "Verification commands".
@@ -61,7 +62,7 @@ func (g *guardrails) readCheckList(section markdown.Span) {
 }
 
 // A line that is all code, a bullet that lacks its space, or one that starts as a command does.
-var looseCommand = markdown.Pattern("^\\s*(?:`[^`]+`\\s*$|[-*+][`\\pL.][^*]*$|\\$ |\\./|[a-z][\\w-]*(?: [\\w./-]+){0,3}\\s*$)")
+var looseCommand = lazy.Regexp("^\\s*(?:`[^`]+`\\s*$|[-*+][`\\pL.][^*]*$|\\$ |\\./|[a-z][\\w-]*(?: [\\w./-]+){0,3}\\s*$)")
 
 func (g *guardrails) readCheck(line int, content string) (found bool) {
 	g.taken[line] = true

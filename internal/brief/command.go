@@ -8,28 +8,29 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/text"
 )
 
 var (
 	// What may stand before a command in backticks: nothing, a label, or the start of a sentence.
-	leadIn = markdown.Pattern(`^[^\pL\d\[!]*$|^[^"'=|&;<>$]*(?:[:：—–]|\s-)[*_]*\s*$|^[*_]*(?:\p{Lu}\p{Ll}*[*_]*|run|then)\s`)
+	leadIn = lazy.Regexp(`^[^\pL\d\[!]*$|^[^"'=|&;<>$]*(?:[:：—–]|\s-)[*_]*\s*$|^[*_]*(?:\p{Lu}\p{Ll}*[*_]*|run|then)\s`)
 	// A lead-in that may forbid the command.
-	negation = markdown.Pattern(`(?i)\b(?:never|not|avoid|skip|forbidden|instead of)\b|n['’]t\b`)
+	negation = lazy.Regexp(`(?i)\b(?:never|not|avoid|skip|forbidden|instead of)\b|n['’]t\b`)
 	// An option or a folder.
-	nonCommand = markdown.Pattern(`^-|^\S*/$`)
+	nonCommand = lazy.Regexp(`^-|^\S*/$`)
 	// What may stand between two commands in backticks.
-	connective = markdown.Pattern(`^\s*(?:[,;+]|&&?)?\s*(?:and)?\s*(?:then)?\s*$`)
+	connective = lazy.Regexp(`^\s*(?:[,;+]|&&?)?\s*(?:and)?\s*(?:then)?\s*$`)
 	// No command's name ends in a colon.
-	label = markdown.Pattern(`^[*_]*(?:[\pL][\pL\d-]*|\p{Lu}\p{Ll}+(?: [\pL\d-]+){1,4})[*_]*:[*_]*(?:\s+|$)`)
+	label = lazy.Regexp(`^[*_]*(?:[\pL][\pL\d-]*|\p{Lu}\p{Ll}+(?: [\pL\d-]+){1,4})[*_]*:[*_]*(?:\s+|$)`)
 	// Quoted text, which is skipped, or the start of a remark.
-	remarkStart = markdown.Pattern(`'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(\s+(?:#|[—–]\s))`)
+	remarkStart = lazy.Regexp(`'[^']*'|"(?:[^"\\]|\\.)*"|\\.|(\s+(?:#|[—–]\s))`)
 	// Bold, or quotation marks as in YAML, around a command that has arguments.
-	wrapping  = markdown.Pattern(`^(?:\*\*(.+)\*\*|"([\w-]+ [^"]+)")$`)
-	aside     = markdown.Pattern(`\s+\([^()]*\)\.?$`)
-	carriesOn = markdown.Pattern(`(?:\\|&&|\|)\n|\n(?:--?\w|&&|\|)`)
-	sentence  = markdown.Pattern(`^\p{Lu}\p{Ll}+ \pL+(?: |$)|\s-\s+\pL+ \pL+|[“”‘’]|\s[—–]\pL`)
+	wrapping  = lazy.Regexp(`^(?:\*\*(.+)\*\*|"([\w-]+ [^"]+)")$`)
+	aside     = lazy.Regexp(`\s+\([^()]*\)\.?$`)
+	carriesOn = lazy.Regexp(`(?:\\|&&|\|)\n|\n(?:--?\w|&&|\|)`)
+	sentence  = lazy.Regexp(`^\p{Lu}\p{Ll}+ \pL+(?: |$)|\s-\s+\pL+ \pL+|[“”‘’]|\s[—–]\pL`)
 )
 
 // commandsIn returns the shell commands of a bullet, without the prose around them. It has none if it is only a label.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"leopold/internal/disk"
-	"leopold/internal/markdown"
+	"leopold/internal/lazy"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
@@ -35,8 +35,8 @@ const decisionsHeader = `# Decisions
 `
 
 var (
-	decisionHeading = markdown.Pattern(`^#{2,3} +(?:D(\d+)\b *[—–:-]* *)?(.*?) *(?:\((?:turn (\d+),? *)?(\d{4}-[^)]*)?\))? *$`)
-	decisionLabel   = markdown.Pattern(`^(?:[-*] +)?\**(\pL+)\**:\** *(.*)$`)
+	decisionHeading = lazy.Regexp(`^#{2,3} +(?:D(\d+)\b *[—–:-]* *)?(.*?) *(?:\((?:turn (\d+),? *)?(\d{4}-[^)]*)?\))? *$`)
+	decisionLabel   = lazy.Regexp(`^(?:[-*] +)?\**(\pL+)\**:\** *(.*)$`)
 )
 
 type labelled struct {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"leopold/internal/disk"
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 )
 
@@ -88,7 +89,7 @@ func (d directory) pythonChecks() []string {
 	}
 }
 
-var makeRule = markdown.Pattern(`(?m)^([\w. -]+)::?(?:[^=:]|$)`)
+var makeRule = lazy.Regexp(`(?m)^([\w. -]+)::?(?:[^=:]|$)`)
 
 func (d directory) makeChecks() []string {
 	var targets []string

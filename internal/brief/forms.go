@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"leopold/internal/markdown"
+	"leopold/internal/lazy"
 )
 
 // A form is a kind of value, bound to the field that it sets.
@@ -56,10 +56,10 @@ func parseToggle(value string) (on, ok bool) {
 const digits = `(\d+|[1-9]\d{0,2}(?:[,_]\d{3})+)`
 
 var (
-	countPattern    = markdown.Pattern(`^` + digits + `(?:\.0)?(?: (?:attempt|iteration|failure|turn|round|lane|worker|item)s?)?$`)
-	dollarsPattern  = markdown.Pattern(`^(?:(?:us)?\\?\$|usd)? ?` + digits + `?(\.\d+)? ?(?:\$|usd|dollars?)?$`)
-	durationPattern = markdown.Pattern(`^(\d+(?:\.\d+)?|\.\d+)[ -]?([a-z]+)(?:,? and |,? ?)`)
-	modelPattern    = markdown.Pattern(`^[\w][\w.:/@\[\]-]*$`)
+	countPattern    = lazy.Regexp(`^` + digits + `(?:\.0)?(?: (?:attempt|iteration|failure|turn|round|lane|worker|item)s?)?$`)
+	dollarsPattern  = lazy.Regexp(`^(?:(?:us)?\\?\$|usd)? ?` + digits + `?(\.\d+)? ?(?:\$|usd|dollars?)?$`)
+	durationPattern = lazy.Regexp(`^(\d+(?:\.\d+)?|\.\d+)[ -]?([a-z]+)(?:,? and |,? ?)`)
+	modelPattern    = lazy.Regexp(`^[\w][\w.:/@\[\]-]*$`)
 )
 
 func ungrouped(number string) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/text"
 )
@@ -22,14 +23,14 @@ var retiredKeys = []string{
 
 var (
 	// Settings and checks count wherever they stand, also where indentation or a word processor has broken the list.
-	bulletPattern = markdown.Pattern(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
-	pairPattern   = markdown.Pattern("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=](.*)$")
-	proseOpening  = markdown.Pattern(`^(?:\p{Lu}[\p{Ll}']+|the|see|use|do not|don't|never|always) \pL+ `)
+	bulletPattern = lazy.Regexp(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
+	pairPattern   = lazy.Regexp("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=](.*)$")
+	proseOpening  = lazy.Regexp(`^(?:\p{Lu}[\p{Ll}']+|the|see|use|do not|don't|never|always) \pL+ `)
 	// As in the check "PARALLEL=4 make test".
-	envPrefix   = markdown.Pattern(`^\w+=\S*\s+[^\s#]`)
+	envPrefix   = lazy.Regexp(`^\w+=\S*\s+[^\s#]`)
 	keySpelling = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "") })
 	// A dash before a lone figure makes a range, not a remark.
-	remarkPattern = markdown.Pattern(`(?:^|\s)(?:#|//|(?:[—–]\s*|--?\s+)(?:[^\d\s$]|\S+\s+[^\s#])|\().*$|#.*$`)
+	remarkPattern = lazy.Regexp(`(?:^|\s)(?:#|//|(?:[—–]\s*|--?\s+)(?:[^\d\s$]|\S+\s+[^\s#])|\().*$|#.*$`)
 )
 
 // guardrails is one reading of GUARDRAILS.md.
@@ -182,7 +183,7 @@ func (g *guardrails) applyCommand(line int, key, value string) {
 	}
 }
 
-var budgetSeparator = markdown.Pattern(`\s*(?:/|;|,\s|\sor\s|\sand\s)\s*`)
+var budgetSeparator = lazy.Regexp(`\s*(?:/|;|,\s|\sor\s|\sand\s)\s*`)
 
 func (g *guardrails) applyBudgets(line int, value string) {
 	if isNone(value) {

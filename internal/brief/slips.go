@@ -6,7 +6,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"leopold/internal/markdown"
+	"leopold/internal/lazy"
 )
 
 // A limit that was meant and does not hold is found out too late, so whatever almost sets one gets a warning.
@@ -19,9 +19,9 @@ func (g *guardrails) wouldSet(key, value string) bool {
 
 var (
 	// Tags, and an aside between a key and its colon.
-	clutter = markdown.Pattern(`</?\w+>|\([^()]*\)\s*:`)
+	clutter = lazy.Regexp(`</?\w+>|\([^()]*\)\s*:`)
 	// What may stand between a key and its value.
-	filler = markdown.Pattern(`^[^\pL\d$]*`)
+	filler = lazy.Regexp(`^[^\pL\d$]*`)
 )
 
 // noticeStraySetting warns of a line that has a key and a good value but not the form of a setting:

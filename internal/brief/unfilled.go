@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/plan"
 )
 
 // A blank is "...", alone or after a label. Our templates and the original Leopold's both leave them.
-var blank = markdown.Pattern(`^(?:[-*+]|\d+\.)?\s*(?:\[ \] )?(?:(?:[\w >-]+:| because)? ?(?:\.\.\.|…))+$`)
+var blank = lazy.Regexp(`^(?:[-*+]|\d+\.)?\s*(?:\[ \] )?(?:(?:[\w >-]+:| because)? ?(?:\.\.\.|…))+$`)
 
 // unfilledProse refuses a file that has blanks, and otherwise only headings and guidance in quotes or comments.
 func unfilledProse(name string, doc *markdown.Document) error {

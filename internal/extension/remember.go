@@ -8,10 +8,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"leopold/internal/disk"
+	"leopold/internal/lazy"
 	"leopold/internal/text"
 )
 
@@ -22,6 +22,8 @@ const (
 	// openingLimit fits well within what the plugin puts into one prompt.
 	openingLimit = 2000
 )
+
+var nonWord = lazy.Regexp(`[^\w]+`)
 
 // Remember records a run's decisions and summary in ovmem as one memory, within a few seconds.
 // The same text for the same project is the same memory, however often it is given.
@@ -34,7 +36,7 @@ func Remember(ctx context.Context, root, summary string) error {
 	project := filepath.Base(root)
 	memory := asMemory(conceal(fmt.Sprintf("In the project %s (%s): %s\n", project, root, strings.TrimSpace(summary)), o.secrets()))
 	digest := sha256.Sum256([]byte(memory))
-	name := fmt.Sprintf("%.40s-%x.md", regexp.MustCompile(`[^\w]+`).ReplaceAllString(project, "_"), digest[:8])
+	name := fmt.Sprintf("%.40s-%x.md", nonWord().ReplaceAllString(project, "_"), digest[:8])
 	if err := disk.Replace(filepath.Join(o.outbox(), name), []byte(text.Clip(memory, memoryLimit)), 0o600); err != nil {
 		return err
 	}

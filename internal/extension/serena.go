@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"leopold/internal/disk"
 	"leopold/internal/harness/settings"
+	"leopold/internal/lazy"
 )
 
 // serenaArgs start the MCP server.
@@ -34,9 +34,10 @@ const (
 	serenaNoReporting = "SERENA_USAGE_REPORTING=false"
 
 	serenaFolderKey = "project_serena_folder_location"
-	// serenaFolderInProject matches Serena's default for that key.
-	serenaFolderInProject = `(?m)^` + serenaFolderKey + `: *["']?\$projectDir/\.serena["']?`
 )
+
+// serenaFolderInProject matches Serena's default for that key.
+var serenaFolderInProject = lazy.Regexp(`(?m)^` + serenaFolderKey + `: *["']?\$projectDir/\.serena["']?`)
 
 // serena is github.com/oraios/serena.
 type serena struct {
@@ -99,7 +100,7 @@ func (s serena) configuration() part {
 		name: "the configuration",
 		present: func() bool {
 			config, err := os.ReadFile(file)
-			return err == nil && !regexp.MustCompile(serenaFolderInProject).Match(config)
+			return err == nil && !serenaFolderInProject().Match(config)
 		},
 	}
 	if !disk.Exists(file) { // init would reset a chosen backend.
@@ -111,7 +112,7 @@ func (s serena) configuration() part {
 			return err
 		}
 		line := serenaFolderKey + ": " + strconv.Quote(folders+"$projectDir/.serena")
-		return disk.Replace(file, regexp.MustCompile(serenaFolderInProject).ReplaceAllLiteral(config, []byte(line)), 0o600)
+		return disk.Replace(file, serenaFolderInProject().ReplaceAllLiteral(config, []byte(line)), 0o600)
 	}))
 	return p
 }

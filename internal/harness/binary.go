@@ -5,14 +5,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
+	"leopold/internal/lazy"
 	"leopold/internal/proc"
 )
 
 // temporaryBinary matches the work directory and the cache of `go run`, and the cache of npx.
-const temporaryBinary = `/go-build\d+/b\d+/|/go-build/[0-9a-f]{2}/|/_npx/`
+var temporaryBinary = lazy.Regexp(`/go-build\d+/b\d+/|/go-build/[0-9a-f]{2}/|/_npx/`)
 
 // StablePath returns the name of the running binary that is most likely to outlast an upgrade.
 // Package managers keep a link on PATH and put a version in the path behind it, so a link is preferred.
@@ -28,7 +28,7 @@ func StablePath() (string, error) {
 }
 
 func stablePath(self string, names ...string) (string, error) {
-	if regexp.MustCompile(temporaryBinary).MatchString(self) {
+	if temporaryBinary().MatchString(self) {
 		return "", errors.New("this binary is a temporary copy made by `go run` or `npx`, and the hooks need one that stays; " +
 			"run `go install ./cmd/leopold` or `npm install --global` first")
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"leopold/internal/lazy"
 )
 
 const (
@@ -111,7 +113,7 @@ func (d *Document) doubt(line int, message string) {
 const escape = '\x1b'
 
 // Text pasted from a terminal may bring its colours along.
-var colourCode = Pattern(`\x1b\[[\d;]*[mK]`)
+var colourCode = lazy.Regexp(`\x1b\[[\d;]*[mK]`)
 
 // split finds the lines. Decoding neither adds nor drops a '[', so the nth in the text is the nth in the source.
 func (d *Document) split(decoded string) {
@@ -167,7 +169,7 @@ func (d *Document) hideFrontMatter() {
 	d.cast(Span{0, last + 2}, Hidden)
 }
 
-var yamlKey = Pattern(`^["']?\pL[\w.-]*["']?:(?:\s|$)`)
+var yamlKey = lazy.Regexp(`^["']?\pL[\w.-]*["']?:(?:\s|$)`)
 
 func (d *Document) cast(span Span, role Role) {
 	for i := span.Start; i < span.End; i++ {

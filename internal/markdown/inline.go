@@ -1,21 +1,16 @@
 package markdown
 
 import (
-	"regexp"
 	"strings"
-	"sync"
-)
 
-// Pattern returns a regular expression that is compiled on first use, so that starting the program costs nothing.
-func Pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
+	"leopold/internal/lazy"
+)
 
 const codeSpan = "```(.+?)```|``(.+?)``|`([^`]+)`"
 
 var (
-	codeSpanPattern = Pattern("(?s)" + codeSpan)
-	commentPattern  = Pattern("(?s)`[^`]*`|[\"']<!--|[ \t]*<!--.*?-->")
+	codeSpanPattern = lazy.Regexp("(?s)" + codeSpan)
+	commentPattern  = lazy.Regexp("(?s)`[^`]*`|[\"']<!--|[ \t]*<!--.*?-->")
 )
 
 // CutCode cuts s around its first span in backticks. A span that wraps comes back as one line.

@@ -5,6 +5,7 @@ import (
 	"sort"
 	"strings"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/text"
 )
@@ -182,7 +183,7 @@ func (w *wording) readLine(line int) {
 }
 
 // A new paragraph, a bullet or a sentence, which the shell would take for arguments.
-var proseBelow = markdown.Pattern(`\n[ \t]*(?:\n|[-*+]\s|\p{Lu}\p{Ll}+\s)`)
+var proseBelow = lazy.Regexp(`\n[ \t]*(?:\n|[-*+]\s|\p{Lu}\p{Ll}+\s)`)
 
 func (w *wording) readCommand() {
 	item, prose := w.item, cmp.Or(w.inline, w.prose.String())

@@ -6,23 +6,24 @@ import (
 	"strings"
 	"unicode"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/text"
 )
 
 var (
-	markerWord  = markdown.Pattern(`(?i)^@(work|gate|verify|tool|human|feedback|node|scenario|emit|needs|on)(?:\s*:|\s|[,;!]|\.?$|\.\s)`)
-	afterMarker = markdown.Pattern(`(?i)^((?:@\w+:?\s*(?:[\w.-]+:?\s*){0,2})?)[*_]{0,2}\(\s*(?:after|deps)\s*:([^)]*)\)[*_]{0,2}`)
-	strayMarker = markdown.Pattern(`(?i)\(\s*(?:after|deps|depends on)\s*:?\s*#?\d+[\d\s,#]*\)|^\(\s*(?:after|deps)\s*:\s*#?\d+|` +
+	markerWord  = lazy.Regexp(`(?i)^@(work|gate|verify|tool|human|feedback|node|scenario|emit|needs|on)(?:\s*:|\s|[,;!]|\.?$|\.\s)`)
+	afterMarker = lazy.Regexp(`(?i)^((?:@\w+:?\s*(?:[\w.-]+:?\s*){0,2})?)[*_]{0,2}\(\s*(?:after|deps)\s*:([^)]*)\)[*_]{0,2}`)
+	strayMarker = lazy.Regexp(`(?i)\(\s*(?:after|deps|depends on)\s*:?\s*#?\d+[\d\s,#]*\)|^\(\s*(?:after|deps)\s*:\s*#?\d+|` +
 		`(?:\s|^[*_]+)@(?:on\s.*(?:->|=>|→)\s*#?\d+|(?:emit|needs|scenario)[*_:]*\s.*)|` +
 		`^[*_]+@(?:gate|verify|tool|human|feedback)\b|\s@(?:gate|verify|human|feedback)$`)
-	remark = markdown.Pattern(`\s+#\s[^"']*$`)
+	remark = lazy.Regexp(`\s+#\s[^"']*$`)
 	// What follows a value that is not in quotation marks, and would be taken for part of it.
-	secondClause = markdown.Pattern(`(?i)^[^"'“‘` + "`" + `]*?(?:^=|&&|\|\||[\s,;][\w.-]+\s*!?=|\s(?:and|or)\s+[\w.-]+$)`)
-	namedLabel   = markdown.Pattern(`^([\pL][\pL\d_.-]*):(?:\s+|$)`)
-	bareLabel    = markdown.Pattern(`^([a-z][a-z\d_-]*)\s+\S`)
-	routeArrow   = markdown.Pattern(`^(.*?)\s*(?:-+>|=>|→)\s*#?(\d+)\.?\s*(?:$|#\s|\()`)
-	routeCompare = markdown.Pattern(`^([^\s=!]+)\s*(!=|==?)\s*(.+)$`)
+	secondClause = lazy.Regexp(`(?i)^[^"'“‘` + "`" + `]*?(?:^=|&&|\|\||[\s,;][\w.-]+\s*!?=|\s(?:and|or)\s+[\w.-]+$)`)
+	namedLabel   = lazy.Regexp(`^([\pL][\pL\d_.-]*):(?:\s+|$)`)
+	bareLabel    = lazy.Regexp(`^([a-z][a-z\d_-]*)\s+\S`)
+	routeArrow   = lazy.Regexp(`^(.*?)\s*(?:-+>|=>|→)\s*#?(\d+)\.?\s*(?:$|#\s|\()`)
+	routeCompare = lazy.Regexp(`^([^\s=!]+)\s*(!=|==?)\s*(.+)$`)
 )
 
 // cutMarker returns the marker that opens s, in lower case, and what follows it. Unknown @words are text.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/text"
 )
@@ -53,9 +54,9 @@ type lineInfo struct {
 }
 
 var (
-	taskHeading = markdown.Pattern(`(?i)^[*_]*task\s+(\d+(?:\.\d+)*[a-z]?)[*_]*\s*[:：][*_]*`)
+	taskHeading = lazy.Regexp(`(?i)^[*_]*task\s+(\d+(?:\.\d+)*[a-z]?)[*_]*\s*[:：][*_]*`)
 	// Punctuation or a list number, then brackets around at most one mark, which open no link.
-	lookalike = markdown.Pattern(`^([^\pL\[` + "`" + `]*?)\[\s*([^\]\s]\x{FE0F}?)?\s*\](?:$|[^(\[:])`)
+	lookalike = lazy.Regexp(`^([^\pL\[` + "`" + `]*?)\[\s*([^\]\s]\x{FE0F}?)?\s*\](?:$|[^(\[:])`)
 )
 
 // scan finds the boxes and the Task sections of source.
@@ -148,7 +149,7 @@ func remedyFor(line markdown.Line) string {
 	return "a box is `- [ ] text` or `- [x] text`"
 }
 
-var wellFormedBox = markdown.Pattern(`^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]\s+\S`)
+var wellFormedBox = lazy.Regexp(`^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]\s+\S`)
 
 func (d *draft) findSections() {
 	end := 0

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"leopold/internal/markdown"
+	"leopold/internal/lazy"
 	"leopold/internal/text"
 )
 
@@ -84,8 +84,8 @@ func (it *Item) certainSignals() map[string]string {
 }
 
 var (
-	signalName  = markdown.Pattern(`^[a-z][a-z\d_.-]*$`)
-	signalEntry = markdown.Pattern(`(?:=\s*"[^"\n]*"|=\s*'[^'\n]*'|[^,;\n])+`)
+	signalName  = lazy.Regexp(`^[a-z][a-z\d_.-]*$`)
+	signalEntry = lazy.Regexp(`(?:=\s*"[^"\n]*"|=\s*'[^'\n]*'|[^,;\n])+`)
 )
 
 func validKey(key string) bool { return len(key) <= maxKeyLength && signalName().MatchString(key) }

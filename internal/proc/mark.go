@@ -5,9 +5,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"regexp"
 	"syscall"
 	"time"
+
+	"leopold/internal/lazy"
 )
 
 // A Mark is an environment entry that says "Leopold started this". Children inherit it whatever
@@ -21,11 +22,10 @@ func NewMark() Mark { return Mark("LEOPOLD_MARK_" + rand.Text() + "=/") }
 // Sub returns a narrower mark. Sweeping m also sweeps it.
 func (m Mark) Sub(name string) Mark { return m + Mark(name+"/") }
 
+var markForm = lazy.Regexp(`^LEOPOLD_MARK_[A-Z2-7]{26,}=/`)
+
 // valid keeps a damaged state file from turning a sweep on other processes.
-func (m Mark) valid() bool {
-	matched, _ := regexp.MatchString(`^LEOPOLD_MARK_[A-Z2-7]{26,}=/`, string(m))
-	return matched
-}
+func (m Mark) valid() bool { return markForm().MatchString(string(m)) }
 
 // Sweep ends every process that carries the mark, politely first, and returns how many it found.
 func Sweep(m Mark) int {

@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
+
+	"leopold/internal/lazy"
 )
 
 // A Call is one request to the model.
@@ -37,8 +38,10 @@ type Call struct {
 	schema *schema
 }
 
+var fileName = lazy.Regexp(`[\w/-]+\.\w+`)
+
 // File returns the first file name in the item's title.
-func (c Call) File() string { return regexp.MustCompile(`[\w/-]+\.\w+`).FindString(c.Item) }
+func (c Call) File() string { return fileName().FindString(c.Item) }
 
 type apiRequest struct {
 	Model    string          `json:"model"`

@@ -3,12 +3,12 @@ package role
 import (
 	"embed"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync"
 	"text/template"
 
 	"leopold/internal/journal"
+	"leopold/internal/lazy"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
@@ -23,9 +23,9 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 var (
-	blankLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+	blankLines = lazy.Regexp(`\n{3,}`)
 	// ourLines are the forms by which a transcript's reader tells a session's role, item and lens.
-	ourLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(Leopold (?:item \d+|role|lens)):`) })
+	ourLines = lazy.Regexp(`(Leopold (?:item \d+|role|lens)):`)
 )
 
 const shieldedBreak = "\x00\n"

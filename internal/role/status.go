@@ -1,11 +1,10 @@
 package role
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"leopold/internal/journal"
+	"leopold/internal/lazy"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 )
@@ -13,9 +12,7 @@ import (
 // valueLimit bounds each value of a status, and with that every prompt and file that repeats it.
 const valueLimit = 4 << 10
 
-var statusLabel = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[\s*-]*(STATUS|ITEM|SUMMARY|DECISION[-_ ]NEEDED|NEXT|EVIDENCE|SIGNALS)\**\s*:(?:\*\*)?`)
-})
+var statusLabel = lazy.Regexp(`(?i)^[\s*-]*(STATUS|ITEM|SUMMARY|DECISION[-_ ]NEEDED|NEXT|EVIDENCE|SIGNALS)\**\s*:(?:\*\*)?`)
 
 // ReadStatus reads the last leopold-status block in a worker's last message.
 // It reports false unless the block names exactly one state.

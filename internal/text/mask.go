@@ -4,9 +4,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"leopold/internal/lazy"
 )
 
 const masked = "[masked]"
@@ -20,7 +21,7 @@ type credential struct {
 }
 
 func shape(pattern string, hints ...string) credential {
-	return credential{hints, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
+	return credential{hints, lazy.Regexp(pattern)}
 }
 
 var credentials = []credential{

@@ -3,9 +3,9 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
+
+	"leopold/internal/lazy"
 )
 
 // Merged is the result of a three-way merge.
@@ -75,7 +75,7 @@ func (r *Repo) commitTree(ctx context.Context, tree Tree, parent, message string
 // with the label that Merge gives it. The line between them is also how Markdown underlines a heading.
 const markerLine = `^(<{7} |>{7} |[<>]{3,} [0-9a-f]{40})`
 
-var markerPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)" + markerLine) })
+var markerPattern = lazy.Regexp("(?m)" + markerLine)
 
 // Markers returns the files that hold more conflict markers in tree than they did in base.
 func (r *Repo) Markers(ctx context.Context, base, tree Tree) ([]string, error) {
