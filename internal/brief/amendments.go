@@ -26,7 +26,7 @@ const (
 
 // ReadAmendments returns the proposals that the person has not dealt with.
 func ReadAmendments(p project.Project) ([]Amendment, error) {
-	source, err := readLog(p.Path(project.Amendments))
+	source, err := disk.Read(p.Path(project.Amendments))
 	return parseAmendments(source), err
 }
 
@@ -49,7 +49,7 @@ func parseAmendments(source []byte) []Amendment {
 func ProposeAmendments(p project.Project, proposals []Amendment) (added int, err error) {
 	logs.Lock()
 	defer logs.Unlock()
-	source, err := readLog(p.Path(project.Amendments))
+	source, err := disk.Read(p.Path(project.Amendments))
 	if err != nil {
 		return 0, err
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"leopold/internal/disk"
@@ -34,7 +33,7 @@ func Load(p project.Project, flags *Overrides, getenv func(string) string) (*Bri
 	b.Mission, missionErr = readProse(p, project.Mission)
 	b.Charter, charterErr = readProse(p, project.Charter)
 	if missionErr == nil && strings.TrimSpace(b.Mission) == "" {
-		missionErr = fmt.Errorf("%s:1: the mission is empty; say what is to be built and why", nameOf(project.Mission))
+		missionErr = fmt.Errorf("%s:1: the mission is empty; say what is to be built and why", project.Mission.Name())
 	}
 	if err := errors.Join(missionErr, charterErr, b.loadGuardrails(p), b.Settings.override(flags, getenv)); err != nil {
 		return nil, err
@@ -61,7 +60,7 @@ func ReadPlan(p project.Project) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan.Parse(nameOf(project.Plan), source), nil
+	return plan.Parse(project.Plan.Name(), source), nil
 }
 
 func (b *Brief) loadGuardrails(p project.Project) error {
@@ -72,7 +71,7 @@ func (b *Brief) loadGuardrails(p project.Project) error {
 	if err != nil {
 		return err
 	}
-	return b.readGuardrails(nameOf(project.Guardrails), doc)
+	return b.readGuardrails(project.Guardrails.Name(), doc)
 }
 
 // misnamed refuses a file that was meant to be the given one, since a run would otherwise go ahead without its limits.
@@ -81,7 +80,7 @@ func misnamed(p project.Project, file project.File) error {
 	entries, _ := os.ReadDir(p.Dir())
 	for _, entry := range entries {
 		if strings.EqualFold(strings.TrimSuffix(entry.Name(), ".txt"), string(file)) {
-			return fmt.Errorf("%s is not read; rename it to %s", filepath.Join(project.DirName, entry.Name()), file)
+			return fmt.Errorf("%s is not read; rename it to %s", project.File(entry.Name()).Name(), file)
 		}
 	}
 	return nil
@@ -92,7 +91,7 @@ func readProse(p project.Project, file project.File) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return markdown.Decode(source), unfilledProse(nameOf(file), doc)
+	return markdown.Decode(source), unfilledProse(file.Name(), doc)
 }
 
 func outline(p project.Project, file project.File) (*markdown.Document, []byte, error) {
@@ -102,7 +101,7 @@ func outline(p project.Project, file project.File) (*markdown.Document, []byte, 
 	}
 	doc, err := markdown.Parse(source)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s:%w", nameOf(file), err)
+		return nil, nil, fmt.Errorf("%s:%w", file.Name(), err)
 	}
 	return doc, source, nil
 }
@@ -110,10 +109,7 @@ func outline(p project.Project, file project.File) (*markdown.Document, []byte, 
 func read(p project.Project, file project.File) ([]byte, error) {
 	source, err := markdown.ReadFile(p.Path(file))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is missing; `leopold init` writes one to fill in", nameOf(file))
+		return nil, fmt.Errorf("%s is missing; `leopold init` writes one to fill in", file.Name())
 	}
 	return source, err
 }
-
-// nameOf returns a file's name in messages.
-func nameOf(file project.File) string { return filepath.Join(project.DirName, string(file)) }

@@ -3,8 +3,6 @@ package brief
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -55,19 +53,20 @@ func (d *Decision) fields() []labelled {
 	}
 }
 
+// Map returns d with each of its texts passed through change.
+func (d Decision) Map(change func(string) string) Decision {
+	d.Title = change(d.Title)
+	for _, field := range d.fields() {
+		*field.value = change(*field.value)
+	}
+	return d
+}
+
 // ReadDecisions returns the decisions of archived runs and then those in DECISIONS.md.
 func ReadDecisions(p project.Project) ([]Decision, error) {
-	// A project with no archive has no archived decisions. The names of runs sort by time.
-	runs, _ := os.ReadDir(p.Path(project.Archive))
-	var paths []string
-	for _, run := range runs {
-		if run.IsDir() {
-			paths = append(paths, filepath.Join(p.Path(project.Archive), run.Name(), string(project.Decisions)))
-		}
-	}
 	var decisions []Decision
-	for _, path := range append(paths, p.Path(project.Decisions)) {
-		source, err := readLog(path)
+	for _, path := range p.AllPaths(project.Decisions) {
+		source, err := disk.Read(path)
 		if err != nil {
 			return nil, err
 		}
@@ -80,7 +79,7 @@ func ReadDecisions(p project.Project) ([]Decision, error) {
 func AppendDecision(p project.Project, d Decision) (Decision, error) {
 	logs.Lock()
 	defer logs.Unlock()
-	source, err := readLog(p.Path(project.Decisions))
+	source, err := disk.Read(p.Path(project.Decisions))
 	if err != nil {
 		return d, err
 	}

@@ -30,7 +30,7 @@ func Init(p project.Project, own *plan.Plan) ([]Started, error) {
 	files := []project.File{project.Mission, project.Charter, project.Plan, project.Guardrails}
 	missing := func(file project.File) bool { return !disk.Exists(p.Path(file)) }
 	if own != nil && !missing(project.Plan) {
-		return nil, fmt.Errorf("%s is already there, and %w; move it away first", nameOf(project.Plan), ErrExists)
+		return nil, fmt.Errorf("%s is already there, and %w; move it away first", project.Plan.Name(), ErrExists)
 	}
 	if !slices.ContainsFunc(files, missing) {
 		return nil, fmt.Errorf("%s already holds all four files, and %w; edit them, or move them away first", p.Dir(), ErrExists)

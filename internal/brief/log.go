@@ -1,9 +1,6 @@
 package brief
 
 import (
-	"errors"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 
@@ -12,21 +9,13 @@ import (
 )
 
 // A log is a Markdown file that runs add entries to and people edit: DECISIONS.md and CHARTER-amendments.md.
+// Unlike the brief it has no size limit, because runs make it grow and must not come to refuse it. A missing log is empty.
 
 // logs keeps lanes from losing each other's entries.
 var logs sync.Mutex
 
 // maxEntryValue is the most characters in one value of an entry.
 const maxEntryValue = 4000
-
-// readLog has no size limit, because runs make a log grow and must not come to refuse it. A missing log is empty.
-func readLog(path string) ([]byte, error) {
-	source, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return source, err
-}
 
 // logLines returns a log's lines, trimmed and without its comments. One that is never closed hides nothing.
 func logLines(source []byte) []string {
@@ -47,7 +36,7 @@ func logLines(source []byte) []string {
 
 // entryValue makes a model's words fit for a log. On one line and with no comment, they can neither forge an entry nor hide one.
 func entryValue(s string) string {
-	return text.Line(strings.NewReplacer("<!--", "<!- -", "-->", "- ->").Replace(text.Mask(text.Plain(s))), maxEntryValue)
+	return text.Line(strings.NewReplacer("<!--", "<!- -", "-->", "- ->").Replace(text.Safe(s)), maxEntryValue)
 }
 
 // withEntry returns a log with an entry added at its end. An empty log gets its header first.

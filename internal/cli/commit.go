@@ -65,7 +65,7 @@ func printCommits(out io.Writer, commits []recovery.Committed) {
 	}
 	for _, c := range commits {
 		if len(c.Omitted) > 0 {
-			fmt.Fprintf(out, "Not committed, since no checkpoint holds it: what item %d did to %s\n", c.Item.Number, text.Plain(workspace.Names(c.Omitted)))
+			fmt.Fprintf(out, "Not committed, since no checkpoint holds it: what item %d did to %s\n", c.Item.Number, text.Plain(text.Names(c.Omitted)))
 		}
 	}
 }

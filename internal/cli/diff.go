@@ -91,7 +91,7 @@ func describeChange(cmd *cobra.Command, change recovery.Change) {
 	}
 	cmd.PrintErrf("Item %d%s: %s\n", change.Item.Number, standing, text.Line(change.Item.Title, 200))
 	if len(change.Omitted) > 0 {
-		cmd.PrintErrln("It changed what no checkpoint holds:", text.Plain(workspace.Names(change.Omitted)))
+		cmd.PrintErrln("It changed what no checkpoint holds:", text.Plain(text.Names(change.Omitted)))
 	} else if change.From == change.To {
 		cmd.PrintErrln("It changed no file.")
 	}

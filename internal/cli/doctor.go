@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/doctor"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 )
 
@@ -30,7 +31,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 			if options.Binary, err = os.Executable(); err != nil {
 				return err
 			}
-			ctx, stop := untilSignal(cmd.Context())
+			ctx, stop := proc.UntilSignal(cmd.Context())
 			defer stop()
 			broken := 0
 			for finding := range doctor.Examine(ctx, options) {
@@ -61,5 +62,5 @@ func printFinding(out io.Writer, f doctor.Finding) {
 	if f.Fix != "" {
 		detail += "\nFix: " + f.Fix
 	}
-	fmt.Fprintln(out, head+strings.ReplaceAll(text.Mask(text.Plain(detail)), "\n", "\n"+strings.Repeat(" ", len(head))))
+	fmt.Fprintln(out, head+strings.ReplaceAll(text.Safe(detail), "\n", "\n"+strings.Repeat(" ", len(head))))
 }

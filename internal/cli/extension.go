@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"leopold/internal/extension"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 )
 
@@ -115,7 +116,7 @@ func newActionCmd(e extension.Extension, action extensionAction) *cobra.Command 
 }
 
 func applyChange(cmd *cobra.Command, change extension.Change) error {
-	ctx, stop := untilSignal(cmd.Context())
+	ctx, stop := proc.UntilSignal(cmd.Context())
 	defer stop()
 	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // What is no terminal has no columns.
 	err := change.Apply(ctx, extension.Progress{Out: cmd.OutOrStdout(), Columns: columns})

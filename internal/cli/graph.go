@@ -8,8 +8,8 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/chart"
-	"leopold/internal/conduct"
 	"leopold/internal/journal"
+	"leopold/internal/launch"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 )
@@ -81,17 +81,11 @@ func (o graphOptions) read() (*plan.Plan, *plan.Flow, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := brief.ReadPlan(project)
-	if err != nil {
-		return nil, nil, err
-	}
 	// A state that cannot be read is for `run` and `doctor` to report. The plan then reads as a new run would read it.
 	state, _ := journal.ReadState(project)
-	if state == nil {
-		return p, nil, nil
-	}
-	if conduct.Continues(state, false) {
-		p = plan.Resume(p.Name, p.Source(), state.Bindings)
+	p, err := launch.ReadPlan(project, state, false)
+	if err != nil || state == nil {
+		return p, nil, err
 	}
 	return p, &state.Flow, nil
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/text"
-	"leopold/internal/workspace"
 )
 
 func newRestoreCmd() *cobra.Command {
@@ -30,10 +29,10 @@ Workers use this in place of git restore, which would discard that work too.`,
 			}
 			if len(restored.Files) > 0 {
 				fmt.Fprintf(cmd.OutOrStdout(), "Put back as %s found them: %s\nTo reverse this:\n  %s\n",
-					restored.Item, text.Plain(workspace.Names(restored.Files)), restored.Comeback)
+					restored.Item, text.Plain(text.Names(restored.Files)), restored.Comeback)
 			}
 			if len(restored.Left) > 0 {
-				return fmt.Errorf("not put back, because no checkpoint has them as they were: %s", workspace.Names(restored.Left))
+				return fmt.Errorf("not put back, because no checkpoint has them as they were: %s", text.Names(restored.Left))
 			}
 			if len(restored.Files) == 0 {
 				fmt.Fprintf(cmd.OutOrStdout(), "Nothing to restore: that is how %s found it.\n", restored.Item)

@@ -41,12 +41,3 @@ func interruptible(parent context.Context, force func()) (context.Context, func(
 	}()
 	return ctx, func() int { return cmp.Or(int(status.Load()), exitInterrupted) }
 }
-
-// untilSignal is interruptible for work that cleans up however often it is interrupted, and then lets go of the signals.
-func untilSignal(parent context.Context) (context.Context, context.CancelFunc) {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	return signal.NotifyContext(parent, signals...)
-}

@@ -8,7 +8,6 @@ import (
 
 	"leopold/internal/recovery"
 	"leopold/internal/text"
-	"leopold/internal/workspace"
 )
 
 func newUndoCmd() *cobra.Command {
@@ -43,7 +42,7 @@ func printUndone(out io.Writer, done recovery.Undone) {
 		fmt.Fprintf(out, "Took back and reopened %s\n", item)
 	}
 	if len(done.Files) > 0 {
-		fmt.Fprintf(out, "%s changed: %s\n", text.Count(len(done.Files), "file"), text.Plain(workspace.Names(done.Files)))
+		fmt.Fprintf(out, "%s changed: %s\n", text.Count(len(done.Files), "file"), text.Plain(text.Names(done.Files)))
 	}
 	for _, note := range done.Notes {
 		fmt.Fprintln(out, text.Plain(note))

@@ -53,7 +53,7 @@ func runWorkflow(cmd *cobra.Command, onlyPrint bool) error {
 	if err := workflow.Write(p, args); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Compiled %s in %s:\n\n  %s/%s\n  %s\n\nRun it in Claude Code with /leopold-workflow, which keeps git locked.\n",
-		text.Count(items.Open(), "open item"), text.Count(len(args.Waves), "wave"), project.DirName, project.WorkflowArgs, workflow.ScriptPath)
+	fmt.Fprintf(cmd.OutOrStdout(), "Compiled %s in %s:\n\n  %s\n  %s\n\nRun it in Claude Code with /leopold-workflow, which keeps git locked.\n",
+		text.Count(items.Open(), "open item"), text.Count(len(args.Waves), "wave"), project.WorkflowArgs.Name(), workflow.ScriptPath)
 	return nil
 }

@@ -58,9 +58,7 @@ func (m *memory) decisionLines() []string {
 
 // decide logs a decision, for the person and for every later prompt.
 func (r *Run) decide(d brief.Decision, record func(journal.Event)) (err error) {
-	for _, value := range []*string{&d.Title, &d.Fork, &d.Class, &d.Charter, &d.Decision, &d.Why, &d.Reversal} {
-		*value = clip(*value, textLimit/2)
-	}
+	d = d.Map(func(s string) string { return clip(s, textLimit/2) })
 	r.update(func(s *journal.State) {
 		d.Turn, d.At = s.Iteration, time.Now().UTC()
 		if d, err = r.Store.Decide(d); err == nil {

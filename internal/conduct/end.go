@@ -10,7 +10,6 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/text"
-	"leopold/internal/workspace"
 )
 
 // A stop is an error that ends the run, or holds up one item, for a reason that the person is told.
@@ -138,7 +137,7 @@ func (r *Run) nameLaneCommits(ctx context.Context) error {
 	commits, err := r.Repo.LaneCommits(ctx, r.State.StartedAt)
 	if len(commits) > 0 {
 		r.warn("Commits made in lanes are on no branch, since an item lands as uncommitted changes. " +
-			"`git reflog LEOPOLD_LANE_HEAD` has them for 30 days: " + workspace.Names(commits))
+			"`git reflog LEOPOLD_LANE_HEAD` has them for 30 days: " + text.Names(commits))
 	}
 	return err
 }

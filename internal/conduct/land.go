@@ -9,6 +9,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/role"
+	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
@@ -102,7 +103,7 @@ func (it *item) stranded() (paths []string, why string) {
 	if it.progress.Lane > 0 {
 		paths = workspace.RepositoryChanges(it.progress.Start, it.now)
 	}
-	return paths, "Changes inside " + workspace.Names(paths) + " cannot land from a lane; an item that needs them must run without --parallel."
+	return paths, "Changes inside " + text.Names(paths) + " cannot land from a lane; an item that needs them must run without --parallel."
 }
 
 // markersLeft returns the files in which the item adds conflict markers. One that met no conflict may add them on purpose.

@@ -1,4 +1,5 @@
-// Package disk writes files so that a crash or a full disk leaves the old content or the new.
+// Package disk writes files so that a crash or a full disk leaves the old content or the new,
+// and reads and asks about those that may not be there.
 package disk
 
 import (
@@ -70,22 +71,10 @@ func write(path string, data []byte, perm fs.FileMode, commit func(pending *rena
 	return commit(pending, target)
 }
 
-// Exists reports whether anything, even a dangling symlink, is at path.
-func Exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // Remove deletes the file at path. One that is already gone is no error.
 func Remove(path string) error {
 	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
-}
-
-// Within reports whether path is dir or lies under it. Both are clean and absolute.
-func Within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }

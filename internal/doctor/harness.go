@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"leopold/internal/claude"
+	"leopold/internal/disk"
 	"leopold/internal/harness"
 	"leopold/internal/proc"
 )
@@ -81,7 +82,7 @@ func (e *examination) hooks(h *harness.Harness, binary string, complete bool) Fi
 	switch {
 	case err != nil:
 		return Finding{Broken, subject, "they run " + binary + ", which is gone or cannot be run", update}
-	case !harness.SameFile(path, e.Binary):
+	case !disk.SameFile(path, e.Binary):
 		return Finding{Warning, subject, "they run " + binary + ", which is not this binary", update}
 	case h.HooksDisabled():
 		return Finding{Warning, subject, "all hooks are turned off, so /leopold-run cannot work", `remove "disableAllHooks" from ` + h.SettingsPath()}

@@ -112,5 +112,5 @@ func conceal(s string, secrets []string) string {
 			s = strings.ReplaceAll(s, secret, "[masked]")
 		}
 	}
-	return text.Mask(text.Plain(s))
+	return text.Safe(s)
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"leopold/internal/claude"
+	"leopold/internal/disk"
 	"leopold/internal/proc"
 )
 
@@ -136,11 +136,8 @@ func located(source *Option) (string, error) {
 
 // readJSON leaves value as it is when there is no such file.
 func readJSON[T any](path string, value *T) error {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
+	data, err := disk.Read(path)
+	if data == nil || err != nil {
 		return err
 	}
 	data = bytes.TrimPrefix(data, []byte(byteOrderMark))

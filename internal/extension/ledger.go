@@ -3,11 +3,8 @@ package extension
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -84,13 +81,7 @@ func (h host) closeEntry(name string) error {
 // A snapshot is the bytes of settings.json. It is nil when there is no such file.
 type snapshot []byte
 
-func (h host) snapshot() (snapshot, error) {
-	data, err := os.ReadFile(h.settingsFile())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	return data, err
-}
+func (h host) snapshot() (snapshot, error) { return disk.Read(h.settingsFile()) }
 
 func (h host) restore(was, now snapshot) error {
 	switch {

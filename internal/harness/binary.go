@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"leopold/internal/disk"
 	"leopold/internal/lazy"
 	"leopold/internal/proc"
 )
@@ -37,7 +38,7 @@ func stablePath(self string, names ...string) (string, error) {
 		return self, nil
 	}
 	for _, name := range names {
-		if path, err := proc.LookPath(name); err == nil && SameFile(path, self) {
+		if path, err := proc.LookPath(name); err == nil && disk.SameFile(path, self) {
 			return path, nil
 		}
 	}
@@ -46,19 +47,12 @@ func stablePath(self string, names ...string) (string, error) {
 
 // PathRemedy says how to make the command `leopold`, which the skills use, run that binary. It is "" if it does already.
 func PathRemedy(binary string) string {
-	if path, err := proc.LookPath("leopold"); err == nil && SameFile(path, binary) {
+	if path, err := proc.LookPath("leopold"); err == nil && disk.SameFile(path, binary) {
 		return ""
 	}
 	dir := filepath.Dir(binary)
-	if SameFile(filepath.Join(dir, "leopold"), binary) {
+	if disk.SameFile(filepath.Join(dir, "leopold"), binary) {
 		return "put " + dir + " first on your PATH"
 	}
 	return "make a link named leopold to " + binary + " in a directory on your PATH"
-}
-
-// SameFile reports whether two paths lead to one file.
-func SameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

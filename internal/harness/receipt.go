@@ -3,10 +3,7 @@ package harness
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 
 	"leopold/internal/disk"
 )
@@ -24,15 +21,8 @@ type receipt struct {
 
 func readReceipt(path string) (receipt, error) {
 	var r receipt
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return r, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &r)
-	}
-	if err != nil {
-		return r, fmt.Errorf("read %s: %w; delete it and try again", path, err)
+	if err := disk.ReadJSON(path, &r); err != nil {
+		return r, fmt.Errorf("%w; delete it and try again", err)
 	}
 	return r, nil
 }

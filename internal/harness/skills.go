@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"leopold/internal/disk"
 )
 
 //go:embed skills/*.md
@@ -77,7 +79,7 @@ func (s Skill) state(installedDigest string) (SkillState, error) {
 	found, err := os.ReadFile(s.Path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if isLink(filepath.Dir(s.Path)) || isLink(s.Path) {
+		if disk.IsLink(filepath.Dir(s.Path)) || disk.IsLink(s.Path) {
 			return Edited, nil // A link is the person's, wherever it leads.
 		}
 		return Missing, nil
@@ -90,9 +92,4 @@ func (s Skill) state(installedDigest string) (SkillState, error) {
 	default:
 		return Edited, nil
 	}
-}
-
-func isLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 
 	"leopold/internal/project"
 
@@ -40,18 +39,6 @@ func parseEvent(line []byte, e *Event) (ok bool) {
 	return ok
 }
 
-// EventFiles returns the paths of all the project's events, oldest first: each archived run's, then events.jsonl.
-func EventFiles(p project.Project) []string {
-	var paths []string
-	archives, _ := os.ReadDir(p.Path(project.Archive)) // No directory, no archives.
-	for _, archive := range archives {
-		if archive.IsDir() {
-			paths = append(paths, filepath.Join(p.Path(project.Archive), archive.Name(), string(project.Events)))
-		}
-	}
-	return append(paths, p.Path(project.Events))
-}
-
 // A Position is where a Reader found an event.
 type Position int64
 
@@ -66,7 +53,7 @@ type Reader struct {
 
 // NewReader returns a reader that has read nothing yet.
 func NewReader(p project.Project) *Reader {
-	paths := EventFiles(p)
+	paths := p.AllPaths(project.Events)
 	r := &Reader{path: paths[len(paths)-1]}
 	if first, _ := eventsAt(r.path, []int64{0}); len(paths) > 1 && (len(first) == 0 || first[0].Name != RunStart) {
 		r.archive = paths[len(paths)-2]

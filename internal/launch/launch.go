@@ -67,14 +67,20 @@ func Read(p project.Project, options Options) (*Launch, error) {
 	return l, l.checkCommands()
 }
 
+// ReadPlan reads the plan, whatever is wrong with it, as a launch would after the run in last, which may be nil.
+func ReadPlan(p project.Project, last *journal.State, fresh bool) (*plan.Plan, error) {
+	read, err := brief.ReadPlan(p)
+	if err != nil || !conduct.Continues(last, fresh) {
+		return read, err
+	}
+	// Edits that the run has followed may have left numbers that no longer read right by themselves.
+	return plan.Resume(read.Name, read.Source(), last.Bindings), nil
+}
+
 func (l *Launch) readPlan() (*plan.Plan, error) {
-	p, err := brief.ReadPlan(l.Project)
+	p, err := ReadPlan(l.Project, l.State, l.Fresh)
 	if err != nil {
 		return nil, err
-	}
-	if conduct.Continues(l.State, l.Fresh) {
-		// Edits that the run has followed may have left numbers that no longer read right by themselves.
-		p = plan.Resume(p.Name, p.Source(), l.State.Bindings)
 	}
 	return p, errors.Join(p.Err(), brief.UnfilledPlan(p))
 }
@@ -97,7 +103,7 @@ func (l *Launch) checkCommands() error {
 	for _, command := range commands {
 		if err := g.Command(l.Project.Root, command); err != nil {
 			return fmt.Errorf("%s: checks and setup run under the lock, which denies `%s`: %w\nChange the command; `leopold guard check -- COMMAND` tries one",
-				filepath.Join(project.DirName, string(project.Guardrails)), command, err)
+				project.Guardrails.Name(), command, err)
 		}
 	}
 	return nil
@@ -142,7 +148,7 @@ func (l *Launch) planInForce(finished []journal.Finished) *plan.Plan {
 	if !conduct.Continues(l.State, l.Fresh) {
 		return l.plan
 	}
-	if kept := plan.Resume(planName(), l.journal.KeptPlan(), l.State.Bindings); l.State.Active && kept.Err() == nil {
+	if kept := plan.Resume(project.Plan.Name(), l.journal.KeptPlan(), l.State.Bindings); l.State.Active && kept.Err() == nil {
 		return kept
 	}
 	inForce := l.plan
@@ -158,8 +164,6 @@ func (l *Launch) planInForce(finished []journal.Finished) *plan.Plan {
 }
 
 func (l *Launch) repository() *repo { return &repo{Repo: l.repo, terms: &l.Terms} }
-
-func planName() string { return filepath.Join(project.DirName, string(project.Plan)) }
 
 // config returns all that a run needs. Each event that it journals goes to show.
 func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.Config, error) {

@@ -7,15 +7,15 @@ import (
 	"errors"
 	"io"
 	"os"
-	"os/signal"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"leopold/internal/proc"
 )
 
 // CanAsk reports whether a person is at a terminal, with this process in its foreground.
@@ -53,7 +53,7 @@ func openPrompt(in, out *os.File, label string) *prompt {
 	if p.saved, err = unix.IoctlGetTermios(p.fd, getTermios); err != nil {
 		return nil
 	}
-	p.open, p.cancel = signal.NotifyContext(context.Background(), endingSignals()...)
+	p.open, p.cancel = proc.UntilSignal(context.Background())
 	context.AfterFunc(p.open, p.restore)
 	p.takeKeys()
 	p.editor = term.NewTerminal(p, label)
@@ -66,15 +66,6 @@ func openPrompt(in, out *os.File, label string) *prompt {
 func (p *prompt) fit() {
 	width, height, _ := term.GetSize(int(p.out.Fd()))
 	_ = p.editor.SetSize(cmp.Or(width, 80), cmp.Or(height, 24)) // As in screen.write.
-}
-
-// endingSignals leaves out what nohup has ignored, which listening would undo.
-func endingSignals() []os.Signal {
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM}
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	return signals
 }
 
 // takeKeys has keys delivered one by one, unechoed, and drops any that were pressed before: they are no answer.

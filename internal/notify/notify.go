@@ -61,15 +61,14 @@ func (n *Notifier) Send(ctx context.Context, notice Notice) error {
 
 // cleaned masks before it cuts, since half a credential no longer looks like one.
 func (n Notice) cleaned() Notice {
-	safe := func(s string) string { return text.Mask(text.Plain(s)) }
-	title, project := safe(n.Title), text.Line(safe(n.Project), projectWidth)
+	title, project := text.Safe(n.Title), text.Line(text.Safe(n.Project), projectWidth)
 	if project != "" {
 		title = project + ": " + title
 	}
 	return Notice{
 		Title:   text.Line(title, titleWidth),
-		Body:    text.Clip(strings.TrimSpace(safe(n.Body)), bodyBytes),
-		Reason:  text.Line(safe(n.Reason), titleWidth),
+		Body:    text.Clip(strings.TrimSpace(text.Safe(n.Body)), bodyBytes),
+		Reason:  text.Line(text.Safe(n.Reason), titleWidth),
 		Project: project,
 	}
 }

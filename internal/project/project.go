@@ -21,6 +21,9 @@ const DirName = ".leopold"
 // A File is the name of a file in .leopold.
 type File string
 
+// Name returns the file's path from the project root, which is how messages name it.
+func (f File) Name() string { return filepath.Join(DirName, string(f)) }
+
 // The brief, and what a run writes beside it.
 const (
 	Mission      File = "MISSION.md"
@@ -113,6 +116,18 @@ func (p Project) Dir() string { return filepath.Join(p.Root, DirName) }
 
 // Path returns the path of a file in .leopold.
 func (p Project) Path(file File) string { return filepath.Join(p.Dir(), string(file)) }
+
+// AllPaths returns where each archived run keeps a file, oldest first, and then its Path.
+func (p Project) AllPaths(file File) []string {
+	var paths []string
+	runs, _ := os.ReadDir(p.Path(Archive)) // No directory, no archived runs. Their names sort by time.
+	for _, run := range runs {
+		if run.IsDir() {
+			paths = append(paths, filepath.Join(p.Path(Archive), run.Name(), string(file)))
+		}
+	}
+	return append(paths, p.Path(file))
+}
 
 // Prefix returns Root relative to Top: "." when they are the same.
 func (p Project) Prefix() string { return filepath.Clean("./" + strings.TrimPrefix(p.Root, p.Top)) }

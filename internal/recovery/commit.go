@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"leopold/internal/project"
+	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
@@ -94,13 +95,13 @@ func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts [
 			return head, err
 		}
 		if len(merged.Conflicts) > 0 {
-			return head, fmt.Errorf("a hook rewrote lines of %s that %s also changes", workspace.Names(merged.Conflicts), d.Item)
+			return head, fmt.Errorf("a hook rewrote lines of %s that %s also changes", text.Names(merged.Conflicts), d.Item)
 		}
 		if planned = d.tree; merged.Tree == head.Tree {
 			continue
 		}
 		if head, err = r.repo.History().Commit(ctx, merged.Tree, message(d.Item.finished), console); err != nil {
-			return head, fmt.Errorf("commit %s, which changes %s: %w", d.Item, workspace.Names(d.files), err)
+			return head, fmt.Errorf("commit %s, which changes %s: %w", d.Item, text.Names(d.files), err)
 		}
 		d.Commit = head.Commit
 	}
@@ -129,7 +130,7 @@ func (r *Records) needOwnEditsLeftOut(ctx context.Context, planned, committed, b
 		return err
 	}
 	if taken := slices.DeleteFunc(rewritten, func(file string) bool { return hadNoEdits(file) || !hasNoEdits(file) }); len(taken) > 0 {
-		return fmt.Errorf("a hook staged your own edits to %s, so stash or commit those first", workspace.Names(taken))
+		return fmt.Errorf("a hook staged your own edits to %s, so stash or commit those first", text.Names(taken))
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
@@ -137,5 +138,5 @@ func (r *Records) needOwnFilesUnmoved(ctx context.Context, d draft, head workspa
 
 func entangled(item Item, files []string) error {
 	return refusef("the change of %s cannot be told apart from your own edits to %s; nothing was committed\n"+
-		"Leave a file out with `leopold commit --without FILE`, or commit it yourself first", item, workspace.Names(files))
+		"Leave a file out with `leopold commit --without FILE`, or commit it yourself first", item, text.Names(files))
 }

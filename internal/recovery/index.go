@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
@@ -79,7 +80,7 @@ func (p indexPlan) onto(ctx context.Context, repo *workspace.Repo, head workspac
 	merged, err := repo.Merge(ctx, p.base, p.kept, head)
 	if err == nil && len(merged.Conflicts) > 0 {
 		err = refusef("your staged edits to %s cannot be told apart from the items' changes; unstage them first",
-			workspace.Names(merged.Conflicts))
+			text.Names(merged.Conflicts))
 	}
 	return merged.Tree, err
 }

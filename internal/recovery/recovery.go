@@ -44,7 +44,7 @@ func Open(ctx context.Context, p project.Project, dir string) (*Records, error) 
 	if err != nil {
 		return nil, err
 	}
-	r := &Records{project: p, dir: workspace.Resolve(dir)}
+	r := &Records{project: p, dir: disk.Resolve(dir)}
 	if r.repo, err = workspace.Open(ctx, p); err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func (r *Records) fromTop(typed []string) ([]string, error) {
 			path = filepath.Join(r.dir, name)
 		}
 		// The last element may be a symlink that is itself meant.
-		path = filepath.Join(workspace.Resolve(filepath.Dir(path)), filepath.Base(path))
+		path = filepath.Join(disk.Resolve(filepath.Dir(path)), filepath.Base(path))
 		if name == "" || !disk.Within(r.here.Top(), path) {
 			return nil, refusef("%q is not a path in %s", name, r.here.Top())
 		}

@@ -5,9 +5,10 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"leopold/internal/text"
 )
 
 // A Screen writes a patch for a terminal. It spells out control codes rather than dropping them,
@@ -38,7 +39,7 @@ func (s *Screen) Write(p []byte) (int, error) {
 func visible(line string) string {
 	var out strings.Builder
 	for _, r := range line {
-		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\t' && text.IsControl(r) {
 			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			out.WriteRune(r)

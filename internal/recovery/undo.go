@@ -9,6 +9,7 @@ import (
 
 	"leopold/internal/plan"
 	"leopold/internal/project"
+	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
@@ -142,7 +143,7 @@ func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now
 		if len(merged.Conflicts) > 0 {
 			return "", "", refusef("cannot take back %s without losing later edits to %s; nothing was changed\n"+
 				"Set those edits aside, or take the change back by hand with `leopold diff %d`",
-				s.item, workspace.Names(merged.Conflicts), s.item.Number)
+				s.item, text.Names(merged.Conflicts), s.item.Number)
 		}
 		undone = merged.Tree
 	}
@@ -169,7 +170,7 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 		switch f := item.finished; {
 		case f != nil:
 			if omitted = append(omitted, f.Omitted...); len(f.Omitted) > 0 {
-				note("No checkpoint holds %s, so what item %d did there stays.", workspace.Names(f.Omitted), item.Number)
+				note("No checkpoint holds %s, so what item %d did there stays.", text.Names(f.Omitted), item.Number)
 			}
 			if f.Commit != "" && f.Before != f.After {
 				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
@@ -185,7 +186,7 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 			}
 			if len(unclear) > 0 {
 				note("The run was killed during item %d. These changed after its last checkpoint, may be your work, and stay: %s.",
-					item.Number, workspace.Names(unclear))
+					item.Number, text.Names(unclear))
 			}
 		}
 	}

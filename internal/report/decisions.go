@@ -44,9 +44,7 @@ func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
 		if !d.At.IsZero() && d.At.Before(since.Truncate(time.Second)) {
 			continue
 		}
-		for _, field := range []*string{&d.Title, &d.Fork, &d.Class, &d.Charter, &d.Decision, &d.Why, &d.Reversal} {
-			*field = text.Safe(*field)
-		}
+		d = d.Map(text.Safe)
 		decisions = append(decisions, Decision{d, riskOf(d)})
 	}
 	slices.SortStableFunc(decisions, func(a, b Decision) int { return cmp.Compare(b.Risk, a.Risk) })

@@ -40,7 +40,7 @@ func ReadInsights(p project.Project) (*Insights, error) {
 	}
 	in := &Insights{Runs: []RunSummary{}, Estimated: o.State.Estimated}
 	tally := NewTally()
-	for _, path := range journal.EventFiles(p) {
+	for _, path := range p.AllPaths(project.Events) {
 		if _, err := journal.ReadEvents(path, 0, func(e journal.Event) { tally.Add(&e); in.addToRun(&e) }); err != nil {
 			return nil, err
 		}

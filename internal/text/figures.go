@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -41,4 +42,13 @@ func twoUnits(major int, majorUnit string, minor int, minorUnit string) string {
 		return fmt.Sprintf("%d%s", major, majorUnit)
 	}
 	return fmt.Sprintf("%d%s%02d%s", major, majorUnit, minor, minorUnit)
+}
+
+// Names lists the first few names for a message.
+func Names(names []string) string {
+	const most = 10
+	if len(names) <= most {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 }

@@ -13,12 +13,15 @@ import (
 // Plain removes what a terminal would obey rather than print. Line feeds and tabs stay.
 func Plain(s string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && IsControl(r) {
 			return -1
 		}
 		return r
 	}, ansi.Strip(strings.ToValidUTF8(s, "\uFFFD")))
 }
+
+// IsControl reports whether r moves the cursor, opens an escape code or reorders the text around it.
+func IsControl(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
 
 // Line returns s as one plain line of at most width characters.
 func Line(s string, width int) string {

@@ -8,7 +8,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"leopold/internal/text"
 )
 
 // A ChangedError names the files that are in the way of Apply, which therefore wrote nothing.
@@ -16,16 +17,7 @@ import (
 type ChangedError struct{ Paths []string }
 
 func (e *ChangedError) Error() string {
-	return "this would overwrite other changes to " + Names(e.Paths)
-}
-
-// Names lists the first few of paths for a message.
-func Names(paths []string) string {
-	const most = 10
-	if len(paths) <= most {
-		return strings.Join(paths, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(paths[:most], ", "), len(paths)-most)
+	return "this would overwrite other changes to " + text.Names(e.Paths)
 }
 
 // Apply writes the difference between two trees to the disk, and to no index.

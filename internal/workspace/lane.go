@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,14 +30,8 @@ func (w *Workspace) laneState() (state laneState, err error) {
 	if w.lane == 0 {
 		return state, nil
 	}
-	data, err := os.ReadFile(w.statePath())
-	if err == nil {
-		err = json.Unmarshal(data, &state)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return state, fmt.Errorf("read %s: %w", w.statePath(), err)
-	}
-	return state, nil
+	err = disk.ReadJSON(w.statePath(), &state)
+	return state, err
 }
 
 func (w *Workspace) saveState(state laneState) error {

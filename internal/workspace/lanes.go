@@ -32,15 +32,7 @@ func lanesDir(p project.Project) string {
 	sum := sha256.Sum256([]byte(p.Root))
 	// Many build tools stumble over a space in a path, so the name has none to add.
 	name := fmt.Sprintf("%s-%x", strings.Join(strings.Fields(filepath.Base(p.Root)), "-"), sum[:4])
-	return Resolve(filepath.Join(state, "leopold", "lanes", name))
-}
-
-// Resolve follows the symlinks in as much of an absolute path as exists.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+	return disk.Resolve(filepath.Join(state, "leopold", "lanes", name))
 }
 
 // LanesDir returns the directory that holds this project's lanes, whether or not there are any.

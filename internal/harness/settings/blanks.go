@@ -2,10 +2,7 @@ package settings
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"leopold/internal/disk"
@@ -27,13 +24,8 @@ type blanks struct {
 
 func loadBlanks(configDir string) (blanks, error) {
 	b := blanks{Texts: map[string]string{}}
-	path := filepath.Join(configDir, blanksFile)
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &b)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return b, fmt.Errorf("read %s: %w; it is safe to delete", path, err)
+	if err := disk.ReadJSON(filepath.Join(configDir, blanksFile), &b); err != nil {
+		return b, fmt.Errorf("%w; it is safe to delete", err)
 	}
 	return b, nil
 }

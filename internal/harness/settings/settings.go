@@ -156,8 +156,7 @@ func (f *File) Save() error {
 // content is nil where there should be no file.
 func (f *File) content() []byte {
 	if len(f.root().Members) == 0 {
-		_, err := os.Readlink(f.Path)
-		if isLink := err == nil; f.blanks.NoFile && !isLink {
+		if f.blanks.NoFile && !disk.IsLink(f.Path) {
 			return nil
 		}
 		if was, ok := f.blanks.Texts[wholeFile]; ok {
