@@ -36,3 +36,20 @@ func TestSwapAndSupplyNeverOverwriteSomeoneElsesWrite(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "ours", string(data))
 }
+
+func TestReadTellsAMissingFileFromAnEmptyOne(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(dir+"/empty", nil, 0o644))
+
+	missing, err := disk.Read(dir + "/missing")
+	require.NoError(t, err)
+	assert.Nil(t, missing)
+	empty, err := disk.Read(dir + "/empty")
+	require.NoError(t, err)
+	assert.NotNil(t, empty)
+
+	value := 7
+	require.NoError(t, disk.ReadJSON(dir+"/missing", &value))
+	assert.Equal(t, 7, value)
+	require.ErrorContains(t, disk.ReadJSON(dir+"/empty", &value), dir+"/empty")
+}
