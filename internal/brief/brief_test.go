@@ -309,6 +309,6 @@ func FuzzGuardrails(f *testing.F) {
 		}
 		require.NotContains(t, b.Checks, "")
 		s := b.Settings
-		require.True(t, s.Parallel >= 1 && s.Parallel <= MaxLanes && s.MaxFailures >= 1 && s.BudgetUSD >= 0 && s.IdleTimeout > 0, s)
+		require.True(t, s.Parallel >= 1 && s.Parallel <= maxLanes && s.MaxFailures >= 1 && s.BudgetUSD >= 0 && s.IdleTimeout > 0, s)
 	})
 }

@@ -68,7 +68,7 @@ func ungrouped(number string) string {
 
 func count(field *int, least, most int) form {
 	allowed := fmt.Sprintf("a whole number from %d", least)
-	if most <= MaxLanes {
+	if most <= maxLanes {
 		allowed += fmt.Sprintf(" to %d", most)
 	}
 	return form{"N", allowed, into(field, func(value string) (int, bool) {

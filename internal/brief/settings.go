@@ -12,8 +12,8 @@ import (
 	"leopold/internal/text"
 )
 
-// MaxLanes is the most items that may run at once.
-const MaxLanes = 64
+// maxLanes is the most items that may run at once.
+const maxLanes = 64
 
 // Forever is a timeout of `none`. Unlike zero, it needs no special case where it is used.
 const Forever = 100 * 365 * 24 * time.Hour
@@ -129,7 +129,7 @@ func table(s *Settings) []setting {
 			"propose charter amendments when the plan is complete",
 		},
 		{
-			"parallel", "parallel", "LEOPOLD_PARALLEL", "1", count(&s.Parallel, 1, MaxLanes),
+			"parallel", "parallel", "LEOPOLD_PARALLEL", "1", count(&s.Parallel, 1, maxLanes),
 			"items to run at once, each in a lane of its own",
 		},
 		{

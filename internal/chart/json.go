@@ -41,7 +41,8 @@ type Route struct {
 // JSON returns the plan's graph, errors and all. flow may be nil.
 func JSON(p *plan.Plan, flow *plan.Flow) Graph {
 	graph := Graph{Nodes: []Node{}, Diagnostics: append([]plan.Diagnostic{}, p.Diagnostics...), CriticalPath: []int{}}
-	standings := p.InFileOrder().Survey(flow)
+	ordered := p.InFileOrder()
+	standings := ordered.Survey(flow)
 	for i, item := range p.Items {
 		node := Node{
 			Index: item.Number, Line: item.Line, Text: item.Text, Done: item.Done, State: standings[i].State,
@@ -58,7 +59,7 @@ func JSON(p *plan.Plan, flow *plan.Flow) Graph {
 		}
 		graph.Nodes = append(graph.Nodes, node)
 	}
-	for _, item := range p.InFileOrder().Remaining(standings).CriticalPath() {
+	for _, item := range ordered.Remaining(standings).CriticalPath() {
 		graph.CriticalPath = append(graph.CriticalPath, item.Number)
 	}
 	return graph

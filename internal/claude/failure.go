@@ -52,6 +52,10 @@ func apiFailure(apiError string, status int, detail string) *agent.Failure {
 	return &agent.Failure{Kind: agent.Outage, Detail: "the API is unavailable: " + detail}
 }
 
+func startFailure(why string) *agent.Failure {
+	return &agent.Failure{Kind: agent.Refused, Detail: "Claude Code could not start: " + why}
+}
+
 // exitFailure explains a process that has ended, from its last result and its exit.
 func exitFailure(kind agent.Kind, farewell result, exit error) *agent.Failure {
 	const bySignal = 128
@@ -59,7 +63,7 @@ func exitFailure(kind agent.Kind, farewell result, exit error) *agent.Failure {
 	case farewell.StartupFailure == "resume_target_not_found":
 		return &agent.Failure{Kind: agent.Forgotten, Detail: "Claude Code no longer has the session"}
 	case farewell.StartupFailure != "":
-		return &agent.Failure{Kind: agent.Refused, Detail: "Claude Code could not start: " + farewell.explanation()}
+		return startFailure(farewell.explanation())
 	case code > bySignal:
 		kind = agent.Ended // Whatever killed it may not come again.
 	}

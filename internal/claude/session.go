@@ -52,7 +52,7 @@ func (c *Client) Start(spec agent.Spec) agent.Session {
 	}
 	l, err := connect(c.command(spec))
 	if err != nil {
-		return stillborn{&agent.Failure{Kind: agent.Refused, Detail: "Claude Code could not start: " + err.Error()}}
+		return stillborn{startFailure(err.Error())}
 	}
 	s := &session{
 		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec, l),
@@ -98,7 +98,7 @@ func (s *session) greet(inheritedPath string) error {
 		return s.death(agent.Refused)
 	default:
 		s.link.process.Stop()
-		return &agent.Failure{Kind: agent.Refused, Detail: "Claude Code could not start: " + err.Error()}
+		return startFailure(err.Error())
 	}
 }
 

@@ -6,9 +6,10 @@ import (
 	"os"
 	"strconv"
 
-	"github.com/charmbracelet/x/term"
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
+	"leopold/internal/feed"
 	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/recovery"
@@ -46,9 +47,9 @@ that finished last. Piped, the output is a patch that git apply takes.`,
 			describeChange(cmd, change)
 			// Encoded binary files are of use to git apply, but not to a person or a model.
 			_, isWorker := project.WorkerRoot()
-			out, onTerminal := cmd.OutOrStdout(), term.IsTerminal(os.Stdout.Fd())
+			out, onTerminal := cmd.OutOrStdout(), term.IsTerminal(int(os.Stdout.Fd()))
 			if patch.Paths, patch.Binary = paths, !onTerminal && !isWorker; onTerminal {
-				out = &recovery.Screen{Out: out, Colour: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+				out = &recovery.Screen{Out: out, Colour: feed.NewPrinter(out).Color}
 			}
 			err = records.WritePatch(cmd.Context(), out, change, patch)
 			if code, _ := proc.ExitCode(err); code == exitPipeClosed {

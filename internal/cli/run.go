@@ -67,7 +67,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 		return refuse(err)
 	}
 	defer l.Close()
-	l.Attended = live.CanAsk(os.Stdin, os.Stdout)
+	l.Attended = canAsk()
 	view := live.Start(l.Project, os.Stdin, os.Stdout)
 	ctx, interruption := interruptible(cmd.Context(), func() {
 		l.Abort()

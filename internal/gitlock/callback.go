@@ -8,6 +8,15 @@ import (
 	"leopold/internal/proc"
 )
 
+// A caller is the kind of script that calls back.
+type caller string
+
+const (
+	fromHook caller = "hook"
+	fromShim caller = "shim"
+	fromPush caller = "push"
+)
+
 // Callback is `leopold lock DIR KIND NAME ARGUMENT...`, which the lock's own scripts run. It returns an exit status.
 func Callback(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	err := callback(ctx, args, stdin, stdout, stderr)
@@ -29,12 +38,12 @@ func callback(ctx context.Context, args []string, stdin io.Reader, stdout, stder
 	if err != nil {
 		return err
 	}
-	switch kind, name, rest := args[1], args[2], args[3:]; {
-	case kind == "hook":
+	switch kind, name, rest := caller(args[1]), args[2], args[3:]; {
+	case kind == fromHook:
 		return l.hook(ctx, name, rest, stdin, stdout, stderr)
-	case kind == "shim":
+	case kind == fromShim:
 		return l.shim(name, rest)
-	case kind == "push" && len(rest) == 1:
+	case kind == fromPush && len(rest) == 1:
 		return l.push(ctx, name, rest[0], stdin, stdout, stderr)
 	}
 	return fmt.Errorf("the git lock has no %q", args[1])

@@ -95,20 +95,20 @@ func (l *Lock) write(config gitConfig, self string) error {
 	if err != nil {
 		return err
 	}
-	callback := func(args ...string) []byte {
-		return fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(append([]string{self, "lock", l.dir}, args...)...))
+	callback := func(kind caller, args ...string) []byte {
+		return execScript(append([]string{self, "lock", l.dir, string(kind)}, args...)...)
 	}
 	hooks := map[string][]byte{}
 	for _, name := range l.hookNames() {
-		hooks[name] = callback("hook", name)
+		hooks[name] = callback(fromHook, name)
 	}
 	bin := map[string][]byte{
-		"leopold":                 fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(self)),
-		"git-remote-" + transport: callback("push"),
+		"leopold":                 execScript(self),
+		"git-remote-" + transport: callback(fromPush),
 	}
 	for _, program := range guard.Publishers(l.Tokens) {
 		if _, err := l.behindShim(program); err == nil {
-			bin[program] = callback("shim", program)
+			bin[program] = callback(fromShim, program)
 		}
 	}
 	return errors.Join(
@@ -120,6 +120,11 @@ func (l *Lock) write(config gitConfig, self string) error {
 		l.writeSandboxSettings(config),
 		os.MkdirAll(l.DenialsDir, 0o755),
 	)
+}
+
+// execScript returns a script that becomes the command, with its own arguments added.
+func execScript(command ...string) []byte {
+	return fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(command...))
 }
 
 // fill makes dir hold these scripts and nothing else.

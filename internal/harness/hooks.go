@@ -18,6 +18,12 @@ import (
 // Each of those has a limit of its own.
 const stopTimeout = 24 * time.Hour
 
+// What follows the binary in the command of each hook.
+const (
+	preToolUseArgs = " hook pre-tool-use"
+	stopArgs       = " hook stop"
+)
+
 // hooksFor returns Leopold's hooks, which Claude Code hands to /bin/sh.
 //
 // They do not ask Claude Code to block when they fail: once the binary was removed, that would
@@ -28,14 +34,14 @@ func hooksFor(binary string) ([]settings.Hook, error) {
 		return nil, fmt.Errorf("name %q in a hook: %w", binary, err)
 	}
 	return []settings.Hook{
-		{Event: "PreToolUse", Matcher: "*", Command: program + " hook pre-tool-use"},
-		{Event: "Stop", Command: program + " hook stop", Timeout: stopTimeout},
+		{Event: "PreToolUse", Matcher: "*", Command: program + preToolUseArgs},
+		{Event: "Stop", Command: program + stopArgs, Timeout: stopTimeout},
 	}, nil
 }
 
 // program returns the binary that one of Leopold's hooks runs, and false for anyone else's hook.
 func (h *Harness) program(hook settings.Hook) (string, bool) {
-	if !strings.HasSuffix(hook.Command, " hook stop") && !strings.HasSuffix(hook.Command, " hook pre-tool-use") {
+	if !strings.HasSuffix(hook.Command, stopArgs) && !strings.HasSuffix(hook.Command, preToolUseArgs) {
 		return "", false
 	}
 	words, err := shell.Fields(hook.Command, os.Getenv)

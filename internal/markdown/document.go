@@ -11,10 +11,10 @@ import (
 const (
 	// MaxDepth is how deep lists and quotes may nest.
 	MaxDepth = 64
-	// MaxBlocks is the most lists, bullets, paragraphs and the like in a file. Each takes some 400 bytes to parse.
-	MaxBlocks = 400_000
-	// MaxLines is the most lines that are not blank. Only lines of a few characters reach it before MaxSize.
-	MaxLines = 1_000_000
+	// maxBlocks is the most lists, bullets, paragraphs and the like in a file. Each takes some 400 bytes to parse.
+	maxBlocks = 400_000
+	// maxLines is the most lines that are not blank. Only lines of a few characters reach it before MaxSize.
+	maxLines = 1_000_000
 )
 
 // A Role says what a line is part of.

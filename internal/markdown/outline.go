@@ -47,8 +47,8 @@ func (o *outliner) join() error {
 			// Each blank line is offered to every open block, and a run of them says no more than one.
 			continue
 		}
-		if filled > MaxLines {
-			return &Problem{i + 1, fmt.Sprintf("the file has more than %d lines of text; move some of it elsewhere", MaxLines)}
+		if filled > maxLines {
+			return &Problem{i + 1, fmt.Sprintf("the file has more than %d lines of text; move some of it elsewhere", maxLines)}
 		}
 		o.source = append(append(o.source, line.Text...), '\n')
 	}
@@ -75,7 +75,7 @@ func (o *outliner) blockParser() parser.Parser {
 	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(blocks...))
 }
 
-// limited stops blocks from opening past MaxDepth or MaxBlocks, before they can cost time, memory or stack.
+// limited stops blocks from opening past MaxDepth or maxBlocks, before they can cost time, memory or stack.
 type limited struct {
 	parser.BlockParser
 	outliner *outliner
@@ -93,8 +93,8 @@ func (l limited) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 		return node, state
 	}
 	switch o.blocks++; {
-	case o.blocks > MaxBlocks:
-		o.refuse(position, "the file has more than %d lists, bullets, paragraphs and other blocks; move some of it elsewhere", MaxBlocks)
+	case o.blocks > maxBlocks:
+		o.refuse(position, "the file has more than %d lists, bullets, paragraphs and other blocks; move some of it elsewhere", maxBlocks)
 	case (node.Kind() == ast.KindList || node.Kind() == ast.KindBlockquote) && depthOf(parent) > MaxDepth:
 		o.refuse(position, "nested more than %d levels deep; flatten the list", MaxDepth)
 	}

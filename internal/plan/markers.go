@@ -207,7 +207,10 @@ func (w *wording) readRoute(line int, rest string) {
 			w.report(Error, line, "@on takes one comparison; give each a line of its own, or put the value in quotation marks")
 			return
 		}
-		name, route.Op, route.Value = match[1], strings.Replace(match[2], "==", Equal, 1), unquote(match[3])
+		name, route.Op, route.Value = match[1], Equal, unquote(match[3])
+		if match[2] == "!=" {
+			route.Op = NotEqual
+		}
 	}
 	key, ok := w.signalKey(line, name)
 	if !ok {

@@ -18,10 +18,13 @@ const (
 	maxSignals     = 128
 )
 
-// The comparisons of a route.
+// A Comparison is how a route tests a signal against a value.
+type Comparison string
+
+// The comparisons.
 const (
-	Equal    = "="
-	NotEqual = "!="
+	Equal    Comparison = "="
+	NotEqual Comparison = "!="
 )
 
 const (
@@ -37,7 +40,8 @@ type Route struct {
 	// When is the condition as written.
 	When string
 	// With no Key, Value is the outcome to match, "ok" or "fail". With no Op, the signal Key must be true.
-	Key, Op, Value string
+	Key, Value string
+	Op         Comparison
 	// Target is empty if an edit took that item out of the plan.
 	Target ID
 }
