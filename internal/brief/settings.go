@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"time"
-
-	"github.com/spf13/pflag"
 
 	"leopold/internal/text"
 )
@@ -177,60 +174,4 @@ func Defaults() Settings {
 		s.form.read(s.initial)
 	}
 	return settings
-}
-
-// Overrides holds the settings that were given as flags, by key.
-type Overrides struct{ values map[string]string }
-
-// BindFlags adds a flag for each setting that has one. A bad value fails the parsing of the flags.
-func BindFlags(flags *pflag.FlagSet) *Overrides {
-	overrides := &Overrides{values: map[string]string{}}
-	for _, s := range table(&Settings{}) {
-		if s.flag == "" {
-			continue
-		}
-		flag := flags.VarPF(flagValue{overrides, s, false}, s.flag, "", s.about)
-		if s.form.name == toggleName {
-			flag.NoOptDefVal = "true"
-			flags.VarPF(flagValue{overrides, s, true}, "no-"+s.flag, "", "turn --"+s.flag+" off").NoOptDefVal = "true"
-		}
-	}
-	return overrides
-}
-
-type flagValue struct {
-	overrides *Overrides
-	setting   setting
-	negated   bool
-}
-
-func (f flagValue) String() string { return "" }
-
-func (f flagValue) Type() string { return f.setting.form.name }
-
-func (f flagValue) Set(value string) error {
-	if err := f.setting.set(value); err != nil {
-		return err
-	}
-	if f.negated {
-		on, _ := parseToggle(value)
-		value = strconv.FormatBool(!on)
-	}
-	f.overrides.values[f.setting.key] = value
-	return nil
-}
-
-// override applies the environment and then the flags.
-func (s *Settings) override(flags *Overrides, getenv func(string) string) error {
-	for _, setting := range table(s) {
-		if setting.env != "" && getenv(setting.env) != "" {
-			if err := setting.set(getenv(setting.env)); err != nil {
-				return fmt.Errorf("%s: %w", setting.env, err)
-			}
-		}
-		if flags != nil && flags.values[setting.key] != "" {
-			setting.form.read(flags.values[setting.key])
-		}
-	}
-	return nil
 }

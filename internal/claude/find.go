@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -169,4 +170,10 @@ func lookup(env []string, name string) string {
 
 func without(env []string, name string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
+}
+
+// ConfigDir returns the directory of Claude Code's settings, skills and transcripts.
+func ConfigDir() string {
+	home, _ := os.UserHomeDir() // With no home, Claude Code too looks in the working directory.
+	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 }

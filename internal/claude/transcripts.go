@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,12 +19,6 @@ import (
 
 // correctionLimit bounds one message, which may hold a pasted log.
 const correctionLimit = 1500
-
-// ConfigDir returns the directory of Claude Code's settings, skills and transcripts.
-func ConfigDir() string {
-	home, _ := os.UserHomeDir() // With no home, Claude Code too looks in the working directory.
-	return cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
-}
 
 // Corrections returns the last limit messages that the person typed to Claude Code in the project at root, oldest first.
 // Sessions that a program drove, such as Leopold's workers, are left out.

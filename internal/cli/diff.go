@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -96,27 +95,4 @@ func describeChange(cmd *cobra.Command, change recovery.Change) {
 	} else if change.From == change.To {
 		cmd.PrintErrln("It changed no file.")
 	}
-}
-
-// openRecords reads the records of the project around the working directory. For a worker that is the
-// project of its run, since a lane has no brief, unless it is in another repository that has one.
-func openRecords(cmd *cobra.Command) (*recovery.Records, error) {
-	p, err := findProject()
-	if root, isWorker := project.WorkerRoot(); isWorker && root != "" {
-		if own, missing := project.Find(root); missing == nil && (err != nil || own.CommonDir == p.CommonDir) {
-			p, err = own, nil
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	return recovery.Open(cmd.Context(), p, ".")
-}
-
-// refusing gives a recovery.Refusal the exit status that says nothing changed.
-func refusing(err error) error {
-	if _, refused := errors.AsType[recovery.Refusal](err); refused {
-		return refuse(err)
-	}
-	return err
 }

@@ -1,6 +1,11 @@
 package cli
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+
+	"leopold/internal/recovery"
+)
 
 const (
 	exitFailed  = 1
@@ -31,4 +36,12 @@ func exitWith(code int) error {
 		return nil
 	}
 	return &exitError{code: code}
+}
+
+// refusing gives a recovery.Refusal the exit status that says nothing changed.
+func refusing(err error) error {
+	if _, refused := errors.AsType[recovery.Refusal](err); refused {
+		return refuse(err)
+	}
+	return err
 }

@@ -3,7 +3,10 @@ package cli
 import (
 	"errors"
 
+	"github.com/spf13/cobra"
+
 	"leopold/internal/project"
+	"leopold/internal/recovery"
 )
 
 // findProject returns the project around the working directory.
@@ -23,4 +26,19 @@ func findOwnProject() (project.Project, error) {
 		return p, refuse(errors.New("this command is for the person who started the run, not for its workers"))
 	}
 	return p, err
+}
+
+// openRecords reads the records of the project around the working directory. For a worker that is the
+// project of its run, since a lane has no brief, unless it is in another repository that has one.
+func openRecords(cmd *cobra.Command) (*recovery.Records, error) {
+	p, err := findProject()
+	if root, isWorker := project.WorkerRoot(); isWorker && root != "" {
+		if own, missing := project.Find(root); missing == nil && (err != nil || own.CommonDir == p.CommonDir) {
+			p, err = own, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return recovery.Open(cmd.Context(), p, ".")
 }

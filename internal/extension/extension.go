@@ -7,6 +7,7 @@ package extension
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"strings"
 )
@@ -129,3 +130,14 @@ type UnansweredError struct {
 }
 
 func (e *UnansweredError) Error() string { return e.reason }
+
+// located makes a source that is a local path absolute, and leaves a URL alone.
+func located(source *Option) (string, error) {
+	if source.Value == "" || strings.HasPrefix(source.Value, "-") {
+		return "", fmt.Errorf("--%s must be a URL or a directory, not %q", source.Name, source.Value)
+	}
+	if _, err := os.Stat(source.Value); err == nil {
+		return absolute(source.Value), nil
+	}
+	return source.Value, nil
+}

@@ -189,22 +189,3 @@ func (k kit) update(c Change) (Change, error) {
 	c.Outcome = k.name + " is up to date."
 	return c.checked()
 }
-
-// hooks returns the hooks in Claude Code's settings. Settings that cannot be read have none, for Claude Code too.
-func (h host) hooks() []settings.Hook {
-	file, err := settings.Load(h.claudeDir)
-	if err != nil {
-		return nil
-	}
-	return file.Hooks()
-}
-
-// setHooks makes the given hooks the only ones that are owned.
-func (h host) setHooks(owned func(settings.Hook) bool, hooks ...settings.Hook) error {
-	file, err := settings.Load(h.claudeDir)
-	if err != nil {
-		return err
-	}
-	file.Set(owned, hooks...)
-	return file.Save()
-}

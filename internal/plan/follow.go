@@ -38,6 +38,14 @@ func (p *Plan) Follow(source []byte) (*Plan, Edits, error) {
 	return d.Plan, Edits{d.itemsOf(restored), d.itemsOf(forged), d.itemsNotIn(p), p.itemsNotIn(d.Plan)}, nil
 }
 
+// Marked returns source with the ticks of p and no others, as far as its boxes can be found.
+// Unlike Follow it also serves a file that is invalid.
+func (p *Plan) Marked(source []byte) []byte {
+	d := scan(p.Name, source)
+	d.keepMarks(p, align(p.boxEntries(), d.boxEntries()))
+	return d.source
+}
+
 func (p *Plan) boxEntries() []entry {
 	entries := make([]entry, len(p.boxes))
 	for i, b := range p.boxes {
