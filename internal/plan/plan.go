@@ -178,23 +178,30 @@ func (p *Plan) Open() int {
 func (p *Plan) Ordered() bool { return !p.declared }
 
 // Tick returns the plan with the item's box and steps ticked. Only their marks differ in Source.
-func (p *Plan) Tick(id ID) *Plan { return p.marked(id, true) }
+func (p *Plan) Tick(id ID) *Plan { return p.marked(true, id) }
 
-// Reopen returns the plan with the item's box and steps open. Only their marks differ in Source.
-func (p *Plan) Reopen(id ID) *Plan { return p.marked(id, false) }
+// Reopen returns the plan with the items' boxes and steps open. Only their marks differ in Source.
+func (p *Plan) Reopen(ids ...ID) *Plan { return p.marked(false, ids...) }
 
-func (p *Plan) marked(id ID, done bool) *Plan {
-	i, ok := p.index[id]
-	if !ok || p.Items[i].Done == done {
-		return p
+// marked copies the plan once however many items change, and not at all if none does.
+func (p *Plan) marked(done bool, ids ...ID) *Plan {
+	next := p
+	for _, id := range ids {
+		i, ok := p.index[id]
+		if !ok || p.Items[i].Done == done {
+			continue
+		}
+		if next == p {
+			next = new(*p)
+			next.Items, next.source = slices.Clone(p.Items), slices.Clone(p.source)
+		}
+		item := *p.Items[i]
+		item.Done, next.Items[i] = done, &item
+		for _, b := range item.boxes {
+			next.setMark(b, done)
+		}
 	}
-	next, item := *p, *p.Items[i]
-	next.Items, next.source = slices.Clone(p.Items), slices.Clone(p.source)
-	item.Done, next.Items[i] = done, &item
-	for _, b := range item.boxes {
-		next.setMark(b, done)
-	}
-	return &next
+	return next
 }
 
 // ticked reads a box's mark from the source, the one place that holds it.

@@ -280,6 +280,16 @@ func TestTickingChangesOnlyTheMarks(t *testing.T) {
 	}
 }
 
+func TestReopeningSeveralItemsLeavesTheOriginalAlone(t *testing.T) {
+	const source = "- [x] a\n- [x] b\n- [x] c\n- [ ] d\n"
+	p := plan.Parse("PLAN.md", []byte(source))
+	reopened := p.Reopen(p.Items[0].ID, "gone", p.Items[2].ID)
+	assert.Equal(t, "- [ ] a\n- [x] b\n- [ ] c\n- [ ] d\n", string(reopened.Source()))
+	assert.Equal(t, source, string(p.Source()))
+	assert.Equal(t, []int{1, 3}, []int{p.Open(), reopened.Open()})
+	assert.Same(t, p, p.Reopen(p.Items[3].ID))
+}
+
 func TestAppendKeepsTheFilesOwnForm(t *testing.T) {
 	for name, encode := range encodings {
 		p, err := plan.Parse("PLAN.md", encode("- [x] a\n- [ ] (after: 1) b")).Append([]string{"(after: 2) c", "d\n- [x] e"})
