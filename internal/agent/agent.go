@@ -98,6 +98,8 @@ type Message struct {
 	Text string
 	// MaxCalls fails the turn as OutOfTurns once it has made so many model calls. Zero means no limit.
 	MaxCalls int
+	// Hold, if set, is asked between two model calls. True fails the turn as Held, with no command cut short.
+	Hold func() bool
 }
 
 // A Turn is the outcome of one message.

@@ -21,6 +21,8 @@ const (
 	ContextFull Kind = "context_full"
 	// OutOfTurns is a turn that reached Message.MaxCalls.
 	OutOfTurns Kind = "out_of_turns"
+	// Held is a turn that Message.Hold ended.
+	Held Kind = "held"
 	// Ended is a session whose process died. One with an ID can be resumed.
 	Ended Kind = "ended"
 	// Forgotten is a session to resume that the agent no longer has.

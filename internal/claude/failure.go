@@ -37,6 +37,9 @@ func retryFailure(frame systemFrame, retryAt time.Time) *agent.Failure {
 }
 
 func apiFailure(apiError string, status int, detail string) *agent.Failure {
+	if status == http.StatusPaymentRequired {
+		apiError = "billing_error"
+	}
 	switch apiError {
 	case "authentication_failed", "oauth_org_not_allowed", "verification_required", "cloud_credential_error":
 		return &agent.Failure{Kind: agent.Auth, Detail: "the login was rejected (" + detail + "); log in again with `claude auth login`, or check the API key"}

@@ -25,6 +25,7 @@ func TestFailuresHaveKindsAndLeaveTheSessionUsable(t *testing.T) {
 		"unknown model":     {rehearsal.Error(404), agent.Refused},
 		"full context":      {rehearsal.Reply{Code: 400, Text: "prompt is too long: 2000000 tokens > 1000000 maximum"}, agent.ContextFull},
 		"rate limit":        {rehearsal.Error(429), agent.Outage},
+		"payment required":  {rehearsal.Error(402), agent.Auth},
 		"long back-off":     {slowDown, agent.Outage},
 		"server error":      {rehearsal.Reply{Code: 500, Text: "401: usage limit reached"}, agent.Outage},
 		"overloaded server": {rehearsal.Error(529), agent.Outage},

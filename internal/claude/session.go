@@ -123,7 +123,7 @@ func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 	// A *Failure as the cause cuts the turn short from within.
 	within, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	t := newTurn(within, abort, message.MaxCalls)
+	t := newTurn(within, abort, message)
 	s.mu.Lock()
 	s.turn = t
 	s.mu.Unlock()

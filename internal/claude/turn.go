@@ -22,6 +22,7 @@ const longestRetry = 15 * time.Second
 type turn struct {
 	uuid     string
 	maxCalls int
+	hold     func() bool
 	ctx      context.Context
 	abort    context.CancelCauseFunc
 
@@ -35,6 +36,7 @@ type turn struct {
 	lastReplyID, lastSpeechID string
 	// outOfCalls is set when the turn was stopped with tool results still to be answered.
 	outOfCalls bool
+	held       bool
 	apiError   string
 	judged     bool
 	err        error
@@ -45,8 +47,8 @@ type turn struct {
 	retryAt                time.Time
 }
 
-func newTurn(ctx context.Context, abort context.CancelCauseFunc, maxCalls int) *turn {
-	return &turn{uuid: uuid.NewString(), maxCalls: maxCalls, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
+func newTurn(ctx context.Context, abort context.CancelCauseFunc, message agent.Message) *turn {
+	return &turn{uuid: uuid.NewString(), maxCalls: message.MaxCalls, hold: message.Hold, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
 }
 
 // noteReply records a block of the session's own model, and returns what it said.
@@ -114,6 +116,9 @@ func (t *turn) mayProceed(in hookInput) bool {
 			t.outOfCalls = in.Event == postToolBatch
 			return false
 		}
+		if t.held = in.Event == postToolBatch && t.hold != nil && t.hold(); t.held {
+			return false
+		}
 	}
 	return t.ctx.Err() == nil
 }
@@ -157,6 +162,8 @@ func (t *turn) judge(r result, limitEnds time.Time) {
 		t.Reply = r.Reply
 	case t.outOfCalls:
 		t.err = &agent.Failure{Kind: agent.OutOfTurns, Detail: "it used all of its " + text.Count(t.maxCalls, "model turn")}
+	case t.held:
+		t.err = &agent.Failure{Kind: agent.Held, Detail: "it was held"}
 	case r.IsError && r.Subtype != "error_max_structured_output_retries":
 		t.err = resultFailure(r, t.apiError, limitEnds)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"leopold/internal/agent"
@@ -59,6 +60,9 @@ func (it *item) assess(ctx context.Context, status journal.Status) (closing *jou
 	if err != nil {
 		return nil, "", err
 	}
+	it.update(func(p *journal.Progress) {
+		p.Notes = latest(findingsLimit, slices.DeleteFunc(p.Notes, func(old journal.Finding) bool { return slices.Contains(notes, old) }), notes...)
+	})
 	if len(blocking) > 0 {
 		objection = role.BlockingFindings(blocking)
 		it.update(func(p *journal.Progress) {
@@ -76,9 +80,7 @@ func (it *item) assess(ctx context.Context, status journal.Status) (closing *jou
 	case objection != "":
 		return nil, objection, nil
 	}
-	closing = it.closing(status, dossier)
-	closing.Entry.Notes = notes
-	return closing, "", nil
+	return it.closing(status, dossier), "", nil
 }
 
 func joinFindings(findings []journal.Finding) string {
@@ -116,7 +118,7 @@ func (it *item) askConductor(ctx context.Context, dossier role.Dossier) (role.Ve
 	it.update(func(p *journal.Progress) { remark(p, "Conductor ("+string(verdict.Ruling)+")", verdict.Message) })
 	if d := verdict.Decision; d != nil && d.Title+d.Decision != "" && verdict.Ruling != role.Escalate {
 		decision := brief.Decision{Title: d.Title, Fork: d.Fork, Class: d.Class, Charter: d.Charter, Decision: d.Decision, Why: d.Why, Reversal: d.Reversal}
-		return verdict, it.run.decide(decision, it.record)
+		return verdict, it.run.decide(decision, it.about(journal.Event{}))
 	}
 	return verdict, nil
 }

@@ -101,7 +101,7 @@ func (r *Run) prepare(ctx context.Context) error {
 	defer r.reading.Unlock()
 	r.refreshPlan()
 	for _, id := range r.State.Unfinished() {
-		if err := r.recover(ctx, id); err != nil {
+		if err := r.reconcile(ctx, id); err != nil {
 			return err
 		}
 	}
@@ -118,8 +118,8 @@ func (r *Run) prepare(ctx context.Context) error {
 	return r.order(ctx)
 }
 
-// recover completes a tick that a crash cut short, and puts away an item that is no longer to be done.
-func (r *Run) recover(ctx context.Context, id plan.ID) error {
+// reconcile completes a tick that a crash cut short, and puts away an item that is no longer to be done.
+func (r *Run) reconcile(ctx context.Context, id plan.ID) error {
 	progress := r.State.Items[id]
 	if progress.Closing != nil {
 		if done, err := r.completeClosing(ctx, id); done || err != nil {

@@ -51,6 +51,9 @@ func (r *Run) runChecks(ctx context.Context, it *item, space Workspace, commands
 		exit, err := r.shell(ctx, it, space, command)
 		// The command is masked as it will be in a saved state, so that it matches itself after a restart.
 		result := journal.CheckResult{Command: text.Mask(command), Outcome: journal.Green}
+		if slices.Contains(excused, result.Command) {
+			result.Output = exit.Output // It is worth comparing with what it printed while red.
+		}
 		if err == nil && exit.Code != 0 {
 			result.Outcome, result.Output = journal.StillRed, fmt.Sprintf("%s\n[exit status %d]", strings.TrimRight(exit.Output, "\n"), exit.Code)
 			if !slices.Contains(excused, result.Command) {

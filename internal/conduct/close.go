@@ -16,10 +16,7 @@ import (
 
 // closing returns what is to be written down if the item closes on this report.
 func (it *item) closing(status journal.Status, dossier role.Dossier) *journal.Closing {
-	paths := make([]string, len(dossier.Diff.Files))
-	for i, change := range dossier.Diff.Files {
-		paths[i] = change.Path
-	}
+	paths := pathsOf(dossier.Diff.Files)
 	return &journal.Closing{
 		Entry:   journal.Finished{Summary: status.Summary, Files: firstFiles(paths), FileCount: len(paths), Omitted: firstFiles(dossier.Omitted)},
 		Signals: status.Signals,
@@ -45,7 +42,7 @@ func seal(s *journal.State, id plan.ID, closing *journal.Closing) {
 	p, entry := s.Items[id], &closing.Entry
 	entry.Run, entry.ID, entry.Number, entry.Title = s.Run, id, p.Number, p.Title
 	entry.Attempts, entry.SpentUSD, entry.Began, entry.Ended = p.Attempts, p.SpentUSD, p.Began, time.Now().UTC()
-	entry.Key, entry.Checks = fmt.Sprintf("%s-%d", id, p.Began.UnixMilli()), nil
+	entry.Key, entry.Notes, entry.Checks = fmt.Sprintf("%s-%d", id, p.Began.UnixMilli()), p.Notes, nil
 	for _, result := range p.Checks {
 		entry.Checks = append(entry.Checks, journal.CheckResult{Command: result.Command, Outcome: result.Outcome})
 	}

@@ -16,7 +16,8 @@ import (
 
 // The bounds that keep prompts from growing with the run.
 const (
-	diffLimit = 96 << 10
+	diffLimit     = 96 << 10
+	exchangeLimit = 32 << 10
 	// The latest decisions are recalled whole, and as many more as decisionsKept by their gist.
 	decisionsWhole, decisionsKept = 10, 100
 	finishedKept                  = 8
@@ -56,19 +57,25 @@ func (m *memory) decisionLines() []string {
 	return slices.Concat(m.decisions[:len(m.decisions)-len(m.whole)], m.whole)
 }
 
-// decide logs a decision, for the person and for every later prompt.
-func (r *Run) decide(d brief.Decision, record func(journal.Event)) (err error) {
-	d = d.Map(func(s string) string { return clip(s, textLimit/2) })
-	r.update(func(s *journal.State) {
-		d.Turn, d.At = s.Iteration, time.Now().UTC()
-		if d, err = r.Store.Decide(d); err == nil {
-			r.memory.decide(d)
-		}
-	})
-	if err == nil {
-		record(journal.Event{Name: journal.Decision, Number: d.Number, Text: d.Title + ": " + d.Decision})
+// decide logs a decision, for the person and for every later prompt. Its event says what about says of an item.
+func (r *Run) decide(d brief.Decision, about journal.Event) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.logDecision(d, about)
+}
+
+// logDecision is decide for a caller that holds r.mu.
+func (r *Run) logDecision(d brief.Decision, about journal.Event) error {
+	d = d.Map(func(value string) string { return clip(value, textLimit/2) })
+	d.Turn, d.At = r.State.Iteration, time.Now().UTC()
+	d, err := r.Store.Decide(d)
+	if err != nil {
+		return r.must(err)
 	}
-	return r.must(err)
+	r.memory.decide(d)
+	about.Name, about.Number, about.Text = journal.Decision, d.Number, d.Title+": "+d.Decision
+	r.record(about)
+	return nil
 }
 
 // recollect returns what is known of the item without looking at its files.

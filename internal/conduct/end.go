@@ -58,6 +58,9 @@ func (r *Run) end(ctx context.Context, cause error) Result {
 		return Result{Refused: refused.error, Unsaved: r.save(func(s *journal.State) { s.Active = false })}
 	}
 	ending := explain(cause)
+	if cause == nil {
+		ending.detail = r.board().leftOpen()
+	}
 	result := Result{Reason: ending.reason, Unsaved: errors.Join(r.Lock.Release(), r.save(func(s *journal.State) {
 		s.Active, s.Wait, s.StoppedReason, s.StoppedDetail = false, nil, ending.reason, clip(ending.detail, textLimit)
 	}))}

@@ -169,6 +169,9 @@ func (lock) Secure(spec agent.Spec, _ conduct.Workspace, _ bool) agent.Spec {
 }
 
 func (l lock) Shell(ctx context.Context, w conduct.Workspace, command string, _ proc.Mark) (exit conduct.Exit, err error) {
+	if command == "break" {
+		return exit, l.step(func() { w.(*space).files["tooled"] = "broken" })
+	}
 	if command != "check" {
 		exit.Code, _ = strconv.Atoi(strings.TrimPrefix(command, "exit "))
 		return exit, nil

@@ -120,9 +120,14 @@ func (it *item) record(e journal.Event) { it.run.recordFor(it, e) }
 // recordFor records an event about an item, or about the run if it is nil.
 func (r *Run) recordFor(it *item, e journal.Event) {
 	if it != nil {
-		it.update(func(p *journal.Progress) { e = p.About(it.ID, e) })
+		e = it.about(e)
 	}
 	r.record(e)
+}
+
+func (it *item) about(e journal.Event) journal.Event {
+	it.update(func(p *journal.Progress) { e = p.About(it.ID, e) })
+	return e
 }
 
 func (it *item) warn(format string, args ...any) {

@@ -7,14 +7,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
+	"leopold/internal/role"
 )
 
-// What @feedback may add to the plan in one run.
-const additionsAllowed, additionLength = 3, 300
+// additionsAllowed is how many items @feedback may add to the plan in one run.
+const additionsAllowed = 3
 
 // runTool is the life of a @tool item, whose evidence is its command's exit status.
 func (it *item) runTool(ctx context.Context) error {
@@ -62,7 +63,13 @@ func (it *item) runTool(ctx context.Context) error {
 	if len(dossier.Diff.Files) == 0 {
 		return it.close(ctx, it.closing(status, dossier))
 	}
-	objection, err := it.land(ctx, it.closing(status, dossier))
+	objection, err := it.check(ctx, role.RedChecks)
+	if objection != "" {
+		return &setback{why: "What it changed turned a check red: " + describe(having(p.Checks, journal.Red)), signals: status.Signals, final: true}
+	}
+	if err == nil {
+		objection, err = it.land(ctx, it.closing(status, dossier))
+	}
 	if objection != "" {
 		return &setback{why: "What it changed could not land together with other work."}
 	}
@@ -95,9 +102,7 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) error 
 			return &setback{why: "The checks are red: " + describe(red), signals: status.Signals}
 		}
 	}
-	if it.Kind == plan.Feedback {
-		closing.Append = status.Additions
-	}
+	closing.Append = it.progress.Attempt.Additions
 	return it.close(ctx, closing)
 }
 
@@ -114,13 +119,14 @@ func (r *Run) amend(p *plan.Plan, proposals []string) *plan.Plan {
 			refusal = "only ADD lines are taken"
 		case r.State.Appended >= additionsAllowed:
 			refusal = fmt.Sprintf("a run adds at most %d items", additionsAllowed)
-		case utf8.RuneCountInString(addition) > additionLength:
-			refusal = fmt.Sprintf("it is over %d characters", additionLength)
 		default:
 			amended, err := p.Append([]string{addition})
 			if err == nil {
 				p, r.State.Appended = amended, r.State.Appended+1
-				r.warn("A @feedback item added this to the plan: " + addition)
+				_ = r.logDecision(brief.Decision{ // A failure has halted the run.
+					Title: "Plan amended", Fork: "A @feedback item proposed more work.", Class: "reversible", Charter: "n/a",
+					Decision: "Added to the plan: " + addition, Why: "The run's log showed that the plan lacked it.", Reversal: "Delete the item from PLAN.md.",
+				}, journal.Event{})
 				continue
 			}
 			refusal = err.Error()

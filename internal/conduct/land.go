@@ -115,4 +115,6 @@ func (it *item) markersLeft(ctx context.Context) ([]string, error) {
 	return it.run.Repo.Markers(ctx, p.Start.Tree, it.now.Tree)
 }
 
-func firstFiles(paths []string) []string { return slices.Clone(paths[:min(len(paths), 50)]) }
+func firstFiles(paths []string) []string {
+	return slices.Clone(paths[:min(len(paths), journal.FilesListed)])
+}

@@ -76,7 +76,7 @@ func (r *Run) readInbox() {
 
 func (r *Run) steer(steering string) error {
 	r.record(journal.Event{Name: journal.Steer, Text: steering})
-	if err := r.decide(personsDecision("Steering", "The person directed the run.", steering, "`leopold steer` with a new direction."), r.record); err != nil {
+	if err := r.decide(personsDecision("Steering", "The person directed the run.", steering, "`leopold steer` with a new direction."), journal.Event{}); err != nil {
 		return err
 	}
 	return r.save(func(s *journal.State) {
@@ -112,10 +112,9 @@ func (r *Run) answer(id plan.ID, answer string) error {
 	if running {
 		return errHeld
 	}
-	record := func(e journal.Event) { r.record(progress.About(id, e)) }
-	record(journal.Event{Name: journal.Answer, Text: answer})
+	r.record(progress.About(id, journal.Event{Name: journal.Answer, Text: answer}))
 	title := "Your answer on: " + text.Line(progress.Title, 80)
-	if err := r.decide(personsDecision(title, progress.Question, answer, "`leopold undo` the item, and answer anew."), record); err != nil {
+	if err := r.decide(personsDecision(title, progress.Question, answer, "`leopold undo` the item, and answer anew."), progress.About(id, journal.Event{})); err != nil {
 		return err
 	}
 	err := r.save(func(s *journal.State) {

@@ -121,6 +121,21 @@ func (b board) impasse() *stop {
 	return cmp.Or(outOfAttempts(b.state.Public), &stop{journal.Deadlock, text.Clip(strings.Join(waiting, "\n"), 2<<10)})
 }
 
+// leftOpen names the items that a complete plan leaves unticked, because of a route.
+func (b board) leftOpen() string {
+	var lines []string
+	for _, s := range b.standings {
+		switch s.State {
+		case plan.Bypassed:
+			lines = append(lines, fmt.Sprintf("Item %d was bypassed by a route: %s", s.Item.Number, s.Item.Title))
+		case plan.Settled:
+			lines = append(lines, fmt.Sprintf("Item %d failed, and its route was taken: %s", s.Item.Number, s.Item.Title))
+		default:
+		}
+	}
+	return text.Clip(strings.Join(lines, "\n"), 2<<10)
+}
+
 func asking(progress *journal.Progress) *stop {
 	reason := journal.Escalation
 	if progress.Kind == plan.Human {

@@ -17,12 +17,16 @@ func (it *item) rating(changed []workspace.Change) risk.Rating {
 	if it.progress.Effort != "" {
 		rating.Effort, rating.Critical = it.progress.Effort, it.progress.Critical
 	}
-	paths := make([]string, len(changed))
-	for i, change := range changed {
+	rating.Sensitive = rating.Sensitive || risk.SensitivePaths(pathsOf(changed))
+	return rating
+}
+
+func pathsOf(changes []workspace.Change) []string {
+	paths := make([]string, len(changes))
+	for i, change := range changes {
 		paths[i] = change.Path
 	}
-	rating.Sensitive = rating.Sensitive || risk.SensitivePaths(paths)
-	return rating
+	return paths
 }
 
 // route has the router look at how far the item reaches, once. If it fails, the item's words decide.

@@ -235,6 +235,13 @@ func TestRunningACompletePlanAgainKeepsItsRun(t *testing.T) {
 	})
 }
 
+func TestAToolThatTurnsACheckRedIsNotTicked(t *testing.T) {
+	story(t, []string{"@tool `break`", "Make f1"}, func(t *testing.T, w *world) {
+		w.ends(t, journal.RepeatedFailure, "--")
+		assert.Equal(t, 1, w.state().Iteration)
+	})
+}
+
 func TestAGreenTreeIsNotCheckedAgain(t *testing.T) {
 	story(t, two, func(t *testing.T, w *world) {
 		w.ends(t, journal.PlanComplete, "xx")

@@ -71,7 +71,7 @@ func (r *Run) send(ctx context.Context, session agent.Session, message agent.Mes
 		if err := r.awaitTurn(ctx); err != nil {
 			return agent.Turn{Calls: calls}, err
 		}
-		turn, err := session.Send(ctx, agent.Message{Text: message.Text, MaxCalls: max(message.MaxCalls-calls, 1)})
+		turn, err := session.Send(ctx, agent.Message{Text: message.Text, MaxCalls: max(message.MaxCalls-calls, 1), Hold: r.limited})
 		if turn.Calls > 0 {
 			down = 0
 		}
@@ -84,6 +84,8 @@ func (r *Run) send(ctx context.Context, session agent.Session, message agent.Mes
 		switch failure.Kind {
 		case agent.Auth:
 			return turn, &stop{journal.Auth, failure.Detail}
+		case agent.Held:
+			message.Text = role.CarryOn()
 		case agent.UsageLimit, agent.Outage:
 			if err := r.sitOut(ctx, failure, &down); err != nil {
 				return turn, err
@@ -93,6 +95,13 @@ func (r *Run) send(ctx context.Context, session agent.Session, message agent.Mes
 			return turn, err
 		}
 	}
+}
+
+// limited reports whether some session has met a usage limit that has yet to reset.
+func (r *Run) limited() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return time.Now().Before(r.limitedUntil)
 }
 
 // awaitTurn holds every session while a usage limit lasts, and refuses one that the run cannot afford.

@@ -149,6 +149,9 @@ func (it *item) revive(failure *agent.Failure, revived *int) error {
 // readReport takes the status from the worker's last words, or reminds it to give one.
 func (it *item) readReport(said string) error {
 	attempt := it.progress.Attempt
+	if additions := role.Additions(clip(said, textLimit)); len(additions) > 0 && it.Kind == plan.Feedback {
+		it.update(func(*journal.Progress) { attempt.Additions = additions })
+	}
 	status, ok := role.ReadStatus(said)
 	if !ok {
 		it.record(journal.Event{Name: journal.WorkerTurn, Outcome: journal.Missing, Text: said})
@@ -175,5 +178,8 @@ func (it *item) tell(message string) {
 
 // remark adds to the exchange that the conductor and a later worker are shown.
 func remark(p *journal.Progress, speaker, said string) {
-	p.Exchange = latest(10, p.Exchange, speaker+": "+clip(said, textLimit/2))
+	p.Exchange = append(p.Exchange, speaker+": "+clip(said, textLimit/2))
+	for len(strings.Join(p.Exchange, "")) > exchangeLimit {
+		p.Exchange = p.Exchange[1:]
+	}
 }

@@ -40,12 +40,9 @@ func aside(parts ...string) string {
 	return " (" + strings.Join(kept, ", ") + ")"
 }
 
-// listedFiles is how many changed files an event names.
-const listedFiles = 50
-
 func files(done journal.Event) string {
 	switch n := len(done.Files); {
-	case n >= listedFiles:
+	case n >= journal.FilesListed:
 		return fmt.Sprintf("%d+ files", n)
 	case n > 0:
 		return text.Count(n, "file")

@@ -21,7 +21,7 @@ const (
 	WorkerTurn     Name = "worker_turn"     // Outcome: the status, or Missing. Text: summary and question.
 	Verdict        Name = "verdict"         // Outcome: answer, finish or escalate. Text: the message.
 	Decision       Name = "decision"        // Number in DECISIONS.md. Text: title and decision.
-	Check          Name = "check"           // Command, Seconds. Outcome: Green, Flaky, Red or StillRed. Text: output, unless green.
+	Check          Name = "check"           // Command, Seconds. Outcome: Green, Flaky, Red or StillRed. Text: output, unless it was green as expected.
 	Review         Name = "review"          // Lens, Findings. Outcome: Clean, Blocking or Missing.
 	Hypothesis     Name = "hypothesis"      // Lens: the evidence. Text: the theory. Outcome: Holds, Refuted or Missing.
 	Learn          Name = "learn"           // Text: a rule with Outcome Holds or Refuted, or a summary with none.
@@ -78,6 +78,9 @@ func (f Finding) String() string {
 	return f.File + ": " + f.Issue
 }
 
+// FilesListed is how many changed files an event or a ledger entry names.
+const FilesListed = 50
+
 // An Event is one line of events.jsonl. Its texts are bounded but raw: pass them through text.Plain to print them.
 type Event struct {
 	Time    time.Time `json:"ts"`
@@ -103,7 +106,7 @@ type Event struct {
 	Command  string    `json:"command,omitempty"`
 	Lens     string    `json:"lens,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
-	Files    []string  `json:"files,omitempty"` // the first 50
+	Files    []string  `json:"files,omitempty"`
 	USD      float64   `json:"usd,omitempty"`
 	Seconds  float64   `json:"seconds,omitempty"`
 	Until    time.Time `json:"until,omitzero"`

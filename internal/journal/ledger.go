@@ -23,7 +23,7 @@ type Finished struct {
 	// Before and After are the person's checkout on either side of the item's change. Both are empty if it made none.
 	Before workspace.Tree `json:"before,omitempty"`
 	After  workspace.Tree `json:"after,omitempty"`
-	// Files has the first 50 of FileCount changed paths.
+	// Files has the first FilesListed of FileCount changed paths.
 	Files     []string `json:"files,omitempty"`
 	FileCount int      `json:"file_count,omitempty"`
 	// Omitted names what the item changed that no checkpoint holds.

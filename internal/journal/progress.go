@@ -72,6 +72,8 @@ type Progress struct {
 	// Exchange is the latest of what the workers, the conductor and the person said.
 	Exchange []string      `json:"exchange,omitempty"`
 	Checks   []CheckResult `json:"checks,omitempty"`
+	// Notes are the findings that did not block, from every review so far.
+	Notes []Finding `json:"notes,omitempty"`
 
 	Attempt *Attempt `json:"attempt,omitempty"`
 	// Question waits for the person.
@@ -100,6 +102,8 @@ type Attempt struct {
 	Next string `json:"next,omitempty"`
 	// Report is the worker's last word, while it is being judged.
 	Report *Status `json:"report,omitempty"`
+	// Additions are what a @feedback item last proposed, perhaps a turn before its report.
+	Additions []string `json:"additions,omitempty"`
 	// Steered is how much of the run's steering the worker has heard.
 	Steered int `json:"steered,omitempty"`
 

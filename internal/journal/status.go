@@ -20,8 +20,6 @@ type Status struct {
 	Next     string            `json:"next,omitempty"`
 	Evidence string            `json:"evidence,omitempty"`
 	Signals  map[string]string `json:"signals,omitempty"`
-	// Additions are the ADD lines of a @feedback item.
-	Additions []string `json:"additions,omitempty"`
 }
 
 // String shows the status as the conductor and the person read it.

@@ -10,7 +10,7 @@ import (
 	"leopold/internal/text"
 )
 
-// Plan returns the plan as the file has it, and Flow the routes that earlier runs took through it.
+// Plan returns the plan as the file has it, and the routes that earlier runs took through it.
 func (l *Launch) Plan() (*plan.Plan, *plan.Flow) {
 	if l.State == nil {
 		return l.plan, nil

@@ -1,10 +1,12 @@
 package notify
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"leopold/internal/disk"
@@ -15,6 +17,9 @@ import (
 // bannerWidth is about what a desktop banner shows.
 const bannerWidth = 240
 
+// With no bus known, notify-send is still tried, as it may be a stand-in such as WSL's that needs none. Its failure then says nothing.
+const busVariable, noBus = "DBUS_SESSION_BUS_ADDRESS=", "disabled:"
+
 // show puts the notice on the desktop. A machine without one is no error.
 func show(ctx context.Context, goos string, getenv func(string) string, notice Notice) error {
 	command, ok := banner(goos, getenv, notice.Title, text.Line(notice.Body, bannerWidth))
@@ -24,7 +29,7 @@ func show(ctx context.Context, goos string, getenv func(string) string, notice N
 	if _, err := proc.LookPath(command.Name); err != nil {
 		return nil //nolint:nilerr // A desktop without the program has no banners to offer.
 	}
-	if err := proc.Run(ctx, command); err != nil {
+	if err := proc.Run(ctx, command); err != nil && !slices.Contains(command.Env, busVariable+noBus) {
 		return fmt.Errorf("desktop notification: %w", err)
 	}
 	return nil
@@ -45,8 +50,8 @@ func banner(goos string, getenv func(string) string, title, body string) (proc.C
 	return proc.Command{
 		Name: "notify-send",
 		Args: []string{"--app-name=Leopold", "--", title, body},
-		Env:  append(os.Environ(), "DBUS_SESSION_BUS_ADDRESS="+bus),
-	}, bus != "" && hasDisplay
+		Env:  append(os.Environ(), busVariable+cmp.Or(bus, noBus)),
+	}, hasDisplay
 }
 
 // sessionBus returns the address of a bus that already runs, or "".

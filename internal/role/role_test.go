@@ -118,9 +118,12 @@ func TestAReviewWithNoListIsNotClean(t *testing.T) {
 	}
 }
 
-func TestRoutingNeverTakesACriticalItemBelowHigh(t *testing.T) {
-	revised := role.Routing{Effort: agent.Low}.Revise(risk.Rating{Effort: agent.Max, Critical: true})
-	assert.Equal(t, risk.Rating{Effort: agent.High, Critical: true}, revised)
+func TestRoutingNeverLowersACriticalItem(t *testing.T) {
+	critical := risk.Rating{Effort: agent.Max, Critical: true}
+	assert.Equal(t, critical, role.Routing{Effort: agent.Low}.Revise(critical))
+	ordinary := risk.Rating{Effort: agent.Medium}
+	assert.Equal(t, risk.Rating{Effort: agent.Low}, role.Routing{Effort: agent.Low}.Revise(ordinary))
+	assert.Equal(t, risk.Rating{Effort: agent.High, Critical: true}, role.Routing{Effort: agent.Low, Critical: true}.Revise(ordinary))
 }
 
 func TestAnOrderingMustPlaceEveryOpenItem(t *testing.T) {

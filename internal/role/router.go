@@ -26,12 +26,16 @@ func (r Routing) check() error {
 }
 
 // Revise applies the routing to the rating that an item's words gave it.
-// A critical item stays critical and never goes below high effort.
+// A critical item stays critical, is never lowered, and has high effort at the least.
 func (r Routing) Revise(rating risk.Rating) risk.Rating {
-	rating.Effort, rating.Critical = r.Effort, rating.Critical || r.Critical
-	if rating.Critical && slices.Index(efforts, r.Effort) < slices.Index(efforts, agent.High) {
-		rating.Effort = agent.High
+	floors := []agent.Effort{r.Effort}
+	if rating.Critical {
+		floors = append(floors, rating.Effort)
 	}
+	if rating.Critical = rating.Critical || r.Critical; rating.Critical {
+		floors = append(floors, agent.High)
+	}
+	rating.Effort = slices.MaxFunc(floors, func(a, b agent.Effort) int { return slices.Index(efforts, a) - slices.Index(efforts, b) })
 	return rating
 }
 

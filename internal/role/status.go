@@ -34,16 +34,18 @@ func ReadStatus(message string) (journal.Status, bool) {
 	}
 	state := strings.Trim(strings.ToLower(value("STATUS")), "*`\"'. ")
 	status := journal.Status{
-		State:     journal.Claim(strings.NewReplacer("_", "-", " ", "-").Replace(state)),
-		Summary:   value("SUMMARY"),
-		Question:  value("DECISION-NEEDED"),
-		Next:      value("NEXT"),
-		Evidence:  value("EVIDENCE"),
-		Signals:   plan.ParseSignals(strings.ReplaceAll(value("SIGNALS"), "\n", ",")),
-		Additions: lastFence(message, "leopold-amend"),
+		State:    journal.Claim(strings.NewReplacer("_", "-", " ", "-").Replace(state)),
+		Summary:  value("SUMMARY"),
+		Question: value("DECISION-NEEDED"),
+		Next:     value("NEXT"),
+		Evidence: value("EVIDENCE"),
+		Signals:  plan.ParseSignals(strings.ReplaceAll(value("SIGNALS"), "\n", ",")),
 	}
 	return status, status.State == journal.Done || status.State == journal.NeedsDecision || status.State == journal.Blocked
 }
+
+// Additions returns the lines of the last leopold-amend block in a @feedback item's message.
+func Additions(message string) []string { return lastFence(message, "leopold-amend") }
 
 // BeforeStatus returns what a worker said apart from its status block.
 func BeforeStatus(message string) string {

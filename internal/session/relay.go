@@ -42,7 +42,11 @@ func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, erro
 	case !playing && r.spec.Resume:
 		return agent.Turn{}, &agent.Failure{Kind: agent.Forgotten, Detail: "another session began this attempt"}
 	case limit > 0 && c.Blocks >= limit:
-		return agent.Turn{}, conduct.Stop(journal.Error, fmt.Sprintf("The session ended %d turns without using a tool, and Claude Code lets a hook continue it no further.", limit))
+		reason := journal.Error
+		if _, reported := role.ReadStatus(r.said); !reported {
+			reason = journal.RepeatedFailure
+		}
+		return agent.Turn{}, conduct.Stop(reason, fmt.Sprintf("The session ended %d turns without using a tool, and Claude Code lets a hook continue it no further.", limit))
 	case limit > 0 && c.Blocks >= limit/2:
 		message.Text += "\n\n" + role.UseATool()
 	}
