@@ -79,7 +79,7 @@ func TestCheckpointOutlivesGCAndIsNeverPublished(t *testing.T) {
 	f := newFixture(t, "touch a; commit; git init -q --bare ../remote")
 	tree := f.after("echo secret > notes")
 	f.after("rm notes")
-	f.Sh("git gc -q --prune=now; git push -q --mirror ../remote")
+	assert.Empty(t, f.Sh("git gc -q --prune=now 2>&1; git push -q --mirror ../remote"))
 	assert.Equal(t, "a= notes=secret", f.list(tree))
 	assert.NotContains(t, f.Sh("git rev-list --all --objects; git -C ../remote cat-file --batch-all-objects --batch"), "notes")
 	assert.Empty(t, f.Sh("git fsck --no-dangling 2>&1"))

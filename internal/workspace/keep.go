@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// The reflogs of these two save objects from git gc, for 30 days by git's default.
+// The reflogs of these two save objects from git gc, for at least 30 days by git's default.
 // Being outside refs/, they are listed by nothing and pushed by nothing.
 const (
 	treesRef       = "LEOPOLD_HEAD"
@@ -21,8 +21,6 @@ const refLockPatience = time.Second
 
 type keeper struct {
 	mu sync.Mutex
-	// rest is the empty tree, where treesRef points between moves: it stays valid when the reflog expires.
-	rest Tree
 	kept map[Tree]bool
 }
 
@@ -34,13 +32,16 @@ func (r *Repo) keep(ctx context.Context, tree Tree) (err error) {
 	if k.kept[tree] {
 		return nil
 	}
-	if k.rest == "" {
-		if k.rest, err = r.emptyTree(ctx); err != nil {
-			return err
+	// The ref comes to rest on something that outlives its reflog. Left on a tree, it makes git gc print errors.
+	if err = r.log(ctx, treesRef, "checkpoint", string(tree), "HEAD"); err != nil {
+		var empty Tree // There may be no commit yet.
+		if empty, err = r.emptyTree(ctx); err == nil {
+			err = r.log(ctx, treesRef, "checkpoint", string(tree), string(empty))
 		}
+	}
+	if k.kept == nil {
 		k.kept = map[Tree]bool{}
 	}
-	err = r.log(ctx, treesRef, "checkpoint", string(tree), string(k.rest))
 	k.kept[tree] = err == nil
 	return err
 }
