@@ -53,12 +53,12 @@ func (r *Records) stagedWork(ctx context.Context, staged, head, now workspace.Tr
 	if err != nil {
 		return "", err
 	}
-	work, isStaged := head, oneOf(own)
+	work, isStaged, drift := head, oneOf(own), r.repo.DriftFrom(staged)
 	// A file holds the work of all items up to a checkpoint if it is staged just as it was there, or as it was at some later time.
 	absorb := func(checkpoint, committed workspace.Tree, at time.Time) error {
-		alike, err := r.alike(ctx, staged, checkpoint)
+		_, err := drift.MoveTo(ctx, checkpoint)
 		if err == nil {
-			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return alike(file) || written[file].After(at) })
+			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !drift.Differs(file) || written[file].After(at) })
 		}
 		return err
 	}
@@ -105,9 +105,10 @@ func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace
 		return "", err
 	}
 	var halfway []string
+	drift := r.repo.DriftFrom(staged)
 	for _, item := range items {
 		if f := item.finished; f != nil && f.Before != f.After {
-			files, err := r.halfwayWork(ctx, staged, written, f)
+			files, err := r.halfwayWork(ctx, drift, written, f)
 			if err != nil {
 				return "", err
 			}
@@ -118,7 +119,7 @@ func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace
 }
 
 // halfwayWork returns those of the written files whose staged version came from one item and is neither its first nor its last.
-func (r *Records) halfwayWork(ctx context.Context, staged workspace.Tree, written map[string]time.Time, f *journal.Finished) ([]string, error) {
+func (r *Records) halfwayWork(ctx context.Context, fromStaged *workspace.Drift, written map[string]time.Time, f *journal.Finished) ([]string, error) {
 	diff, err := r.repo.Diff(ctx, f.Before, f.After, 0)
 	if err != nil {
 		return nil, err
@@ -135,11 +136,10 @@ func (r *Records) halfwayWork(ctx context.Context, staged workspace.Tree, writte
 		if len(files) == 0 {
 			break
 		}
-		alike, err := r.alike(ctx, staged, end)
-		if err != nil {
+		if _, err := fromStaged.MoveTo(ctx, end); err != nil {
 			return nil, err
 		}
-		files = slices.DeleteFunc(files, alike)
+		files = slices.DeleteFunc(files, func(file string) bool { return !fromStaged.Differs(file) })
 	}
 	return files, nil
 }

@@ -3,6 +3,7 @@ package recovery
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"leopold/internal/project"
@@ -61,17 +62,21 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 
 // needHeld refuses a path of which the checkpoints know nothing, so that a typo does not pass for success.
 func (r *Records) needHeld(ctx context.Context, paths []string, start, now workspace.Checkpoint) error {
-	var held []string
+	held := map[string]bool{}
 	for _, tree := range []workspace.Tree{start.Tree, now.Tree} {
 		files, err := r.repo.Files(ctx, tree, among(paths))
 		if err != nil {
 			return err
 		}
-		held = append(held, files...)
+		for _, file := range files {
+			for ; !held[file]; file = filepath.Dir(file) { // The top, ".", is its own directory.
+				held[file] = true
+			}
+		}
 	}
 	omitted := among(slices.Collect(maps.Keys(start.Omitted)))
 	for _, path := range paths {
-		if omitted(path) || !slices.ContainsFunc(held, func(file string) bool { return workspace.Under(path, file) }) {
+		if omitted(path) || !held[path] {
 			return refusef("no checkpoint holds %s: it is missing, ignored, huge, or in another repository; nothing was changed", path)
 		}
 	}

@@ -14,25 +14,24 @@ import (
 // adds a file and another deletes it, which is history worth having; so the sign counts only once
 // some file shows that HEAD or the checkout changed from outside the items.
 func (r *Records) settled(ctx context.Context, head, now workspace.Tree, drafts []draft) (map[string]int, error) {
-	t := trail{repo: r.repo, head: head, files: map[string]*track{}, settled: map[string]int{}}
+	t := trail{drift: r.repo.DriftFrom(head), all: len(drafts), beganUnlike: map[string]bool{}, settled: map[string]int{}}
 	for i, d := range drafts {
 		if len(d.files) == 0 {
 			continue
 		}
-		unlike, err := t.visit(ctx, d.Item.finished.Before, i, true)
-		if err != nil {
+		if err := t.visit(ctx, d.Item.finished.Before, i, true); err != nil {
 			return nil, err
 		}
 		for _, file := range d.files {
-			if t.files[file] == nil {
-				t.files[file] = &track{unlike: unlike(file), beganUnlike: unlike(file)}
+			if _, followed := t.beganUnlike[file]; !followed {
+				t.beganUnlike[file] = t.drift.Differs(file)
 			}
 		}
-		if _, err := t.visit(ctx, d.Item.finished.After, i+1, false); err != nil {
+		if err := t.visit(ctx, d.Item.finished.After, i+1, false); err != nil {
 			return nil, err
 		}
 	}
-	if _, err := t.visit(ctx, now, len(drafts), true); err != nil || !t.fromOutside {
+	if err := t.visit(ctx, now, len(drafts), true); err != nil || !t.fromOutside {
 		return nil, err
 	}
 	return t.settled, nil
@@ -67,27 +66,26 @@ func (r *Records) discarded(ctx context.Context, now workspace.Tree, drafts []dr
 
 // A trail follows the files that items changed through the checkpoints, in order.
 type trail struct {
-	repo        *workspace.Repo
-	head        workspace.Tree
-	files       map[string]*track
+	// drift compares the latest checkpoint with HEAD. That checkpoint follows passed of all the drafts.
+	drift       *workspace.Drift
+	passed, all int
+	// beganUnlike has each file that is followed, and whether it was unlike HEAD's before any item changed it.
+	beganUnlike map[string]bool
 	settled     map[string]int
 	fromOutside bool
 }
 
-// A track says whether a file was unlike HEAD's: at the last checkpoint, and before any item changed it.
-type track struct{ unlike, beganUnlike bool }
-
-// visit moves on to a checkpoint that follows so many drafts, and returns a test for its files that are unlike HEAD's.
-// between says that no item made the step to it.
-func (t *trail) visit(ctx context.Context, tree workspace.Tree, drafts int, between bool) (func(file string) bool, error) {
-	changed, err := t.repo.Changed(ctx, t.head, tree)
-	unlike := oneOf(changed)
-	for file, seen := range t.files {
-		if !unlike(file) {
-			t.settled[file] = drafts
-			t.fromOutside = t.fromOutside || seen.beganUnlike || between && seen.unlike
+// visit moves on to a checkpoint that follows so many drafts. between says that no item made the step to it.
+func (t *trail) visit(ctx context.Context, tree workspace.Tree, drafts int, between bool) error {
+	turned, err := t.drift.MoveTo(ctx, tree)
+	for _, file := range turned {
+		if beganUnlike, followed := t.beganUnlike[file]; followed && !t.drift.Differs(file) {
+			t.settled[file] = t.all // Unless it turns again.
+			t.fromOutside = t.fromOutside || beganUnlike || between
+		} else if t.settled[file] > 0 {
+			t.settled[file] = t.passed
 		}
-		seen.unlike = unlike(file)
 	}
-	return unlike, err
+	t.passed = drafts
+	return err
 }

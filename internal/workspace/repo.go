@@ -53,13 +53,11 @@ func (r *Repo) Checkout() *Workspace { return r.checkout }
 
 // inBrief reports whether file, which starts at the top level, is or lies in the project's .leopold.
 func (r *Repo) inBrief(file string) bool {
-	return strings.Contains(file, project.DirName) && Under(path.Join(r.project.Prefix(), project.DirName), file)
-}
-
-// Under reports whether file is dir or lies in it. Both are paths as git writes them.
-func Under(dir, file string) bool {
-	rest, ok := strings.CutPrefix(file, dir)
-	return dir == "." || ok && (rest == "" || rest[0] == '/')
+	if !strings.Contains(file, project.DirName) {
+		return false
+	}
+	rest, ok := strings.CutPrefix(file, path.Join(r.project.Prefix(), project.DirName))
+	return ok && (rest == "" || rest[0] == '/')
 }
 
 // A Workspace is a working tree: the person's checkout, or a lane.

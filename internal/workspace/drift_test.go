@@ -1,0 +1,36 @@
+package workspace
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestDriftAgreesWithADiffFromItsBase(t *testing.T) {
+	f := newFixture(t, "echo 1 > a; echo 1 > b; commit")
+	base := f.checkpoint().Tree
+	drift := f.w.repo.DriftFrom(base)
+	for _, step := range []struct {
+		script string
+		turned []string
+	}{
+		{"echo 2 > a; touch c", []string{"a", "c"}},
+		{"echo 3 > a", nil},
+		{"true", nil},
+		{"echo 1 > a; chmod +x b", []string{"a", "b"}},
+		{"rm b c; mkdir b; touch b/d", []string{"b/d", "c"}},
+		{"rm -r b; echo 1 > b", []string{"b", "b/d"}},
+	} {
+		tree := f.after(step.script)
+		turned, err := drift.MoveTo(t.Context(), tree)
+		require.NoError(t, err)
+		assert.ElementsMatch(t, step.turned, turned, step.script)
+		changed, err := f.w.repo.Changed(t.Context(), base, tree)
+		require.NoError(t, err)
+		for _, file := range []string{"a", "b", "b/d", "c"} {
+			assert.Equal(t, slices.Contains(changed, file), drift.Differs(file), "%s after %s", file, step.script)
+		}
+	}
+}
