@@ -190,11 +190,14 @@ func TestTheFeedIsReadBackwardsAPageAtATime(t *testing.T) {
 		return page
 	}
 	latest := read(url.Values{"topics": {"checks"}})
-	require.Len(t, latest.Entries, 100)
+	require.Len(t, latest.Entries, 50)
 	assert.True(t, latest.More)
-	assert.Equal(t, 50, latest.Entries[0].Index)
+	assert.Equal(t, 100, latest.Entries[0].Index)
 
-	earlier := read(url.Values{"topics": {"checks"}, "before": {strconv.Itoa(latest.Entries[0].N)}})
+	earlier := latest
+	for range 2 {
+		earlier = read(url.Values{"topics": {"checks"}, "before": {strconv.Itoa(earlier.Entries[0].N)}})
+	}
 	assert.Len(t, earlier.Entries, 49)
 	assert.False(t, earlier.More)
 	assert.Len(t, read(url.Values{"item": {string(run.Item(7).ID)}, "topics": {"checks reviews"}}).Entries, 2)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-	"unique"
 
 	"leopold/internal/feed"
 	"leopold/internal/journal"
@@ -14,7 +13,8 @@ import (
 )
 
 const (
-	pageSize = 100
+	// pageSize is about three screens of the feed. Drawing its rows is the largest part of showing the page.
+	pageSize = 50
 	// keptSpans is how far back the timeline goes.
 	keptSpans = 600
 )
@@ -23,6 +23,9 @@ const (
 type history struct {
 	reader *journal.Reader
 	places []place
+	// kinds has each kind of entry once, and kindAt its index there. So places hold no pointer for the collector to follow.
+	kinds  []kind
+	kindAt map[kind]int
 	// begun says that the figures have started again, so the pages need the whole picture.
 	begun bool
 
@@ -36,19 +39,27 @@ type history struct {
 }
 
 type place struct {
-	at    journal.Position
-	item  unique.Handle[plan.ID]
-	topic unique.Handle[feed.Topic]
+	at   journal.Position
+	kind int
+}
+
+// A kind is what a query chooses entries by.
+type kind struct {
+	item  plan.ID
+	topic feed.Topic
 }
 
 func newHistory(p project.Project) *history {
-	h := &history{reader: journal.NewReader(p)}
+	h := &history{reader: journal.NewReader(p), kindAt: map[kind]int{}}
 	h.begin("")
 	return h
 }
 
 func (h *history) begin(run string) {
-	*h = history{reader: h.reader, places: h.places, begun: true, run: run, tally: report.NewTally(), actions: report.Actions{}}
+	*h = history{
+		reader: h.reader, places: h.places, kinds: h.kinds, kindAt: h.kindAt,
+		begun: true, run: run, tally: report.NewTally(), actions: report.Actions{},
+	}
 	h.tally.Closed = func(s report.Span) {
 		if len(h.spans) == 2*keptSpans {
 			h.spans = append(h.spans[:0], h.spans[keptSpans:]...)
@@ -103,8 +114,17 @@ func (h *history) add(e *journal.Event, at journal.Position) {
 		h.latest = e.Time
 	}
 	if topic, told := feed.TopicOf(e.Name); told {
-		h.places = append(h.places, place{at, unique.Make(e.ID), unique.Make(topic)})
+		h.places = append(h.places, place{at, h.indexOf(kind{e.ID, topic})})
 	}
+}
+
+func (h *history) indexOf(k kind) int {
+	i, known := h.kindAt[k]
+	if !known {
+		i = len(h.kinds)
+		h.kinds, h.kindAt[k] = append(h.kinds, k), i
+	}
+	return i
 }
 
 func (h *history) span(s report.Span) span {
@@ -145,9 +165,8 @@ func (h *history) page(q query) (page, error) {
 		end = min(q.before-1, end)
 	}
 	var found []int
-	item := unique.Make(q.item)
 	for i := end - 1; i >= 0 && len(found) <= pageSize; i-- {
-		if p := h.places[i]; (q.item == "" || p.item == item) && (len(q.topics) == 0 || slices.Contains(q.topics, p.topic.Value())) {
+		if k := h.kinds[h.places[i].kind]; (q.item == "" || k.item == q.item) && (len(q.topics) == 0 || slices.Contains(q.topics, k.topic)) {
 			found = append(found, i)
 		}
 	}

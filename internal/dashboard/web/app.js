@@ -23,6 +23,7 @@ connect(
     const { status } = run;
     say(byId("failure"), update.failure ?? status?.failure);
     if (!status) return;
+    feed.hear(update); // First, so that the server answers while the rest is drawn.
     if (update.status) {
       showSummary(status);
       showControls(status);
@@ -32,7 +33,6 @@ connect(
     showTimeline(update, status);
     showSpend(update, status);
     if (update.decisions) showDecisions(update.decisions);
-    feed.hear(update);
     showItem(update);
   },
   (online) => {
