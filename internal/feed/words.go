@@ -49,7 +49,7 @@ func word(e journal.Event) Entry {
 	case journal.Notify:
 		return say(Faint, Notable, either(e.Outcome == journal.Failed, "Could not notify you", "Notified you")).saying(e.Title)
 	case journal.Stop:
-		return say(StopTone(e.Reason), Essential, StopHeadline(e.Reason)).with(e.Text)
+		return say(StopTone(e.Reason), Essential, stopHeadline(e.Reason)).with(e.Text)
 	case journal.Learn:
 		return theory(e, "Proposed for the charter", "Rule dropped", "Learning")
 	case journal.GuardBlock:
@@ -101,7 +101,7 @@ func wordExchange(e journal.Event) Entry {
 		if e.Outcome == journal.Missing {
 			return say(Caution, Notable, "Worker gave no status").saying(e.Text)
 		}
-		return say(Neutral, either(e.Outcome == "done", Routine, Notable), "Worker reports "+string(e.Outcome)).saying(e.Text)
+		return say(Neutral, either(journal.Claim(e.Outcome) == journal.Done, Routine, Notable), "Worker reports "+string(e.Outcome)).saying(e.Text)
 	case journal.Verdict:
 		return verdict(e)
 	case journal.Decision:
@@ -138,8 +138,8 @@ func StopTone(reason journal.Reason) Tone {
 	}
 }
 
-// StopHeadline says a reason in words, and then by the name that scripts and the manual use, if that is another.
-func StopHeadline(reason journal.Reason) string {
+// stopHeadline says a reason in words, and then by the name that scripts and the manual use, if that is another.
+func stopHeadline(reason journal.Reason) string {
 	if strings.EqualFold(reason.Headline(), string(reason)) {
 		return reason.Headline()
 	}

@@ -11,17 +11,20 @@ import (
 
 // reopen opens the items' boxes in PLAN.md, and in the run's own record of its ticks.
 func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
+	ran := map[plan.ID]bool{}
+	for _, f := range r.ledger {
+		ran[f.ID] = true
+	}
 	reopened := func(p *plan.Plan) []byte {
+		var ids []plan.ID
 		for _, item := range items {
-			listed := p.Item(item.ID)
-			if reworded := p.Numbered(item.Number); listed == nil && reworded != nil && r.isStranger(reworded.ID) {
-				listed = reworded
-			}
-			if listed != nil {
-				p = p.Reopen(listed.ID)
+			if p.Item(item.ID) != nil {
+				ids = append(ids, item.ID)
+			} else if reworded := p.Numbered(item.Number); reworded != nil && !ran[reworded.ID] {
+				ids = append(ids, reworded.ID)
 			}
 		}
-		return p.Source()
+		return p.Reopen(ids...).Source()
 	}
 	path := r.project.Path(project.Plan)
 	if err := disk.Replace(path, reopened(boxes), 0o644); err != nil {
@@ -31,10 +34,6 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 		return r.journal.KeepPlan(reopened(plan.Parse(path, kept)))
 	}
 	return nil
-}
-
-func (r *Records) isStranger(id plan.ID) bool {
-	return !slices.ContainsFunc(r.ledger, func(f journal.Finished) bool { return f.ID == id })
 }
 
 // forget takes the items out of the state and the ledger. The first goes last, so that after a crash the same command works.

@@ -40,7 +40,7 @@ func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
 	all, err := brief.ReadDecisions(p)
 	var decisions []Decision
 	for _, d := range all {
-		// DECISIONS.md keeps whole seconds, and a block written by hand may have no time at all.
+		// A block of the original Leopold has whole seconds, and one written by hand may have no time at all.
 		if !d.At.IsZero() && d.At.Before(since.Truncate(time.Second)) {
 			continue
 		}

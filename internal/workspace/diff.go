@@ -38,11 +38,6 @@ func (r *Repo) WritePatch(ctx context.Context, w io.Writer, p Patch) error {
 	return r.git.stream(ctx, w, append(diffTree(p.From, p.To, "--find-renames", form), p.Paths...)...)
 }
 
-// WriteDiff streams the whole patch from one tree to another to w.
-func (r *Repo) WriteDiff(ctx context.Context, w io.Writer, from, to Tree) error {
-	return r.WritePatch(ctx, w, Patch{From: from, To: to})
-}
-
 // Diff lists every changed file, with about limit bytes of the patch. When that is too few, the longest
 // files give way first, so that one lock file cannot hide the rest. A limit of 0 asks for no patch.
 func (r *Repo) Diff(ctx context.Context, from, to Tree, limit int) (Diff, error) {

@@ -17,7 +17,7 @@ func TestDiffListsEveryKindOfChange(t *testing.T) {
 	from := f.checkpoint().Tree
 	to := f.after(`seq 2 5 > edit; rm gone link; mv old 'n	w'; printf '\0' > :bin; ln -s edit link; chmod +x mode`)
 	var whole strings.Builder
-	require.NoError(t, f.repo.WriteDiff(t.Context(), &whole, from, to))
+	require.NoError(t, f.repo.WritePatch(t.Context(), &whole, Patch{From: from, To: to}))
 	files := []Change{
 		{Path: ":bin", Status: Added, Binary: true},
 		{Path: "edit", Status: Modified, Added: 2, Removed: 1},

@@ -20,7 +20,7 @@ const (
 const refLockPatience = time.Second
 
 type keeper struct {
-	mu sync.Mutex
+	mu   sync.Mutex
 	kept map[Tree]bool
 }
 
