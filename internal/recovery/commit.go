@@ -86,6 +86,11 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 
 // makeCommits commits each draft that changes something, and returns the new HEAD.
 func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts []draft, console workspace.Console) (workspace.Head, error) {
+	committer, err := r.repo.History().Committer(console)
+	if err != nil {
+		return head, err
+	}
+	defer committer.Close()
 	planned := head.Tree
 	for i := range drafts {
 		d := &drafts[i]
@@ -100,7 +105,7 @@ func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts [
 		if planned = d.tree; merged.Tree == head.Tree {
 			continue
 		}
-		if head, err = r.repo.History().Commit(ctx, merged.Tree, message(d.Item.finished), console); err != nil {
+		if head, err = committer.Commit(ctx, merged.Tree, message(d.Item.finished)); err != nil {
 			return head, fmt.Errorf("commit %s, which changes %s: %w", d.Item, text.Names(d.files), err)
 		}
 		d.Commit = head.Commit

@@ -141,31 +141,46 @@ type Console struct {
 	Edit bool
 }
 
-// Commit commits tree as git commit does, with the person's identity, hooks and signing,
-// and leaves their index alone. A hook may have changed the tree that it returns.
-func (h History) Commit(ctx context.Context, tree Tree, message string, console Console) (Head, error) {
+// A Committer makes commits one after another, and leaves the person's index alone.
+// They share one copy of it, so that git need not read the files of all earlier commits again for each.
+type Committer struct {
+	history History
+	index   *index
+	console Console
+}
+
+// Committer returns one that the caller must close.
+func (h History) Committer(console Console) (*Committer, error) {
 	ix, err := h.copyIndex()
 	if err != nil {
-		return Head{}, err
+		return nil, err
 	}
-	defer ix.discard()
-	if err := ix.run(ctx, "read-tree", "--reset", string(tree)); err != nil {
+	return &Committer{h, ix, console}, nil
+}
+
+// Close discards the copy of the index.
+func (c *Committer) Close() { c.index.discard() }
+
+// Commit commits tree as git commit does, with the person's identity, hooks and signing.
+// A hook may have changed the tree that it returns.
+func (c *Committer) Commit(ctx context.Context, tree Tree, message string) (Head, error) {
+	if err := c.index.run(ctx, "read-tree", "--reset", string(tree)); err != nil {
 		return Head{}, err
 	}
 	// A line of the message may begin with #, which git's usual clean-up would drop.
 	args := []string{"commit", "--quiet", "--cleanup=scissors", "--message", message}
-	if console.Edit {
+	if c.console.Edit {
 		args = append(args, "--edit")
 	}
-	err = proc.Run(ctx, proc.Command{
-		Name: "git", Args: args, Dir: h.repo.project.Top, Foreground: true,
-		Env:   slices.Concat(personalEnv(), []string{"GIT_INDEX_FILE=" + ix.path()}),
-		Stdin: console.In, Stdout: console.Out, Stderr: console.Err,
+	err := proc.Run(ctx, proc.Command{
+		Name: "git", Args: args, Dir: c.history.repo.project.Top, Foreground: true,
+		Env:   slices.Concat(personalEnv(), []string{"GIT_INDEX_FILE=" + c.index.path()}),
+		Stdin: c.console.In, Stdout: c.console.Out, Stderr: c.console.Err,
 	})
 	if err != nil {
 		return Head{}, err
 	}
-	return h.Head(ctx)
+	return c.history.Head(ctx)
 }
 
 // Rewind moves HEAD, and its branch, back to where it was. The index and the files stay.
