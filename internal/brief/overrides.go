@@ -26,6 +26,22 @@ func BindFlags(flags *pflag.FlagSet) *Overrides {
 	return overrides
 }
 
+// Budgets returns the budgets that were given as flags, by key. Each of earlier that nothing has set since is applied to s, and returned too.
+func (o *Overrides) Budgets(s *Settings, earlier map[string]string) map[string]string {
+	unset := map[string]bool{"budget_usd": s.BudgetUSD == 0, "time_budget": s.TimeBudget == 0}
+	budgets := map[string]string{}
+	for _, setting := range table(s) {
+		open, isBudget := unset[setting.key]
+		switch {
+		case isBudget && o != nil && o.values[setting.key] != "":
+			budgets[setting.key] = o.values[setting.key]
+		case open && earlier[setting.key] != "" && setting.set(earlier[setting.key]) == nil:
+			budgets[setting.key] = earlier[setting.key]
+		}
+	}
+	return budgets
+}
+
 type flagValue struct {
 	overrides *Overrides
 	setting   setting

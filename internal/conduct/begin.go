@@ -19,6 +19,8 @@ type Launch struct {
 	Fresh bool
 	// Estimated says that a subscription pays.
 	Estimated bool
+	// BudgetFlags are kept for the next launch.
+	BudgetFlags map[string]string
 	// Terms tell the person who pays, the limits and the tokens.
 	Terms    []string
 	Warnings []string
@@ -65,7 +67,7 @@ func (r *Run) Begin(launch Launch) error {
 				progress.Failures = 0
 			}
 		}
-		s.Active, s.Owner, s.Mark = true, launch.Owner, proc.NewMark()
+		s.Active, s.Owner, s.Mark, s.BudgetFlags = true, launch.Owner, proc.NewMark(), launch.BudgetFlags
 		s.StoppedReason, s.StoppedDetail, s.Wait = "", "", nil
 		s.MaxIterations, s.MaxFailures, s.Parallel = limit, r.settings.MaxFailures, r.settings.Parallel
 		s.BudgetUSD, s.TimeBudgetSeconds, s.Estimated = r.settings.BudgetUSD, r.settings.TimeBudget.Seconds(), launch.Estimated

@@ -18,6 +18,8 @@ import (
 const (
 	// redsAllowed is how many red results in a row fail an attempt.
 	redsAllowed = 3
+	// greenOutput is how much is kept of what a passing check printed.
+	greenOutput = 600
 	// timedOut is the status of a command that ran past check_timeout, as timeout(1) gives it.
 	timedOut = 124
 )
@@ -51,9 +53,8 @@ func (r *Run) runChecks(ctx context.Context, it *item, space Workspace, commands
 		exit, err := r.shell(ctx, it, space, command)
 		// The command is masked as it will be in a saved state, so that it matches itself after a restart.
 		result := journal.CheckResult{Command: text.Mask(command), Outcome: journal.Green}
-		if slices.Contains(excused, result.Command) {
-			result.Output = exit.Output // It is worth comparing with what it printed while red.
-		}
+		// The gist of a green check shows whether it tested anything.
+		result.Output = clip(strings.TrimSpace(exit.Output), greenOutput)
 		if err == nil && exit.Code != 0 {
 			result.Outcome, result.Output = journal.StillRed, fmt.Sprintf("%s\n[exit status %d]", strings.TrimRight(exit.Output, "\n"), exit.Code)
 			if !slices.Contains(excused, result.Command) {

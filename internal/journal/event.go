@@ -21,7 +21,7 @@ const (
 	WorkerTurn     Name = "worker_turn"     // Outcome: the status, or Missing. Text: summary and question.
 	Verdict        Name = "verdict"         // Outcome: answer, finish or escalate. Text: the message.
 	Decision       Name = "decision"        // Number in DECISIONS.md. Text: title and decision.
-	Check          Name = "check"           // Command, Seconds. Outcome: Green, Flaky, Red or StillRed. Text: output, unless it was green as expected.
+	Check          Name = "check"           // Command, Seconds. Outcome: Green, Flaky, Red or StillRed. Text: output.
 	Review         Name = "review"          // Lens, Findings. Outcome: Clean, Blocking or Missing.
 	Hypothesis     Name = "hypothesis"      // Lens: the evidence. Text: the theory. Outcome: Holds, Refuted or Missing.
 	Learn          Name = "learn"           // Text: a rule with Outcome Holds or Refuted, or a summary with none.

@@ -68,6 +68,8 @@ type State struct {
 
 	// Mark is carried by every process that the owner started.
 	Mark proc.Mark `json:"mark,omitempty"`
+	// BudgetFlags are the budgets that the run was given as flags, which no file would bring back.
+	BudgetFlags map[string]string `json:"budget_flags,omitempty"`
 	// Origin is the checkout as the run found it.
 	Origin workspace.Tree `json:"origin,omitempty"`
 	// Baseline has each check's standing in the checkout: Green, or StillRed with its output from before the run.

@@ -46,11 +46,12 @@ type Launch struct {
 	// State is the project's last state, or nil.
 	State *journal.State
 
-	plan       *plan.Plan
-	unreadable bool
-	repo       *workspace.Repo
-	client     *claude.Client
-	journal    *journal.Journal
+	plan        *plan.Plan
+	unreadable  bool
+	budgetFlags map[string]string
+	repo        *workspace.Repo
+	client      *claude.Client
+	journal     *journal.Journal
 }
 
 // Read reads the brief, the plan and the state. It writes nothing and starts no process.
@@ -63,7 +64,7 @@ func Read(p project.Project, options Options) (*Launch, error) {
 	if err := errors.Join(briefErr, planErr, stateErr); err != nil {
 		return nil, err
 	}
-	l.Tokens = l.grantedTokens()
+	l.Tokens, l.budgetFlags = l.grantedTokens(), l.Settings.Budgets(&l.Brief.Settings, l.standingBudgets())
 	return l, l.checkCommands()
 }
 
@@ -206,7 +207,7 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 	}
 	terms := slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+".")
 	run := conduct.New(config)
-	err = run.Begin(conduct.Launch{Owner: owner, Fresh: l.Fresh, Estimated: l.client.Billing.Subscription, Terms: terms, Warnings: append(l.Warnings(), cleared...)})
+	err = run.Begin(conduct.Launch{Owner: owner, Fresh: l.Fresh, Estimated: l.client.Billing.Subscription, BudgetFlags: l.budgetFlags, Terms: terms, Warnings: append(l.Warnings(), cleared...)})
 	l.State = run.State
 	return run, err
 }

@@ -6,7 +6,9 @@ import (
 	"os"
 	"slices"
 
+	"leopold/internal/conduct"
 	"leopold/internal/guard"
+	"leopold/internal/journal"
 	"leopold/internal/project"
 )
 
@@ -21,6 +23,15 @@ func (l *Launch) grantedTokens() guard.Tokens {
 		info, err := os.Lstat(l.Project.Path(project.File(token)))
 		return err != nil || info.ModTime().Before(l.State.UpdatedAt)
 	})
+}
+
+// standingBudgets returns the flags that still bind the run, so that continuing it with a bare `leopold run` lifts no budget
+// by accident. One that has stopped the run is the person's to decide anew.
+func (l *Launch) standingBudgets() map[string]string {
+	if !conduct.Continues(l.State, l.Fresh) || l.State.StoppedReason == journal.BudgetExceeded || l.State.StoppedReason == journal.TimeBudget {
+		return nil
+	}
+	return l.State.BudgetFlags
 }
 
 // clearLeftovers puts away what the last run left and no state accounts for, and says what it did.
