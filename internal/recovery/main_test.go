@@ -30,7 +30,7 @@ type run struct {
 	items int
 }
 
-func newRun(t *testing.T, setup string) *run {
+func newRun(t testing.TB, setup string) *run {
 	r := &run{Dir: gittest.New(t, "echo .leopold >> .git/info/exclude; : > .leopold/PLAN.md\n"+setup)}
 	r.p = r.Project()
 	var err error
