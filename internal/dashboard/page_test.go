@@ -184,3 +184,11 @@ func TestThePageShowsWhatItCanOfTheOriginalLeopoldsFiles(t *testing.T) {
 	page.see("#feed", "Denied: git push [masked]")
 	page.see("#decisions", "Use [masked]")
 }
+
+func TestTheLanesAreDrawnWhileInSight(t *testing.T) {
+	page := openBrowser(t)
+	page.visit(serve(t, journaltest.Large(t, 5, 100).Project, 0).url)
+	page.see("#feed li:first-child", "#")
+	page.do(chromedp.ScrollIntoView(chromedp.CSS("#timeline")))
+	page.see("#timeline .span", "4")
+}

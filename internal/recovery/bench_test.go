@@ -20,10 +20,14 @@ type load struct{ files, items, each, addedMB int }
 // BenchmarkChanges times the four commands in pairs of loads, the second ten times the first in one respect.
 func BenchmarkChanges(b *testing.B) {
 	for _, l := range []load{
-		{10_000, 2, 5, 0}, {100_000, 2, 5, 0},
-		{10_000, 1, 1, 5}, {10_000, 1, 1, 50},
-		{10_000, 20, 5, 0}, {10_000, 200, 5, 0},
-		{10_000, 1, 1000, 0}, {10_000, 1, 10_000, 0},
+		{10_000, 2, 5, 0},
+		{100_000, 2, 5, 0},
+		{10_000, 1, 1, 5},
+		{10_000, 1, 1, 50},
+		{10_000, 20, 5, 0},
+		{10_000, 200, 5, 0},
+		{10_000, 1, 1000, 0},
+		{10_000, 1, 10_000, 0},
 	} {
 		b.Run(fmt.Sprintf("%d-files-%d-items-of-%d-%dMB", l.files, l.items, l.each, l.addedMB), func(b *testing.B) {
 			r := newRun(b, "git config gc.auto 0")

@@ -15,6 +15,11 @@ const lanes = new Map();
 let placed = [];
 let end = 0;
 
+// Hundreds of spans are slow to lay out, and under a long plan they are out of sight.
+new IntersectionObserver((changes) => box.classList.toggle("in-sight", changes.at(-1)?.isIntersecting), {
+  rootMargin: "100px",
+}).observe(box);
+
 /**
  * @param {Update} update
  * @param {Status} status
