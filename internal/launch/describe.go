@@ -1,10 +1,13 @@
 package launch
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/plan"
 	"leopold/internal/text"
@@ -18,7 +21,7 @@ func (l *Launch) Plan() (*plan.Plan, *plan.Flow) {
 	return l.plan, &l.State.Flow
 }
 
-// Describe says what the run will go by, a line each for its limits, panels, checks and tokens.
+// Describe says what the run will go by, a line each for its limits, panels, commands and tokens.
 func (l *Launch) Describe() []string {
 	s := l.Brief.Settings
 	attempts := conduct.IterationLimit(conduct.Config{Brief: l.Brief, Plan: l.plan, State: l.State}, l.Fresh)
@@ -34,8 +37,16 @@ func (l *Launch) Describe() []string {
 	}
 	lines := []string{
 		"Limits: " + strings.Join(limits, ", ") + ".",
+		fmt.Sprintf("Timeouts: %s idle, %s an attempt, %s a check.", timeout(s.IdleTimeout), timeout(s.ItemTimeout), timeout(s.CheckTimeout)),
 		fmt.Sprintf("Review %s, hypotheses %s, smart routing %s, learning %s, sandbox %s.",
 			onOff(s.Review), onOff(s.Hypotheses), onOff(s.SmartRouting), onOff(s.LearnOnFinish), onOff(s.Sandbox)),
+	}
+	if s.Parallel > 1 && s.Setup != "" {
+		lines = append(lines, "Setup in each lane: "+s.Setup)
+	}
+	if s.WorkerModel+s.ConductorModel != "" {
+		const own = "Claude Code's own"
+		lines = append(lines, "Models: "+cmp.Or(s.WorkerModel, own)+" for workers, "+cmp.Or(s.ConductorModel, own)+" for the other roles.")
 	}
 	for _, check := range l.Brief.Checks {
 		lines = append(lines, "Check: "+check)
@@ -53,6 +64,13 @@ func (l *Launch) Warnings() []string {
 		warnings = append(warnings, `The brief has no checks, so nothing is run to test the work. List commands under "## Verification commands" in .leopold/GUARDRAILS.md.`)
 	}
 	return warnings
+}
+
+func timeout(d time.Duration) string {
+	if d == brief.Forever {
+		return "none"
+	}
+	return text.Duration(d)
 }
 
 func onOff(on bool) string {
