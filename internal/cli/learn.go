@@ -21,15 +21,11 @@ and git history. A skeptic judges each rule alone, and those that survive are pr
 .leopold/CHARTER-amendments.md. The charter itself is never edited.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := findOwnProject()
+			l, err := readLaunch(options)
 			if err != nil {
 				return err
 			}
-			l, err := launch.Read(p, options)
-			if err == nil {
-				err = l.Open(cmd.Context())
-			}
-			if err != nil {
+			if err := l.Open(cmd.Context()); err != nil {
 				return refuse(err)
 			}
 			defer l.Close()

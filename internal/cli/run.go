@@ -30,13 +30,9 @@ only when its checks and its review pass. After any stop, running again continue
 Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 stopped, 130 or 143 interrupted.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := findOwnProject()
+			l, err := readLaunch(options)
 			if err != nil {
 				return err
-			}
-			l, err := launch.Read(p, options)
-			if err != nil {
-				return refuse(err)
 			}
 			if dryRun {
 				return preview(cmd, l)
@@ -51,6 +47,19 @@ Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 s
 	bindAPIKey(cmd, &options)
 	options.Settings = brief.BindFlags(flags)
 	return cmd
+}
+
+// readLaunch reads the brief, the plan and the state of the person's own project.
+func readLaunch(options launch.Options) (*launch.Launch, error) {
+	p, err := findOwnProject()
+	if err != nil {
+		return nil, err
+	}
+	l, err := launch.Read(p, options)
+	if err != nil {
+		return nil, refuse(err)
+	}
+	return l, nil
 }
 
 func bindAPIKey(cmd *cobra.Command, options *launch.Options) {

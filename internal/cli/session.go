@@ -19,15 +19,12 @@ func newSessionCmd() *cobra.Command {
 		Short: "Make the calling Claude Code session the run's owner and its only worker",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := findOwnProject()
+			l, err := readLaunch(options)
 			if err != nil {
 				return err
 			}
-			l, err := launch.Read(p, options)
-			if err == nil {
-				err = session.Start(cmd.Context(), l, workflow, func(e journal.Event) { fmt.Fprintln(cmd.OutOrStdout(), text.Plain(e.Text)) })
-			}
-			if err != nil {
+			show := func(e journal.Event) { fmt.Fprintln(cmd.OutOrStdout(), text.Plain(e.Text)) }
+			if err := session.Start(cmd.Context(), l, workflow, show); err != nil {
 				return refuse(err)
 			}
 			outcome := "The run is this session's. End your turn now: Leopold's Stop hook gives you the first item."

@@ -20,7 +20,11 @@ func (r *Run) firstChecks(ctx context.Context) error {
 	if r.State.Origin != "" && len(unknown) == 0 && !firstLane {
 		return nil
 	}
-	space, tree, err := r.placeToCheck(ctx)
+	now, err := r.Repo.Checkout().Checkpoint(ctx)
+	var space Workspace
+	if err == nil {
+		space, err = r.placeToCheck(ctx, now.Tree)
+	}
 	if err != nil {
 		if ctx.Err() == nil {
 			return refusal{err}
@@ -42,7 +46,7 @@ func (r *Run) firstChecks(ctx context.Context) error {
 	red := having(results, journal.Red)
 	r.update(func(s *journal.State) { s.Green = nil })
 	if len(unknown) == len(r.Brief.Checks) {
-		r.noteGreen(tree, results)
+		r.noteGreen(now.Tree, results)
 	}
 	if len(red) > 0 {
 		body := "It blocks no item, but the run cannot complete until it is green.\n" + describe(red)
@@ -59,7 +63,7 @@ func (r *Run) firstChecks(ctx context.Context) error {
 			}
 			s.Baseline = append(s.Baseline, result)
 		}
-		s.Origin, s.Laned = cmp.Or(s.Origin, tree), s.Laned || firstLane
+		s.Origin, s.Laned = cmp.Or(s.Origin, now.Tree), s.Laned || firstLane
 	})
 }
 
@@ -85,16 +89,14 @@ func (r *Run) blameLane(ctx context.Context, commands []string, red []journal.Ch
 	return nil
 }
 
-// placeToCheck returns a workspace that holds the checkout's files as they are now, and their tree.
-func (r *Run) placeToCheck(ctx context.Context) (Workspace, workspace.Tree, error) {
-	now, err := r.Repo.Checkout().Checkpoint(ctx)
-	if err != nil || r.settings.Parallel == 1 {
-		return r.Repo.Checkout(), now.Tree, err
+// placeToCheck returns a workspace that holds tree, which is the checkout as it is now.
+func (r *Run) placeToCheck(ctx context.Context, tree workspace.Tree) (Workspace, error) {
+	if r.settings.Parallel == 1 {
+		return r.Repo.Checkout(), nil
 	}
 	var number int
 	r.update(func(*journal.State) { number = r.freeLane() })
-	lane, err := r.openLane(ctx, nil, number, now.Tree, now.Tree)
-	return lane, now.Tree, err
+	return r.openLane(ctx, nil, number, tree, tree)
 }
 
 // finalChecks keeps a run from completing while a check is red.
@@ -106,11 +108,11 @@ func (r *Run) finalChecks(ctx context.Context) error {
 	if err != nil || slices.Contains(r.State.Green, now.Tree) {
 		return err
 	}
-	space, tree, err := r.placeToCheck(ctx)
+	space, err := r.placeToCheck(ctx, now.Tree)
 	if err != nil {
 		return err
 	}
-	results, _, err := r.checkTree(ctx, nil, space, tree, nil)
+	results, _, err := r.checkTree(ctx, nil, space, now.Tree, nil)
 	if red := having(results, journal.Red); len(red) > 0 {
 		return &stop{journal.ChecksFailing, describe(red)}
 	}

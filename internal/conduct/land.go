@@ -77,19 +77,23 @@ func (it *item) rebase(ctx context.Context, latest workspace.Tree, complain comp
 	if err != nil {
 		return "", err
 	}
+	conflicts := firstFiles(merged.Conflicts)
+	if len(conflicts) > 0 {
+		objection = role.Conflicts(conflicts)
+	}
 	it.update(func(p *journal.Progress) {
 		p.Conflicts, p.Ahead, it.offer = merged.Conflicts, false, nil
-		if len(merged.Conflicts) > 0 {
+		if objection != "" {
 			// Saved together with the merge, so that after a crash the old report is not taken for a resolution.
-			p.Attempt.Report, p.Attempt.Next = nil, role.Conflicts(merged.Conflicts)
+			p.Attempt.Report, p.Attempt.Next = nil, objection
 		}
 	})
 	if err := it.setLane(ctx, latest, merged.Tree); err != nil {
 		return "", err
 	}
-	if len(merged.Conflicts) > 0 {
-		it.record(journal.Event{Name: journal.Merge, Outcome: journal.Conflict, Files: firstFiles(merged.Conflicts)})
-		return role.Conflicts(firstFiles(merged.Conflicts)), nil
+	if objection != "" {
+		it.record(journal.Event{Name: journal.Merge, Outcome: journal.Conflict, Files: conflicts})
+		return objection, nil
 	}
 	it.record(journal.Event{Name: journal.Merge, Outcome: journal.Clean})
 	if objection, err = it.check(ctx, complain); objection == "" && err == nil {

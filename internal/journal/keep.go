@@ -62,11 +62,12 @@ func (j *Journal) openSpared(log *lines) error {
 
 // Keep renews the spare of one file.
 func (j *Journal) Keep(file project.File) error {
-	data, err := os.ReadFile(j.project.Path(file))
-	if errors.Is(err, fs.ErrNotExist) {
-		return disk.Remove(j.spare(file))
-	} else if err != nil {
+	data, err := disk.Read(j.project.Path(file))
+	if err != nil {
 		return err
+	}
+	if data == nil {
+		return disk.Remove(j.spare(file))
 	}
 	return disk.Replace(j.spare(file), data, 0o600)
 }

@@ -125,8 +125,10 @@ func eventsAt(path string, offsets []int64) ([]Event, error) {
 }
 
 // RecentEvents returns the last stretch of events.jsonl, in a time that does not depend on its length.
-func RecentEvents(p project.Project) ([]Event, error) {
-	const stretch = 64 << 10
+func RecentEvents(p project.Project) ([]Event, error) { return LastEvents(p, 64<<10) }
+
+// LastEvents returns the events in the last stretch bytes of the log.
+func LastEvents(p project.Project, stretch int64) ([]Event, error) {
 	var events []Event
 	var from int64
 	if info, err := os.Stat(p.Path(project.Events)); err == nil {

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"time"
 
+	"leopold/internal/disk"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
 	"leopold/internal/project"
@@ -101,10 +101,8 @@ var ErrUnreadable = errors.New("state.json is not a state that this Leopold wrot
 
 // ReadState returns the project's state, or nil if it has never had a run.
 func ReadState(p project.Project) (*State, error) {
-	data, err := os.ReadFile(p.Path(project.State))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
+	data, err := disk.Read(p.Path(project.State))
+	if data == nil || err != nil {
 		return nil, err
 	}
 	var s State

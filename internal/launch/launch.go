@@ -153,11 +153,11 @@ func (l *Launch) planInForce(finished []journal.Finished) *plan.Plan {
 		return kept
 	}
 	inForce := l.plan
+	if inForce == nil {
+		return nil // A run that is rejoined has only the kept plan.
+	}
 	for _, entry := range finished {
-		if inForce == nil || entry.Run != l.State.Run {
-			continue
-		}
-		if item := inForce.Item(entry.ID); item != nil && !item.Done {
+		if item := inForce.Item(entry.ID); entry.Run == l.State.Run && item != nil && !item.Done {
 			inForce = inForce.Tick(entry.ID)
 		}
 	}

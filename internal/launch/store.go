@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -66,15 +65,12 @@ func (s *store) Discard(note journal.Note) error {
 
 func (s *store) Log() []string {
 	const bytesRead, linesKept = 1 << 20, 150
-	path := s.project.Path(project.Events)
 	var lines []string
-	if info, err := os.Stat(path); err == nil {
-		// A log that cannot be read is an empty one.
-		_, _ = journal.ReadEvents(path, max(info.Size()-bytesRead, 0), func(e journal.Event) {
-			if !slices.Contains([]journal.Name{journal.Cost, journal.Activity, journal.PhaseChange, journal.Instruction}, e.Name) {
-				lines = append(lines, text.Line(fmt.Sprintln(e.Name, e.Item, e.Outcome, e.Command, e.Text, e.Findings), 400))
-			}
-		})
+	events, _ := journal.LastEvents(s.project, bytesRead) // A log that cannot be read is an empty one.
+	for _, e := range events {
+		if !slices.Contains([]journal.Name{journal.Cost, journal.Activity, journal.PhaseChange, journal.Instruction}, e.Name) {
+			lines = append(lines, text.Line(fmt.Sprintln(e.Name, e.Item, e.Outcome, e.Command, e.Text, e.Findings), 400))
+		}
 	}
 	return lines[max(len(lines)-linesKept, 0):]
 }

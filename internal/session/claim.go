@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,8 +51,8 @@ func claimPath(session string) string {
 
 // readClaim returns nil if there is no claim at path, or its session's process is gone.
 func readClaim(path string) (*claim, error) {
-	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	data, err := disk.Read(path)
+	if data == nil && err == nil {
 		return nil, nil
 	}
 	c := &claim{path: path}
