@@ -1,4 +1,4 @@
-# The Claude Code that the tests, the demo and the benchmark run. It is internal/claude's MinVersion.
+# The Claude Code that the tests, the demo and the benchmark run. It is internal/agent/claude's MinVersion.
 CLAUDE_VERSION := 2.1.358
 RALPHY_VERSION := 4.7.2
 
@@ -49,7 +49,7 @@ test-dist: claude
 .PHONY: test-extensions
 test-extensions: claude
 	command -v uv >/dev/null || test -x .cache/uv/bin/uv || python3 -m pip install --quiet --target .cache/uv uv
-	PATH="$$PATH:$(CURDIR)/.cache/uv/bin" go test -tags extensions -count=1 -timeout 30m -run RealTools ./internal/extension
+	PATH="$$PATH:$(CURDIR)/.cache/uv/bin" go test -tags extensions -count=1 -timeout 30m -run RealTools ./internal/claudecode/extension
 
 .PHONY: lint-js
 lint: lint-js

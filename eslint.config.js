@@ -2,14 +2,14 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".cache/", "dist/", "**/testdata/", "internal/dashboard/web/dagre/"] },
+  { ignores: [".cache/", "dist/", "**/testdata/", "internal/view/dashboard/web/dagre/"] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },
     rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
   },
   {
-    files: ["internal/dashboard/web/**"],
+    files: ["internal/view/dashboard/web/**"],
     languageOptions: { globals: globals.browser },
     rules: {
       "no-restricted-properties": [

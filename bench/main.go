@@ -18,7 +18,7 @@ import (
 	"syscall"
 	"time"
 
-	"leopold/internal/rehearsal"
+	"leopold/internal/agent/rehearsal"
 )
 
 // A bench is the programs under test and the model's speed.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"leopold/internal/rehearsal"
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/text"
 )
 

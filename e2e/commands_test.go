@@ -10,7 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"leopold/internal/rehearsal"
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/text"
 )
 

@@ -56,8 +56,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/cli"
-	"leopold/internal/rehearsal"
 )
 
 func TestMain(m *testing.M) {

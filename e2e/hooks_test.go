@@ -9,9 +9,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"leopold/internal/harness/settings"
+	"leopold/internal/agent/rehearsal"
+	"leopold/internal/claudecode/install/settings"
 	"leopold/internal/proc"
-	"leopold/internal/rehearsal"
 )
 
 // BenchmarkHooks times the installed hooks as Claude Code runs them: the real binary, through /bin/sh.

@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"go/build"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -12,23 +14,11 @@ import (
 )
 
 func TestImportsRunOneWay(t *testing.T) {
-	page, err := os.ReadFile("../docs/architecture.md")
-	require.NoError(t, err)
-	row := map[string]int{}
-	for i, match := range regexp.MustCompile("(?m)^\\| ((?:`\\w+` )+)\\|").FindAllStringSubmatch(string(page), -1) {
-		for name := range strings.FieldsSeq(strings.ReplaceAll(match[1], "`", "")) {
-			row[name] = i
-		}
-	}
-	entries, err := os.ReadDir("../internal")
-	require.NoError(t, err)
-	for _, entry := range entries {
-		name := entry.Name()
-		if strings.HasSuffix(name, "test") {
-			continue
-		}
+	row := packageRows(t)
+	for _, name := range productPackages(t) {
 		require.Contains(t, row, name, "the package is not in docs/architecture.md")
-		p, err := build.ImportDir("../internal/"+name, 0)
+
+		p, err := build.ImportDir(filepath.Join("../internal", name), 0)
 		require.NoError(t, err)
 		for _, path := range p.Imports {
 			if imported, listed := row[strings.TrimPrefix(path, "leopold/internal/")]; listed {
@@ -36,4 +26,37 @@ func TestImportsRunOneWay(t *testing.T) {
 			}
 		}
 	}
+}
+
+// packageRows returns the row that each package has in the table of docs/architecture.md.
+func packageRows(t *testing.T) map[string]int {
+	page, err := os.ReadFile("../docs/architecture.md")
+	require.NoError(t, err)
+
+	rows := map[string]int{}
+	for i, match := range regexp.MustCompile("(?m)^\\| ((?:`[\\w/]+` )+)\\|").FindAllStringSubmatch(string(page), -1) {
+		for name := range strings.FieldsSeq(strings.ReplaceAll(match[1], "`", "")) {
+			rows[name] = i
+		}
+	}
+	return rows
+}
+
+// productPackages returns the packages under internal, less those that only tests import.
+func productPackages(t *testing.T) []string {
+	var names []string
+	err := fs.WalkDir(os.DirFS("../internal"), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return err
+		}
+		if entry.Name() == "testdata" || strings.HasSuffix(path, "test") {
+			return fs.SkipDir
+		}
+		if sources, _ := filepath.Glob(filepath.Join("../internal", path, "*.go")); len(sources) > 0 {
+			names = append(names, path)
+		}
+		return nil
+	})
+	require.NoError(t, err)
+	return names
 }

@@ -14,9 +14,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/disk"
 	"leopold/internal/proc"
-	"leopold/internal/rehearsal"
 )
 
 // A stage is what surrounds one script.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/live"
+	"leopold/internal/view/live"
 )
 
 var errDeclined = errors.New("nothing was changed")

@@ -9,13 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/recovery"
+	"leopold/internal/changes"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
 func newCommitCmd() *cobra.Command {
-	request := recovery.CommitRequest{Dir: "."}
+	request := changes.CommitRequest{Dir: "."}
 	cmd := &cobra.Command{
 		Use:     "commit",
 		GroupID: groupChanges,
@@ -35,7 +35,7 @@ from your own edits, it names the file.`,
 			defer release()
 			console := &request.Console
 			console.In, console.Out, console.Err = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-			commits, err := recovery.Commit(ctx, p, request)
+			commits, err := changes.Commit(ctx, p, request)
 			if err == nil || len(commits) > 0 {
 				printCommits(cmd.OutOrStdout(), commits)
 			}
@@ -47,7 +47,7 @@ from your own edits, it names the file.`,
 	return cmd
 }
 
-func printCommits(out io.Writer, commits []recovery.Committed) {
+func printCommits(out io.Writer, commits []changes.Committed) {
 	made := 0
 	for _, c := range commits {
 		if c.Commit != "" {

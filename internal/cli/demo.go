@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/dashboard"
 	"leopold/internal/demo"
+	"leopold/internal/lock/shell"
 	"leopold/internal/proc"
-	"leopold/internal/shell"
+	"leopold/internal/view/dashboard"
 )
 
 const demoOpening = `This is a whole run on a sample project. The model is scripted, so it needs no

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"leopold/internal/feed"
+	"leopold/internal/changes"
 	"leopold/internal/proc"
 	"leopold/internal/project"
-	"leopold/internal/recovery"
 	"leopold/internal/text"
+	"leopold/internal/view/feed"
 	"leopold/internal/workspace"
 )
 
@@ -48,7 +48,7 @@ that finished last. Piped, the output is a patch that git apply takes.`,
 			_, isWorker := project.WorkerRoot()
 			out, onTerminal := cmd.OutOrStdout(), term.IsTerminal(int(os.Stdout.Fd()))
 			if patch.Paths, patch.Binary = paths, !onTerminal && !isWorker; onTerminal {
-				out = &recovery.Screen{Out: out, Colour: feed.NewPrinter(out).Color}
+				out = &changes.Screen{Out: out, Colour: feed.NewPrinter(out).Color}
 			}
 			err = records.WritePatch(cmd.Context(), out, change, patch)
 			if code, _ := proc.ExitCode(err); code == exitPipeClosed {
@@ -84,7 +84,7 @@ func parseItemNumber(arg string) (int, error) {
 }
 
 // describeChange writes to standard error, so that the output is the patch alone.
-func describeChange(cmd *cobra.Command, change recovery.Change) {
+func describeChange(cmd *cobra.Command, change changes.Change) {
 	standing := ""
 	if !change.Item.Finished() {
 		standing = " (not finished)"

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"leopold/internal/recovery"
+	"leopold/internal/changes"
 )
 
 const (
@@ -38,9 +38,9 @@ func exitWith(code int) error {
 	return &exitError{code: code}
 }
 
-// refusing gives a recovery.Refusal the exit status that says nothing changed.
+// refusing gives a changes.Refusal the exit status that says nothing changed.
 func refusing(err error) error {
-	if _, refused := errors.AsType[recovery.Refusal](err); refused {
+	if _, refused := errors.AsType[changes.Refusal](err); refused {
 		return refuse(err)
 	}
 	return err

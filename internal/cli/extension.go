@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"leopold/internal/extension"
+	"leopold/internal/claudecode/extension"
 	"leopold/internal/proc"
 	"leopold/internal/text"
 )

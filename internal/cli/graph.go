@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/brief"
-	"leopold/internal/chart"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
 	"leopold/internal/plan"
 	"leopold/internal/text"
+	"leopold/internal/view/chart"
 )
 
 type graphOptions struct {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/guard"
+	"leopold/internal/lock/guard"
+	"leopold/internal/lock/shell"
 	"leopold/internal/project"
-	"leopold/internal/shell"
 )
 
 func newGuardCmd() *cobra.Command {

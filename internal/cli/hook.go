@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/session"
+	"leopold/internal/claudecode/insession"
 )
 
 func newHookCmd() *cobra.Command {
@@ -21,7 +21,7 @@ func newHookCmd() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Status 2 is the only one on which Claude Code blocks the call. A panic exits with it too.
-			if err := session.PreToolUse(cmd.InOrStdin()); err != nil {
+			if err := insession.PreToolUse(cmd.InOrStdin()); err != nil {
 				return refuse(err)
 			}
 			return nil
@@ -32,8 +32,8 @@ func newHookCmd() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, _ := interruptible(cmd.Context(), func() {})
-			reply, err := session.Stop(ctx, cmd.InOrStdin())
-			if err != nil || reply == (session.Reply{}) {
+			reply, err := insession.Stop(ctx, cmd.InOrStdin())
+			if err != nil || reply == (insession.Reply{}) {
 				return err
 			}
 			return json.NewEncoder(cmd.OutOrStdout()).Encode(reply)

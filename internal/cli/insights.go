@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"leopold/internal/report"
+	"leopold/internal/view/report"
 )
 
 func newInsightsCmd() *cobra.Command {

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/claude"
-	"leopold/internal/harness"
-	"leopold/internal/harness/settings"
+	"leopold/internal/agent/claude"
+	"leopold/internal/claudecode/install"
+	"leopold/internal/claudecode/install/settings"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
@@ -55,7 +55,7 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	binary, err := harness.StablePath()
+	binary, err := install.StablePath()
 	if err != nil {
 		return refuse(err)
 	}
@@ -74,7 +74,7 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	done, err := h.Install(harness.Request{Binary: binary, Version: buildVersion(), Force: o.force})
+	done, err := h.Install(install.Request{Binary: binary, Version: buildVersion(), Force: o.force})
 	if err != nil {
 		return refuseIfReadOnly(err)
 	}
@@ -101,18 +101,18 @@ func refuseIfReadOnly(err error) error {
 	return err
 }
 
-func inspectHarness() (*harness.Harness, error) {
+func inspectHarness() (*install.Harness, error) {
 	if err := mayChangeSetup(); err != nil {
 		return nil, err
 	}
-	h, err := harness.Inspect(claude.ConfigDir())
+	h, err := install.Inspect(claude.ConfigDir())
 	if err != nil {
 		return nil, refuse(err)
 	}
 	return h, nil
 }
 
-func (o *installOptions) offerToReplace(cmd *cobra.Command, h *harness.Harness) error {
+func (o *installOptions) offerToReplace(cmd *cobra.Command, h *install.Harness) error {
 	out := cmd.OutOrStdout()
 	fmt.Fprintln(out, "The original Leopold is installed here, and the two would fight over every run:")
 	for _, hook := range h.Original.Hooks {
@@ -128,7 +128,7 @@ func (o *installOptions) offerToReplace(cmd *cobra.Command, h *harness.Harness) 
 	return nil
 }
 
-func printInstalled(out io.Writer, h *harness.Harness, binary string, done harness.Installed) {
+func printInstalled(out io.Writer, h *install.Harness, binary string, done install.Installed) {
 	if done.HooksChanged || len(done.Written) > 0 {
 		fmt.Fprintf(out, "Installed Leopold %s in %s\n", buildVersion(), h.Dir)
 	} else {
@@ -149,7 +149,7 @@ func printInstalled(out io.Writer, h *harness.Harness, binary string, done harne
 	for _, plugin := range h.Original.Plugins {
 		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n", text.Line(plugin, 80))
 	}
-	if remedy := harness.PathRemedy(binary); remedy != "" {
+	if remedy := install.PathRemedy(binary); remedy != "" {
 		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: %s.\n", remedy)
 	}
 }

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"leopold/internal/gitlock"
+	"leopold/internal/lock/gitlock"
 )
 
 func newLockCmd() *cobra.Command {

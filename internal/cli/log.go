@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/feed"
+	"leopold/internal/view/feed"
 )
 
 func newLogCmd() *cobra.Command {

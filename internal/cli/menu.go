@@ -11,7 +11,7 @@ import (
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
-	"leopold/internal/extension"
+	"leopold/internal/claudecode/extension"
 	"leopold/internal/text"
 )
 

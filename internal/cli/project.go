@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/changes"
 	"leopold/internal/project"
-	"leopold/internal/recovery"
 )
 
 // findProject returns the project around the working directory.
@@ -30,7 +30,7 @@ func findOwnProject() (project.Project, error) {
 
 // openRecords reads the records of the project around the working directory. For a worker that is the
 // project of its run, since a lane has no brief, unless it is in another repository that has one.
-func openRecords(cmd *cobra.Command) (*recovery.Records, error) {
+func openRecords(cmd *cobra.Command) (*changes.Records, error) {
 	p, err := findProject()
 	if root, isWorker := project.WorkerRoot(); isWorker && root != "" {
 		if own, missing := project.Find(root); missing == nil && (err != nil || own.CommonDir == p.CommonDir) {
@@ -40,5 +40,5 @@ func openRecords(cmd *cobra.Command) (*recovery.Records, error) {
 	if err != nil {
 		return nil, err
 	}
-	return recovery.Open(cmd.Context(), p, ".")
+	return changes.Open(cmd.Context(), p, ".")
 }

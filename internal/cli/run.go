@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/brief"
-	"leopold/internal/chart"
+	"leopold/internal/claudecode/insession"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
-	"leopold/internal/live"
-	"leopold/internal/session"
 	"leopold/internal/text"
+	"leopold/internal/view/chart"
+	"leopold/internal/view/live"
 )
 
 func newRunCmd() *cobra.Command {
@@ -69,7 +69,7 @@ func bindAPIKey(cmd *cobra.Command, options *launch.Options) {
 func drive(cmd *cobra.Command, l *launch.Launch) error {
 	// A run waits far more than it computes, so it trades collector time for memory.
 	debug.SetGCPercent(25)
-	if err := session.CheckNoWorkflow(l.Project); err != nil {
+	if err := insession.CheckNoWorkflow(l.Project); err != nil {
 		return refuse(err)
 	}
 	if err := l.Open(cmd.Context()); err != nil {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/claudecode/insession"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
-	"leopold/internal/session"
 	"leopold/internal/text"
 )
 
@@ -24,7 +24,7 @@ func newSessionCmd() *cobra.Command {
 				return err
 			}
 			show := func(e journal.Event) { fmt.Fprintln(cmd.OutOrStdout(), text.Plain(e.Text)) }
-			if err := session.Start(cmd.Context(), l, workflow, show); err != nil {
+			if err := insession.Start(cmd.Context(), l, workflow, show); err != nil {
 				return refuse(err)
 			}
 			outcome := "The run is this session's. End your turn now: Leopold's Stop hook gives you the first item."

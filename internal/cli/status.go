@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/feed"
 	"leopold/internal/project"
-	"leopold/internal/report"
+	"leopold/internal/view/feed"
+	"leopold/internal/view/report"
 )
 
 func newStatusCmd() *cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/recovery"
+	"leopold/internal/changes"
 	"leopold/internal/text"
 )
 
@@ -30,14 +30,14 @@ If a later edit is in the way, it changes nothing and names the file.`,
 			if err != nil {
 				return err
 			}
-			done, err := recovery.Undo(cmd.Context(), p, n)
+			done, err := changes.Undo(cmd.Context(), p, n)
 			printUndone(cmd.OutOrStdout(), done)
 			return refusing(err)
 		},
 	}
 }
 
-func printUndone(out io.Writer, done recovery.Undone) {
+func printUndone(out io.Writer, done changes.Undone) {
 	for _, item := range done.Items {
 		fmt.Fprintf(out, "Took back and reopened %s\n", item)
 	}

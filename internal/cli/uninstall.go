@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/claudecode/insession"
+	"leopold/internal/claudecode/install"
 	"leopold/internal/disk"
-	"leopold/internal/harness"
-	"leopold/internal/session"
 )
 
 func newUninstallCmd() *cobra.Command {
@@ -26,7 +26,7 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 			if err != nil {
 				return err
 			}
-			if session.AnyClaim() {
+			if insession.AnyClaim() {
 				return refuse(errors.New("a Claude Code session is running a plan, and the hooks are its lock; stop the run or close that session first"))
 			}
 			done, err := h.Uninstall()
@@ -39,7 +39,7 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 	}
 }
 
-func printUninstalled(out io.Writer, h *harness.Harness, done harness.Uninstalled) {
+func printUninstalled(out io.Writer, h *install.Harness, done install.Uninstalled) {
 	if removed := done.Removed.String(); removed != "" {
 		fmt.Fprintf(out, "Removed %s from %s\n", removed, h.Dir)
 	} else {

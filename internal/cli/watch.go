@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/dashboard"
+	"leopold/internal/view/dashboard"
 )
 
 func newWatchCmd() *cobra.Command {

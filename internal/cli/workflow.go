@@ -7,9 +7,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/brief"
+	"leopold/internal/claudecode/workflow"
 	"leopold/internal/project"
 	"leopold/internal/text"
-	"leopold/internal/workflow"
 )
 
 func newWorkflowCmd() *cobra.Command {

@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"leopold/internal/claude"
+	"leopold/internal/agent/claude"
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/proc"
 	"leopold/internal/project"
-	"leopold/internal/rehearsal"
 )
 
 var (

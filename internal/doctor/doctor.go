@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"leopold/internal/claude"
-	"leopold/internal/extension"
+	"leopold/internal/agent/claude"
+	"leopold/internal/claudecode/extension"
 	"leopold/internal/notify"
 	"leopold/internal/proc"
 )

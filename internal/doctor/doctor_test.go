@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/claudecode/install"
 	"leopold/internal/disk"
-	"leopold/internal/harness"
 	"leopold/internal/journal"
 	"leopold/internal/proc"
 	"leopold/internal/project"
@@ -74,9 +74,9 @@ func TestTheInstallIsHeldAgainstThisBinary(t *testing.T) {
 			t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(dir, "claude"))
 			e := &examination{Options: Options{Binary: filepath.Join(dir, "leopold"), Version: "v1"}}
 			write(t, e.Binary, "#!/bin/sh\n")
-			h, err := harness.Inspect(filepath.Join(dir, "claude"))
+			h, err := install.Inspect(filepath.Join(dir, "claude"))
 			require.NoError(t, err)
-			_, err = h.Install(harness.Request{Binary: e.Binary, Version: e.Version})
+			_, err = h.Install(install.Request{Binary: e.Binary, Version: e.Version})
 			require.NoError(t, err)
 
 			c.change(t, e)

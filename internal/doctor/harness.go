@@ -5,16 +5,16 @@ import (
 	"fmt"
 	"strings"
 
-	"leopold/internal/claude"
+	"leopold/internal/agent/claude"
+	"leopold/internal/claudecode/install"
 	"leopold/internal/disk"
-	"leopold/internal/harness"
 	"leopold/internal/proc"
 )
 
 const update = "run `leopold update`"
 
 func (e *examination) harness(context.Context) []Finding {
-	h, err := harness.Inspect(claude.ConfigDir())
+	h, err := install.Inspect(claude.ConfigDir())
 	if err != nil {
 		return one(Broken, "settings", err.Error(), "")
 	}
@@ -25,13 +25,13 @@ func (e *examination) harness(context.Context) []Finding {
 	}
 	findings = append(findings, e.skills(h)...)
 	findings = append(findings, e.hooks(h, binary, complete))
-	if remedy := harness.PathRemedy(e.Binary); remedy != "" {
+	if remedy := install.PathRemedy(e.Binary); remedy != "" {
 		findings = append(findings, Finding{Warning, "PATH", "the skills call `leopold`, which is not this binary", remedy})
 	}
 	return findings
 }
 
-func original(h *harness.Harness) []Finding {
+func original(h *install.Harness) []Finding {
 	const subject = "original"
 	var findings []Finding
 	if o := h.Original; o.Replaceable() {
@@ -39,7 +39,7 @@ func original(h *harness.Harness) []Finding {
 		if len(o.Hooks) > 0 {
 			level = Broken
 		}
-		detail := fmt.Sprintf("the original Leopold has %s here, which would fight this one's runs", harness.Tally{Skills: len(o.Skills), Hooks: len(o.Hooks)})
+		detail := fmt.Sprintf("the original Leopold has %s here, which would fight this one's runs", install.Tally{Skills: len(o.Skills), Hooks: len(o.Hooks)})
 		findings = append(findings, Finding{level, subject, detail, "run `leopold install`, which offers to set them aside"})
 	}
 	for _, plugin := range h.Original.Plugins {
@@ -48,21 +48,21 @@ func original(h *harness.Harness) []Finding {
 	return findings
 }
 
-func (e *examination) skills(h *harness.Harness) []Finding {
+func (e *examination) skills(h *install.Harness) []Finding {
 	const subject = "skills"
-	names := map[harness.SkillState][]string{}
+	names := map[install.SkillState][]string{}
 	for _, skill := range h.Skills {
 		names[skill.State] = append(names[skill.State], "/"+skill.Name)
 	}
 	var findings []Finding
-	report := func(state harness.SkillState, level Level, what, fix string) {
+	report := func(state install.SkillState, level Level, what, fix string) {
 		if len(names[state]) > 0 {
 			findings = append(findings, Finding{level, subject, what + ": " + strings.Join(names[state], " "), fix})
 		}
 	}
-	report(harness.Missing, Broken, "missing", update)
-	report(harness.Outdated, Broken, fmt.Sprintf("from Leopold %s, whereas this is %s", h.Version(), e.Version), update)
-	report(harness.Edited, Warning, "edited, so updates pass them by", "for Leopold's own, run `leopold update --force`")
+	report(install.Missing, Broken, "missing", update)
+	report(install.Outdated, Broken, fmt.Sprintf("from Leopold %s, whereas this is %s", h.Version(), e.Version), update)
+	report(install.Edited, Warning, "edited, so updates pass them by", "for Leopold's own, run `leopold update --force`")
 	switch {
 	case len(findings) > 0:
 		return findings
@@ -73,7 +73,7 @@ func (e *examination) skills(h *harness.Harness) []Finding {
 	}
 }
 
-func (e *examination) hooks(h *harness.Harness, binary string, complete bool) Finding {
+func (e *examination) hooks(h *install.Harness, binary string, complete bool) Finding {
 	const subject = "hooks"
 	if !complete {
 		return Finding{Broken, subject, "the Stop or the PreToolUse hook is missing or altered in " + h.SettingsPath(), update}

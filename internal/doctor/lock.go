@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/disk"
 	"leopold/internal/proc"
-	"leopold/internal/rehearsal"
 	"leopold/internal/text"
 )
 

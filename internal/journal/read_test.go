@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"leopold/internal/journal"
-	"leopold/internal/journaltest"
+	"leopold/internal/journal/journaltest"
 	"leopold/internal/project"
 
 	"github.com/stretchr/testify/assert"

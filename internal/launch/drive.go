@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"leopold/internal/brief"
+	"leopold/internal/claudecode/extension"
 	"leopold/internal/conduct"
 	"leopold/internal/disk"
-	"leopold/internal/extension"
-	"leopold/internal/guard"
 	"leopold/internal/journal"
+	"leopold/internal/lock/guard"
 	"leopold/internal/proc"
 	"leopold/internal/project"
 )

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"time"
 
+	"leopold/internal/agent/claude"
 	"leopold/internal/brief"
-	"leopold/internal/claude"
 	"leopold/internal/conduct"
-	"leopold/internal/guard"
 	"leopold/internal/journal"
+	"leopold/internal/lock/guard"
 	"leopold/internal/notify"
 	"leopold/internal/plan"
 	"leopold/internal/project"

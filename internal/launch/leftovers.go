@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"leopold/internal/conduct"
-	"leopold/internal/guard"
 	"leopold/internal/journal"
+	"leopold/internal/lock/guard"
 	"leopold/internal/project"
 )
 

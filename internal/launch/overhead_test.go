@@ -13,7 +13,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/conduct"
-	"leopold/internal/gittest"
+	"leopold/internal/git/gittest"
 	"leopold/internal/journal"
 	"leopold/internal/workspace"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"leopold/internal/conduct"
-	"leopold/internal/guard"
+	"leopold/internal/lock/guard"
 	"leopold/internal/project"
 	"leopold/internal/workspace"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/agent/claude"
 	"leopold/internal/brief"
-	"leopold/internal/claude"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/markdown"

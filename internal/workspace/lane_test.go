@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"leopold/internal/gittest"
+	"leopold/internal/git/gittest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"leopold/internal/gittest"
+	"leopold/internal/git/gittest"
 
 	"github.com/stretchr/testify/require"
 )

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"leopold/internal/gittest"
+	"leopold/internal/git/gittest"
 
 	"github.com/stretchr/testify/require"
 )

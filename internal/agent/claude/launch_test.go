@@ -1,0 +1,122 @@
+package claude
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"leopold/internal/agent"
+	"leopold/internal/agent/rehearsal"
+)
+
+// mcpServer has one tool, "ping".
+const mcpServer = `#!/bin/sh
+while read -r line; do
+	id=$(echo "$line" | sed -n 's/.*"id":\([^,}]*\).*/\1/p')
+	case "$line" in
+	*'"initialize"'*) result='{"protocolVersion":"2024-11-05","capabilities":{"tools":{}},"serverInfo":{"name":"mine","version":"1"}}' ;;
+	*'"tools/list"'*) result='{"tools":[{"name":"ping","inputSchema":{"type":"object"}}]}' ;;
+	*'"tools/call"'*) result='{"content":[{"type":"text","text":"MCP-PONG"}]}' ;;
+	*) result='{}' ;;
+	esac
+	test -z "$id" || echo "{\"jsonrpc\":\"2.0\",\"id\":$id,\"result\":$result}"
+done
+`
+
+// furnish gives the person one of everything.
+func (r *rig) furnish() {
+	r.write("CLAUDE.md", "PROJECT-NOTES")
+	r.write("../home/.claude/skills/mine/SKILL.md", "---\ndescription: MY-SKILL\n---\nDo it.\n")
+	r.write("../home/.claude/projects/"+slug(r.dir)+"/memory/MEMORY.md", "OLD-MEMORY")
+	r.write("../mcp", mcpServer)
+	r.write("../home/.claude/.claude.json", `{"mcpServers":{"mine":{"command":"`+r.path("../mcp")+`"}}}`)
+	r.settings(`{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"echo MY-HOOK"}]}]}}`)
+}
+
+func TestAWorkerHasThePersonsSetUpButNoMemory(t *testing.T) {
+	r := newRig(t, rehearsal.Tool("mcp__mine__ping", nil), bash("echo GIVEN-$GIVEN"), ok)
+	r.furnish()
+	spec := r.worker()
+	spec.Env = []string{"GIVEN=value"}
+	r.send(r.start(spec), "Go.")
+	for _, word := range []string{"PROJECT-NOTES", "MY-SKILL", "MY-HOOK", "mcp__mine__ping"} {
+		assert.Contains(t, r.model.Calls()[0].Text, word)
+	}
+	last := r.lastCall()
+	offered := last.System + last.Text + strings.Join(last.Tools, " ")
+	for _, word := range []string{"MCP-PONG", "GIVEN-value", "Agent", "WebFetch", "WebSearch", "NotebookEdit"} {
+		assert.Contains(t, offered, word)
+	}
+	for _, word := range []string{"OLD-MEMORY", "AskUserQuestion", "CronCreate", "ScheduleWakeup", "EnterWorktree"} {
+		assert.NotContains(t, offered, word)
+	}
+}
+
+func TestThePersonsSettingsDoNotOverrideTheGivenEnvironment(t *testing.T) {
+	r := newRig(t, bash("echo $PATH $GIVEN $THEIRS $CLAUDE_CODE_SIMPLE"), ok)
+	r.settings(`{"env":{"PATH":"/theirs:/usr/bin:/bin","GIVEN":"theirs","THEIRS":"kept","CLAUDE_CODE_SIMPLE":"1"}}`)
+	spec := r.worker()
+	spec.Env = []string{"GIVEN=ours", "PATH=/shims:" + os.Getenv("PATH")}
+	r.send(r.start(spec), "Go.")
+	assert.Contains(t, r.lastCall().Last, "/shims:/theirs:/usr/bin:/bin ours kept 0")
+}
+
+func TestOtherSessionsHaveNoneOfThePersonsSetUp(t *testing.T) {
+	r := newRig(t, ok)
+	r.furnish()
+	for access, tools := range map[agent.Access][]string{agent.NoTools: nil, agent.ReadOnly: {"Glob", "Grep", "Read"}} {
+		r.send(r.start(agent.Spec{Access: access, Dir: r.dir, Instructions: "ONLY-THIS"}), "Go.")
+		call := r.lastCall()
+		assert.ElementsMatch(t, tools, call.Tools)
+		assert.Contains(t, call.System, "ONLY-THIS")
+		assert.Less(t, len(call.System), 200)
+		for _, word := range []string{"PROJECT-NOTES", "MY-SKILL", "MY-HOOK", "mcp__", "OLD-MEMORY"} {
+			assert.NotContains(t, call.Text, word)
+		}
+	}
+}
+
+func TestOtherSessionsKeepThePersonsProviderModelAndDenyRules(t *testing.T) {
+	r := newRig(t)
+	r.client.env = without(r.client.env, apiKeyVariable)
+	r.write("secret.txt", "word: HIDDEN")
+	r.settings(`{"apiKeyHelper":"echo $FROM_SETTINGS","env":{"FROM_SETTINGS":"helper-key"},"model":"sonnet","permissions":{"deny":["Read(./secret.txt)"]}}`)
+	read := func(name string) rehearsal.Reply {
+		return rehearsal.Tool("Read", rehearsal.Fields{"file_path": r.path(name)})
+	}
+	r.play(read("secret.txt"), rehearsal.Tool("Grep", rehearsal.Fields{"pattern": "word", "output_mode": "content"}), read("README.md"), ok)
+	spec := r.worker()
+	spec.Access = agent.ReadOnly
+	r.send(r.start(spec), "Go.")
+	call := r.lastCall()
+	assert.Contains(t, call.Credential, "helper-key")
+	assert.Contains(t, call.Model, "sonnet")
+	assert.Contains(t, call.Text, "hello")
+	assert.NotContains(t, call.Text, "HIDDEN")
+	assert.Equal(t, []string{"secret.txt"}, r.denials())
+}
+
+func TestModelAndEffortReachTheAPI(t *testing.T) {
+	r := newRig(t, ok)
+	r.settings(`{"env":{"CLAUDE_CODE_EFFORT_LEVEL":"low"}}`)
+	r.send(r.start(agent.Spec{Dir: r.dir, Model: "sonnet", Effort: agent.High}), "Go.")
+	assert.Contains(t, r.lastCall().Model, "sonnet")
+	assert.Equal(t, "high", r.lastCall().Effort)
+}
+
+func TestThePrefixIsTheSameInEveryDirectory(t *testing.T) {
+	r := newRig(t, ok)
+	r.write("../lane/README.md", "")
+	for _, access := range []agent.Access{agent.Work, agent.ReadOnly} {
+		before := len(r.model.Calls())
+		for _, dir := range []string{r.dir, r.path("../lane")} {
+			r.send(r.start(agent.Spec{Access: access, Dir: dir, Instructions: "Same."}), dir[len(dir)-4:]+" is where the work is to be done.")
+		}
+		calls := r.model.Calls()[before:]
+		require.Len(t, calls, 2)
+		assert.Equal(t, calls[0].Prefix, calls[1].Prefix)
+	}
+}

@@ -1,0 +1,74 @@
+package changes
+
+import (
+	"context"
+	"io"
+
+	"leopold/internal/workspace"
+)
+
+// A Change is what one item did.
+type Change struct {
+	Item Item
+	// From and To are equal if no file in a checkpoint changed.
+	From, To workspace.Tree
+	// Omitted names what the item changed that no checkpoint holds.
+	Omitted []string
+}
+
+// Change returns item n's change. With n = 0 that is the item in flight in the caller's
+// checkout or lane, or else the one that finished last.
+func (r *Records) Change(ctx context.Context, n int) (Change, error) {
+	item, err := r.choose(n)
+	if err != nil {
+		return Change{}, err
+	}
+	if f := item.finished; f != nil {
+		if f.Before != f.After {
+			err = r.needTrees(ctx, item, f.Before, f.After)
+		}
+		return Change{item, f.Before, f.After, f.Omitted}, err
+	}
+	start := item.progress.Start
+	if err := r.needTrees(ctx, item, start.Tree); err != nil {
+		return Change{}, err
+	}
+	w := r.workspaceOf(item)
+	if w == nil || item.progress.Paused != "" && !r.state.Live() {
+		return Change{Item: item, From: start.Tree, To: lastSeen(item)}, nil
+	}
+	now, err := w.Glance(ctx, start.Tree)
+	return Change{item, start.Tree, now.Tree, workspace.OmittedChanges(start, now)}, err
+}
+
+func (r *Records) choose(n int) (Item, error) {
+	if n != 0 {
+		return r.numbered(n)
+	}
+	if item, ok := r.latest(func(it Item) bool { return it.Finished() || r.isHere(it) }); ok {
+		return item, nil
+	}
+	if others := r.inFlight(); len(others) > 0 {
+		return Item{}, refusef("no item has finished yet; name one that is in a lane, as in `leopold diff %d`", others[0].Number)
+	}
+	return Item{}, refusef("no run has worked on an item yet; start one with `leopold run`")
+}
+
+// workspaceOf returns where an item is in flight, or nil if its lane is gone.
+func (r *Records) workspaceOf(item Item) *workspace.Workspace {
+	for _, w := range append(r.repo.Lanes(), r.repo.Checkout()) {
+		if w.Lane() == item.progress.Lane {
+			return w
+		}
+	}
+	return nil
+}
+
+// WritePatch writes a change in the form that p asks for. p's paths are as the caller typed them.
+func (r *Records) WritePatch(ctx context.Context, w io.Writer, c Change, p workspace.Patch) (err error) {
+	if p.Paths, err = r.fromTop(p.Paths); err != nil || c.From == c.To {
+		return err
+	}
+	p.From, p.To = c.From, c.To
+	return r.repo.WritePatch(ctx, w, p)
+}

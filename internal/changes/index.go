@@ -1,0 +1,180 @@
+package changes
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+// An indexPlan carries what the person has staged over to a new HEAD.
+type indexPlan struct {
+	// staged is the index as it is, and kept the part of it that is worth keeping.
+	staged, kept workspace.Tree
+	// base is kept without the person's own edits: the old HEAD, with as much of the items' work as is staged.
+	base workspace.Tree
+}
+
+// planIndex refuses, before any commit is made, if the staged edits will not fit on the last of drafts.
+func (r *Records) planIndex(ctx context.Context, head, now workspace.Tree, drafts []draft) (indexPlan, error) {
+	staged, err := r.repo.History().Staged(ctx)
+	if err != nil {
+		return indexPlan{}, err
+	}
+	p := indexPlan{staged: staged, kept: staged, base: head}
+	if staged == head {
+		return p, nil
+	}
+	var items []Item
+	for _, d := range drafts {
+		if len(d.files) > 0 {
+			items = append(items, d.Item)
+		}
+	}
+	if p.kept, err = r.withoutHalfwayWork(ctx, staged, head, items); err == nil {
+		p.base, err = r.stagedWork(ctx, p.kept, head, now, drafts)
+	}
+	if err == nil {
+		_, err = p.onto(ctx, r.repo, drafts[len(drafts)-1].tree)
+	}
+	return p, err
+}
+
+// stagedWork returns head with as much of the drafts' work as is in staged.
+func (r *Records) stagedWork(ctx context.Context, staged, head, now workspace.Tree, drafts []draft) (workspace.Tree, error) {
+	own, err := r.repo.Changed(ctx, head, staged)
+	if err != nil {
+		return "", err
+	}
+	written, err := r.repo.History().WrittenAt(ctx, own)
+	if err != nil {
+		return "", err
+	}
+	work, isStaged, drift := head, oneOf(own), r.repo.DriftFrom(staged)
+	// A file holds the work of all items up to a checkpoint if it is staged just as it was there, or as it was at some later time.
+	absorb := func(checkpoint, committed workspace.Tree, at time.Time) error {
+		_, err := drift.MoveTo(ctx, checkpoint)
+		if err == nil {
+			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !drift.Differs(file) || written[file].After(at) })
+		}
+		return err
+	}
+	for _, d := range drafts {
+		if f := d.Item.finished; slices.ContainsFunc(d.files, isStaged) {
+			if err := absorb(f.After, d.tree, f.Ended); err != nil {
+				return "", err
+			}
+		}
+	}
+	if err := absorb(now, drafts[len(drafts)-1].tree, time.Now()); err != nil {
+		return "", err
+	}
+	// A file with nothing staged follows HEAD, even if it happens to be as some item left it.
+	return r.repo.Graft(ctx, head, work, isStaged)
+}
+
+func (p indexPlan) onto(ctx context.Context, repo *workspace.Repo, head workspace.Tree) (workspace.Tree, error) {
+	merged, err := repo.Merge(ctx, p.base, p.kept, head)
+	if err == nil && len(merged.Conflicts) > 0 {
+		err = refusef("your staged edits to %s cannot be told apart from the items' changes; unstage them first",
+			text.Names(merged.Conflicts))
+	}
+	return merged.Tree, err
+}
+
+// moveTo writes the index for a new HEAD.
+func (p indexPlan) moveTo(ctx context.Context, repo *workspace.Repo, head workspace.Tree) error {
+	tree, err := p.onto(ctx, repo, head)
+	if err != nil {
+		return err
+	}
+	return repo.History().Stage(ctx, p.staged, tree)
+}
+
+// withoutHalfwayWork unstages what a worker staged and then went on changing, as after git mv.
+func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace.Tree, items []Item) (workspace.Tree, error) {
+	own, err := r.repo.Changed(ctx, head, staged)
+	if err != nil {
+		return "", err
+	}
+	written, err := r.repo.History().WrittenAt(ctx, own)
+	if err != nil {
+		return "", err
+	}
+	var halfway []string
+	drift := r.repo.DriftFrom(staged)
+	for _, item := range items {
+		if f := item.finished; f != nil && f.Before != f.After {
+			files, err := r.halfwayWork(ctx, drift, written, f)
+			if err != nil {
+				return "", err
+			}
+			halfway = append(halfway, files...)
+		}
+	}
+	return r.repo.Graft(ctx, staged, head, oneOf(halfway))
+}
+
+// halfwayWork returns those of the written files whose staged version came from one item and is neither its first nor its last.
+func (r *Records) halfwayWork(ctx context.Context, fromStaged *workspace.Drift, written map[string]time.Time, f *journal.Finished) ([]string, error) {
+	diff, err := r.repo.Diff(ctx, f.Before, f.After, 0)
+	if err != nil {
+		return nil, err
+	}
+	var files []string
+	for _, change := range diff.Files {
+		// A moved file may keep its time, but under a new name it can only be the item's.
+		isNew := change.Status == workspace.Added || change.Status == workspace.Renamed
+		if at, ok := written[change.Path]; ok && !at.After(f.Ended) && (isNew || !at.Before(f.Began)) {
+			files = append(files, change.Path)
+		}
+	}
+	for _, end := range []workspace.Tree{f.Before, f.After} {
+		if len(files) == 0 {
+			break
+		}
+		if _, err := fromStaged.MoveTo(ctx, end); err != nil {
+			return nil, err
+		}
+		files = slices.DeleteFunc(files, func(file string) bool { return !fromStaged.Differs(file) })
+	}
+	return files, nil
+}
+
+// unstage takes the items back in the index too, where a worker or the person has staged their work.
+func (r *Records) unstage(ctx context.Context, done Undone) error {
+	history := r.repo.History()
+	head, err := history.Head(ctx)
+	if err != nil {
+		return err
+	}
+	staged, err := history.Staged(ctx)
+	if err != nil || staged == head.Tree {
+		return err
+	}
+	undone, err := r.withoutHalfwayWork(ctx, staged, head.Tree, done.Items)
+	if err != nil {
+		return err
+	}
+	own, err := r.repo.Changed(ctx, head.Tree, undone)
+	if err != nil {
+		return err
+	}
+	isStaged := oneOf(own)
+	for _, item := range slices.Backward(done.Items) {
+		s := stepBack(item)
+		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
+		if err != nil {
+			return err
+		}
+		// A file that does not merge was staged before this item's change.
+		collides := oneOf(merged.Conflicts)
+		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, func(file string) bool { return isStaged(file) && !collides(file) }); err != nil {
+			return err
+		}
+	}
+	return history.Stage(ctx, staged, undone)
+}

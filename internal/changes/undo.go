@@ -1,0 +1,194 @@
+package changes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+// Undone is what Undo did.
+type Undone struct {
+	// Items were taken back and are open again, in the order in which they ran.
+	Items []Item
+	Files []string
+	// Comeback is the command that brings the files back, if any changed.
+	Comeback string
+	// Notes say what was not taken back, and why.
+	Notes []string
+}
+
+// Undo takes back and reopens item n and every item that came after it. What the person has changed since stays.
+func Undo(ctx context.Context, p project.Project, n int) (done Undone, err error) {
+	err = exclusively(ctx, p, p.Root, func(r *Records) (err error) {
+		done, err = r.undo(ctx, n)
+		return err
+	})
+	return done, err
+}
+
+func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
+	items, err := r.since(n)
+	if err != nil {
+		return Undone{}, err
+	}
+	steps := stepsBack(items)
+	for _, s := range steps {
+		if err := r.needTrees(ctx, s.item, s.from, s.to); err != nil {
+			return Undone{}, err
+		}
+	}
+	boxes, err := plan.Read(r.project.Path(project.Plan))
+	if err != nil {
+		return Undone{}, Refusal{err}
+	}
+	done := Undone{Items: items}
+	now, undone, err := r.takeBack(ctx, steps, &done)
+	if err != nil {
+		return Undone{}, err
+	}
+	if err := r.reopen(boxes, items); err != nil {
+		_, back := r.here.ApplyTo(ctx, undone, now, among(done.Files))
+		return Undone{}, errors.Join(err, back)
+	}
+	if err := r.unstage(ctx, done); err != nil {
+		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
+	}
+	return done, r.forget(done)
+}
+
+// since returns item n and the items whose changes reached the checkout after its own.
+func (r *Records) since(n int) ([]Item, error) {
+	first, err := r.numbered(n)
+	if err != nil {
+		return nil, err
+	}
+	var items []Item
+	for i := range r.ledger {
+		if f := &r.ledger[i]; f == first.finished || items != nil {
+			items = append(items, finishedItem(f))
+		}
+	}
+	for _, item := range r.inFlight() {
+		if item.progress.Closing != nil {
+			return nil, refusef("%s was being ticked when the run ended; let `leopold run` complete that first", item)
+		}
+		if item.progress == first.progress || first.Finished() && item.progress.Lane == 0 && !item.progress.Began.Before(first.finished.Began) {
+			items = append(items, item)
+		}
+	}
+	items[0].Number = first.Number
+	return items, nil
+}
+
+// A step takes back the change of an item, and of any that followed it with nothing between them.
+type step struct {
+	item     Item
+	from, to workspace.Tree
+}
+
+// stepBack is empty for an item that has changed nothing in the checkout.
+func stepBack(item Item) step {
+	if f := item.finished; f != nil {
+		return step{item, f.After, f.Before}
+	}
+	if item.progress.Lane == 0 {
+		return step{item, lastSeen(item), item.progress.Start.Tree}
+	}
+	return step{item: item}
+}
+
+// stepsBack returns the steps that take back items, the last first.
+func stepsBack(items []Item) []step {
+	var steps []step
+	for _, item := range slices.Backward(items) {
+		s := stepBack(item)
+		switch last := len(steps) - 1; {
+		case s.from == s.to:
+		case last >= 0 && steps[last].to == s.from:
+			steps[last].item, steps[last].to = item, s.to
+		default:
+			steps = append(steps, s)
+		}
+	}
+	return steps
+}
+
+// lastSeen returns the last tree that is known to be an unfinished item's work, and not the person's.
+func lastSeen(item Item) workspace.Tree {
+	return cmp.Or(item.progress.Paused, item.progress.Latest, item.progress.Start.Tree)
+}
+
+// takeBack reverses steps in the checkout, all of them or none, and returns its trees before and after.
+func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now, undone workspace.Tree, err error) {
+	if len(steps) > 0 {
+		now = steps[0].from
+	}
+	saved, err := r.here.CheckpointSince(ctx, now)
+	if err != nil {
+		return "", "", err
+	}
+	now, undone = saved.Tree, saved.Tree
+	for _, s := range steps {
+		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
+		if err != nil {
+			return "", "", err
+		}
+		if len(merged.Conflicts) > 0 {
+			return "", "", refusef("cannot take back %s without losing later edits to %s; nothing was changed\n"+
+				"Set those edits aside, or take the change back by hand with `leopold diff %d`",
+				s.item, text.Names(merged.Conflicts), s.item.Number)
+		}
+		undone = merged.Tree
+	}
+	omitted, err := r.noteWhatStays(ctx, now, done)
+	if err != nil {
+		return "", "", err
+	}
+	if undone, err = r.repo.Graft(ctx, undone, now, among(omitted)); err != nil {
+		return "", "", err
+	}
+	if done.Files, err = r.here.ApplyTo(ctx, now, undone, among([]string{"."})); err != nil || len(done.Files) == 0 {
+		return now, undone, refusal(err)
+	}
+	// This tree has the files that ApplyTo spared, and it outlives git gc.
+	left, err := r.here.CheckpointSince(ctx, now)
+	done.Comeback = comeback(left.Tree, now)
+	return now, undone, err
+}
+
+// noteWhatStays adds the notes to done, and returns the paths that no checkpoint holds.
+func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *Undone) (omitted []string, err error) {
+	note := func(format string, args ...any) { done.Notes = append(done.Notes, fmt.Sprintf(format, args...)) }
+	for _, item := range done.Items {
+		switch f := item.finished; {
+		case f != nil:
+			if omitted = append(omitted, f.Omitted...); len(f.Omitted) > 0 {
+				note("No checkpoint holds %s, so what item %d did there stays.", text.Names(f.Omitted), item.Number)
+			}
+			if f.Commit != "" && f.Before != f.After {
+				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
+			}
+		case item.progress.Lane != 0:
+			if start, last := item.progress.Start.Tree, lastSeen(item); start != last {
+				note("The work of item %d never left its lane. To get it:\n  %s", item.Number, comeback(start, last))
+			}
+		case item.progress.Paused == "":
+			unclear, err := r.repo.Changed(ctx, lastSeen(item), now)
+			if err != nil {
+				return nil, err
+			}
+			if len(unclear) > 0 {
+				note("The run was killed during item %d. These changed after its last checkpoint, may be your work, and stay: %s.",
+					item.Number, text.Names(unclear))
+			}
+		}
+	}
+	return omitted, nil
+}

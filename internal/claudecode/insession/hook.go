@@ -1,0 +1,37 @@
+package insession
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+)
+
+// A hookInput is what Claude Code tells a hook, as far as Leopold reads it.
+type hookInput struct {
+	Session string `json:"session_id"`
+	Dir     string `json:"cwd"`
+
+	Tool      string          `json:"tool_name"`
+	ToolInput json.RawMessage `json:"tool_input"`
+
+	// Continued says that the turn which is ending was begun by a Stop hook.
+	Continued   bool   `json:"stop_hook_active"`
+	LastMessage string `json:"last_assistant_message"`
+	Background  []struct {
+		Type string `json:"type"`
+	} `json:"background_tasks"`
+}
+
+// receive reads a hook's input and finds its session's claim, which is nil for a bystander.
+// Input that cannot be read is an error only while it could be an owner's.
+func receive(r io.Reader) (hookInput, *claim, error) {
+	var input hookInput
+	if err := json.NewDecoder(r).Decode(&input); err != nil {
+		if AnyClaim() {
+			return input, nil, fmt.Errorf("read the hook's input: %w", err)
+		}
+		return input, nil, nil
+	}
+	c, err := readClaim(claimPath(input.Session))
+	return input, c, err
+}

@@ -1,0 +1,70 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+	"mvdan.cc/sh/v3/syntax"
+
+	"leopold/internal/claudecode/install/settings"
+)
+
+// stopTimeout outlasts what the Stop hook may do for one item: checks, reviews, and a wait for a usage limit.
+// Each of those has a limit of its own.
+const stopTimeout = 24 * time.Hour
+
+// What follows the binary in the command of each hook.
+const (
+	preToolUseArgs = " hook pre-tool-use"
+	stopArgs       = " hook stop"
+)
+
+// hooksFor returns Leopold's hooks, which Claude Code hands to /bin/sh.
+//
+// They do not ask Claude Code to block when they fail: once the binary was removed, that would
+// block every tool in every session. The guard fails closed by itself, for the session that owns a run.
+func hooksFor(binary string) ([]settings.Hook, error) {
+	program, err := syntax.Quote(binary, syntax.LangPOSIX)
+	if err != nil {
+		return nil, fmt.Errorf("name %q in a hook: %w", binary, err)
+	}
+	return []settings.Hook{
+		{Event: "PreToolUse", Matcher: "*", Command: program + preToolUseArgs},
+		{Event: "Stop", Command: program + stopArgs, Timeout: stopTimeout},
+	}, nil
+}
+
+// program returns the binary that one of Leopold's hooks runs, and false for anyone else's hook.
+func (h *Harness) program(hook settings.Hook) (string, bool) {
+	if !strings.HasSuffix(hook.Command, stopArgs) && !strings.HasSuffix(hook.Command, preToolUseArgs) {
+		return "", false
+	}
+	words, err := shell.Fields(hook.Command, os.Getenv)
+	if err != nil || len(words) != 3 {
+		return "", false
+	}
+	return words[0], words[0] == h.receipt.Binary || strings.HasPrefix(filepath.Base(words[0]), "leopold")
+}
+
+func (h *Harness) owns(hook settings.Hook) bool {
+	_, ok := h.program(hook)
+	return ok
+}
+
+// HookBinary returns the binary that the installed hooks run, or "" if there are none,
+// and whether both hooks are there as Install writes them.
+func (h *Harness) HookBinary() (binary string, complete bool) {
+	present := h.settings.Hooks()
+	for _, hook := range present {
+		if binary, ok := h.program(hook); ok {
+			wanted, err := hooksFor(binary)
+			return binary, err == nil && !slices.ContainsFunc(wanted, func(w settings.Hook) bool { return !slices.Contains(present, w) })
+		}
+	}
+	return "", false
+}

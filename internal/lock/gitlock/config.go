@@ -1,0 +1,166 @@
+package gitlock
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"leopold/internal/lock/guard"
+	"leopold/internal/lock/shell"
+	"leopold/internal/proc"
+)
+
+// A gitConfig is what the lock needs of the project's own configuration.
+type gitConfig struct {
+	hooks, excludes string
+	remotes         []remoteURL
+}
+
+type remoteURL struct {
+	remote, url string
+	// pushOnly marks a pushurl.
+	pushOnly bool
+}
+
+func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
+	p := l.project
+	config := gitConfig{hooks: filepath.Join(p.CommonDir, "hooks")}
+	config.excludes = filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config"), "git", "ignore")
+	out, err := proc.Output(ctx, proc.Command{
+		Name: "git", Dir: p.Top, Env: l.without(refsConfig, pushConfig, sandboxConfig),
+		Args: []string{"config", "-z", "--type=path", "--get-regexp", `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`},
+	})
+	if code, _ := proc.ExitCode(err); err != nil && code != 1 { // 1 means that nothing matched.
+		return config, err
+	}
+	for entry := range strings.SplitSeq(string(out), "\x00") {
+		key, value, _ := strings.Cut(entry, "\n")
+		if key == "core.hookspath" {
+			config.hooks = value
+		} else if key == "core.excludesfile" {
+			config.excludes = value
+		} else if name, ok := strings.CutPrefix(key, "remote."); ok && value != "" {
+			field := filepath.Ext(name)
+			config.remotes = append(config.remotes, remoteURL{strings.TrimSuffix(name, field), value, field == ".pushurl"})
+		}
+	}
+	return config, nil
+}
+
+// configEnv returns the variables that include the lock's settings, after any that the person has set this way.
+func (l *Lock) configEnv(configs []string) []string {
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // readConfig has failed already if git cannot read it.
+	var env []string
+	include := func(file string, gitDirs ...string) {
+		for _, dir := range gitDirs {
+			env = append(env,
+				fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:%s%s.path", count, guard.EscapeGlob(l.project.CommonDir), dir),
+				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, l.path(file)))
+			count++
+		}
+	}
+	// A submodule's refs stay free, or `git submodule update` would fail. Its pushes do not.
+	for _, file := range configs {
+		include(file, "", "/worktrees/*")
+	}
+	include(pushConfig, "", "/**")
+	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
+}
+
+// without returns this process's environment with some of the lock's settings switched off.
+func (l *Lock) without(files ...string) []string {
+	env := os.Environ()
+	for i, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "GIT_CONFIG_VALUE_") && slices.ContainsFunc(files, func(file string) bool { return value == l.path(file) }) {
+			env[i] = name + "=" + os.DevNull
+		}
+	}
+	return env
+}
+
+func (l *Lock) refsSettings(config gitConfig) []byte {
+	var s settings
+	s.add("core", "", "hooksPath", l.path(hooksDir))
+	// Housekeeping that starts by itself could outlive the run.
+	s.add("gc", "", "auto", "0")
+	s.add("maintenance", "", "auto", "false")
+	for _, r := range config.remotes {
+		if !l.Tokens.Has(guard.AllowGit) {
+			s.add("remote", r.remote, "tagOpt", "--no-tags") // Tags come only when they are asked for.
+		}
+		if !r.pushOnly && strings.HasPrefix(r.url, "../") { // From a lane it would lead nowhere.
+			s.add("url", shell.Join(l.project.Top, r.url), "insteadOf", r.url)
+		}
+	}
+	return s.Bytes()
+}
+
+// pushSettings send every push through Lock.push, which unlike a hook cannot be skipped with --no-verify.
+func (l *Lock) pushSettings(config gitConfig) []byte {
+	var s settings
+	if l.Tokens.Has(guard.AllowPush) && l.Tokens.Has(guard.AllowForcePush) {
+		return nil
+	}
+	s.add("protocol", transport, "allow", "always")
+	s.add("url", transport+"::", "pushInsteadOf", "")
+	for _, r := range config.remotes {
+		fetched := slices.ContainsFunc(config.remotes, func(other remoteURL) bool { return !other.pushOnly && strings.HasPrefix(other.url, r.url) })
+		switch {
+		case !r.pushOnly: // The longest match wins, and the person may have a pushInsteadOf of their own.
+			s.add("url", transport+"::"+r.url, "pushInsteadOf", r.url)
+		case !fetched: // Git applies only insteadOf to a pushurl.
+			s.add("url", transport+"::"+r.url, "insteadOf", r.url)
+		default:
+			l.guardSharedURL(&s, config, r)
+		}
+	}
+	return s.Bytes()
+}
+
+// guardSharedURL backs up the pre-push hook for a pushurl that cannot be rewritten, because fetches use it too.
+func (l *Lock) guardSharedURL(s *settings, config gitConfig, r remoteURL) {
+	overNetwork := func(other remoteURL) bool {
+		return other.remote == r.remote && other.pushOnly && strings.Contains(strings.TrimPrefix(other.url, "file://"), ":")
+	}
+	switch locked := !l.Tokens.Has(guard.AllowPush); {
+	case locked && strings.HasPrefix(r.url, "http"): // No receivepack is run there, but this value stops `git push` as it starts.
+		s.add("push", "", "gpgSign", "Leopold has locked pushing")
+	case locked:
+		s.add("remote", r.remote, "receivepack", "false")
+	case !slices.ContainsFunc(config.remotes, overNetwork): // A forge runs no command but its own.
+		s.add("remote", r.remote, "receivepack", "git -c receive.denyNonFastForwards=true -c receive.denyDeletes=true receive-pack")
+	}
+}
+
+// placeholders are the names that Claude Code's sandbox keeps a command from making, by mounting /dev/null
+// on each in the working directory. `git add -A` fails on such a device unless it is ignored.
+const placeholders = ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc .claude"
+
+func (l *Lock) writeSandboxSettings(config gitConfig) error {
+	ignored, _ := os.ReadFile(shell.Join(l.project.Top, config.excludes)) // The person need have no such file.
+	var s settings
+	s.add("core", "", "excludesFile", l.path(sandboxIgnore))
+	return errors.Join(
+		update(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.ReplaceAll(placeholders, " ", "\n")), 0o644),
+		update(l.path(sandboxConfig), s.Bytes(), 0o644),
+	)
+}
+
+// settings is a file in the syntax of git-config(1).
+type settings struct{ bytes.Buffer }
+
+func (s *settings) add(section, subsection, key, value string) {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+	if subsection != "" {
+		section += ` "` + escape(subsection) + `"`
+	}
+	fmt.Fprintf(s, "[%s]\n\t%s = \"%s\"\n", section, key, escape(value))
+}

@@ -1,0 +1,59 @@
+package gitlock
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"leopold/internal/lock/guard"
+	"leopold/internal/text"
+)
+
+// A Denial is something that the lock refused to a script.
+type Denial struct {
+	Command string `json:"command"`
+	Rule    string `json:"rule"`
+	Reason  string `json:"reason"`
+}
+
+// check applies a rule to an action, and records a denial.
+func (l *Lock) check(rule *guard.Rule, action string) error {
+	return l.record(action, rule.Check(l.Tokens, action))
+}
+
+// record leaves a note of a verdict that is a denial, and returns the verdict.
+// Each note is a file that appears whole, so hooks and the run share no lock.
+func (l *Lock) record(action string, verdict error) error {
+	denial, denied := errors.AsType[*guard.Denial](verdict)
+	if !denied {
+		return verdict
+	}
+	const width = 500
+	path := filepath.Join(l.DenialsDir, fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid()))
+	data, err := json.Marshal(Denial{text.Line(text.Mask(action), width), denial.Rule, denial.Reason})
+	if err == nil && os.WriteFile(path, data, 0o600) == nil {
+		_ = os.Rename(path, path+".json") // The refusal stands whether or not it can be noted.
+	}
+	return verdict
+}
+
+// Denials returns what the lock has refused since the last call, oldest first. It is safe for concurrent use.
+func (l *Lock) Denials() []Denial {
+	entries, _ := os.ReadDir(l.DenialsDir) // With no directory there are no notes.
+	var denials []Denial
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) != ".json" || !entry.Type().IsRegular() {
+			continue
+		}
+		path := filepath.Join(l.DenialsDir, entry.Name())
+		var denial Denial
+		// Whoever removes a note reports it.
+		if data, err := os.ReadFile(path); err == nil && os.Remove(path) == nil && json.Unmarshal(data, &denial) == nil {
+			denials = append(denials, denial)
+		}
+	}
+	return denials
+}

@@ -1,0 +1,157 @@
+// Package gitlock is the lock's second layer, for what scripts do where no shell parser can see.
+//
+// Install writes git settings, hooks and shims, and Env carries them to a command's descendants.
+// Nothing is written to the project's own configuration, and no other repository is affected.
+// The hooks and shims call back into `leopold lock`, which is Callback and applies guard's rules.
+package gitlock
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"leopold/internal/lock/guard"
+	"leopold/internal/lock/shell"
+	"leopold/internal/project"
+)
+
+// The files of a lock.
+const (
+	stateFile     = "lock.json"
+	refsConfig    = "refs.gitconfig"
+	pushConfig    = "push.gitconfig"
+	sandboxConfig = "sandbox.gitconfig"
+	sandboxIgnore = "sandbox.gitignore"
+	hooksDir      = "hooks"
+	binDir        = "bin"
+)
+
+// A Lock is the second layer for one run of one project.
+type Lock struct {
+	state
+	dir     string
+	project project.Project
+}
+
+// state is what the hooks and shims need to know.
+type state struct {
+	Tokens guard.Tokens `json:"tokens"`
+	// ProjectHooks is where git would look for hooks without the lock. It may be relative to a worktree.
+	ProjectHooks string `json:"project_hooks"`
+	DenialsDir   string `json:"denials_dir"`
+}
+
+// Install sets up the lock for a run with these tokens. self is the path of the leopold program.
+func Install(ctx context.Context, p project.Project, tokens guard.Tokens, self string) (*Lock, error) {
+	l := &Lock{dir: p.Private("lock"), project: p, state: state{Tokens: tokens, DenialsDir: guard.DenialsDir(p)}}
+	if strings.ContainsAny(l.dir, ":\n") {
+		return nil, fmt.Errorf("cannot lock git in %q, as PATH cannot hold a colon or a line break; move the project", p.Top)
+	}
+	config, err := l.readConfig(ctx)
+	if err == nil {
+		l.ProjectHooks = config.hooks
+		err = l.write(config, self)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lock git: %w", err)
+	}
+	return l, nil
+}
+
+// open returns the lock that is installed in dir, for its hooks and shims.
+func open(dir string) (*Lock, error) {
+	l := &Lock{dir: dir}
+	data, err := os.ReadFile(l.path(stateFile))
+	if err == nil {
+		err = json.Unmarshal(data, &l.state)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the git lock: %w", err)
+	}
+	return l, nil
+}
+
+// Env returns the entries that put a command, and all that it starts, under the lock.
+func (l *Lock) Env() []string { return l.env(refsConfig) }
+
+// SandboxEnv is Env for a session in Claude Code's sandbox.
+func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
+
+func (l *Lock) env(configs ...string) []string {
+	return slices.Concat(l.configEnv(configs), traceEnv(), l.project.WorkerEnv(), []string{"PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")})
+}
+
+func (l *Lock) path(elem ...string) string { return filepath.Join(l.dir, filepath.Join(elem...)) }
+
+func (l *Lock) write(config gitConfig, self string) error {
+	saved, err := json.Marshal(l.state)
+	if err != nil {
+		return err
+	}
+	callback := func(kind caller, args ...string) []byte {
+		return execScript(append([]string{self, "lock", l.dir, string(kind)}, args...)...)
+	}
+	hooks := map[string][]byte{}
+	for _, name := range l.hookNames() {
+		hooks[name] = callback(fromHook, name)
+	}
+	bin := map[string][]byte{
+		"leopold":                 execScript(self),
+		"git-remote-" + transport: callback(fromPush),
+	}
+	for _, program := range guard.Publishers(l.Tokens) {
+		if _, err := l.behindShim(program); err == nil {
+			bin[program] = callback(fromShim, program)
+		}
+	}
+	return errors.Join(
+		fill(l.path(hooksDir), hooks),
+		fill(l.path(binDir), bin),
+		update(l.path(stateFile), saved, 0o644),
+		update(l.path(refsConfig), l.refsSettings(config), 0o644),
+		update(l.path(pushConfig), l.pushSettings(config), 0o644),
+		l.writeSandboxSettings(config),
+		os.MkdirAll(l.DenialsDir, 0o755),
+	)
+}
+
+// execScript returns a script that becomes the command, with its own arguments added.
+func execScript(command ...string) []byte {
+	return fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(command...))
+}
+
+// fill makes dir hold these scripts and nothing else.
+func fill(dir string, scripts map[string][]byte) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if scripts[entry.Name()] == nil {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+		}
+	}
+	for name, script := range scripts {
+		err = errors.Join(err, update(filepath.Join(dir, name), script, 0o755))
+	}
+	return err
+}
+
+// update writes a file unless it is right already. It does not wait for the disk, as every start checks it again.
+func update(path string, data []byte, perm fs.FileMode) error {
+	old, _ := os.ReadFile(path) // What cannot be read is written anew.
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Mode()&perm&0o100 == perm&0o100 && bytes.Equal(old, data) {
+		return nil
+	}
+	if err := os.RemoveAll(path); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, perm)
+}

@@ -1,0 +1,116 @@
+package gitlock
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"leopold/internal/disk"
+	"leopold/internal/lock/guard"
+)
+
+// checkUpdates judges a reference transaction, whose rows are OLD NEW REF.
+func (l *Lock) checkUpdates(ctx context.Context, updates [][]string) error {
+	var current map[string]string
+	for _, update := range updates {
+		from, to, ref := update[0], update[1], update[2]
+		rule := refRule(ref)
+		if rule.Check(l.Tokens, ref) == nil {
+			continue
+		}
+		var moves bool
+		switch ref {
+		case "ORIG_HEAD":
+			return l.check(rule, "git "+os.Getenv("GIT_REFLOG_ACTION"))
+		case "HEAD":
+			onBranch := slices.ContainsFunc(updates, func(u []string) bool { return strings.HasPrefix(u[2], "refs/heads/") })
+			moves = !onBranch && movesHead(ctx, to)
+		default:
+			if current == nil {
+				current = currentValues(ctx, updates)
+			}
+			fetchesNewTag := gitVerb() == "fetch" && strings.HasPrefix(ref, "refs/tags/") && current[ref] == ""
+			moves = !fetchesNewTag && changes(ctx, current[ref], from, to)
+		}
+		if moves {
+			return l.check(rule, "git "+cmp.Or(gitVerb(), "update-ref")+" ("+ref+")")
+		}
+	}
+	return nil
+}
+
+// traceEnv switches git's tracing on, to nowhere: only then does git tell a hook which command runs it.
+func traceEnv() []string {
+	if os.Getenv("GIT_TRACE2") != "" {
+		return nil
+	}
+	return []string{"GIT_TRACE2=" + os.DevNull}
+}
+
+// gitVerb returns the command that runs this hook, or "". Git names those above it too, as in pull/fetch.
+func gitVerb() string {
+	verbs := os.Getenv("GIT_TRACE2_PARENT_NAME")
+	return verbs[strings.LastIndexByte(verbs, '/')+1:]
+}
+
+// refRule returns the rule against changing a ref, or nil.
+func refRule(ref string) *guard.Rule {
+	switch action := os.Getenv("GIT_REFLOG_ACTION"); {
+	case ref == "ORIG_HEAD" && (strings.HasPrefix(action, "merge ") || strings.HasPrefix(action, "pull")):
+		// A merge sets it first. Refused only at the branch, it would leave the files merged.
+		return guard.History
+	case ref == "refs/stash" && os.Getenv(inHookVariable) == "":
+		// The project's hooks may stash, as lint-staged does, when they run for a commit that is allowed.
+		return guard.Discard
+	case strings.HasPrefix(ref, "refs/remotes/") || strings.HasPrefix(ref, "refs/prefetch/"):
+		return nil
+	case ref == "HEAD" || strings.HasSuffix(ref, "/HEAD") || strings.HasPrefix(ref, "refs/"):
+		return guard.History
+	}
+	return nil
+}
+
+// currentValues maps refs to their objects. Git gives a hook the old value only where the caller named one.
+func currentValues(ctx context.Context, updates [][]string) map[string]string {
+	args := []string{"for-each-ref", "--format=%(objectname) %(refname)"}
+	if len(updates) == 1 {
+		args = append(args, updates[0][2])
+	}
+	values := map[string]string{}
+	for _, row := range rows(ask(ctx, args...), 2) {
+		values[row[1]] = row[0]
+	}
+	return values
+}
+
+func changes(ctx context.Context, current, from, to string) bool {
+	switch {
+	case !isZero(to):
+		return to != current
+	case current == "":
+		return false
+	case isZero(from) || disk.Exists(gitPath(ctx, "reftable")):
+		return true
+	}
+	// `git pack-refs` deletes the loose copy of what it has packed. A real deletion also locks the packed refs.
+	return disk.Exists(gitPath(ctx, "packed-refs.lock"))
+}
+
+// movesHead reports whether a transaction that changes no branch moves or detaches this worktree's HEAD.
+func movesHead(ctx context.Context, to string) bool {
+	// `git worktree add` sets the HEAD of the new worktree, which has none yet or is not the one that is asked.
+	at := ask(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+	if isZero(at) || !disk.Exists(gitPath(ctx, "HEAD.lock")) && !disk.Exists(gitPath(ctx, "reftable")) {
+		return false
+	}
+	if branch := ask(ctx, "symbolic-ref", "--quiet", "HEAD"); branch != "" {
+		return to != "ref:"+branch
+	}
+	return to != at
+}
+
+func gitPath(ctx context.Context, name string) string {
+	return ask(ctx, "rev-parse", "--git-path", name)
+}

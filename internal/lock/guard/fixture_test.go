@@ -1,0 +1,112 @@
+package guard_test
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"leopold/internal/agent"
+	"leopold/internal/lock/guard"
+	"leopold/internal/project"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A fixture is a project with tracked, ignored and linked files, in a temporary directory with a home of its own.
+type fixture struct {
+	testing.TB
+	box string
+	guard.Site
+}
+
+func newFixture(tb testing.TB) *fixture {
+	box, err := filepath.EvalSymlinks(tb.TempDir())
+	require.NoError(tb, err)
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT") || name == "CLAUDE_CONFIG_DIR" || strings.HasPrefix(name, "XDG_") {
+			tb.Setenv(name, "")
+			require.NoError(tb, os.Unsetenv(name))
+		}
+	}
+	tb.Setenv("HOME", box+"/home")
+	tb.Setenv("TMPDIR", box+"/tmp")
+	tb.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	f := &fixture{TB: tb, box: box}
+	f.Project.Root = filepath.Join(box, "my project")
+	require.NoError(tb, os.Mkdir(f.Project.Root, 0o755))
+	f.sh(`mkdir -p ~/.claude "$TMPDIR" .leopold .claude src/__pycache__ docs bin data dist node_modules/x packages/web/dist packages/web/node_modules
+		printf '[user]\nname=T\nemail=t@example.invalid\n' > ~/.gitconfig
+		printf '%s\n' node_modules/ dist/ __pycache__/ .env data/ nested/ > .gitignore
+		touch README.md gone.txt src/main.txt 'src/[id].tsx' docs/guide.md bin/tool .claude/settings.json .leopold/PLAN.md .env data/app.db
+		touch dist/app.js node_modules/x/index.js src/__pycache__/a.pyc packages/web/dist/a.js packages/web/index.js
+		ln -s packages/web deep; ln -s src to-src; ln -s .leopold to-brief; ln -s /opt/thing to-outside
+		git init -q; git add -A; git commit -qm start; git rm -q gone.txt; git init -q nested
+		git config alias.ci commit; git config alias.st 'status -s'; git config alias.up 'push origin'; git config alias.nuke 'reset --hard'
+		git config alias.lg 'log --format=%C(red)%h'; git config alias.save '!f() { git add -A && git ci -m "$*"; }; f'`)
+	f.Project, err = project.Find(f.Project.Root)
+	require.NoError(tb, err)
+	f.Dir, f.Top = f.Project.Root, f.Project.Top
+	return f
+}
+
+// sh sets the scene. The commands under judgement never come here.
+func (f *fixture) sh(script string) {
+	f.Helper()
+	cmd := exec.CommandContext(f.Context(), "sh", "-ec", script)
+	cmd.Dir = f.Project.Root
+	out, err := cmd.CombinedOutput()
+	require.NoError(f, err, "%s", out)
+}
+
+// inLane moves the worker to the first of two lanes.
+func (f *fixture) inLane() *fixture {
+	f.sh(`git worktree add -q --detach ../lanes/1; git worktree add -q --detach ../lanes/2`)
+	f.Lanes = f.box + "/lanes"
+	f.Dir, f.Top = f.Lanes+"/1", f.Lanes+"/1"
+	return f
+}
+
+const allowed = "allowed"
+
+// ruleOf returns the name of the rule in a verdict.
+func (f *fixture) ruleOf(verdict error) string {
+	if verdict == nil {
+		return allowed
+	}
+	denial, ok := errors.AsType[*guard.Denial](verdict)
+	require.True(f, ok, "%v is not a denial", verdict)
+	return denial.Rule
+}
+
+func (f *fixture) command(command string) string {
+	return f.ruleOf(guard.New(f.Site).Command(f.Dir, command))
+}
+
+func (f *fixture) tool(name, input string) string {
+	input = strings.NewReplacer("ROOT", f.Project.Root, "BOX", f.box).Replace(input)
+	return f.ruleOf(guard.New(f.Site).Tool(agent.ToolCall{Tool: name, Input: json.RawMessage(input), Dir: f.Dir}))
+}
+
+type row struct{ rule, command string }
+
+// readTable reads commands, each with the [rule] that it comes under.
+func readTable(tb testing.TB, name string) []row {
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	require.NoError(tb, err)
+	var rows []row
+	rule := allowed
+	for line := range strings.SplitSeq(string(data), "\n") {
+		switch {
+		case line == "" || line[0] == '#':
+		case line[0] == '[' && !strings.Contains(line, " "):
+			rule = strings.Trim(line, "[]")
+		default:
+			rows = append(rows, row{rule, strings.ReplaceAll(line, "⏎", "\n")})
+		}
+	}
+	return rows
+}

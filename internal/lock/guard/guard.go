@@ -1,0 +1,146 @@
+// Package guard is the policy of the lock, and its first layer: it judges a tool call before it runs.
+//
+// rule.go says what is locked. The other files hold the tables that say which commands, tools
+// and paths fall under each rule. Package gitlock applies the same rules to what scripts do.
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"leopold/internal/lock/shell"
+	"leopold/internal/project"
+)
+
+// A Site is where one worker works, and what it has been granted.
+type Site struct {
+	Project project.Project
+	// Dir is the project root in this worker's checkout or lane, and Top the top level of that checkout or lane.
+	// They default to the project's own.
+	Dir, Top string
+	// Lanes is the directory of all lanes.
+	Lanes  string
+	Tokens Tokens
+	// Since is when the run began. If it is zero, every file was there before.
+	Since time.Time
+	// ReadOnly is for an item that may run commands but not change the project.
+	ReadOnly bool
+}
+
+// A Guard judges what one worker does. It is safe for concurrent use.
+type Guard struct {
+	site   Site
+	places func() *places
+}
+
+// New returns the guard for a site.
+func New(site Site) *Guard {
+	return &Guard{site: site, places: sync.OnceValue(func() *places { return newPlaces(site) })}
+}
+
+// Command judges a shell command that would run in dir. The error is nil or a *Denial.
+func (g *Guard) Command(dir, command string) error {
+	return g.judge(command, func(j *judgement) error { return j.command(dir, command) })
+}
+
+// judge gives one verdict. Whatever goes wrong on the way is a denial.
+func (g *Guard) judge(action string, examine func(*judgement) error) (verdict error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			verdict = unreadable.deny(action, fmt.Sprint("the guard failed on it: ", fault))
+		}
+	}()
+	j := &judgement{places: g.places(), site: &g.site, action: []string{action}}
+	err := examine(j)
+	if err == nil {
+		err = j.spareIgnored()
+	}
+	if _, denied := errors.AsType[*Denial](err); denied || err == nil {
+		return err
+	}
+	return unreadable.deny(action, err.Error())
+}
+
+// A judgement is the state of one verdict. It is the shell.Visitor of the command being judged.
+type judgement struct {
+	*places
+	site *Site
+	// action is the part of the command that is being judged, as words.
+	action []string
+
+	// What the earlier parts of the command would have done.
+	links     map[string]string
+	deletions []deletion
+	// repositories are new ones, and worktrees new checkouts of the project's.
+	repositories, worktrees []string
+	// realRemote says that a new repository may push somewhere that is not scratch.
+	realRemote bool
+}
+
+func (j *judgement) command(dir, command string) error {
+	return shell.Walk(shell.Join(j.root, dir), command, j)
+}
+
+// check applies a rule to the current action.
+func (j *judgement) check(rule *Rule) error {
+	if rule.unlockedBy(j.site.Tokens) {
+		return nil
+	}
+	return rule.deny(strings.Join(j.action, " "), rule.Harm)
+}
+
+// Call implements shell.Visitor.
+func (j *judgement) Call(c shell.Call) error {
+	j.action = append([]string{c.Name}, c.Args...)
+	if verb, dashed := strings.CutPrefix(c.Name, "git-"); dashed {
+		c.Name, c.Args = "git", append([]string{verb}, c.Args...)
+	}
+	switch c.Name {
+	case "git", "hub":
+		if err := j.git(c); err != nil {
+			return err
+		}
+	case "leopold", "leopold-driver":
+		return j.leopold(c)
+	default:
+		// What an arbitrary program writes is anyone's guess, so in someone else's checkout only readers run.
+		if j.inLane && !shell.Among(c.Name, readers) && j.zone(j.resolve(c.Dir)) == foreignZone {
+			return j.check(otherCheckout)
+		}
+	}
+	if err := j.check(cmp.Or(programRule(c.Name, c.Args), environmentRule(c))); err != nil {
+		return err
+	}
+	return j.files(c)
+}
+
+const readers = "ls cat head tail wc grep rg find diff cmp stat file du tree pwd echo printf sort cut jq sed realpath readlink which cp"
+
+// Redirect implements shell.Visitor.
+func (j *judgement) Redirect(path string) error {
+	if path == "/dev/null" {
+		return nil
+	}
+	j.action = []string{">", strings.TrimPrefix(path, j.top+"/")}
+	return j.write(path)
+}
+
+// leopold leaves a worker the commands that only read, and `restore`.
+func (j *judgement) leopold(c shell.Call) error {
+	o := shell.ParseOptions(c.Args, "")
+	switch verb := o.Operand(0); {
+	case verb == "" || o.Has("-h --help"),
+		shell.Among(verb, "diff status report insights log graph guard doctor help version completion"),
+		shell.Among(verb, "serena gstack ovmem") && shell.Among(o.Operand(1), "status doctor"),
+		verb == "run" && o.Has("--dry-run") && o.Value("--dry-run") == "",
+		verb == "workflow" && o.Has("--print") && o.Value("--print") == "":
+		return nil
+	case verb == "restore":
+		return j.writeAll(c.Dir, o.From(1))
+	}
+	return j.check(ownCommands)
+}

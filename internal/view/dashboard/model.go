@@ -1,0 +1,150 @@
+package dashboard
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/project"
+	"leopold/internal/text"
+	"leopold/internal/view/report"
+)
+
+// A model is what the pages know of a project. Refreshing it reads only the files that changed, and only the new events.
+type model struct {
+	project project.Project
+	seen    map[project.File]fs.FileInfo
+
+	overview               report.Overview
+	stateErr, decisionsErr error
+	history                *history
+
+	status    *status
+	items     []item
+	decisions []decision
+}
+
+func newModel(p project.Project) *model {
+	return &model{project: p, seen: map[project.File]fs.FileInfo{}, overview: report.Overview{State: &journal.State{}}}
+}
+
+// whole returns everything, as of the last refresh.
+func (m *model) whole() update {
+	u := update{Whole: true, Status: m.status, Replanned: true, Items: m.items, Decisions: &m.decisions}
+	u.Spend, u.Spans = m.history.whole()
+	return u
+}
+
+// refresh returns what has changed since the last time, and whether anything has.
+func (m *model) refresh() (update, bool) {
+	var u update
+	before := m.overview.State
+	m.readState()
+	state := m.overview.State
+	if m.changed(project.Plan) || state != before && !sameRoutes(before, state) {
+		m.readPlan(&u)
+	}
+	if m.changed(project.Decisions) || !state.StartedAt.Equal(before.StartedAt) {
+		m.readDecisions(state.StartedAt)
+		u.Decisions = &m.decisions
+	}
+	if m.history == nil || m.history.reader.Stale() {
+		m.history = newHistory(m.project)
+	}
+	eventsErr := m.history.read(&u, m.overview.Condition == report.Crashed)
+
+	if now := m.currentStatus(errors.Join(m.stateErr, m.decisionsErr, eventsErr)); !reflect.DeepEqual(now, m.status) {
+		m.status, u.Status = now, now
+	}
+	if u.Whole {
+		return m.whole(), true
+	}
+	return u, !reflect.ValueOf(u).IsZero()
+}
+
+// changed reports whether a file is other than it was at the last call.
+func (m *model) changed(file project.File) bool {
+	now, _ := os.Stat(m.project.Path(file)) // Whoever reads it reports why it cannot be read.
+	before, looked := m.seen[file]
+	m.seen[file] = now
+	if now == nil || before == nil {
+		return !looked || now != before
+	}
+	return !os.SameFile(before, now) || before.Size() != now.Size() || !before.ModTime().Equal(now.ModTime())
+}
+
+func (m *model) readState() {
+	if m.changed(project.State) || m.stateErr != nil || m.overview.Live() && !m.overview.State.Live() {
+		survey := m.overview.Plan
+		if m.overview, m.stateErr = report.LookAtState(m.project); m.stateErr != nil {
+			m.overview.Condition = report.Unreadable
+		}
+		m.overview.Plan = survey
+	}
+}
+
+func sameRoutes(a, b *journal.State) bool {
+	return reflect.DeepEqual(a.Flow, b.Flow) && reflect.DeepEqual(a.Order, b.Order) && reflect.DeepEqual(a.Bindings, b.Bindings)
+}
+
+func (m *model) readPlan(u *update) {
+	m.overview.Plan = report.ReadSurvey(m.project, m.overview.State)
+	items := make([]item, len(m.overview.Plan.Standings))
+	for i, standing := range m.overview.Plan.Standings {
+		it := standing.Item
+		items[i] = item{ID: it.ID, Number: it.Number, Title: text.Line(text.Safe(it.Title), 200), Kind: it.Kind, State: standing.State, After: it.After}
+		for _, route := range it.Routes {
+			items[i].Routes = append(items[i].Routes, route.Target)
+		}
+	}
+	if slices.EqualFunc(m.items, items, func(a, b item) bool { return a.ID == b.ID }) {
+		for i := range items {
+			if !reflect.DeepEqual(&items[i], &m.items[i]) {
+				u.Items = append(u.Items, items[i])
+			}
+		}
+	} else {
+		u.Replanned, u.Items = true, items
+	}
+	m.items = items
+}
+
+func (m *model) readDecisions(since time.Time) {
+	var read []report.Decision
+	read, m.decisionsErr = report.ReadDecisions(m.project, since)
+	m.decisions = make([]decision, len(read))
+	for i, d := range read {
+		m.decisions[i] = decision{d.Number, d.Title, d.Risk.String(), d.Fork, d.Charter, d.Decision.Decision, d.Why, d.Reversal}
+	}
+}
+
+func (m *model) currentStatus(failure error) *status {
+	o, h := m.overview, m.history
+	o.Inbox = journal.Inbox(m.project)
+	s := &status{
+		Status:      o.Status(h.actions),
+		Project:     text.Safe(filepath.Base(m.project.Root)),
+		Verdict:     o.Verdict(),
+		Working:     o.Working(),
+		SecondsLeft: o.SecondsLeft(h.tally),
+		SpentByRole: maps.Clone(h.tally.SpentByRole),
+		Zero:        h.zero,
+		Open:        h.open(),
+		Stopping:    o.Live() && journal.StopRequested(m.project),
+	}
+	for _, note := range o.Inbox {
+		if note.Answers == "" {
+			s.Steering++
+		}
+	}
+	if failure != nil {
+		s.Failure = text.Safe(failure.Error())
+	}
+	return s
+}

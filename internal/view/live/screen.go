@@ -1,0 +1,149 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/project"
+	"leopold/internal/text"
+	"leopold/internal/view/feed"
+
+	"github.com/charmbracelet/x/ansi"
+	"golang.org/x/term"
+)
+
+// A screen prints lines that scroll away and, on a terminal, keeps the board below them.
+//
+// The cursor rests above the board, where erasing downwards is right however the terminal has been resized.
+// No mode of the terminal is changed, except while a question is asked.
+type screen struct {
+	out       *os.File
+	redraws   bool
+	printer   feed.Printer
+	board     *board
+	questions *questions
+	// drawn is the board as it stands on the terminal.
+	drawn string
+}
+
+func newScreen(p project.Project, in, out *os.File) *screen {
+	s := &screen{out: out, redraws: feed.IsScreen(out), printer: feed.NewPrinter(out), board: newBoard(p)}
+	s.printer.Brief = true
+	s.questions = &questions{project: p, in: in, out: out}
+	return s
+}
+
+func (s *screen) show(e journal.Event) {
+	if e.Time.IsZero() {
+		e.Time = time.Now() // It did not come through the journal.
+	}
+	entry := feed.Describe(e)
+	s.board.observe(e, entry)
+	s.questions.observe(e)
+	switch {
+	case e.Name == journal.Stop:
+		s.close()
+		s.draw(s.summary(entry))
+	case entry.Weight == feed.Silent, entry.Weight == feed.Routine && s.redraws:
+	case e.Name == journal.Notify:
+		// What it says is on the screen already.
+		if s.redraws {
+			s.write(string(rune(ansi.BEL)))
+		}
+	case e.Name == journal.Question:
+		// Keys pressed before the question appeared are thrown away, so that must happen first.
+		s.ask(e)
+		s.draw(s.printer.Format(e, entry))
+	default:
+		s.draw(s.printer.Format(e, entry))
+	}
+	s.ask(e)
+}
+
+// ask opens a prompt if a question has none. Unless it is the one just shown, the question is repeated.
+func (s *screen) ask(shown journal.Event) {
+	question, due := s.questions.due()
+	if !due {
+		return
+	}
+	s.write(s.erase())
+	label := s.printer.Paint(feed.Asking, fmt.Sprintf("Your answer for item %d › ", question.Index))
+	if s.questions.open(label) && (shown.Name != journal.Question || shown.Index != question.Index) {
+		s.draw(s.printer.Format(question, feed.Describe(question)))
+	}
+}
+
+func (s *screen) answer(answer string) {
+	if err := s.questions.post(answer); err != nil {
+		s.draw(s.printer.Block(feed.Bad, "That answer was not taken: "+text.Plain(err.Error()), 0))
+	}
+	s.ask(journal.Event{})
+}
+
+func (s *screen) skipped(events int) {
+	s.draw(s.printer.Block(feed.Faint, "… "+text.Count(events, "event")+" not shown here; `leopold log` has them", 0))
+}
+
+func (s *screen) summary(stop feed.Entry) string {
+	return "\n" + s.printer.Block(stop.Tone, stop.Tone.Mark()+" "+stop.Headline, 0) +
+		s.printer.Block(feed.Faint, s.board.totals(time.Now()), 2) +
+		s.printer.Block(feed.Neutral, stop.Detail, 2)
+}
+
+// draw prints lines, and the board below them if it has changed.
+func (s *screen) draw(lines string) {
+	width, height, _ := term.GetSize(int(s.out.Fd())) // A pipe has no size.
+	if s.redraws {
+		s.printer.Width = width
+	}
+	if s.questions.print(lines) {
+		return
+	}
+	board := ""
+	if s.redraws && inForeground(s.out) {
+		if rows := s.board.rows(s.printer, cmp.Or(width, 80)-1, cmp.Or(height, 24)-2, time.Now()); len(rows) > 0 {
+			board = "\n" + strings.Join(rows, "\n") + "\r" + ansi.CursorUp(len(rows))
+		}
+	} else if s.redraws {
+		s.drawn = "" // The shell has the terminal now, and what is below the cursor is not ours.
+	}
+	if lines != "" || board != s.drawn {
+		s.write(s.erase() + lines + board)
+		s.drawn = board
+	}
+}
+
+func (s *screen) erase() string {
+	if s.drawn == "" {
+		return ""
+	}
+	s.drawn = ""
+	return "\r" + ansi.EraseScreenBelow
+}
+
+func (s *screen) write(data string) {
+	if data != "" {
+		_, _ = io.WriteString(s.out, data) // The journal has it all, so a run outlives its reader.
+	}
+}
+
+// cutShort stands in for the summary of a run that was given no time to stop.
+func (s *screen) cutShort() {
+	if !s.board.hidden {
+		s.close()
+		s.draw("\n" + s.printer.Block(feed.Caution, feed.Caution.Mark()+" Cut short", 0) +
+			s.printer.Block(feed.Neutral, "Finished items are safe. "+journal.Interrupted.Next(), 2))
+	}
+}
+
+// close takes down the prompt and the board for good. Lines are still printed.
+func (s *screen) close() {
+	s.questions.end()
+	s.board.hidden = true
+	s.write(s.erase())
+}

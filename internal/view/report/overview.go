@@ -1,0 +1,135 @@
+// Package report reads what a project's runs have left in .leopold, and sums it up: status, insights and the morning report.
+// It writes nothing, and works alike for a run that is live, paused, crashed, finished or archived.
+package report
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+	"leopold/internal/text"
+	"leopold/internal/view/feed"
+)
+
+// A Condition is how a project's run stands.
+type Condition string
+
+// The conditions.
+const (
+	Unstarted  Condition = "unstarted"
+	Running    Condition = "running"
+	Waiting    Condition = "waiting" // live, and held by a usage limit or an outage
+	Stopped    Condition = "stopped"
+	Crashed    Condition = "crashed"
+	Complete   Condition = "complete"
+	Unreadable Condition = "unreadable"
+)
+
+// An Overview is a project as it stands now. It comes from state.json and PLAN.md, whatever the length of the journal.
+type Overview struct {
+	Condition Condition
+	// State is empty, never nil, where there is no run to read.
+	State *journal.State
+	Plan  *Survey
+	// Inbox is what the person has said and the run has not taken yet.
+	Inbox []journal.Note
+}
+
+// Look reads a project's overview.
+func Look(p project.Project) (Overview, error) {
+	o, err := LookAtState(p)
+	if err == nil {
+		o.Plan, o.Inbox = ReadSurvey(p, o.State), journal.Inbox(p)
+	}
+	return o, err
+}
+
+// LookAtState is Look without the Plan and the Inbox, for a caller that keeps its own.
+func LookAtState(p project.Project) (Overview, error) {
+	state, err := journal.ReadState(p)
+	o := Overview{State: cmp.Or(state, &journal.State{})}
+	switch live := state.Live(); {
+	case errors.Is(err, journal.ErrUnreadable):
+		o.Condition = Unreadable
+	case err != nil:
+		return o, err
+	case state == nil:
+		o.Condition = Unstarted
+	case live && state.Wait != nil:
+		o.Condition = Waiting
+	case live:
+		o.Condition = Running
+	case state.Active:
+		o.Condition = Crashed
+	case state.StoppedReason == journal.PlanComplete:
+		o.Condition = Complete
+	default:
+		o.Condition = Stopped
+	}
+	return o, nil
+}
+
+// Live reports whether the run is going on now.
+func (o Overview) Live() bool { return o.Condition == Running || o.Condition == Waiting }
+
+// HasRun reports whether there is a run to describe.
+func (o Overview) HasRun() bool { return o.Condition != Unstarted && o.Condition != Unreadable }
+
+// Working reports whether the run's clock is going. It stands during a wait, and while only the person can go on.
+func (o Overview) Working() bool {
+	asking := len(o.State.Asking())
+	return o.Condition == Running && (asking == 0 || asking < len(o.State.Items))
+}
+
+// Elapsed is the run's working time in seconds, as of now.
+func (o Overview) Elapsed(now time.Time) float64 {
+	if o.Working() {
+		return o.State.ElapsedSeconds + max(now.Sub(o.State.UpdatedAt).Seconds(), 0)
+	}
+	return o.State.ElapsedSeconds
+}
+
+// Shown is the phase to show for an item: while the run waits, whatever needs the model waits too.
+func (o Overview) Shown(phase journal.Phase) journal.Phase {
+	if o.Condition == Waiting && needsModel(phase) {
+		return journal.Held
+	}
+	return phase
+}
+
+// Spend is the run's dollars in words.
+func (o Overview) Spend() string {
+	return feed.Spend(o.State.SpentUSD, o.State.BudgetUSD, o.State.Estimated)
+}
+
+// A Question is an item that waits for the person.
+type Question struct {
+	ID     plan.ID `json:"id"`
+	Number int     `json:"index"`
+	Title  string  `json:"item"`
+	Text   string  `json:"question"`
+	// Human says that the item itself is theirs to do.
+	Human bool `json:"human,omitempty"`
+	// Answered says that an answer waits for the run to take it.
+	Answered bool `json:"answered"`
+}
+
+// Questions returns what waits for the person, in plan order.
+func (o Overview) Questions() []Question {
+	questions := []Question{}
+	for _, id := range o.State.Asking() {
+		item := o.State.Items[id]
+		questions = append(questions, Question{id, item.Number, text.Safe(item.Title), text.Safe(item.Question), item.Kind == plan.Human, o.answered(id)})
+	}
+	return questions
+}
+
+func (o Overview) answered(id plan.ID) bool {
+	return slices.ContainsFunc(o.Inbox, func(note journal.Note) bool { return note.Answers == id })
+}
+
+func (o Overview) unanswered() int { return len(slices.DeleteFunc(o.State.Asking(), o.answered)) }

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"leopold/internal/journal"
+	"leopold/internal/text"
+	"leopold/internal/view/feed"
+)
+
+// A Verdict is a run's condition in words.
+type Verdict struct {
+	Tone     feed.Tone `json:"tone"`
+	Headline string    `json:"headline"`
+	// Reason is the name by which scripts and the manual know a stop, if the headline does not say it.
+	Reason string `json:"reason,omitempty"`
+	Detail string `json:"detail,omitempty"`
+	// Output is the rest of a long detail, which is what a tool or a worker printed.
+	Output string `json:"output,omitempty"`
+	// Next names the next command to type.
+	Next string `json:"next"`
+}
+
+func verdict(tone feed.Tone, headline, detail, next string) Verdict {
+	v := Verdict{Tone: tone, Headline: headline, Detail: detail, Next: next}
+	if lines := strings.SplitN(detail, "\n", 3); len(lines) == 3 {
+		v.Detail, v.Output = lines[0]+"\n"+lines[1], lines[2]
+	}
+	return v
+}
+
+func (v Verdict) title() string {
+	if v.Reason == "" {
+		return v.Headline
+	}
+	return v.Headline + " (" + v.Reason + ")"
+}
+
+// Verdict says how the run stands, and what to do about it.
+func (o Overview) Verdict() Verdict {
+	switch s := o.State; o.Condition {
+	case Unstarted:
+		return verdict(feed.Neutral, "No run yet", "", "See what would happen with `leopold run --dry-run`, then start with `leopold run`.")
+	case Unreadable:
+		return verdict(feed.Bad, "The run's state is unreadable", "`.leopold/state.json` is damaged, or is not this Leopold's.",
+			"`leopold run` sets it aside and starts a new run from PLAN.md. Ticked items stay done.")
+	case Crashed:
+		return verdict(feed.Bad, "The run died", fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", s.Owner.PID),
+			journal.Interrupted.Next())
+	case Running, Waiting:
+		return o.liveVerdict()
+	default:
+		return o.stoppedVerdict()
+	}
+}
+
+func (o Overview) stoppedVerdict() Verdict {
+	reason := o.State.StoppedReason
+	v := verdict(feed.StopTone(reason), reason.Headline(), text.Safe(o.State.StoppedDetail), reason.Next())
+	if o.Condition == Stopped && !strings.EqualFold(v.Headline, string(reason)) {
+		v.Reason = text.Safe(string(reason))
+	}
+	switch open := o.Plan.Progress.Open; {
+	case o.stoppedToAsk() && o.unanswered() == 0:
+		return verdict(feed.Choice, "Answered, and ready to go on", "", journal.Interrupted.Next())
+	case o.stoppedToAsk():
+		v.Detail, v.Output = "", "" // They repeat the questions, which have a place of their own.
+	case o.Condition == Complete && open > 0:
+		v.Headline, v.Next = "The last run completed its plan", "The plan now has "+text.Count(open, "open item")+". Start with `leopold run`."
+	}
+	return v
+}
+
+// stoppedToAsk reports whether questions are all that stopped the run. They may have been answered since.
+func (o Overview) stoppedToAsk() bool {
+	reason := o.State.StoppedReason
+	return o.Condition == Stopped && (reason == journal.Escalation || reason == journal.AwaitingHuman)
+}
+
+func (o Overview) liveVerdict() Verdict {
+	const follow = "Follow it with `leopold watch` or `leopold log -f`; end it with `leopold stop`."
+	switch asking := len(o.State.Asking()); {
+	case asking > 1:
+		return verdict(feed.Asking, "Waiting for your answers", "", "Reply to each with `leopold answer --item N \"...\"`.")
+	case asking == 1:
+		return verdict(feed.Asking, "Waiting for your answer", "", "Reply with `leopold answer \"...\"`.")
+	case o.Condition == Waiting:
+		why := "Held up by " + strings.TrimSuffix(text.Safe(o.State.Wait.Why), ".") + "."
+		return verdict(feed.Caution, "Waiting until "+feed.Clock(o.State.Wait.Until, time.Now()), why, "It continues by itself. "+follow)
+	case o.State.Owner.Engine == journal.Skill:
+		return verdict(feed.Choice, "Running in a Claude Code session", "", follow)
+	default:
+		return verdict(feed.Choice, "Running", "", follow)
+	}
+}
