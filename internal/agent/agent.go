@@ -28,7 +28,7 @@ type Session interface {
 	Close()
 }
 
-// A SessionID is a UUID that names a conversation, so that it can be resumed.
+// A SessionID is an agent's own name for a conversation, by which it can be resumed.
 type SessionID string
 
 // Access is what a session may do.
@@ -68,9 +68,10 @@ type Spec struct {
 	// Schema, if set, is the JSON Schema of the reply that ends each turn.
 	Schema json.RawMessage
 
-	// ID, if set, keeps the conversation on disk. With Resume it names one to continue.
-	ID     SessionID
-	Resume bool
+	// Resume names a conversation to continue.
+	Resume SessionID
+	// Named, if set, has the agent keep a new conversation on disk, and hears its name before the first model call.
+	Named func(SessionID)
 
 	// Env is added to the environment of the session and its commands.
 	Env  []string
@@ -84,8 +85,16 @@ type Spec struct {
 	Guard func(ToolCall) error
 	// Observe hears what the session does.
 	Observe func(Activity)
-	// Spend hears the cost of each model call, in dollars, before the next call can begin.
-	Spend func(usd float64)
+	// Charge hears what each model call used, before the next call can begin.
+	Charge func(Usage)
+}
+
+// Usage is what model calls have used.
+type Usage struct {
+	// Tokens counts input and output, less what was read from the cache.
+	Tokens int64
+	// USD is zero for an agent that reports no dollars.
+	USD float64
 }
 
 // A Sandbox names the absolute paths that commands may write besides Dir, and those under them that they may not.
@@ -100,6 +109,9 @@ type Message struct {
 	MaxCalls int
 	// Hold, if set, is asked between two model calls. True fails the turn as Held, with no command cut short.
 	Hold func() bool
+	// Delivered, if set, is called once the model has answered the message, so that it need never be sent again.
+	// That is before the answer is charged.
+	Delivered func()
 }
 
 // A Turn is the outcome of one message.

@@ -23,7 +23,7 @@ const (
 	OutOfTurns Kind = "out_of_turns"
 	// Held is a turn that Message.Hold ended.
 	Held Kind = "held"
-	// Ended is a session whose process died. One with an ID can be resumed.
+	// Ended is a session whose process died. One that was named can be resumed.
 	Ended Kind = "ended"
 	// Forgotten is a session to resume that the agent no longer has.
 	Forgotten Kind = "forgotten"

@@ -12,7 +12,7 @@ import (
 )
 
 func TestSkillsNameOnlyCommandsAndFlagsThatExist(t *testing.T) {
-	skills, err := filepath.Glob("../harness/skills/*.md")
+	skills, err := filepath.Glob("../claudecode/install/skills/*.md")
 	require.NoError(t, err)
 	require.NotEmpty(t, skills)
 	mention := regexp.MustCompile("(?m)(?:^|[`(])leopold ([^`)\n]+)")

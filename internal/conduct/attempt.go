@@ -5,9 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/google/uuid"
-
-	"leopold/internal/agent"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/text"
@@ -45,7 +42,7 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 		}
 		s.Iteration++
 		it.progress.Attempts++
-		it.progress.Attempt = &journal.Attempt{Session: newSessionID(), Steered: s.Steered}
+		it.progress.Attempt = &journal.Attempt{Steered: s.Steered}
 	}); err != nil || refused != nil {
 		return cmp.Or(err, refused)
 	}
@@ -67,8 +64,6 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 	}
 	return it.diagnose(ctx)
 }
-
-func newSessionID() agent.SessionID { return agent.SessionID(uuid.NewString()) }
 
 // dismiss ends the attempt's sessions.
 func (it *item) dismiss() {

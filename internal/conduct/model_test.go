@@ -1,7 +1,9 @@
 package conduct_test
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -52,6 +54,7 @@ type session struct {
 	// title is its item's, and file the one that the item makes.
 	title, file string
 	first       string
+	id          agent.SessionID
 	// polled says that it called again before the reset that it was told of.
 	toldUntil time.Time
 	polled    bool
@@ -74,6 +77,10 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 	if ctx.Err() != nil {
 		return turn, context.Cause(ctx)
 	}
+	if s.id = cmp.Or(s.id, s.spec.Resume); s.id == "" && s.spec.Named != nil {
+		s.id = agent.SessionID(rand.Text())
+		s.spec.Named(s.id)
+	}
 	var failure *agent.Failure
 	if err := s.step(func() { failure = s.receive(message.Text) }); err != nil {
 		return turn, err
@@ -87,7 +94,10 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 	if err := s.step(func() { s.model.calls++; turn = s.reply() }); err != nil {
 		return turn, err
 	}
-	s.spec.Spend(callCost)
+	if message.Delivered != nil {
+		message.Delivered()
+	}
+	s.spec.Charge(agent.Usage{USD: callCost})
 	turn.Calls = 1
 	return turn, nil
 }
@@ -101,8 +111,8 @@ func (s *session) slip(n int) int {
 
 func (s *session) receive(message string) *agent.Failure {
 	m := &s.model
-	if s.first == "" && s.spec.Resume {
-		if s.first = m.transcripts[s.spec.ID]; s.first == "" || s.chance() {
+	if s.first == "" && s.spec.Resume != "" {
+		if s.first = m.transcripts[s.id]; s.first == "" || s.chance() {
 			return &agent.Failure{Kind: agent.Forgotten}
 		}
 	} else if s.first == "" {
@@ -112,7 +122,7 @@ func (s *session) receive(message string) *agent.Failure {
 		s.title, s.file = named[1], named[2]
 	}
 	if !s.forgetful {
-		m.transcripts[s.spec.ID] = s.first
+		m.transcripts[s.id] = s.first
 	}
 	m.hear(s, message)
 	if failure := m.interfere(s); failure != nil {

@@ -28,7 +28,7 @@ func (r *Run) spec(it *item, name role.Name) agent.Spec {
 		Instructions: name.Instructions(r.Brief),
 		Mark:         r.State.Mark,
 		IdleTimeout:  r.settings.IdleTimeout,
-		Spend:        func(usd float64) { r.charge(it, name, usd) },
+		Charge:       func(usage agent.Usage) { r.charge(it, name, usage.USD) },
 		Observe: func(a agent.Activity) {
 			if a.Denied != "" {
 				r.recordFor(it, journal.Event{Name: journal.GuardBlock, Role: string(name), Tool: a.Tool, Command: a.Detail, Text: a.Denied})
@@ -71,7 +71,7 @@ func (r *Run) send(ctx context.Context, session agent.Session, message agent.Mes
 		if err := r.awaitTurn(ctx); err != nil {
 			return agent.Turn{Calls: calls}, err
 		}
-		turn, err := session.Send(ctx, agent.Message{Text: message.Text, MaxCalls: max(message.MaxCalls-calls, 1), Hold: r.limited})
+		turn, err := session.Send(ctx, agent.Message{Text: message.Text, MaxCalls: max(message.MaxCalls-calls, 1), Hold: r.limited, Delivered: message.Delivered})
 		if turn.Calls > 0 {
 			down = 0
 		}

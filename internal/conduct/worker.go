@@ -62,14 +62,10 @@ func (it *item) turn(ctx context.Context) (agent.Turn, error) {
 	if err != nil {
 		return agent.Turn{}, err
 	}
-	it.save(func(*journal.Progress) { attempt.Opened = true })
-	turn, err := r.send(ctx, it.worker, agent.Message{Text: message, MaxCalls: left})
-	it.update(func(*journal.Progress) {
-		attempt.Calls += turn.Calls
-		if turn.Calls > 0 {
-			attempt.Briefed, attempt.Next = true, ""
-		}
-	})
+	delivered := func() { it.update(func(*journal.Progress) { attempt.Briefed, attempt.Next = true, "" }) }
+	it.save(func(*journal.Progress) {})
+	turn, err := r.send(ctx, it.worker, agent.Message{Text: message, MaxCalls: left, Delivered: delivered})
+	it.update(func(*journal.Progress) { attempt.Calls += turn.Calls })
 	return turn, err
 }
 
@@ -93,12 +89,16 @@ func (it *item) workerSpec() agent.Spec {
 	r, attempt := it.run, it.progress.Attempt
 	spec := r.spec(it, role.Worker)
 	spec.Access, spec.Model, spec.Effort = agent.Work, r.settings.WorkerModel, it.rating(nil).Effort
-	spec.ID, spec.Resume, spec.Mark = attempt.Session, attempt.Opened, it.mark.Sub(workerMark)
-	charge := spec.Spend
-	spec.Spend = func(usd float64) {
-		// A call has been paid for, so the message has been heard, and a crash must not send it twice.
-		it.update(func(*journal.Progress) { attempt.Briefed, attempt.Next = true, "" })
-		charge(usd)
+	spec.Mark = it.mark.Sub(workerMark)
+	if attempt.Opened {
+		spec.Resume = attempt.Session
+	}
+	spec.Named = func(id agent.SessionID) {
+		it.save(func(*journal.Progress) { attempt.Session, attempt.Opened = id, true })
+	}
+	charge := spec.Charge
+	spec.Charge = func(usage agent.Usage) {
+		charge(usage)
 		it.warmPanel()
 	}
 	return r.Lock.Secure(spec, it.space, it.Kind != plan.Work)
@@ -133,7 +133,7 @@ func (it *item) revive(failure *agent.Failure, revived *int) error {
 			if attempt.Briefed {
 				p.Tried = latest(3, p.Tried, "A worker was interrupted, and its session could not be resumed.")
 			}
-			attempt.Session, attempt.Opened, attempt.Briefed = newSessionID(), false, false
+			attempt.Session, attempt.Opened, attempt.Briefed = "", false, false
 		})
 		return nil
 	default:

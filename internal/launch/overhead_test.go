@@ -27,7 +27,7 @@ func (instant) Start(spec agent.Spec) agent.Session { return instant{spec} }
 func (instant) Close()                              {}
 
 func (a instant) Send(context.Context, agent.Message) (agent.Turn, error) {
-	a.spec.Spend(0.01)
+	a.spec.Charge(agent.Usage{USD: 0.01})
 	if a.spec.Access != agent.Work {
 		return agent.Turn{Calls: 1, Reply: []byte(`{"verdict": "finish", "findings": []}`)}, nil
 	}

@@ -34,7 +34,7 @@ type permissions struct {
 }
 
 // command returns the process for a session, less its pipes.
-func (c *Client) command(spec agent.Spec) proc.Command {
+func (c *Client) command(spec agent.Spec, id agent.SessionID) proc.Command {
 	own := settings{
 		Env:            switches(spec),
 		SkillOverrides: map[string]string{"plugin-authoring": "off"}, // The one bundled skill that its switch leaves on.
@@ -49,10 +49,10 @@ func (c *Client) command(spec agent.Spec) proc.Command {
 		"--permission-mode=default", "--permission-prompt-tool=stdio",
 		"--tools=" + tools(spec.Access), "--settings=" + string(encoded),
 	}
-	return proc.Command{Name: c.Path, Args: append(args, specArgs(spec)...), Dir: spec.Dir, Env: c.environment(spec), Mark: spec.Mark}
+	return proc.Command{Name: c.Path, Args: append(args, specArgs(spec, id)...), Dir: spec.Dir, Env: c.environment(spec), Mark: spec.Mark}
 }
 
-func specArgs(spec agent.Spec) []string {
+func specArgs(spec agent.Spec, id agent.SessionID) []string {
 	var args []string
 	if spec.Access != agent.Work {
 		// Unlike leaving out the settings files, this keeps the person's provider, model and deny rules.
@@ -65,12 +65,12 @@ func specArgs(spec agent.Spec) []string {
 		args = append(args, "--effort="+string(spec.Effort))
 	}
 	switch {
-	case spec.ID == "":
-		return append(args, "--no-session-persistence")
-	case spec.Resume:
-		return append(args, "--resume="+string(spec.ID))
+	case spec.Resume != "":
+		return append(args, "--resume="+string(spec.Resume))
+	case spec.Named != nil:
+		return append(args, "--session-id="+string(id))
 	default:
-		return append(args, "--session-id="+string(spec.ID))
+		return append(args, "--no-session-persistence")
 	}
 }
 

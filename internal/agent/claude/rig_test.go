@@ -80,7 +80,8 @@ func (r *rig) worker() agent.Spec {
 			defer r.mu.Unlock()
 			r.activities = append(r.activities, a)
 		},
-		Spend: func(usd float64) {
+		Charge: func(usage agent.Usage) {
+			usd := usage.USD
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			r.costs = append(r.costs, usd)

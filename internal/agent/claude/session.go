@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
+
 	"leopold/internal/agent"
 	"leopold/internal/proc"
 	"leopold/internal/text"
@@ -29,6 +31,8 @@ type session struct {
 	link  *link
 	meter *meter
 	gate  *gate
+	// announceName is nil unless the conversation is new and kept.
+	announceName func()
 
 	// ready is closed when the handshake is over; unfit then says why it failed, if it did.
 	ready chan struct{}
@@ -50,13 +54,20 @@ func (c *Client) Start(spec agent.Spec) agent.Session {
 	if spec.Observe == nil {
 		spec.Observe = func(agent.Activity) {}
 	}
-	l, err := connect(c.command(spec))
+	id := agent.SessionID(uuid.NewString())
+	l, err := connect(c.command(spec, id))
 	if err != nil {
 		return stillborn{startFailure(err.Error())}
 	}
 	s := &session{
 		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec, l),
-		meter: &meter{link: l, spend: spec.Spend, subscription: c.Billing.Subscription},
+		meter: &meter{link: l, subscription: c.Billing.Subscription},
+	}
+	if spec.Named != nil && spec.Resume == "" {
+		s.announceName = sync.OnceFunc(func() { spec.Named(id) })
+	}
+	if spec.Charge != nil {
+		s.meter.spend = func(usd float64) { spec.Charge(agent.Usage{USD: usd}) }
 	}
 	go l.serve(s.handle)
 	go func() {
@@ -88,7 +99,7 @@ func (s *session) greet(inheritedPath string) error {
 	if err == nil && s.spec.Access == agent.Work {
 		err = cmp.Or(s.defendEnv(ctx, inheritedPath), s.gate.arm(ctx))
 	}
-	if err == nil && s.spec.Resume {
+	if err == nil && s.spec.Resume != "" {
 		err = s.meter.zero(ctx)
 	}
 	switch {
@@ -119,6 +130,9 @@ func (s *session) latest() *turn {
 func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, error) {
 	if err := s.awaitIdle(ctx); err != nil {
 		return agent.Turn{}, err
+	}
+	if s.announceName != nil {
+		s.announceName()
 	}
 	// A *Failure as the cause cuts the turn short from within.
 	within, abort := context.WithCancelCause(ctx)

@@ -142,7 +142,7 @@ func TestASpendThatEndsTheContextPreventsTheNextCall(t *testing.T) {
 	r := newRig(t, bash("true"))
 	ctx, cancel := context.WithCancel(t.Context())
 	spec, calls := r.worker(), 0
-	spec.Spend = func(float64) {
+	spec.Charge = func(agent.Usage) {
 		if calls++; calls == 3 {
 			cancel()
 		}
@@ -157,12 +157,13 @@ func TestASpendThatEndsTheContextPreventsTheNextCall(t *testing.T) {
 func TestAResumedSessionRemembersAndIsNotChargedTwice(t *testing.T) {
 	r := newRig(t, rehearsal.Say("FIRST"), ok, bash("touch begun; sleep 321"), ok)
 	spec := r.worker()
-	spec.ID = agent.SessionID(uuid.NewString())
+	var id agent.SessionID
+	spec.Named = func(named agent.SessionID) { id = named }
 	s := r.start(spec)
 	r.send(s, "One.")
 	s.Close()
 
-	spec.Resume = true
+	spec.Resume = id
 	s = r.start(spec)
 	r.send(s, "Two.")
 	assert.Contains(t, r.lastCall().Text, "FIRST")
@@ -183,7 +184,7 @@ func TestAResumedSessionRemembersAndIsNotChargedTwice(t *testing.T) {
 
 func TestASessionThatIsGoneIsForgotten(t *testing.T) {
 	r := newRig(t)
-	_, failure := r.failure(r.start(agent.Spec{Dir: r.dir, ID: agent.SessionID(uuid.NewString()), Resume: true}), begin)
+	_, failure := r.failure(r.start(agent.Spec{Dir: r.dir, Resume: agent.SessionID(uuid.NewString())}), begin)
 	assert.Equal(t, agent.Forgotten, failure.Kind)
 }
 

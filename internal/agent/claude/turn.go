@@ -23,8 +23,10 @@ type turn struct {
 	uuid     string
 	maxCalls int
 	hold     func() bool
-	ctx      context.Context
-	abort    context.CancelCauseFunc
+	// delivered may be called any number of times.
+	delivered func()
+	ctx       context.Context
+	abort     context.CancelCauseFunc
 
 	ended   chan struct{}
 	endOnce sync.Once
@@ -48,7 +50,12 @@ type turn struct {
 }
 
 func newTurn(ctx context.Context, abort context.CancelCauseFunc, message agent.Message) *turn {
-	return &turn{uuid: uuid.NewString(), maxCalls: message.MaxCalls, hold: message.Hold, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
+	t := &turn{uuid: uuid.NewString(), maxCalls: message.MaxCalls, hold: message.Hold, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
+	t.delivered = func() {}
+	if message.Delivered != nil {
+		t.delivered = sync.OnceFunc(message.Delivered)
+	}
+	return t
 }
 
 // noteReply records a block of the session's own model, and returns what it said.
@@ -64,6 +71,7 @@ func (t *turn) noteReply(frame assistantFrame) (said string) {
 	if frame.Message.ID != t.lastReplyID {
 		t.lastReplyID, t.apiError = frame.Message.ID, ""
 		t.Calls++
+		t.delivered()
 	}
 	for _, b := range frame.Message.Content {
 		said += b.Text

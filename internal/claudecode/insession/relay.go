@@ -6,6 +6,8 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/google/uuid"
+
 	"leopold/internal/agent"
 	"leopold/internal/conduct"
 	"leopold/internal/journal"
@@ -33,13 +35,14 @@ func (*relay) Close() {}
 
 func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, error) {
 	c := r.claim
-	playing := c.Playing == r.spec.ID
+	playing := r.spec.Resume != "" && c.Playing == r.spec.Resume
 	switch limit := blockCap(); {
 	case playing && r.fresh:
 		r.fresh = false
+		message.Delivered()
 		// The hooks see neither the session's model calls nor their cost, so a turn counts as one call.
 		return agent.Turn{Text: r.said, Calls: 1}, nil
-	case !playing && r.spec.Resume:
+	case !playing && r.spec.Resume != "":
 		return agent.Turn{}, &agent.Failure{Kind: agent.Forgotten, Detail: "another session began this attempt"}
 	case limit > 0 && c.Blocks >= limit:
 		reason := journal.Error
@@ -52,8 +55,10 @@ func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, erro
 	}
 	if !playing {
 		message.Text += "\n\n" + r.spec.Instructions
+		c.Playing = agent.SessionID(uuid.NewString())
+		r.spec.Named(c.Playing)
 	}
-	c.Playing, r.message = r.spec.ID, message.Text
+	r.message = message.Text
 	return agent.Turn{}, conduct.ErrYield
 }
 
