@@ -5,10 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
+	"os"
+	"runtime"
+	runtimedebug "runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/debug"
 	"leopold/internal/text"
 )
 
@@ -34,8 +38,11 @@ func execute(root *cobra.Command) int {
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		// Cobra itself checks these only after this hook.
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
-		began = err == nil
-		return err
+		if err != nil {
+			return err
+		}
+		began = true
+		return startDebugLog(cmd)
 	}
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
@@ -52,6 +59,25 @@ func execute(root *cobra.Command) int {
 		root.PrintErrln("leopold:", text.Safe(err.Error()))
 	}
 	return exit.code
+}
+
+// startDebugLog opens the log that LEOPOLD_DEBUG asks for, which stays open until the process ends.
+func startDebugLog(cmd *cobra.Command) error {
+	_, err := debug.Start()
+	if err != nil && !isCallback(cmd) {
+		return refuse(err)
+	}
+	if debug.On() {
+		command := strings.Join(os.Args[1:], " ")
+		debug.Logf("leopold %s (version %s, %s/%s)", command, buildVersion(), runtime.GOOS, runtime.GOARCH)
+	}
+	return nil
+}
+
+// isCallback reports whether a program runs cmd, and not a person. Such a command goes on without
+// a log that cannot be opened: a hook that failed for it would block every tool call.
+func isCallback(cmd *cobra.Command) bool {
+	return cmd.Hidden || cmd.HasParent() && cmd.Parent().Name() == "hook"
 }
 
 func newRootCmd() *cobra.Command {
@@ -93,7 +119,7 @@ func buildVersion() string {
 	if version != "" {
 		return version
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+	if info, ok := runtimedebug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
 	return "devel"
