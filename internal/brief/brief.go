@@ -48,7 +48,7 @@ func LoadPlan(p project.Project) (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(parsed.Err(), UnfilledPlan(parsed)); err != nil {
+	if err := errors.Join(parsed.Err(), CheckFilledIn(parsed)); err != nil {
 		return nil, err
 	}
 	return parsed, nil

@@ -3,28 +3,46 @@ package brief
 import (
 	"cmp"
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"leopold/internal/disk"
-	"leopold/internal/lazy"
+	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
 
-// A Decision is one block of DECISIONS.md. One that a model wrote for the original Leopold has no number, turn or time.
+// A Decider says who made a decision. It is empty for a block that does not say, as one written by hand.
+type Decider string
+
+// The deciders, as DECISIONS.md names them.
+const (
+	ByConductor       Decider = "conductor"
+	ByLeopold         Decider = "leopold"
+	ByPersonAnswering Decider = "your answer"
+	ByPersonSteering  Decider = "your steering"
+)
+
+// IsPerson reports whether the decision is the person's own.
+func (d Decider) IsPerson() bool { return d == ByPersonAnswering || d == ByPersonSteering }
+
+// A Decision is one block of DECISIONS.md.
+// One that a model wrote for the original Leopold has no number, turn or time.
 type Decision struct {
-	Number   int       `json:"number"`
-	Turn     int       `json:"turn"`
-	At       time.Time `json:"at,omitzero"`
-	Title    string    `json:"title"`
-	Fork     string    `json:"fork"`
-	Class    string    `json:"class"`
-	Charter  string    `json:"charter"`
-	Decision string    `json:"decision"`
-	Why      string    `json:"why"`
-	Reversal string    `json:"reversal"`
+	Number int       `json:"number"`
+	Turn   int       `json:"turn"`
+	At     time.Time `json:"at,omitzero"`
+	// By and Item are what Leopold itself knows. Never set them from a model's reply.
+	By Decider `json:"by,omitempty"`
+	// Item is the item that the decision is about, if any.
+	Item plan.ID `json:"item,omitempty"`
+
+	Title    string `json:"title"`
+	Fork     string `json:"fork"`
+	Class    string `json:"class"`
+	Charter  string `json:"charter"`
+	Decision string `json:"decision"`
+	Why      string `json:"why"`
+	Reversal string `json:"reversal"`
 }
 
 const decisionsHeader = `# Decisions
@@ -32,18 +50,23 @@ const decisionsHeader = `# Decisions
 > What Leopold decided for you, oldest first. Each Reversal line says how to take one back.
 `
 
-var (
-	decisionHeading = lazy.Regexp(`^#{2,3} +(?:D(\d+)\b *[—–:-]* *)?(.*?) *(?:\((?:turn (\d+),? *)?(\d{4}-[^)]*)?\))? *$`)
-	decisionLabel   = lazy.Regexp(`^(?:[-*] +)?\**(\pL+)\**:\** *(.*)$`)
+// The labels of the lines that open a block, above its fields.
+const (
+	byLabel   = "By"
+	itemLabel = "Item"
 )
 
-type labelled struct {
+// notGiven is written in place of an empty field.
+const notGiven = "n/a"
+
+// A decisionField is one labelled line of prose in a block.
+type decisionField struct {
 	label string
 	value *string
 }
 
-func (d *Decision) fields() []labelled {
-	return []labelled{
+func (d *Decision) fields() []decisionField {
+	return []decisionField{
 		{"Fork", &d.Fork},
 		{"Class", &d.Class},
 		{"Charter", &d.Charter},
@@ -68,7 +91,7 @@ func ReadDecisions(p project.Project) ([]Decision, error) {
 	for _, path := range p.AllPaths(project.Decisions) {
 		source, err := disk.Read(path)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read the decisions: %w", err)
 		}
 		decisions = append(decisions, parseDecisions(source)...)
 	}
@@ -76,86 +99,49 @@ func ReadDecisions(p project.Project) ([]Decision, error) {
 }
 
 // AppendDecision adds d to DECISIONS.md under the next number, and returns it as it was written.
+// A decision that names no decider is the conductor's.
 func AppendDecision(p project.Project, d Decision) (Decision, error) {
 	logs.Lock()
 	defer logs.Unlock()
-	source, err := disk.Read(p.Path(project.Decisions))
+
+	path := p.Path(project.Decisions)
+	source, err := disk.Read(path)
 	if err != nil {
-		return d, err
+		return d, fmt.Errorf("read the earlier decisions: %w", err)
 	}
+
 	d.Number = 1
 	for _, earlier := range parseDecisions(source) {
 		d.Number = max(d.Number, earlier.Number+1)
 	}
 	d.At = cmp.Or(d.At, time.Now()).UTC().Truncate(time.Millisecond)
+	d.By = cmp.Or(d.By, ByConductor)
 	d.Title = cmp.Or(text.Line(entryValue(cmp.Or(d.Title, d.Fork)), 120), "Decision")
-	block := []string{fmt.Sprintf("## D%d — %s   (turn %d, %s)", d.Number, d.Title, d.Turn, d.At.Format("2006-01-02T15:04:05.000Z"))}
 	for _, field := range d.fields() {
-		*field.value = cmp.Or(entryValue(*field.value), "n/a")
-		block = append(block, fmt.Sprintf("%-13s%s", field.label+":", *field.value))
+		*field.value = cmp.Or(entryValue(*field.value), notGiven)
 	}
-	return d, disk.Replace(p.Path(project.Decisions), withEntry(source, decisionsHeader, block), 0o644)
+
+	if err := disk.Replace(path, withEntry(source, decisionsHeader, d.block()), 0o644); err != nil {
+		return d, fmt.Errorf("log decision D%d: %w", d.Number, err)
+	}
+	return d, nil
 }
 
-type decisionReader struct {
-	decisions []Decision
-	current   Decision
-	value     *string // the one that a wrapped line carries on
-}
+// block returns the lines that stand for d in DECISIONS.md.
+// Its texts have passed through entryValue, so none of them can start a line of its own.
+func (d Decision) block() []string {
+	labelled := func(label, value string) string { return fmt.Sprintf("%-13s%s", label+":", value) }
 
-func parseDecisions(source []byte) []Decision {
-	r := &decisionReader{}
-	for _, line := range logLines(source) {
-		r.read(line)
+	at := d.At.Format("2006-01-02T15:04:05.000Z")
+	lines := []string{
+		fmt.Sprintf("## D%d — %s   (turn %d, %s)", d.Number, d.Title, d.Turn, at),
+		labelled(byLabel, string(d.By)),
 	}
-	r.close()
-	return r.decisions
-}
-
-func (r *decisionReader) read(line string) {
-	switch {
-	case strings.HasPrefix(line, "##") && decisionHeading().MatchString(line):
-		r.close()
-		match := decisionHeading().FindStringSubmatch(line)
-		// What is absent or unreadable stays zero.
-		r.current.Number, _ = strconv.Atoi(match[1])
-		r.current.Turn, _ = strconv.Atoi(match[3])
-		r.current.At, _ = time.Parse(time.RFC3339, match[4])
-		r.current.Title = match[2]
-	case line == "---":
-		r.close()
-	case line == "":
-		r.value = nil
-	case r.readLabel(line):
-	case r.value != nil:
-		*r.value = text.Clip(strings.TrimSpace(*r.value+" "+line), maxEntryValue)
+	if d.Item != "" {
+		lines = append(lines, labelled(itemLabel, string(d.Item)))
 	}
-}
-
-func (r *decisionReader) readLabel(line string) bool {
-	match := decisionLabel().FindStringSubmatch(line)
-	if match == nil {
-		return false
+	for _, field := range d.fields() {
+		lines = append(lines, labelled(field.label, *field.value))
 	}
-	for _, field := range r.current.fields() {
-		if strings.EqualFold(field.label, match[1]) {
-			if *field.value != "" && field.label == "Fork" {
-				r.close()
-			}
-			r.value, *field.value = field.value, match[2]
-			return true
-		}
-	}
-	if match[1] == "Persona" {
-		r.value = nil
-	}
-	return r.value == nil
-}
-
-func (r *decisionReader) close() {
-	if d := r.current; d.Number > 0 || d.Fork != "" || d.Decision != "" {
-		d.Title = cmp.Or(d.Title, text.Line(cmp.Or(d.Fork, d.Decision), 80))
-		r.decisions = append(r.decisions, d)
-	}
-	r.current, r.value = Decision{}, nil
+	return lines
 }

@@ -16,8 +16,8 @@ import (
 //go:embed templates/*.md
 var templates embed.FS
 
-// Started tells the person what Init did with one file, or what is left for them to do.
-type Started struct {
+// InitNote tells the person what Init did with one file, or what is left for them to do.
+type InitNote struct {
 	File project.File
 	Note string
 }
@@ -26,7 +26,7 @@ type Started struct {
 var ErrExists = errors.New("init never overwrites a brief")
 
 // Init writes a template for each file of the brief that p lacks. With own, that is the plan, byte for byte.
-func Init(p project.Project, own *plan.Plan) ([]Started, error) {
+func Init(p project.Project, own *plan.Plan) ([]InitNote, error) {
 	files := []project.File{project.Mission, project.Charter, project.Plan, project.Guardrails}
 	missing := func(file project.File) bool { return !disk.Exists(p.Path(file)) }
 	if own != nil && !missing(project.Plan) {
@@ -35,10 +35,10 @@ func Init(p project.Project, own *plan.Plan) ([]Started, error) {
 	if !slices.ContainsFunc(files, missing) {
 		return nil, fmt.Errorf("%s already holds all four files, and %w; edit them, or move them away first", p.Dir(), ErrExists)
 	}
-	var started []Started
+	var started []InitNote
 	for _, file := range files {
 		if !missing(file) {
-			started = append(started, Started{file, "kept as it was"})
+			started = append(started, InitNote{file, "kept as it was"})
 			continue
 		}
 		content, err := templates.ReadFile("templates/" + string(file))
@@ -49,7 +49,7 @@ func Init(p project.Project, own *plan.Plan) ([]Started, error) {
 		if err := disk.Replace(p.Path(file), content, 0o644); err != nil {
 			return nil, err
 		}
-		started = append(started, Started{file, note})
+		started = append(started, InitNote{file, note})
 	}
 	return started, nil
 }

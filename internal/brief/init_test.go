@@ -57,7 +57,7 @@ func TestTheOriginalsBlanksAreKnownToo(t *testing.T) {
 		"- [ ] a\n- [ ] b — when: <observable check>\n": true,
 		samples: false,
 	} {
-		assert.Equal(t, refused, UnfilledPlan(plan.Parse("PLAN.md", []byte(source))) != nil, source)
+		assert.Equal(t, refused, CheckFilledIn(plan.Parse("PLAN.md", []byte(source))) != nil, source)
 	}
 }
 

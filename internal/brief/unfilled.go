@@ -35,8 +35,8 @@ func unfilledProse(name string, doc *markdown.Document) error {
 	return fmt.Errorf("%s:%d: this is still the template; replace the `...` with your own words, outside any quote or comment", name, first)
 }
 
-// UnfilledPlan refuses a plan that would hand a template's sample item to a worker.
-func UnfilledPlan(p *plan.Plan) error {
+// CheckFilledIn refuses a plan that would hand a template's sample item to a worker.
+func CheckFilledIn(p *plan.Plan) error {
 	var titles []string
 	for _, item := range p.Items {
 		titles = append(titles, item.Title)

@@ -73,25 +73,25 @@ func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
 	if watch {
 		pace = 2500 * time.Millisecond
 	}
-	stage, err := demo.Set(ctx, pace)
+	sample, err := demo.New(ctx, pace)
 	if err != nil {
 		return refuse(err)
 	}
-	defer stage.Strike()
+	defer sample.Close()
 	fmt.Fprint(stdout, demoOpening)
 	if watch {
-		return watchDemo(ctx, stage, stdout, stderr)
+		return watchDemo(ctx, sample, stdout, stderr)
 	}
-	return runDemo(ctx, stage, stdout, stderr)
+	return runDemo(ctx, sample, stdout, stderr)
 }
 
-func runDemo(ctx context.Context, stage *demo.Stage, stdout, stderr io.Writer, flags ...string) error {
-	err := stage.Run(ctx, stdout, stderr, flags...)
+func runDemo(ctx context.Context, sample *demo.Demo, stdout, stderr io.Writer, flags ...string) error {
+	err := sample.Run(ctx, stdout, stderr, flags...)
 	if err == nil {
-		fmt.Fprintf(stdout, demoClosing, shell.Quote(stage.Project.Root), ownCommand())
+		fmt.Fprintf(stdout, demoClosing, shell.Quote(sample.Project.Root), ownCommand())
 		return nil
 	}
-	fmt.Fprintf(stdout, demoCutShort, filepath.Dir(stage.Project.Root))
+	fmt.Fprintf(stdout, demoCutShort, filepath.Dir(sample.Project.Root))
 	if code, ran := proc.ExitCode(err); ran {
 		return exitWith(code) // The run has said what went wrong.
 	}
@@ -106,10 +106,10 @@ func ownCommand() string {
 	return "leopold"
 }
 
-func watchDemo(ctx context.Context, stage *demo.Stage, stdout, stderr io.Writer) error {
-	board, err := dashboard.Listen(stage.Project, dashboard.DefaultPort)
+func watchDemo(ctx context.Context, sample *demo.Demo, stdout, stderr io.Writer) error {
+	board, err := dashboard.Listen(sample.Project, dashboard.DefaultPort)
 	if errors.Is(err, dashboard.ErrPortInUse) {
-		board, err = dashboard.Listen(stage.Project, 0)
+		board, err = dashboard.Listen(sample.Project, 0)
 	}
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func watchDemo(ctx context.Context, stage *demo.Stage, stdout, stderr io.Writer)
 	case <-time.After(timeToOpen):
 	case <-ctx.Done():
 	}
-	err = runDemo(ctx, stage, stdout, stderr, "--parallel", "2")
+	err = runDemo(ctx, sample, stdout, stderr, "--parallel", "2")
 	if ctx.Err() == nil { // Also after the page's Stop button, so that it can show what that did.
 		fmt.Fprintf(stdout, "\nThe dashboard stays up at %s until you press Ctrl-C.\n", board.URL())
 	}

@@ -63,7 +63,7 @@ func (o graphOptions) run(cmd *cobra.Command) error {
 		fmt.Fprint(out, chart.Text(p, flow, 1))
 	}
 	printWarnings(cmd, p.Warnings())
-	if unfilled := brief.UnfilledPlan(p); unfilled != nil {
+	if unfilled := brief.CheckFilledIn(p); unfilled != nil {
 		printWarnings(cmd, []string{unfilled.Error()})
 	}
 	if err != nil {

@@ -55,7 +55,7 @@ func runInit(cmd *cobra.Command, file string) error {
 	return nil
 }
 
-func printStarted(out io.Writer, p project.Project, started []brief.Started) {
+func printStarted(out io.Writer, p project.Project, started []brief.InitNote) {
 	fmt.Fprintf(out, "The brief is in %s\n\n", text.Plain(p.Dir()))
 	for _, file := range started {
 		fmt.Fprintf(out, "  %-14s %s\n", file.File, text.Plain(file.Note))

@@ -117,7 +117,7 @@ func (it *item) askConductor(ctx context.Context, dossier role.Dossier) (role.Ve
 	it.record(journal.Event{Name: journal.Verdict, Outcome: journal.Outcome(verdict.Ruling), Text: verdict.Message})
 	it.update(func(p *journal.Progress) { remark(p, "Conductor ("+string(verdict.Ruling)+")", verdict.Message) })
 	if d := verdict.Decision; d != nil && d.Title+d.Decision != "" && verdict.Ruling != role.Escalate {
-		decision := brief.Decision{Title: d.Title, Fork: d.Fork, Class: d.Class, Charter: d.Charter, Decision: d.Decision, Why: d.Why, Reversal: d.Reversal}
+		decision := brief.Decision{By: brief.ByConductor, Title: d.Title, Fork: d.Fork, Class: d.Class, Charter: d.Charter, Decision: d.Decision, Why: d.Why, Reversal: d.Reversal}
 		return verdict, it.run.decide(decision, it.about(journal.Event{}))
 	}
 	return verdict, nil

@@ -96,7 +96,7 @@ func (r *Run) tick(id plan.ID, progress *journal.Progress) error {
 	s, closing := r.State, progress.Closing
 	if item := r.plan.Item(id); item != nil && !item.Done {
 		// Routes are saved first, so that no tick is ever seen without them.
-		settled := s.Flow.Settle(item, r.plan, true, closing.Signals)
+		settled := s.Flow.RecordEnd(item, r.plan, true, closing.Signals)
 		r.reportRoutes(progress, id, settled, "")
 		if settled.Routed || len(settled.Signals) > 0 {
 			if err := r.must(r.Store.Save(s)); err != nil {
@@ -126,7 +126,7 @@ func (r *Run) tick(id plan.ID, progress *journal.Progress) error {
 	return r.must(r.Store.Save(s))
 }
 
-func (r *Run) reportRoutes(progress *journal.Progress, id plan.ID, settled plan.Settlement, outcome journal.Outcome) {
+func (r *Run) reportRoutes(progress *journal.Progress, id plan.ID, settled plan.Routing, outcome journal.Outcome) {
 	for _, note := range settled.Notes {
 		r.record(progress.About(id, journal.Event{Name: journal.Warning, Text: note}))
 	}

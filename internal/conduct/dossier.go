@@ -68,6 +68,7 @@ func (r *Run) decide(d brief.Decision, about journal.Event) error {
 func (r *Run) logDecision(d brief.Decision, about journal.Event) error {
 	d = d.Map(func(value string) string { return clip(value, textLimit/2) })
 	d.Turn, d.At = r.State.Iteration, time.Now().UTC()
+	d.Item = about.ID
 	d, err := r.Store.Decide(d)
 	if err != nil {
 		return r.must(err)

@@ -30,7 +30,7 @@ func (r *Run) revisePlan(change func(*plan.Plan) *plan.Plan) error {
 	marked := next.Source()
 	if r.planTrouble != "" {
 		// The file is the person's to mend, but its ticks are still Leopold's.
-		marked = next.Marked(source)
+		marked = next.ApplyTicks(source)
 	}
 	if bytes.Equal(source, marked) {
 		return nil
@@ -76,7 +76,7 @@ func (r *Run) reportEdits(edits plan.Edits) {
 	for _, item := range edits.Restored {
 		r.warn(fmt.Sprintf("Item %d is done, so its tick was put back in PLAN.md. To reopen an item, use `leopold undo`.", item.Number))
 	}
-	for _, item := range edits.Left {
+	for _, item := range edits.Removed {
 		if !item.Done {
 			r.record(journal.Event{Name: journal.ItemLeft, Index: item.Number, Item: item.Title, ID: item.ID})
 		}

@@ -124,7 +124,7 @@ func (r *Run) amend(p *plan.Plan, proposals []string) *plan.Plan {
 			if err == nil {
 				p, r.State.Appended = amended, r.State.Appended+1
 				_ = r.logDecision(brief.Decision{ // A failure has halted the run.
-					Title: "Plan amended", Fork: "A @feedback item proposed more work.", Class: "reversible", Charter: "n/a",
+					By: brief.ByLeopold, Title: "Plan amended", Fork: "A @feedback item proposed more work.", Class: "reversible", Charter: "n/a",
 					Decision: "Added to the plan: " + addition, Why: "The run's log showed that the plan lacked it.", Reversal: "Delete the item from PLAN.md.",
 				}, journal.Event{})
 				continue
@@ -143,7 +143,7 @@ func (it *item) routeFailure(ctx context.Context, s *setback) (routed bool, err 
 	r.update(func(state *journal.State) {
 		progress = *it.progress
 		flow := plan.Flow{Ended: slices.Clone(state.Flow.Ended)}
-		routed = flow.Settle(it.Item, r.plan, false, s.signals).Routed
+		routed = flow.RecordEnd(it.Item, r.plan, false, s.signals).Routed
 	})
 	if !routed {
 		return false, nil
@@ -153,7 +153,7 @@ func (it *item) routeFailure(ctx context.Context, s *setback) (routed bool, err 
 		return true, err
 	}
 	return true, r.save(func(state *journal.State) {
-		r.reportRoutes(&progress, it.ID, state.Flow.Settle(it.Item, r.plan, false, s.signals), journal.Red)
+		r.reportRoutes(&progress, it.ID, state.Flow.RecordEnd(it.Item, r.plan, false, s.signals), journal.Red)
 		delete(state.Items, it.ID)
 	})
 }

@@ -76,7 +76,7 @@ func (r *Run) readInbox() {
 
 func (r *Run) steer(steering string) error {
 	r.record(journal.Event{Name: journal.Steer, Text: steering})
-	if err := r.decide(personsDecision("Steering", "The person directed the run.", steering, "`leopold steer` with a new direction."), journal.Event{}); err != nil {
+	if err := r.decide(personsDecision(brief.ByPersonSteering, "Steering", "The person directed the run.", steering, "`leopold steer` with a new direction."), journal.Event{}); err != nil {
 		return err
 	}
 	return r.save(func(s *journal.State) {
@@ -114,7 +114,7 @@ func (r *Run) answer(id plan.ID, answer string) error {
 	}
 	r.record(progress.About(id, journal.Event{Name: journal.Answer, Text: answer}))
 	title := "Your answer on: " + text.Line(progress.Title, 80)
-	if err := r.decide(personsDecision(title, progress.Question, answer, "`leopold undo` the item, and answer anew."), progress.About(id, journal.Event{})); err != nil {
+	if err := r.decide(personsDecision(brief.ByPersonAnswering, title, progress.Question, answer, "`leopold undo` the item, and answer anew."), progress.About(id, journal.Event{})); err != nil {
 		return err
 	}
 	err := r.save(func(s *journal.State) {
@@ -141,6 +141,6 @@ func (r *Run) answer(id plan.ID, answer string) error {
 	return r.finish(context.Background(), id)
 }
 
-func personsDecision(title, fork, said, reversal string) brief.Decision {
-	return brief.Decision{Title: title, Fork: fork, Class: "n/a", Charter: "n/a", Decision: said, Why: role.ThePersonSaidSo, Reversal: reversal}
+func personsDecision(by brief.Decider, title, fork, said, reversal string) brief.Decision {
+	return brief.Decision{By: by, Title: title, Fork: fork, Decision: said, Why: "The person said so.", Reversal: reversal}
 }

@@ -69,7 +69,7 @@ func (b board) free(s *plan.Standing) bool {
 
 // mayRunAhead reports whether an item can start on work that is still in review.
 func (b board) mayRunAhead(s *plan.Standing) bool {
-	return s.State == plan.Waiting && s.Item.Kind == plan.Work && len(s.Lacks) == 0 && len(s.WaitsFor) > 0 &&
+	return s.State == plan.Waiting && s.Item.Kind == plan.Work && len(s.MissingSignals) == 0 && len(s.WaitsFor) > 0 &&
 		!slices.ContainsFunc(s.WaitsFor, func(id plan.ID) bool { return !b.running[id] })
 }
 
@@ -106,8 +106,8 @@ func (b board) impasse() *stop {
 			stops = append(stops, asking(progress))
 		case b.parked[s.Item.ID] != nil:
 			stops = append(stops, b.parked[s.Item.ID])
-		case len(s.Lacks) > 0:
-			waiting = append(waiting, fmt.Sprintf("Item %d needs the signal %s.", s.Item.Number, strings.Join(s.Lacks, ", ")))
+		case len(s.MissingSignals) > 0:
+			waiting = append(waiting, fmt.Sprintf("Item %d needs the signal %s.", s.Item.Number, strings.Join(s.MissingSignals, ", ")))
 		default:
 			waiting = append(waiting, fmt.Sprintf("Item %d cannot start.", s.Item.Number))
 		}

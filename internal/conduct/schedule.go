@@ -57,7 +57,7 @@ func (r *Run) schedule(ctx context.Context) error {
 func (r *Run) board() board {
 	graph, inOrder := r.graph()
 	b := board{
-		standings: graph.Survey(&r.State.Flow),
+		standings: graph.Standings(&r.State.Flow),
 		state:     r.State,
 		running:   make(map[plan.ID]bool, len(r.running)),
 		parked:    r.parked,

@@ -24,8 +24,8 @@ var (
 	modelScript string
 )
 
-// A Stage is the sample project in a temporary directory, and all that a run of it needs.
-type Stage struct {
+// A Demo is the sample project in a temporary directory, and all that a run of it needs.
+type Demo struct {
 	Project project.Project
 
 	home  string
@@ -33,8 +33,8 @@ type Stage struct {
 	model *rehearsal.Server
 }
 
-// Set sets the stage. The model takes so long over each reply, to give a person time to read.
-func Set(ctx context.Context, pace time.Duration) (*Stage, error) {
+// New sets up a demo. The model takes so long over each reply, to give a person time to read.
+func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 	script, err := rehearsal.Parse(modelScript)
 	if err != nil {
 		return nil, fmt.Errorf("read the demo's script: %w", err)
@@ -48,7 +48,7 @@ func Set(ctx context.Context, pace time.Duration) (*Stage, error) {
 		model.Close()
 		return nil, fmt.Errorf("make a directory for the demo: %w", err)
 	}
-	s := &Stage{home: filepath.Join(box, "home"), model: model}
+	s := &Demo{home: filepath.Join(box, "home"), model: model}
 	if err := s.furnish(ctx, filepath.Join(box, "tally")); err != nil {
 		model.Close()
 		os.RemoveAll(box)
@@ -57,7 +57,7 @@ func Set(ctx context.Context, pace time.Duration) (*Stage, error) {
 	return s, nil
 }
 
-func (s *Stage) furnish(ctx context.Context, root string) error {
+func (s *Demo) furnish(ctx context.Context, root string) error {
 	s.env = append(s.model.Env(s.home, os.Getenv("PATH")), "ANTHROPIC_API_KEY="+claude.DemoKey)
 	// What says how to draw comes along. The person's login, settings and webhook do not.
 	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", "LEOPOLD_CLAUDE"} {
@@ -96,7 +96,7 @@ func unpack(dir, target string) error {
 }
 
 // Run runs this program's own `run` in the sample project.
-func (s *Stage) Run(ctx context.Context, stdout, stderr io.Writer, flags ...string) error {
+func (s *Demo) Run(ctx context.Context, stdout, stderr io.Writer, flags ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("find leopold itself: %w", err)
@@ -108,8 +108,8 @@ func (s *Stage) Run(ctx context.Context, stdout, stderr io.Writer, flags ...stri
 	})
 }
 
-// Strike stops the model and removes Claude Code's scratch home. The project stays, for the person to look at.
-func (s *Stage) Strike() {
+// Close stops the model and removes Claude Code's scratch home. The project stays, for the person to look at.
+func (s *Demo) Close() {
 	s.model.Close()
 	os.RemoveAll(s.home)
 }

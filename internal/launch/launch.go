@@ -83,7 +83,7 @@ func (l *Launch) readPlan() (*plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p, errors.Join(p.Err(), brief.UnfilledPlan(p))
+	return p, errors.Join(p.Err(), brief.CheckFilledIn(p))
 }
 
 func (l *Launch) readState() (err error) {

@@ -82,7 +82,7 @@ func (s *store) Sources(ctx context.Context) []role.Source {
 	decisions, _ := brief.ReadDecisions(s.project)
 	for _, d := range slices.Backward(decisions) {
 		line := text.Line(fmt.Sprintf("D%d %s. Fork: %s Decision: %s Why: %s", d.Number, d.Title, d.Fork, d.Decision, d.Why), 800)
-		if d.Why == role.ThePersonSaidSo {
+		if d.By.IsPerson() {
 			byPerson = append(byPerson, line)
 		} else {
 			byConductor = append(byConductor, line)

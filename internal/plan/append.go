@@ -40,7 +40,7 @@ func (p *Plan) Append(lines []string) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(edits.Added) != len(lines) || len(edits.Left) > 0 {
+	if len(edits.Added) != len(lines) || len(edits.Removed) > 0 {
 		return nil, fmt.Errorf("%s: cannot add items, because the file ends inside a fence or a comment", p.Name)
 	}
 	return next, nil

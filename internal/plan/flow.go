@@ -21,8 +21,8 @@ type Ending struct {
 	Taken []int `json:"taken,omitempty"`
 }
 
-// A Settlement says what the end of an item led to.
-type Settlement struct {
+// A Routing says what the end of an item led to.
+type Routing struct {
 	// Routed says that a route was taken. A failure is then neither retried nor counted.
 	Routed  bool
 	Targets []*Item
@@ -31,9 +31,9 @@ type Settlement struct {
 	Notes []string
 }
 
-// Settle records that an item ended, with the signals that it reported, and takes every route that matches.
+// RecordEnd records that an item ended, with the signals that it reported, and takes every route that matches.
 // A failure that takes no route leaves f as it was. Settling an item again changes nothing once it is ticked or has failed.
-func (f *Flow) Settle(item *Item, p *Plan, ok bool, reported map[string]string) Settlement {
+func (f *Flow) RecordEnd(item *Item, p *Plan, ok bool, reported map[string]string) Routing {
 	if current := p.Item(item.ID); current != nil {
 		item = current
 	}
@@ -62,7 +62,7 @@ func (f *Flow) Settle(item *Item, p *Plan, ok bool, reported map[string]string) 
 	return ending.settled(item, p, notes)
 }
 
-// Forget takes back what Settle recorded for an item.
+// Forget takes back what RecordEnd recorded for an item.
 func (f *Flow) Forget(id ID) {
 	f.Ended = slices.DeleteFunc(slices.Clone(f.Ended), func(e Ending) bool { return e.Item == id })
 }
@@ -102,8 +102,8 @@ func (e Ending) targets(item *Item, p *Plan) []*Item {
 	return targets
 }
 
-func (e Ending) settled(item *Item, p *Plan, notes []string) Settlement {
-	return Settlement{Routed: len(e.Taken) > 0, Targets: e.targets(item, p), Signals: e.Signals, Notes: notes}
+func (e Ending) settled(item *Item, p *Plan, notes []string) Routing {
+	return Routing{Routed: len(e.Taken) > 0, Targets: e.targets(item, p), Signals: e.Signals, Notes: notes}
 }
 
 // obstacle says why a matching route cannot be taken, if it cannot.

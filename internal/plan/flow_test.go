@@ -16,7 +16,7 @@ import (
 // states shows a survey as a letter for each item: Done, Bypassed, Settled, Ready or Waiting.
 func states(p *plan.Plan, flow *plan.Flow) string {
 	var letters strings.Builder
-	for _, standing := range p.Survey(flow) {
+	for _, standing := range p.Standings(flow) {
 		letters.WriteString(strings.ToUpper(string(standing.State[:1])))
 	}
 	return letters.String()
@@ -26,7 +26,7 @@ func states(p *plan.Plan, flow *plan.Flow) string {
 func play(t require.TestingT, p *plan.Plan, ends map[int]string) (ran []int, final string) {
 	var flow plan.Flow
 	for p = p.InFileOrder(); ; {
-		ready := slices.DeleteFunc(p.Survey(&flow), func(s plan.Standing) bool { return s.State != plan.Ready })
+		ready := slices.DeleteFunc(p.Standings(&flow), func(s plan.Standing) bool { return s.State != plan.Ready })
 		if len(ready) == 0 {
 			return ran, states(p, &flow)
 		}
@@ -34,7 +34,7 @@ func play(t require.TestingT, p *plan.Plan, ends map[int]string) (ran []int, fin
 		ran = append(ran, item.Number)
 		signals := plan.ParseSignals(ends[item.Number])
 		_, failed := signals["fail"]
-		if settled := flow.Settle(item, p, !failed, signals); !failed {
+		if settled := flow.RecordEnd(item, p, !failed, signals); !failed {
 			p = p.Tick(item.ID)
 		} else if !settled.Routed {
 			return ran, states(p, &flow)
@@ -89,7 +89,7 @@ func TestRouting(t *testing.T) {
 func TestAnUnusableRouteIsNotedAndIgnored(t *testing.T) {
 	p := valid(t, "- [ ] f\n  @on fail -> 2\n  @on fail -> 3\n- [x] a\n- [ ] b\n  @needs k\n- [ ] c\n  @emit k\n")
 	var flow plan.Flow
-	settled := flow.Settle(p.Items[0], p, false, map[string]string{"k": "true"})
+	settled := flow.RecordEnd(p.Items[0], p, false, map[string]string{"k": "true"})
 	assert.False(t, settled.Routed)
 	assert.Zero(t, flow)
 	assert.Equal(t, []string{
@@ -102,8 +102,8 @@ func TestAnUnusableRouteIsNotedAndIgnored(t *testing.T) {
 func TestARouteStaysTakenUntilItIsForgotten(t *testing.T) {
 	p := valid(t, list("f\n  @on ok -> 2\n  @on fail -> 3", "(after: 1) a", "(after: 1) b"))
 	var flow plan.Flow
-	first := flow.Settle(p.Items[0], p, false, nil)
-	assert.Equal(t, first, flow.Settle(p.Items[0], p, true, nil))
+	first := flow.RecordEnd(p.Items[0], p, false, nil)
+	assert.Equal(t, first, flow.RecordEnd(p.Items[0], p, true, nil))
 
 	p, _ = follow(t, p, list("new", "f\n  @on ok -> 2\n  @on fail -> 3", "(after: 1) a", "(after: 1) b, reworded"))
 	assert.Equal(t, "RSBR", states(p, &flow))
@@ -114,7 +114,7 @@ func TestARouteStaysTakenUntilItIsForgotten(t *testing.T) {
 func TestASuccessCountsOnlyOnceItIsTicked(t *testing.T) {
 	p := valid(t, list("f\n  @on ok -> 2", "a", "(after: 1) b"))
 	var flow plan.Flow
-	flow.Settle(p.Items[0], p, true, nil)
+	flow.RecordEnd(p.Items[0], p, true, nil)
 	assert.Equal(t, "RWW", states(p, &flow))
 	assert.Equal(t, "DRB", states(p.Tick(p.Items[0].ID), &flow))
 }
@@ -127,14 +127,14 @@ func TestAnItemTickedByHandEndedWell(t *testing.T) {
 func TestANewPlanInheritsNoSignal(t *testing.T) {
 	old := valid(t, list("a\n  @emit k"))
 	var flow plan.Flow
-	flow.Settle(old.Items[0], old, true, nil)
+	flow.RecordEnd(old.Items[0], old, true, nil)
 	assert.Equal(t, "RW", states(valid(t, list("b\n  @emit k", "c\n  @needs k")), &flow))
 }
 
 func TestAPlainPlanLeavesTheFlowEmpty(t *testing.T) {
 	p := valid(t, list("a"))
 	var flow plan.Flow
-	flow.Settle(p.Items[0], p, true, nil)
+	flow.RecordEnd(p.Items[0], p, true, nil)
 	assert.Zero(t, flow)
 }
 
@@ -167,7 +167,7 @@ func TestWavesPathAndHeightsCountOpenItems(t *testing.T) {
 	assert.Equal(t, [][]int{{2, 3}, {5}, {4}}, waves)
 	assert.Equal(t, []int{2, 5, 4}, numbers(p.CriticalPath()))
 	var heights []int
-	for _, standing := range p.Survey(nil) {
+	for _, standing := range p.Standings(nil) {
 		heights = append(heights, standing.Height)
 	}
 	assert.Equal(t, []int{0, 3, 1, 1, 2}, heights)
@@ -175,7 +175,7 @@ func TestWavesPathAndHeightsCountOpenItems(t *testing.T) {
 
 func TestFileOrderReachesPastFinishedItems(t *testing.T) {
 	p := valid(t, "- [ ] a\n- [x] b\n- [ ] c\n").InFileOrder()
-	assert.Equal(t, []plan.ID{p.Items[0].ID}, p.Survey(nil)[2].WaitsFor)
+	assert.Equal(t, []plan.ID{p.Items[0].ID}, p.Standings(nil)[2].WaitsFor)
 	assert.Equal(t, []int{1, 3}, numbers(p.CriticalPath()))
 }
 

@@ -11,8 +11,8 @@ import (
 type Edits struct {
 	// Restored had a tick put back, and Forged had one taken out.
 	Restored, Forged []*Item
-	// A reworded open item is in both Added and Left.
-	Added, Left []*Item
+	// A reworded open item is in both Added and Removed.
+	Added, Removed []*Item
 }
 
 // Follow reads the plan's file as edited during a run. The ticks of p are put back and ticks from elsewhere taken out,
@@ -38,9 +38,9 @@ func (p *Plan) Follow(source []byte) (*Plan, Edits, error) {
 	return d.Plan, Edits{d.itemsOf(restored), d.itemsOf(forged), d.itemsNotIn(p), p.itemsNotIn(d.Plan)}, nil
 }
 
-// Marked returns source with the ticks of p and no others, as far as its boxes can be found.
+// ApplyTicks returns source with the ticks of p and no others, as far as its boxes can be found.
 // Unlike Follow it also serves a file that is invalid.
-func (p *Plan) Marked(source []byte) []byte {
+func (p *Plan) ApplyTicks(source []byte) []byte {
 	d := scan(p.Name, source)
 	d.keepMarks(p, align(p.boxEntries(), d.boxEntries()))
 	return d.source

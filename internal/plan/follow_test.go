@@ -36,7 +36,7 @@ func requireResumes(t require.TestingT, p *plan.Plan) {
 
 func summary(edits plan.Edits) string {
 	var parts []string
-	for i, items := range [][]*plan.Item{edits.Restored, edits.Forged, edits.Added, edits.Left} {
+	for i, items := range [][]*plan.Item{edits.Restored, edits.Forged, edits.Added, edits.Removed} {
 		for _, item := range items {
 			parts = append(parts, fmt.Sprint([]string{"restored ", "forged ", "added ", "left "}[i], item.Number))
 		}

@@ -122,7 +122,7 @@ func TestAnyMixOfMarkdownTicksSoundly(t *testing.T) {
 // requireSound checks that a plan can be followed and resumed, and that ticking it all changes marks and nothing else.
 func requireSound(t require.TestingT, source, edited []byte) {
 	p := plan.Parse("PLAN.md", source)
-	require.Len(t, p.InFileOrder().Survey(nil), len(p.Items))
+	require.Len(t, p.InFileOrder().Standings(nil), len(p.Items))
 	if p.Err() != nil {
 		return
 	}
@@ -157,7 +157,7 @@ func BenchmarkPlan(b *testing.B) {
 		}{
 			{"parse", func() { plan.Parse("PLAN.md", source) }},
 			{"follow", func() { _, _, _ = p.Follow(edited) }},
-			{"survey", func() { p.Survey(nil) }},
+			{"survey", func() { p.Standings(nil) }},
 			{"tick", func() { p.Tick(p.Items[0].ID).Bindings() }},
 		} {
 			b.Run(fmt.Sprintf("%s/%d", operation.name, size), func(b *testing.B) {

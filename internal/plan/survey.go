@@ -25,17 +25,17 @@ func (s State) Pending() bool { return s == Ready || s == Waiting }
 type Standing struct {
 	Item  *Item
 	State State
-	// WaitsFor is the pending items, and Lacks the signals, that a Waiting item waits for.
-	WaitsFor []ID
-	Lacks    []string
+	// WaitsFor is the pending items, and MissingSignals the signals, that a Waiting item waits for.
+	WaitsFor       []ID
+	MissingSignals []string
 	// Routed marks the target of a route that was taken. It runs first.
 	Routed bool
 	// Height counts the pending items on the longest path that starts with this one.
 	Height int
 }
 
-// Survey returns the standing of each item, in file order. A nil flow is an empty one.
-func (p *Plan) Survey(f *Flow) []Standing {
+// Standings returns the standing of each item, in file order. A nil flow is an empty one.
+func (p *Plan) Standings(f *Flow) []Standing {
 	s := &survey{Plan: p, standings: make([]Standing, len(p.Items)), silenced: map[string]int{}, silencers: map[string]forks{}}
 	s.endings, s.signals = cmp.Or(f, &Flow{}).replay(p)
 	s.places = make([]place, len(p.Items))
@@ -145,7 +145,7 @@ func (s *survey) judge(i int) {
 		standing.State = Ready
 	default:
 		slices.SortFunc(waits, func(a, b ID) int { return s.index[a] - s.index[b] })
-		standing.WaitsFor, standing.Lacks = slices.Compact(waits), lacks
+		standing.WaitsFor, standing.MissingSignals = slices.Compact(waits), lacks
 	}
 }
 

@@ -2,9 +2,6 @@ package role
 
 import "leopold/internal/agent"
 
-// ThePersonSaidSo is the reason logged for the person's own answers and steering, which are what a miner learns most from.
-const ThePersonSaidSo = "The person said so."
-
 // A Source is a record of how the person decides.
 type Source struct {
 	Name, Text string

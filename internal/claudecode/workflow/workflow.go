@@ -72,7 +72,7 @@ func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
 	}
 	p = p.InFileOrder()
 	waitsFor := map[plan.ID][]plan.ID{}
-	for _, standing := range p.Survey(nil) {
+	for _, standing := range p.Standings(nil) {
 		waitsFor[standing.Item.ID] = standing.WaitsFor
 	}
 	agents, rate := 0, risk.Rater(b.Charter)

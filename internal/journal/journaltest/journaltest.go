@@ -64,9 +64,9 @@ func (r *Run) Write(file project.File, content string) {
 // Item returns the plan's item with that number.
 func (r *Run) Item(number int) *plan.Item { return r.plan.Numbered(number) }
 
-// Settle returns the flow after the item with that number has ended.
-func (r *Run) Settle(number int, ok bool) (flow plan.Flow) {
-	flow.Settle(r.Item(number), r.plan, ok, nil)
+// RecordEnd returns the flow after the item with that number has ended.
+func (r *Run) RecordEnd(number int, ok bool) (flow plan.Flow) {
+	flow.RecordEnd(r.Item(number), r.plan, ok, nil)
 	return flow
 }
 

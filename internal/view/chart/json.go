@@ -42,7 +42,7 @@ type Route struct {
 func JSON(p *plan.Plan, flow *plan.Flow) Graph {
 	graph := Graph{Nodes: []Node{}, Diagnostics: append([]plan.Diagnostic{}, p.Diagnostics...), CriticalPath: []int{}}
 	ordered := p.InFileOrder()
-	standings := ordered.Survey(flow)
+	standings := ordered.Standings(flow)
 	for i, item := range p.Items {
 		node := Node{
 			Index: item.Number, Line: item.Line, Text: item.Text, Done: item.Done, State: standings[i].State,

@@ -13,7 +13,7 @@ import (
 func Mermaid(p *plan.Plan, flow *plan.Flow) string {
 	p = p.InFileOrder()
 	var nodes, edges strings.Builder
-	for _, standing := range p.Survey(flow) {
+	for _, standing := range p.Standings(flow) {
 		item, class := standing.Item, ""
 		if !standing.State.Pending() {
 			class = ":::" + string(standing.State)

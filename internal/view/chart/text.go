@@ -20,7 +20,7 @@ const (
 // flow may be nil. With more than one lane, it also says what that many can do.
 func Text(p *plan.Plan, flow *plan.Flow, lanes int) string {
 	var out strings.Builder
-	standings := p.Survey(flow)
+	standings := p.Standings(flow)
 	fmt.Fprintf(&out, "%s: %s\n\n", text.Line(p.Name, 200), tally(standings))
 	width := 0
 	for _, item := range p.Items {

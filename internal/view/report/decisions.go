@@ -8,7 +8,6 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/project"
-	"leopold/internal/role"
 	"leopold/internal/text"
 )
 
@@ -53,7 +52,7 @@ func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
 
 func riskOf(d brief.Decision) Risk {
 	switch {
-	case d.Why == role.ThePersonSaidSo:
+	case d.By.IsPerson():
 		return Yours
 	case mentions(d.Class, "irreversible", "not reversible", "non-reversible", "one-way", "one way", "hard to", "costly"):
 		return Irreversible

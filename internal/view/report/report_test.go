@@ -38,6 +38,19 @@ func assertInOrder(t *testing.T, page string, parts ...string) {
 	}
 }
 
+func TestOnlyThePersonsDecisionsAreShownAsTheirs(t *testing.T) {
+	run := journaltest.New(t, "- [ ] One\n")
+	decide(t, run,
+		brief.Decision{By: brief.ByPersonSteering, Title: "Steering"},
+		brief.Decision{By: brief.ByConductor, Title: "Steering", Why: "The person said so."})
+
+	decisions, err := report.ReadDecisions(run.Project, time.Time{})
+	require.NoError(t, err)
+	require.Len(t, decisions, 2)
+	assert.Equal(t, report.NoReversal, decisions[0].Risk)
+	assert.Equal(t, report.Yours, decisions[1].Risk)
+}
+
 func decide(t *testing.T, run *journaltest.Run, decisions ...brief.Decision) {
 	t.Helper()
 	for _, d := range decisions {
@@ -79,7 +92,7 @@ func TestTheReportTellsWhatNeedsYouThenWhatHappenedThenWhatToType(t *testing.T) 
 func TestTheReportListsWhatRoutesWentAround(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Try it\n  @on fail -> 3\n- [ ] (after: 1) Ship it\n- [ ] Roll back\n")
 	run.Record(event{Name: journal.RunStart}, event{Name: journal.ItemIncomplete, Index: 1, Text: "It broke."})
-	run.Save(journal.State{Public: journal.Public{StoppedReason: journal.PlanComplete}, Flow: run.Settle(1, false)})
+	run.Save(journal.State{Public: journal.Public{StoppedReason: journal.PlanComplete}, Flow: run.RecordEnd(1, false)})
 	run.Finish(journal.Finished{Number: 3})
 	assertInOrder(t, markdown(t, run), "The plan is complete", "1 of 3 items done, 1 bypassed, 1 settled", "Nothing needs you.",
 		"### Bypassed", "Item 2: Ship it", "settled by a route", "Item 1: Try it", "It broke.")

@@ -52,7 +52,7 @@ func asRun(read *plan.Plan, state *journal.State) *plan.Plan {
 }
 
 func surveyOf(read *plan.Plan, state *journal.State, p project.Project) *Survey {
-	s := &Survey{Standings: read.Survey(&state.Flow)}
+	s := &Survey{Standings: read.Standings(&state.Flow)}
 	if err := read.Err(); err != nil {
 		s.Problem = text.Clip(text.Safe(strings.ReplaceAll(err.Error(), p.Root+"/", "")), 2000)
 	}
