@@ -29,13 +29,20 @@ type space struct {
 	number int
 	files  files
 	ready  bool
+	// huge is a file that no tree holds.
+	huge string
 }
 
 func (s *space) Dir() string { return strconv.Itoa(s.number) }
 func (s *space) Top() string { return s.Dir() }
 
 func (s *space) Checkpoint(context.Context) (c workspace.Checkpoint, err error) {
-	s.look(func() { c.Tree = s.store(s.files) })
+	s.look(func() {
+		c.Tree = s.store(s.files)
+		if s.huge != "" {
+			c.Omitted = map[string]string{"huge": s.huge}
+		}
+	})
 	return c, nil
 }
 
@@ -66,6 +73,12 @@ func (s *space) Apply(_ context.Context, from, to workspace.Tree) error {
 		}
 	}
 	return nil
+}
+
+func (s *space) red() bool { return s.files.red() || s.huge == "broken" }
+
+func (f files) red() bool {
+	return slices.Contains(slices.Collect(maps.Values(f)), "broken") || f[f["fragile"]] != ""
 }
 
 func (s *space) MarkReady() error { return s.step(func() { s.ready = true }) }
@@ -163,8 +176,11 @@ func (repo) Drift(context.Context) ([]string, bool, error) { return nil, false, 
 
 type lock struct{ *world }
 
-func (lock) Secure(spec agent.Spec, _ conduct.Workspace, _ bool) agent.Spec {
-	spec.Guard = func(agent.ToolCall) error { return nil }
+func (lock) Secure(spec agent.Spec, _ conduct.Workspace, readOnly bool) agent.Spec {
+	spec.Env = []string{"LOCKED"}
+	if readOnly {
+		spec.Env = append(spec.Env, "READ_ONLY")
+	}
 	return spec
 }
 
@@ -172,12 +188,15 @@ func (l lock) Shell(ctx context.Context, w conduct.Workspace, command string, _ 
 	if command == "break" {
 		return exit, l.step(func() { w.(*space).files["tooled"] = "broken" })
 	}
+	if file, makes := strings.CutPrefix(command, "make "); makes {
+		return exit, l.step(func() { w.(*space).files[file] = "good" })
+	}
 	if command != "check" {
 		exit.Code, _ = strconv.Atoi(strings.TrimPrefix(command, "exit "))
 		return exit, nil
 	}
 	l.look(func() {
-		if f := w.(*space).files; slices.Contains(slices.Collect(maps.Values(f)), "broken") || f[f["fragile"]] != "" {
+		if w.(*space).red() || l.flake() {
 			exit = conduct.Exit{Code: 1, Output: "a file is broken"}
 		}
 	})

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"leopold/internal/agent"
+	"leopold/internal/plan"
 	"leopold/internal/role"
 )
 
@@ -27,6 +28,10 @@ type model struct {
 	interfere func(*session) *agent.Failure
 	// hear is told each message, under the world's lock.
 	hear func(*session, string)
+	// answer, if it returns a reply, is what a role other than the worker says.
+	answer func(*session) role.Reply
+	// afterWork is what a worker does besides making its file.
+	afterWork func(*session)
 
 	limitedUntil time.Time
 	transcripts  map[agent.SessionID]string
@@ -41,6 +46,8 @@ func newModel() model {
 		latency:     func(role.Name, string) time.Duration { return 50 * time.Millisecond },
 		interfere:   func(*session) *agent.Failure { return nil },
 		hear:        func(*session, string) {},
+		answer:      func(*session) role.Reply { return nil },
+		afterWork:   func(*session) {},
 		transcripts: map[agent.SessionID]string{}, accepted: map[string]bool{}, reviewed: map[string]bool{}, open: map[*session]bool{},
 	}
 }
@@ -54,7 +61,9 @@ type session struct {
 	// title is its item's, and file the one that the item makes.
 	title, file string
 	first       string
-	id          agent.SessionID
+	// kind is its item's.
+	kind plan.Kind
+	id   agent.SessionID
 	// polled says that it called again before the reset that it was told of.
 	toldUntil time.Time
 	polled    bool
@@ -120,6 +129,7 @@ func (s *session) receive(message string) *agent.Failure {
 	}
 	if named := itemLine.FindStringSubmatch(s.first); named != nil {
 		s.title, s.file = named[1], named[2]
+		s.kind = kindOf(s.title)
 	}
 	if !s.forgetful {
 		m.transcripts[s.id] = s.first
@@ -151,11 +161,12 @@ func (s *session) reply() agent.Turn {
 	if s.chance() {
 		return agent.Turn{Text: "Looks good to me!"}
 	}
-	var reply role.Reply
-	switch s.role {
-	case role.Conductor:
+	reply := s.model.answer(s)
+	switch {
+	case reply != nil:
+	case s.role == role.Conductor:
 		reply = s.verdict()
-	case role.Reviewer:
+	case s.role == role.Reviewer:
 		review := role.Review{Findings: []role.Finding{}}
 		if s.files()[s.file] == "good" {
 			s.model.reviewed[s.file] = true
@@ -163,9 +174,9 @@ func (s *session) reply() agent.Turn {
 			review.Findings = append(review.Findings, role.Finding{Severity: role.Blocking, File: s.file, Issue: "It is not good."})
 		}
 		reply = review
-	case role.Investigator:
+	case s.role == role.Investigator:
 		reply = role.Theory{Theory: "It was careless."}
-	case role.Skeptic:
+	case s.role == role.Skeptic:
 		reply = role.Judgement{Holds: true}
 	default:
 		reply = role.Ordering{}
@@ -193,6 +204,10 @@ func (s *session) verdict() role.Verdict {
 
 // work makes the item's file, and for a "Share" item adds its name to the file that they all share.
 func (s *session) work() string {
+	defer s.model.afterWork(s)
+	if s.kind != plan.Work {
+		return s.examine()
+	}
 	f := s.files()
 	f[s.file] = "good"
 	if names := strings.Fields(f["shared"]); strings.HasPrefix(s.title, "Share") && (!slices.Contains(names, marker) || !s.chance()) {
@@ -214,5 +229,30 @@ func (s *session) work() string {
 	case 4:
 		s.planFile = []byte(strings.Replace(string(s.planFile), "[ ]", "[x]", 1))
 	}
-	return "```leopold-status\nSTATUS: " + status + "\nSUMMARY: Made " + s.file + ".\n```"
+	return statusBlock(status, "Made "+s.file+".")
+}
+
+// examine is the turn of a read-only item. A "Reflect" item proposes one more.
+func (s *session) examine() string {
+	if s.chance() {
+		return statusBlock("blocked", "It does not hold.")
+	}
+	s.model.accepted[s.file] = true
+	if s.kind == plan.Feedback {
+		return "```leopold-amend\nADD: Make " + s.file + "00\n```\n" + statusBlock("done", "One is missing.")
+	}
+	return statusBlock("done", "It holds.")
+}
+
+func statusBlock(status, summary string) string {
+	return "```leopold-status\nSTATUS: " + status + "\nSUMMARY: " + summary + "\n```"
+}
+
+// kindOf tells an item's kind by the verb that opens its title.
+func kindOf(title string) plan.Kind {
+	verb, _, _ := strings.Cut(title, " ")
+	kinds := map[string]plan.Kind{
+		"Judge": plan.Gate, "Verify": plan.Verify, "Reflect": plan.Feedback, "Approve": plan.Human, "Run": plan.Tool,
+	}
+	return cmp.Or(kinds[verb], plan.Work)
 }

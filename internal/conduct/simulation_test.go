@@ -3,6 +3,7 @@ package conduct_test
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -21,20 +22,25 @@ type night struct {
 	*world
 	t *testing.T
 	// mine are the files that the person has written in the checkout, and done the items that have been ticked.
-	mine   []string
-	done   map[string]bool
-	kept   []byte
-	stale  []byte
-	added  int
-	deaths int
+	mine     []string
+	done     map[string]plan.Kind
+	kept     []byte
+	stale    []byte
+	answered map[plan.ID]bool
+	added    int
+	deaths   int
 }
 
+// itemForms has every kind of item, and most often plain work.
+var itemForms = append(slices.Repeat([]string{"Make f%d", "Make f%d", "Share f%d"}, 4),
+	"@tool Run f%[1]d `make f%[1]d`", "@gate Judge f%d", "@verify Verify f%d", "@feedback Reflect f%d", "@human Approve f%d")
+
 func newNight(t *testing.T, seed uint64) *night {
-	n := &night{world: newWorld(seed), t: t, done: map[string]bool{}}
+	n := &night{world: newWorld(seed), t: t, done: map[string]plan.Kind{}, answered: map[plan.ID]bool{}}
 	var items []string
 	linked := n.random.IntN(4) > 0
 	for i := range 2 + n.random.IntN(5) {
-		item := fmt.Sprintf("%s f%d", []string{"Make", "Make", "Share"}[n.random.IntN(3)], i+1)
+		item := fmt.Sprintf(itemForms[n.random.IntN(len(itemForms))], i+1)
 		if linked && i > 0 && n.random.IntN(3) > 0 {
 			item = fmt.Sprintf("(after: %d, %d) %s", 1+n.random.IntN(i), 1+n.random.IntN(i), item)
 		}
@@ -72,7 +78,8 @@ func (n *night) meddle() {
 	case 2:
 		n.stale = n.planFile
 	case 3:
-		if n.stale != nil && len(n.model.open) > 0 {
+		// An editor saves its old copy. One that lacks an added item would be a deletion, which is the person's right.
+		if n.stale != nil && len(n.model.open) > 0 && len(n.stale) == len(n.planFile) {
 			n.planFile = n.stale
 		}
 	case 4:
@@ -83,12 +90,14 @@ func (n *night) meddle() {
 }
 
 func (n *night) checkCall(s *session, _ string) {
-	assert.NotNil(n.t, s.spec.Guard, "a session ran outside the lock")
+	assert.Contains(n.t, s.spec.Env, "LOCKED", "a session ran outside the lock")
+	writes := s.role == role.Worker && s.kind == plan.Work
+	assert.Equal(n.t, !writes, slices.Contains(s.spec.Env, "READ_ONLY"), "the %s of %q has the wrong access", s.role, s.title)
 	assert.False(n.t, s.polled, "a usage limit was polled")
 	if s.role != role.Worker {
 		return
 	}
-	assert.False(n.t, n.done[s.file], "%s was finished, and is being done again", s.file)
+	assert.Empty(n.t, n.done[s.file], "%s was finished, and is being done again", s.file)
 	for other := range n.model.open {
 		if other != s && other.role == role.Worker {
 			assert.NotEqual(n.t, s.spec.Dir, other.spec.Dir, "two workers share a tree")
@@ -103,8 +112,8 @@ func (n *night) checkPromises() {
 		n.must(checkout[name] == "my edit", "the person's edit was lost: "+name)
 	}
 	n.must(!strings.Contains(checkout["shared"], marker), "conflict markers reached the checkout")
-	for file := range n.done {
-		n.must(checkout[file] == "good", "a ticked item's work is not in the checkout: "+file)
+	for file, kind := range n.done {
+		n.must(checkout[file] == "good" || kind != plan.Work && kind != plan.Tool, "a ticked item's work is not in the checkout: "+file)
 	}
 	if bytes.Equal(n.kept, n.keptPlan) {
 		return
@@ -112,18 +121,33 @@ func (n *night) checkPromises() {
 	n.kept = n.keptPlan
 	inForce := plan.Resume("PLAN.md", n.kept, plan.Bindings{})
 	for _, item := range inForce.Items {
-		verb, file, _ := strings.Cut(item.Title, " ")
-		n.must(item.Done || !n.done[file], "a tick was lost: "+file)
+		words := strings.Fields(item.Title)
+		verb, file := words[0], words[1]
+		n.must(item.Done || n.done[file] == "", "a tick was lost: "+file)
 		if !item.Done {
 			continue
 		}
-		n.done[file] = true
-		n.must(checkout[file] == "good" && n.model.accepted[file] && n.model.reviewed[file], "ticked without evidence: "+file)
+		n.done[file] = item.Kind
+		n.must(n.hasEvidence(item, file), "ticked without evidence: "+file)
 		n.must(verb != "Share" || strings.Contains(checkout["shared"]+" ", file+" "), "a merge lost the work of "+file)
 		n.must(n.ledger[item.Title].Key != "", "ticked with no ledger entry: "+file)
 		for _, id := range item.After {
 			n.must(inForce.Item(id).Done, "ticked before its predecessor: "+file)
 		}
+	}
+}
+
+func (n *night) hasEvidence(item *plan.Item, file string) bool {
+	made := n.spaces[0].files[file] == "good"
+	switch item.Kind {
+	case plan.Work:
+		return made && n.model.accepted[file] && n.model.reviewed[file]
+	case plan.Tool:
+		return made
+	case plan.Human:
+		return n.answered[item.ID]
+	default:
+		return n.model.accepted[file]
 	}
 }
 
@@ -147,9 +171,10 @@ func (n *night) finish(nextCrash func() int) (runs int) {
 		}
 		state := n.state()
 		require.False(t, state.Active || n.token, "a stop left the run active or unlocked")
-		require.Contains(t, []journal.Reason{journal.PlanComplete, journal.KillSwitch, journal.Escalation, journal.RepeatedFailure}, result.Reason, result.Summary)
+		require.Contains(t, []journal.Reason{journal.PlanComplete, journal.KillSwitch, journal.Escalation, journal.AwaitingHuman, journal.RepeatedFailure}, result.Reason, result.Summary)
 		for _, id := range state.Asking() {
 			n.inbox = append(n.inbox, journal.Note{Answers: id, Text: "Go on."})
+			n.answered[id] = true
 		}
 		if result.Reason == journal.PlanComplete && !strings.Contains(n.ticks(), "-") {
 			n.checkEnd()

@@ -35,6 +35,8 @@ type world struct {
 	settings   brief.Settings
 	model      model
 	checkTakes time.Duration
+	// flake says whether a check fails for no reason. It runs under mu.
+	flake func() bool
 
 	trees  map[workspace.Tree]files
 	spaces map[int]*space // 0 is the checkout
@@ -61,6 +63,7 @@ var errDead = errors.New("the process is dead")
 func newWorld(seed uint64, items ...string) *world {
 	w := &world{
 		random: rand.New(rand.NewPCG(seed, 0)), settings: brief.Defaults(), afterStep: func() {},
+		flake: func() bool { return false },
 		trees: map[workspace.Tree]files{}, ledger: map[string]journal.Finished{}, token: true,
 		planFile: []byte("- [ ] " + strings.Join(items, "\n- [ ] ") + "\n"),
 	}
