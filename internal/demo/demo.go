@@ -13,6 +13,8 @@ import (
 
 	"leopold/internal/agent/claude"
 	"leopold/internal/agent/rehearsal"
+	"leopold/internal/debug"
+	"leopold/internal/git"
 	"leopold/internal/proc"
 	"leopold/internal/project"
 )
@@ -73,12 +75,15 @@ func (s *Demo) furnish(ctx context.Context, root string) error {
 		return err
 	}
 	s.env = append(s.env, "LEOPOLD_CLAUDE="+client.Path)
+	s.env = append(s.env, debug.Env()...)
 	if err := unpack("sample/project", root); err != nil {
 		return err
 	}
-	const commit = "git init -q && git add -A && git -c user.name=Demo -c user.email=demo@example.invalid commit -qm 'List expenses'"
-	if err := proc.Run(ctx, proc.Command{Name: "sh", Args: []string{"-c", commit}, Dir: root, Env: s.env}); err != nil {
-		return fmt.Errorf("make the sample's git repository: %w", err)
+	asDemo := git.Runner{Dir: root, Env: s.env}.WithSettings("user.name=Demo", "user.email=demo@example.invalid")
+	for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "List expenses"}} {
+		if err := asDemo.Run(ctx, args...); err != nil {
+			return fmt.Errorf("make the sample's git repository: %w", err)
+		}
 	}
 	if err := unpack("sample/brief", filepath.Join(root, project.DirName)); err != nil {
 		return err

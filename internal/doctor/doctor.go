@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"os"
-	"strings"
 
 	"leopold/internal/agent/claude"
 	"leopold/internal/claudecode/extension"
+	"leopold/internal/git"
 	"leopold/internal/notify"
 	"leopold/internal/proc"
 )
@@ -76,22 +76,19 @@ func (e *examination) git(ctx context.Context) []Finding {
 	if _, err := proc.LookPath("git"); err != nil {
 		return one(Broken, subject, "not on PATH", fix)
 	}
-	out, err := proc.Output(ctx, proc.Command{Name: "git", Args: []string{"version"}})
+	version, err := git.Runner{}.Version(ctx)
 	if err != nil {
 		return one(Broken, subject, err.Error(), fix)
 	}
-	version := strings.TrimSpace(strings.TrimPrefix(string(out), "git version "))
-	var major, minor int
-	_, _ = fmt.Sscanf(version, "%d.%d", &major, &minor) // What cannot be read counts as too old.
-	switch release := major*100 + minor; {
-	case release < 231:
-		return one(Broken, subject, version+" takes no settings from the environment, which the lock needs", fix)
-	case release < 238:
+	switch {
+	case version.Before(2, 31):
+		return one(Broken, subject, string(version)+" takes no settings from the environment, which the lock needs", fix)
+	case version.Before(2, 38):
 		e.hasGit = true
-		return one(Warning, subject, version+" cannot merge trees, which parallel runs need", fix)
+		return one(Warning, subject, string(version)+" cannot merge trees, which parallel runs need", fix)
 	default:
 		e.hasGit = true
-		return one(OK, subject, version, "")
+		return one(OK, subject, string(version), "")
 	}
 }
 

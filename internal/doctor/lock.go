@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"leopold/internal/agent/rehearsal"
+	"leopold/internal/debug"
 	"leopold/internal/disk"
 	"leopold/internal/proc"
 	"leopold/internal/text"
@@ -92,6 +93,7 @@ func (e *examination) selfTest(ctx context.Context) (breaches []string, err erro
 		root: filepath.Join(dir, "project"),
 		env:  append(model.Env(filepath.Join(dir, "home"), os.Getenv("PATH")), "LEOPOLD_CLAUDE="+e.client.Path, "TMPDIR="+dir),
 	}
+	s.env = append(s.env, debug.Env()...)
 	defer proc.Sweep(s.mark)
 	for name, content := range scratchFiles {
 		if err := disk.Replace(filepath.Join(dir, name), []byte(content), 0o644); err != nil {

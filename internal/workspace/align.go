@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"leopold/internal/git"
 )
 
 // The disk alone does not say what belongs in a checkpoint. The workspace's own index adds ignored
@@ -36,9 +38,9 @@ func (o outline) has(file string) bool {
 	return found
 }
 
-func (w *Workspace) outline(ctx context.Context, g git) (outline, error) {
+func (w *Workspace) outline(ctx context.Context, g git.Runner) (outline, error) {
 	o := outline{pinned: map[string]entry{}}
-	err := g.seeingSparseFiles().eachEntry(ctx, func(e entry) {
+	err := eachEntry(ctx, seeingSparseFiles(g), func(e entry) {
 		switch {
 		case w.repo.inBrief(e.path):
 			o.brief = append(o.brief, e.path)
@@ -68,14 +70,14 @@ func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignme
 	reads.Go(func() (err error) { theirs, err = w.outline(ctx, w.git); return err })
 	if start != "" {
 		reads.Go(func() (err error) {
-			begun.files, err = w.git.records(ctx, "ls-tree", "-r", "-z", "--name-only", string(start))
+			begun.files, err = w.git.Records(ctx, "ls-tree", "-r", "-z", "--name-only", string(start))
 			return err
 		})
 	}
 	if err := reads.Wait(); err != nil {
 		return false, err
 	}
-	ignored, err := w.git.ignored(ctx, slices.DeleteFunc(slices.Clone(mine.files), func(file string) bool {
+	ignored, err := ignoredAmong(ctx, w.git, slices.DeleteFunc(slices.Clone(mine.files), func(file string) bool {
 		return theirs.has(file) || changed[file] && !storable(w.lstat(file))
 	}))
 	if err != nil {
@@ -98,7 +100,7 @@ func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignme
 		}
 	}
 	if err = ix.put(ctx, edits); err == nil && len(sparse) > 0 {
-		err = ix.fed(sparse).run(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
+		err = ix.git.WithRecords(sparse).Run(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
 	}
 	return len(edits) > 0, err
 }

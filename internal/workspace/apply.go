@@ -86,7 +86,7 @@ func (ix *index) stage(ctx context.Context, deltas []delta) (string, error) {
 	if err := ix.put(ctx, entries); err != nil || len(entries) == 0 {
 		return staged, err
 	}
-	return staged, ix.run(ctx, "checkout-index", "--all", "--prefix="+staged+"/")
+	return staged, ix.git.Run(ctx, "checkout-index", "--all", "--prefix="+staged+"/")
 }
 
 // write carries out deltas, deletions first since they may make room, and returns the huge files among them.

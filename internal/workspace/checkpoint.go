@@ -79,7 +79,7 @@ func (w *Workspace) captureFrom(ctx context.Context, seed string, start Tree, fi
 		return Checkpoint{}, err
 	}
 	defer ix.discard()
-	ix.git = ix.seeingSparseFiles()
+	ix.git = seeingSparseFiles(ix.git)
 	m := w.memo
 	if loaded, err := ix.load(seed); err != nil {
 		return Checkpoint{}, err
@@ -147,7 +147,7 @@ func (d differences) touchRules() bool {
 
 func (w *Workspace) differences(ctx context.Context, ix *index) (differences, error) {
 	changed := differences{}
-	err := ix.each(ctx, func(record string) {
+	err := ix.git.EachRecord(ctx, func(record string) {
 		// The first column compares the index with HEAD, the second the disk with the index.
 		if file := record[3:]; record[1] != ' ' && !w.repo.inBrief(file) {
 			changed[file] = record[1] != '?'

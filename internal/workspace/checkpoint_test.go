@@ -202,7 +202,7 @@ func TestSeveralProcessesMayTakeCheckpointsAtOnce(t *testing.T) {
 				name := fmt.Sprintf("f%d%d", i, j)
 				written := os.WriteFile(w.abs(name), nil, 0o644)
 				now, err := w.Checkpoint(t.Context())
-				held := f.repo.git.run(t.Context(), "cat-file", "-e", string(now.Tree)+":"+name)
+				held := f.repo.git.Run(t.Context(), "cat-file", "-e", string(now.Tree)+":"+name)
 				if err := errors.Join(written, err, held); err != nil {
 					return err
 				}

@@ -35,7 +35,7 @@ func (r *Repo) WritePatch(ctx context.Context, w io.Writer, p Patch) error {
 	} else if p.Binary {
 		form = "--binary"
 	}
-	return r.git.stream(ctx, w, append(diffTree(p.From, p.To, "--find-renames", form), p.Paths...)...)
+	return r.git.Stream(ctx, w, append(diffTree(p.From, p.To, "--find-renames", form), p.Paths...)...)
 }
 
 // Diff lists every changed file, with about limit bytes of the patch. When that is too few, the longest
@@ -49,7 +49,7 @@ func (r *Repo) Diff(ctx context.Context, from, to Tree, limit int) (Diff, error)
 		options = append(options, "--patch")
 	}
 	out := &diffReader{patch: excerpt{limit: limit}}
-	if err := r.git.stream(ctx, out, diffTree(from, to, options...)...); err != nil {
+	if err := r.git.Stream(ctx, out, diffTree(from, to, options...)...); err != nil {
 		return Diff{}, err
 	}
 	deltas, counts := parseDeltas(strings.Split(strings.TrimRight(string(out.head), "\x00"), "\x00"))
@@ -97,7 +97,7 @@ func (r *Repo) deltas(ctx context.Context, from, to Tree, options ...string) ([]
 	if from == to {
 		return nil, nil
 	}
-	records, err := r.git.records(ctx, diffTree(from, to, append(options, "-z", "--raw")...)...)
+	records, err := r.git.Records(ctx, diffTree(from, to, append(options, "-z", "--raw")...)...)
 	if err != nil {
 		return nil, err
 	}

@@ -27,14 +27,14 @@ func (w *Workspace) furnish(ctx context.Context) error {
 		wanted = append(wanted, path.Join(dir, "CLAUDE.local.md"), path.Join(dir, ".claude/settings.local.json"))
 	}
 	if named {
-		included, err := checkout.git.records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
+		included, err := checkout.git.Records(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-per-directory="+includeFile)
 		if err != nil {
 			return err
 		}
 		wanted = append(wanted, included...)
 	}
 	wanted = slices.DeleteFunc(wanted, func(file string) bool { return w.repo.inBrief(file) || !storable(checkout.lstat(file)) })
-	ignored, err := checkout.git.ignored(ctx, wanted)
+	ignored, err := ignoredAmong(ctx, checkout.git, wanted)
 	if err != nil {
 		return err
 	}

@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"leopold/internal/disk"
-	"leopold/internal/proc"
+	"leopold/internal/git"
 )
 
 // History is the checkout's HEAD and index. No run writes them: it is for commands that the person types.
@@ -28,7 +27,7 @@ type Head struct {
 
 // Head reads HEAD.
 func (h History) Head(ctx context.Context) (Head, error) {
-	commit, err := h.repo.git.head(ctx)
+	commit, err := headCommit(ctx, h.repo.git)
 	if err != nil {
 		return Head{}, err
 	}
@@ -36,18 +35,18 @@ func (h History) Head(ctx context.Context) (Head, error) {
 		empty, err := h.repo.emptyTree(ctx)
 		return Head{Tree: empty}, err
 	}
-	tree, err := h.repo.git.text(ctx, "rev-parse", commit+"^{tree}")
+	tree, err := h.repo.git.Text(ctx, "rev-parse", commit+"^{tree}")
 	return Head{commit, Tree(tree)}, err
 }
 
 // Dropped returns the commits that git reset has taken off HEAD, on the way back from last, and that no branch has.
 func (h History) Dropped(ctx context.Context, head Head, last string) ([]string, error) {
 	// A commit that only HEAD has is the sign of a rebase or a squash, which has kept the work.
-	newer, err := h.repo.git.text(ctx, "rev-list", "--ignore-missing", "--max-count=1", head.Commit, "^"+last, "--")
+	newer, err := h.repo.git.Text(ctx, "rev-list", "--ignore-missing", "--max-count=1", head.Commit, "^"+last, "--")
 	if err != nil || newer != "" {
 		return nil, err
 	}
-	dropped, err := h.repo.git.text(ctx, "rev-list", last, "--not", head.Commit, "--branches", "--")
+	dropped, err := h.repo.git.Text(ctx, "rev-list", last, "--not", head.Commit, "--branches", "--")
 	return strings.Fields(dropped), err
 }
 
@@ -98,7 +97,7 @@ func (h History) Staged(ctx context.Context) (Tree, error) {
 func (h History) WrittenAt(ctx context.Context, files []string) (map[string]time.Time, error) {
 	times, wanted, last := map[string]time.Time{}, setOf(files), ""
 	// Each name is followed by lines about it, and they by the next name.
-	out := &splitter{visit: func(record string) {
+	visit := func(record string) {
 		if last != "" {
 			var seconds, nanoseconds int64
 			if wanted[last] {
@@ -110,9 +109,8 @@ func (h History) WrittenAt(ctx context.Context, files []string) (map[string]time
 			_, record, _ = strings.Cut(record, "\n")
 		}
 		last = record
-	}}
-	err := h.repo.git.stream(ctx, out, "ls-files", "-z", "--debug")
-	out.visit(string(out.pending))
+	}
+	err := h.repo.git.EachRecord(ctx, visit, "ls-files", "-z", "--debug")
 	return times, err
 }
 
@@ -124,12 +122,12 @@ func (h History) Stage(ctx context.Context, from, to Tree) error {
 	}
 	// The index keeps the form that the person has configured.
 	g := h.repo.git
-	g.settings = noHooks[:]
+	g.Settings = noHooks[:]
 	if err := h.repo.putEntries(ctx, g, edits); err != nil {
 		return err
 	}
 	// Until a refresh, plumbing takes the new entries for modified. The next git status also does one.
-	_ = g.run(ctx, "update-index", "-q", "--refresh")
+	_ = g.Run(ctx, "update-index", "-q", "--refresh")
 	return nil
 }
 
@@ -164,7 +162,7 @@ func (c *Committer) Close() { c.index.discard() }
 // Commit commits tree as git commit does, with the person's identity, hooks and signing.
 // A hook may have changed the tree that it returns.
 func (c *Committer) Commit(ctx context.Context, tree Tree, message string) (Head, error) {
-	if err := c.index.run(ctx, "read-tree", "--reset", string(tree)); err != nil {
+	if err := c.index.git.Run(ctx, "read-tree", "--reset", string(tree)); err != nil {
 		return Head{}, err
 	}
 	// A line of the message may begin with #, which git's usual clean-up would drop.
@@ -172,12 +170,14 @@ func (c *Committer) Commit(ctx context.Context, tree Tree, message string) (Head
 	if c.console.Edit {
 		args = append(args, "--edit")
 	}
-	err := proc.Run(ctx, proc.Command{
-		Name: "git", Args: args, Dir: c.history.repo.project.Top, Foreground: true,
-		Env:   slices.Concat(personalEnv(), []string{"GIT_INDEX_FILE=" + c.index.path()}),
-		Stdin: c.console.In, Stdout: c.console.Out, Stderr: c.console.Err,
-	})
-	if err != nil {
+	asThePerson := git.Runner{
+		Dir:        c.history.repo.project.Top,
+		Env:        append(personalEnv(), "GIT_INDEX_FILE="+c.index.path()),
+		Foreground: true,
+		Stdin:      c.console.In,
+		Stderr:     c.console.Err,
+	}
+	if err := asThePerson.Stream(ctx, c.console.Out, args...); err != nil {
 		return Head{}, err
 	}
 	return c.history.Head(ctx)
@@ -185,13 +185,13 @@ func (c *Committer) Commit(ctx context.Context, tree Tree, message string) (Head
 
 // Rewind moves HEAD, and its branch, back to where it was. The index and the files stay.
 func (h History) Rewind(ctx context.Context, to Head) error {
-	now, err := h.repo.git.head(ctx)
+	now, err := headCommit(ctx, h.repo.git)
 	if err != nil || now == to.Commit {
 		return err
 	}
 	args := []string{"update-ref", "-m", "leopold commit: taken back"}
 	if to.Commit == "" {
-		return h.repo.git.run(ctx, append(args, "-d", "HEAD", now)...)
+		return h.repo.git.Run(ctx, append(args, "-d", "HEAD", now)...)
 	}
-	return h.repo.git.run(ctx, append(args, "HEAD", to.Commit, now)...)
+	return h.repo.git.Run(ctx, append(args, "HEAD", to.Commit, now)...)
 }

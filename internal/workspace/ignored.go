@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"leopold/internal/git"
 )
 
 // spareIgnored drops the deletion of untracked files that to ignores. Such a file is missing
@@ -39,7 +41,7 @@ func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) (
 	if err = errors.Join(err, os.MkdirAll(staged, 0o700)); err != nil {
 		return nil, err
 	}
-	ignored, err := w.git.at(staged, w.gitDir).ignored(ctx, deleted)
+	ignored, err := ignoredAmong(ctx, inWorkTree(w.git, staged, w.gitDir), deleted)
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +50,8 @@ func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) (
 	return slices.DeleteFunc(deltas, func(d delta) bool { return matched[d.path] && !tracked[d.path].exists() }), err
 }
 
-// ignored returns those of files that an ignore rule matches, tracked or not.
-func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
+// ignoredAmong returns those of files that an ignore rule matches, tracked or not.
+func ignoredAmong(ctx context.Context, g git.Runner, files []string) ([]string, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
@@ -59,10 +61,10 @@ func (g git) ignored(ctx context.Context, files []string) ([]string, error) {
 		relative[i] = "./" + file
 	}
 	var ignored []string
-	err := g.with("GIT_LITERAL_PATHSPECS=0", "GIT_FLUSH=0").fed(relative).each(ctx, func(record string) {
+	err := g.WithEnv("GIT_LITERAL_PATHSPECS=0", "GIT_FLUSH=0").WithRecords(relative).EachRecord(ctx, func(record string) {
 		ignored = append(ignored, strings.TrimPrefix(record, "./"))
 	}, "check-ignore", "--no-index", "-z", "--stdin") // With the index, each path would cost a pass over all of it.
-	if saidNo(err) {
+	if git.SaidNo(err) {
 		return nil, nil
 	}
 	return ignored, err

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"leopold/internal/git"
 )
 
 // The modes of git's tree entries.
@@ -28,7 +30,7 @@ func (v version) exists() bool { return v != version{} }
 // An index is a private git index in a scratch directory that only one operation uses.
 // So no two operations wait for each other, and a lock left by kill -9 is in nobody's way.
 type index struct {
-	git
+	git     git.Runner
 	repo    *Repo
 	scratch string
 }
@@ -40,7 +42,7 @@ func (w *Workspace) newIndex() (*index, error) {
 		return nil, err
 	}
 	ix := &index{repo: w.repo, scratch: scratch}
-	ix.git = w.git.with("GIT_INDEX_FILE="+ix.path(), "GIT_OPTIONAL_LOCKS=1")
+	ix.git = w.git.WithEnv("GIT_INDEX_FILE="+ix.path(), "GIT_OPTIONAL_LOCKS=1")
 	return ix, nil
 }
 
@@ -107,7 +109,7 @@ func (ix *index) put(ctx context.Context, entries map[string]version) error {
 	return ix.repo.putEntries(ctx, ix.git, entries)
 }
 
-func (r *Repo) putEntries(ctx context.Context, g git, entries map[string]version) error {
+func (r *Repo) putEntries(ctx context.Context, g git.Runner, entries map[string]version) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -119,7 +121,7 @@ func (r *Repo) putEntries(ctx context.Context, g git, entries map[string]version
 			removals = append(removals, fmt.Sprintf("0 %s\t%s", r.noObject(), file))
 		}
 	}
-	return g.fed(append(removals, additions...)).run(ctx, "update-index", "-z", "--index-info")
+	return g.WithRecords(append(removals, additions...)).Run(ctx, "update-index", "-z", "--index-info")
 }
 
 // add sets the entries for files from what is on disk.
@@ -128,11 +130,11 @@ func (ix *index) add(ctx context.Context, files []string, options ...string) err
 		return nil
 	}
 	args := append([]string{"update-index", "--add", "--remove", "--replace"}, options...)
-	return ix.fed(files).run(ctx, append(args, "-z", "--stdin")...)
+	return ix.git.WithRecords(files).Run(ctx, append(args, "-z", "--stdin")...)
 }
 
 func (ix *index) writeTree(ctx context.Context) (Tree, error) {
-	tree, err := ix.text(ctx, "write-tree")
+	tree, err := ix.git.Text(ctx, "write-tree")
 	return Tree(tree), err
 }
 
@@ -145,19 +147,14 @@ type entry struct {
 }
 
 // eachEntry visits the entries of the index that g uses.
-func (g git) eachEntry(ctx context.Context, visit func(entry)) error {
-	return g.each(ctx, func(record string) {
+func eachEntry(ctx context.Context, g git.Runner, visit func(entry)) error {
+	return g.EachRecord(ctx, func(record string) {
 		head, file, _ := strings.Cut(record, "\t")
 		tag := head[0]
 		mode, rest, _ := strings.Cut(head[2:], " ")
 		object, _, _ := strings.Cut(rest, " ")
 		visit(entry{version{mode, object}, file, tag == 'S' || tag == 's', tag >= 'a'})
 	}, "ls-files", "-z", "--stage", "-v")
-}
-
-// seeingSparseFiles makes git drop the skip-worktree mark of any file that is on disk after all.
-func (g git) seeingSparseFiles() git {
-	return g.set("core.sparseCheckout=true", "sparse.expectFilesOutsideOfPatterns=false")
 }
 
 // tracked returns the entries that the workspace's own index has for files.
@@ -167,7 +164,7 @@ func (w *Workspace) tracked(ctx context.Context, files []string) (map[string]ent
 		return entries, nil
 	}
 	wanted := setOf(files)
-	err := w.git.eachEntry(ctx, func(e entry) {
+	err := eachEntry(ctx, w.git, func(e entry) {
 		if wanted[e.path] {
 			entries[e.path] = e
 		}

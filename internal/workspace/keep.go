@@ -47,7 +47,7 @@ func (r *Repo) keep(ctx context.Context, tree Tree) (err error) {
 }
 
 func (r *Repo) emptyTree(ctx context.Context) (Tree, error) {
-	tree, err := r.git.text(ctx, "hash-object", "-w", "-t", "tree", "--stdin")
+	tree, err := r.git.Text(ctx, "hash-object", "-w", "-t", "tree", "--stdin")
 	return Tree(tree), err
 }
 
@@ -58,8 +58,8 @@ func (r *Repo) log(ctx context.Context, ref, why string, objects ...string) erro
 		script = append(script, "start", "update "+ref, object, "", "commit")
 	}
 	update := func() error {
-		return r.git.fed(script).set(fmt.Sprint("core.filesRefLockTimeout=", refLockPatience.Milliseconds())).
-			run(ctx, "update-ref", "--create-reflog", "-m", why, "-z", "--stdin")
+		return r.git.WithRecords(script).WithSettings(fmt.Sprint("core.filesRefLockTimeout=", refLockPatience.Milliseconds())).
+			Run(ctx, "update-ref", "--create-reflog", "-m", why, "-z", "--stdin")
 	}
 	err := update()
 	if err != nil && removeStaleLock(filepath.Join(r.project.GitDir, ref+".lock")) {
@@ -70,7 +70,7 @@ func (r *Repo) log(ctx context.Context, ref, why string, objects ...string) erro
 
 // LaneCommits describes the commits that workers have left in lanes since a time: the last of each item, by id and subject.
 func (r *Repo) LaneCommits(ctx context.Context, since time.Time) ([]string, error) {
-	return r.git.records(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z",
+	return r.git.Records(ctx, "log", "--walk-reflogs", "--ignore-missing", "--no-show-signature", "-z",
 		fmt.Sprint("--since=@", since.Unix()), "--abbrev=12", "--format=%h %s", laneCommitsRef, "--")
 }
 

@@ -91,7 +91,7 @@ func (w *Workspace) fill(ctx context.Context, from Tree) error {
 }
 
 func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree) error {
-	parent, err := w.repo.git.head(ctx)
+	parent, err := headCommit(ctx, w.repo.git)
 	if err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func (w *Workspace) replaceFiles(ctx context.Context, start, base, tree Tree) er
 
 // keepCommits saves what a worker with ALLOW_GIT committed on the lane's detached HEAD.
 func (w *Workspace) keepCommits(ctx context.Context, state laneState) error {
-	head, err := w.git.head(ctx)
+	head, err := headCommit(ctx, w.git)
 	if err != nil || head == "" || head == state.Head || state.Head == "" {
 		return err
 	}
@@ -144,7 +144,7 @@ func (w *Workspace) detach(ctx context.Context, commit string) error {
 			return err
 		}
 	}
-	return w.git.run(ctx, "update-ref", "--no-deref", "HEAD", commit)
+	return w.git.Run(ctx, "update-ref", "--no-deref", "HEAD", commit)
 }
 
 // overwrite saves the lane's files, then makes them tree and the lane's own index base.
@@ -154,8 +154,8 @@ func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error
 			return err
 		}
 		// The private index knows every file but the ignored ones, so git removes just what tree lacks.
-		whole := ix.set("core.sparseCheckout=false")
-		if err := whole.run(ctx, "read-tree", "--reset", "-u", string(tree)); err != nil {
+		whole := ix.git.WithSettings("core.sparseCheckout=false")
+		if err := whole.Run(ctx, "read-tree", "--reset", "-u", string(tree)); err != nil {
 			return err
 		}
 		if _, err := ix.save(w.store); err != nil {
@@ -163,7 +163,7 @@ func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error
 		}
 		_, err := ix.load(w.store)
 		if err == nil && base != tree {
-			err = whole.run(ctx, "read-tree", "--reset", string(base))
+			err = whole.Run(ctx, "read-tree", "--reset", string(base))
 		}
 		if err == nil {
 			_, err = ix.save(filepath.Join(w.gitDir, "index"))

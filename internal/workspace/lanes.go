@@ -80,7 +80,7 @@ func (r *Repo) openLane(ctx context.Context, n int, from Tree) (*Workspace, erro
 		return nil, err
 	}
 	// Forcing twice replaces the entry of a lane that was deleted, or whose making was cut short.
-	if err := r.git.run(ctx, "worktree", "add", "--force", "--force", "--detach", "--no-checkout", top, commit); err != nil {
+	if err := r.git.Run(ctx, "worktree", "add", "--force", "--force", "--detach", "--no-checkout", top, commit); err != nil {
 		return nil, err
 	}
 	if w := r.findLane(n); w != nil {
@@ -113,7 +113,7 @@ func (r *Repo) findLane(n int) *Workspace {
 }
 
 func (r *Repo) laneAt(top, gitDir string, n int) *Workspace {
-	return &Workspace{repo: r, git: r.git.at(top, gitDir), top: top, gitDir: gitDir, lane: n, store: filepath.Join(gitDir, "leopold-index")}
+	return &Workspace{repo: r, git: inWorkTree(r.git, top, gitDir), top: top, gitDir: gitDir, lane: n, store: filepath.Join(gitDir, "leopold-index")}
 }
 
 // Lanes returns the lanes that exist.

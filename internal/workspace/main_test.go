@@ -57,7 +57,7 @@ func (f fixture) list(tree Tree) string {
 	for _, d := range picked {
 		content := "submodule"
 		if d.after.mode != modeGitlink {
-			content, err = f.repo.git.text(f.T.Context(), "cat-file", "blob", d.after.object)
+			content, err = f.repo.git.Text(f.T.Context(), "cat-file", "blob", d.after.object)
 			require.NoError(f.T, err)
 		}
 		if len(content) > 100 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"leopold/internal/git"
 	"leopold/internal/lazy"
 )
 
@@ -37,8 +38,8 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs Tree) (Merged, erro
 		}
 		args = append(args, commit)
 	}
-	records, err := r.git.set("merge.conflictStyle=merge", "merge.directoryRenames=false").records(ctx, args...)
-	if len(records) == 0 || err != nil && !saidNo(err) {
+	records, err := r.git.WithSettings("merge.conflictStyle=merge", "merge.directoryRenames=false").Records(ctx, args...)
+	if len(records) == 0 || err != nil && !git.SaidNo(err) {
 		if tooOld := r.needMerges(ctx); tooOld != nil {
 			err = tooOld
 		}
@@ -51,13 +52,12 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs Tree) (Merged, erro
 
 // needMerges fails if git is too old to merge without a working tree.
 func (r *Repo) needMerges(ctx context.Context) error {
-	said, err := r.git.text(ctx, "version")
+	version, err := r.git.Version(ctx)
 	if err != nil {
 		return err
 	}
-	var major, minor int
-	if n, _ := fmt.Sscanf(said, "git version %d.%d", &major, &minor); n == 2 && major == 2 && minor < 38 {
-		return fmt.Errorf("this needs git 2.38 or later, and found %s; upgrade git", said)
+	if version.Before(2, 38) {
+		return fmt.Errorf("this needs git 2.38 or later, and found git version %s; upgrade git", version)
 	}
 	return nil
 }
@@ -68,7 +68,7 @@ func (r *Repo) commitTree(ctx context.Context, tree Tree, parent, message string
 	if parent != "" {
 		args = append(args, "-p", parent)
 	}
-	return r.git.text(ctx, append(args, string(tree))...)
+	return r.git.Text(ctx, append(args, string(tree))...)
 }
 
 // markerLine matches a conflict's first or last line: of the usual length, or of any length
@@ -90,7 +90,7 @@ func (r *Repo) Markers(ctx context.Context, base, tree Tree) ([]string, error) {
 			if !v.exists() || v.mode == modeGitlink {
 				continue
 			}
-			content, err := r.git.text(ctx, "cat-file", "blob", v.object)
+			content, err := r.git.Text(ctx, "cat-file", "blob", v.object)
 			if err != nil {
 				return nil, err
 			}

@@ -81,7 +81,7 @@ func (w *Workspace) onDisk(ctx context.Context, deltas []delta) (map[string]vers
 	if err := ix.add(ctx, present, "--info-only"); err != nil {
 		return nil, err
 	}
-	return current, ix.eachEntry(ctx, func(e entry) { current[e.path] = e.version })
+	return current, eachEntry(ctx, ix.git, func(e entry) { current[e.path] = e.version })
 }
 
 // aliases returns the new paths that only seem to exist, because the file system ignores

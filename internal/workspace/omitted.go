@@ -53,8 +53,8 @@ func (w *Workspace) isRepository(dir string) bool {
 // repositoryPrint sums up a repository's commit and the state of every file that differs from it.
 func repositoryPrint(ctx context.Context, dir string) string {
 	sum := sha256.New()
-	g := newGit(dir).with("GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir))
-	err := g.each(ctx, func(record string) {
+	g := newGit(dir).WithEnv("GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir))
+	err := g.EachRecord(ctx, func(record string) {
 		// How many fields come before the path, by the record's kind in git-status(1).
 		fields, aboutFile := map[byte]int{'1': 8, 'u': 10, '?': 1}[record[0]]
 		if aboutFile {

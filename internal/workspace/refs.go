@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"leopold/internal/git"
 )
 
 const (
@@ -27,7 +29,7 @@ type Refs struct {
 
 // Refs reads the checkout's HEAD and the repository's branches, tags and stash.
 func (r *Repo) Refs(ctx context.Context) (Refs, error) {
-	listed, err := r.git.text(ctx, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", branchPrefix, tagPrefix, stashRef)
+	listed, err := r.git.Text(ctx, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", branchPrefix, tagPrefix, stashRef)
 	if err != nil {
 		return Refs{}, err
 	}
@@ -41,18 +43,18 @@ func (r *Repo) Refs(ctx context.Context) (Refs, error) {
 	if refs.Head != "" {
 		return refs, nil
 	}
-	if refs.Head, err = r.git.head(ctx); err != nil || refs.Head != "" {
+	if refs.Head, err = headCommit(ctx, r.git); err != nil || refs.Head != "" {
 		return refs, err
 	}
-	unborn, err := r.git.text(ctx, "symbolic-ref", "HEAD")
+	unborn, err := r.git.Text(ctx, "symbolic-ref", "HEAD")
 	refs.Branch = strings.TrimPrefix(unborn, branchPrefix)
 	return refs, err
 }
 
-// head returns "" when there is no commit yet.
-func (g git) head(ctx context.Context) (string, error) {
-	commit, err := g.text(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
-	if saidNo(err) {
+// headCommit returns "" when there is no commit yet.
+func headCommit(ctx context.Context, g git.Runner) (string, error) {
+	commit, err := g.Text(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+	if git.SaidNo(err) {
 		return "", nil
 	}
 	return commit, err
@@ -102,10 +104,10 @@ func Short[ID ~string](id ID) string { return string(id[:min(len(id), 12)]) }
 
 // Log returns the last n commits of the checkout with their messages, newest first.
 func (r *Repo) Log(ctx context.Context, n int) (string, error) {
-	head, err := r.git.head(ctx)
+	head, err := headCommit(ctx, r.git)
 	if err != nil || head == "" {
 		return "", err
 	}
-	return r.git.text(ctx, "log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--date=short",
+	return r.git.Text(ctx, "log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--date=short",
 		"--format=%h %ad %s%n%w(0,4,4)%b", "--max-count="+strconv.Itoa(n), head, "--")
 }

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"leopold/internal/git"
 	"leopold/internal/project"
 )
 
 // A Repo is a project's git repository. It is safe for concurrent use, also by several processes.
 type Repo struct {
 	project  project.Project
-	git      git
+	git      git.Runner
 	checkout *Workspace
 	// objectFormat is the name of the hash function.
 	objectFormat string
@@ -31,11 +32,11 @@ type Repo struct {
 func Open(ctx context.Context, p project.Project) (*Repo, error) {
 	// Git finds the repository by itself this once, so that it applies its own checks of ownership.
 	found := newGit(p.Top)
-	format, err := found.text(ctx, "rev-parse", "--show-object-format")
+	format, err := found.Text(ctx, "rev-parse", "--show-object-format")
 	if err != nil {
 		return nil, fmt.Errorf("open the repository at %s: %w", p.Top, err)
 	}
-	r := &Repo{project: p, git: found.at(p.Top, p.GitDir), objectFormat: format, lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
+	r := &Repo{project: p, git: inWorkTree(found, p.Top, p.GitDir), objectFormat: format, lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
 	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, store: p.Private("index")}
 	return r, nil
 }
@@ -63,7 +64,7 @@ func (r *Repo) inBrief(file string) bool {
 // A Workspace is a working tree: the person's checkout, or a lane.
 type Workspace struct {
 	repo        *Repo
-	git         git
+	git         git.Runner
 	top, gitDir string
 	// lane is 0 for the checkout.
 	lane int

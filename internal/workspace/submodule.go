@@ -1,13 +1,13 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"leopold/internal/disk"
 	"leopold/internal/project"
@@ -62,7 +62,7 @@ func (w *Workspace) mirror(ctx context.Context, submodule, gitDir string) error 
 		return err
 	}
 	// Checkpoints of the copy must outlive it.
-	m.git = m.git.with("GIT_OBJECT_DIRECTORY=" + filepath.Join(p.CommonDir, "objects"))
+	m.git = m.git.WithEnv("GIT_OBJECT_DIRECTORY=" + filepath.Join(p.CommonDir, "objects"))
 	if err := m.detach(ctx, head.Commit); err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (w *Workspace) borrowHistory(ctx context.Context) error {
 	if err := errors.Join(os.MkdirAll(w.top, 0o777), os.MkdirAll(w.gitDir, 0o755)); err != nil {
 		return err
 	}
-	if err := w.git.run(ctx, "init", "--template=", "--object-format="+w.repo.objectFormat); err != nil {
+	if err := w.git.Run(ctx, "init", "--template=", "--object-format="+w.repo.objectFormat); err != nil {
 		return err
 	}
 	alternates := filepath.Join(w.gitDir, "objects", "info", "alternates")
@@ -91,13 +91,11 @@ func (w *Workspace) borrowHistory(ctx context.Context) error {
 			return err
 		}
 	}
-	var tags bytes.Buffer
-	if err := w.repo.git.stream(ctx, &tags, "for-each-ref", "--format=update %(refname) %(objectname)", tagPrefix); err != nil {
+	var tags strings.Builder
+	if err := w.repo.git.Stream(ctx, &tags, "for-each-ref", "--format=update %(refname) %(objectname)", tagPrefix); err != nil {
 		return err
 	}
-	tagger := w.git
-	tagger.stdin = tags.Bytes()
-	if err := tagger.run(ctx, "update-ref", "--stdin"); err != nil {
+	if err := w.git.WithInput(tags.String()).Run(ctx, "update-ref", "--stdin"); err != nil {
 		return err
 	}
 	// The pointer comes last, as the sign that nothing is missing.

@@ -30,7 +30,7 @@ func (r *Repo) Graft(ctx context.Context, onto, from Tree, wanted func(file stri
 		return "", err
 	}
 	defer ix.discard()
-	if err := ix.run(ctx, "read-tree", string(onto)); err != nil {
+	if err := ix.git.Run(ctx, "read-tree", string(onto)); err != nil {
 		return "", err
 	}
 	if err := ix.put(ctx, edits); err != nil {
@@ -53,11 +53,11 @@ func (r *Repo) edits(ctx context.Context, from, to Tree, wanted func(file string
 
 // Has reports whether git still has all of trees. It prunes checkpoints after about a month.
 func (r *Repo) Has(ctx context.Context, trees ...Tree) (bool, error) {
-	g := r.git
+	var ids strings.Builder
 	for _, tree := range trees {
-		g.stdin = append(g.stdin, tree+"\n"...)
+		ids.WriteString(string(tree) + "\n")
 	}
-	kinds, err := g.text(ctx, "cat-file", "--batch-check=%(objecttype)")
+	kinds, err := r.git.WithInput(ids.String()).Text(ctx, "cat-file", "--batch-check=%(objecttype)")
 	return strings.Count(kinds+"\n", "tree\n") == len(trees), err
 }
 
@@ -84,7 +84,7 @@ func (r *Repo) versions(ctx context.Context, tree Tree, files []string) (map[str
 // pick returns some of tree's files, as the deltas that would add them.
 func (r *Repo) pick(ctx context.Context, tree Tree, wanted func(file string) bool) ([]delta, error) {
 	var picked []delta
-	err := r.git.each(ctx, func(record string) {
+	err := r.git.EachRecord(ctx, func(record string) {
 		if head, file, _ := strings.Cut(record, "\t"); wanted(file) {
 			fields := strings.Fields(head)
 			picked = append(picked, delta{path: file, after: version{fields[0], fields[2]}})

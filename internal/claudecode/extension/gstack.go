@@ -66,7 +66,7 @@ func (g gstack) Install() (Change, error) {
 		if err != nil {
 			return Change{}, err
 		}
-		steps = append(steps, git.step("Clone gstack", "clone", "--progress", "--single-branch", "--depth", "1", source, g.dir))
+		steps = append(steps, gitStep("Clone gstack", "", "clone", "--progress", "--single-branch", "--depth", "1", source, g.dir))
 	}
 	// Without the prefix, setup writes over a person's own skill called review, qa, ship and so on.
 	return g.kit(append(steps, g.setup("--prefix"))...).install(Change{
@@ -78,8 +78,8 @@ func (g gstack) Install() (Change, error) {
 // Update follows gstack's own upgrade skill, short of its hard reset when a fast-forward is refused.
 func (g gstack) Update() (Change, error) {
 	return g.kit().update(Change{Steps: []Step{
-		git.step("Put back the files that its setup generates", "-C", g.dir, "checkout", "--", ":(glob)**/SKILL.md"),
-		git.step("Fetch the latest gstack", "-C", g.dir, "pull", "--ff-only", "--autostash"),
+		gitStep("Put back the files that its setup generates", g.dir, "checkout", "--", ":(glob)**/SKILL.md"),
+		gitStep("Fetch the latest gstack", g.dir, "pull", "--ff-only", "--autostash"),
 		g.setup(),
 	}})
 }

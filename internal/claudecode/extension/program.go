@@ -12,6 +12,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"leopold/internal/git"
 	"leopold/internal/proc"
 )
 
@@ -19,10 +20,10 @@ import (
 type program struct{ command, remedy string }
 
 var (
-	uv   = program{"uv", "get it with `brew install uv` or `pipx install uv`, or see https://docs.astral.sh/uv/getting-started/installation/"}
-	bun  = program{"bun", "get Bun with `npm install -g bun` or `brew install oven-sh/bun/bun`, or see https://bun.com/docs/installation"}
-	node = program{"node", "get Node.js 18 or later from your package manager or https://nodejs.org/"}
-	git  = program{"git", "get it from your package manager"}
+	uv         = program{"uv", "get it with `brew install uv` or `pipx install uv`, or see https://docs.astral.sh/uv/getting-started/installation/"}
+	bun        = program{"bun", "get Bun with `npm install -g bun` or `brew install oven-sh/bun/bun`, or see https://bun.com/docs/installation"}
+	node       = program{"node", "get Node.js 18 or later from your package manager or https://nodejs.org/"}
+	gitProgram = program{"git", "get it from your package manager"}
 )
 
 func claudeCode() program {
@@ -44,6 +45,20 @@ func (p program) finding() Finding { return finding(filepath.Base(p.command), p.
 // step runs the program.
 func (p program) step(title string, args ...string) Step {
 	return command{name: p.command, args: args}.step(title, p)
+}
+
+// gitStep runs git in dir, or in the working directory if that is "".
+func gitStep(title, dir string, args ...string) Step {
+	shown := command{name: "git", args: args}
+	if dir != "" {
+		shown.args = append([]string{"-C", dir}, args...)
+	}
+
+	step := shown.step(title, gitProgram)
+	step.run = func(ctx context.Context, output io.Writer) error {
+		return git.Runner{Dir: dir, Env: makerEnv(), Stderr: output}.Stream(ctx, output, args...)
+	}
+	return step
 }
 
 // A command is a call of a maker's program.
@@ -83,8 +98,15 @@ func (c command) run(ctx context.Context, output io.Writer) error {
 
 // process has no terminal and no input, so that a question in a maker's script takes its default.
 func (c command) process(output io.Writer) proc.Command {
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, providerKeyVariable+"=") })
-	return proc.Command{Name: c.name, Args: c.args, Dir: c.dir, Env: append(env, c.env...), Stdout: output, Stderr: output}
+	env := append(makerEnv(), c.env...)
+	return proc.Command{Name: c.name, Args: c.args, Dir: c.dir, Env: env, Stdout: output, Stderr: output}
+}
+
+// makerEnv is the environment for other makers' programs: Leopold's own, without the provider's key.
+func makerEnv() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, providerKeyVariable+"=")
+	})
 }
 
 func quote(word string) string {

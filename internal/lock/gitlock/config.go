@@ -12,9 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"leopold/internal/git"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
-	"leopold/internal/proc"
 )
 
 // A gitConfig is what the lock needs of the project's own configuration.
@@ -33,14 +33,13 @@ func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 	p := l.project
 	config := gitConfig{hooks: filepath.Join(p.CommonDir, "hooks")}
 	config.excludes = filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config"), "git", "ignore")
-	out, err := proc.Output(ctx, proc.Command{
-		Name: "git", Dir: p.Top, Env: l.without(refsConfig, pushConfig, sandboxConfig),
-		Args: []string{"config", "-z", "--type=path", "--get-regexp", `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`},
-	})
-	if code, _ := proc.ExitCode(err); err != nil && code != 1 { // 1 means that nothing matched.
+	const keys = `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`
+	unlocked := git.Runner{Dir: p.Top, Env: l.without(refsConfig, pushConfig, sandboxConfig)}
+	entries, err := unlocked.Records(ctx, "config", "-z", "--type=path", "--get-regexp", keys)
+	if err != nil && !git.SaidNo(err) { // It says no when nothing matches.
 		return config, err
 	}
-	for entry := range strings.SplitSeq(string(out), "\x00") {
+	for _, entry := range entries {
 		key, value, _ := strings.Cut(entry, "\n")
 		if key == "core.hookspath" {
 			config.hooks = value

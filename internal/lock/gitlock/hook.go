@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"leopold/internal/git"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
 	"leopold/internal/proc"
@@ -86,9 +87,9 @@ func isZero(oid string) bool { return strings.Trim(oid, "0") == "" }
 
 // ask returns git's answer to a question, or "" if it has none.
 func ask(ctx context.Context, args ...string) string {
-	out, err := proc.Output(ctx, proc.Command{Name: "git", Args: args, Foreground: true})
+	out, err := git.Runner{Foreground: true}.Text(ctx, args...)
 	if err != nil {
 		return ""
 	}
-	return strings.TrimSuffix(string(out), "\n")
+	return out
 }

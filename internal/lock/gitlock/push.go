@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"leopold/internal/git"
 	"leopold/internal/lock/guard"
-	"leopold/internal/proc"
 )
 
 // transport is the name under which git finds Lock.push.
@@ -87,8 +87,10 @@ func (r *relay) option(setting string) string {
 }
 
 func (r *relay) git(ctx context.Context, args ...string) (string, error) {
-	out, err := proc.Output(ctx, proc.Command{Name: "git", Args: args, Env: r.lock.without(pushConfig), Foreground: true, Stderr: r.stderr})
-	return string(out), err
+	var out strings.Builder
+	direct := git.Runner{Env: r.lock.without(pushConfig), Foreground: true, Stderr: r.stderr}
+	err := direct.Stream(ctx, &out, args...)
+	return out.String(), err
 }
 
 func (r *relay) list(ctx context.Context) error {

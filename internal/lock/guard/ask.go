@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"leopold/internal/disk"
-	"leopold/internal/proc"
+	"leopold/internal/git"
 )
 
 // askTimeout bounds a question to git, so that a verdict always comes.
@@ -17,8 +17,7 @@ const askTimeout = 30 * time.Second
 func askGit(dir string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), askTimeout)
 	defer cancel()
-	out, err := proc.Output(ctx, proc.Command{Name: "git", Args: args, Dir: dir})
-	return strings.TrimSuffix(string(out), "\n"), err
+	return git.Runner{Dir: dir}.Text(ctx, args...)
 }
 
 // listFiles returns the files under dir that fit the pathspecs: with "--ignored" those that git ignores,
