@@ -22,9 +22,9 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 // ErrChanged reports a file that someone else wrote first.
 var ErrChanged = errors.New("it changed meanwhile")
 
-// Swap is Replace for a file that a person may be editing. Unless it still holds was
+// ReplaceIfUnchanged is Replace for a file that a person may be editing. Unless it still holds was
 // once the new content is ready to take its place, the error is ErrChanged.
-func Swap(path string, was, data []byte) error {
+func ReplaceIfUnchanged(path string, was, data []byte) error {
 	return write(path, data, 0o644, func(pending *renameio.PendingFile, target string) error {
 		if err := pending.Sync(); err != nil {
 			return err
@@ -36,8 +36,8 @@ func Swap(path string, was, data []byte) error {
 	})
 }
 
-// Supply is Replace for a file that is missing. One that appears meanwhile is left as it is.
-func Supply(path string, data []byte) error {
+// WriteIfMissing is Replace for a file that is missing. One that appears meanwhile is left as it is.
+func WriteIfMissing(path string, data []byte) error {
 	return write(path, data, 0o644, func(pending *renameio.PendingFile, target string) error {
 		if err := pending.Sync(); err != nil || Exists(target) {
 			return err

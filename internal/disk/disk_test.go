@@ -28,10 +28,10 @@ func TestReplaceKeepsASymlinkAndTheMode(t *testing.T) {
 
 func TestSwapAndSupplyNeverOverwriteSomeoneElsesWrite(t *testing.T) {
 	path := t.TempDir() + "/plan"
-	require.NoError(t, disk.Supply(path, []byte("theirs")))
-	require.NoError(t, disk.Supply(path, []byte("spare")))
-	require.ErrorIs(t, disk.Swap(path, []byte("stale"), []byte("ours")), disk.ErrChanged)
-	require.NoError(t, disk.Swap(path, []byte("theirs"), []byte("ours")))
+	require.NoError(t, disk.WriteIfMissing(path, []byte("theirs")))
+	require.NoError(t, disk.WriteIfMissing(path, []byte("spare")))
+	require.ErrorIs(t, disk.ReplaceIfUnchanged(path, []byte("stale"), []byte("ours")), disk.ErrChanged)
+	require.NoError(t, disk.ReplaceIfUnchanged(path, []byte("theirs"), []byte("ours")))
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, "ours", string(data))

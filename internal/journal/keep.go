@@ -115,7 +115,7 @@ func (j *Journal) mendOnce() error {
 		if err != nil {
 			continue // The brief never had this file.
 		}
-		if err := disk.Supply(j.project.Path(file), data); err != nil {
+		if err := disk.WriteIfMissing(j.project.Path(file), data); err != nil {
 			return err
 		}
 	}

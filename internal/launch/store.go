@@ -52,7 +52,7 @@ func (s *store) ReadPlan() ([]byte, error) {
 }
 
 func (s *store) WritePlan(was, source []byte) error {
-	return disk.Swap(s.project.Path(project.Plan), was, source)
+	return disk.ReplaceIfUnchanged(s.project.Path(project.Plan), was, source)
 }
 
 func (s *store) StopRequested() bool { return journal.StopRequested(s.project) }
