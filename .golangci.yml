@@ -29,6 +29,7 @@ linters:
           files: ["!**/internal/proc/**", "!$test"]
           deny:
             - { pkg: os/exec, desc: "start processes through internal/proc" }
+            - { pkg: os/signal, desc: "catch signals through internal/proc" }
         start-up:
           deny:
             - { pkg: charm.land/glamour, desc: "slows every hook call" }

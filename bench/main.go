@@ -10,15 +10,14 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"leopold/internal/agent/rehearsal"
+	"leopold/internal/proc"
 )
 
 // A bench is the programs under test and the model's speed.
@@ -61,7 +60,7 @@ func run() error {
 		return fmt.Errorf("there is no measure %q; choose from %s", chosen[i], strings.Join(names, ", "))
 	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := proc.UntilSignal(context.Background())
 	defer stop()
 	fmt.Printf("%s/%s, %d cores, %s a model call, one run of each. Leopold checks and reviews every item; the peers do neither.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.latency)

@@ -20,7 +20,7 @@ func commands() map[string]command {
 	return map[string]command{
 		"exits":        takes(2, exits),
 		"start":        takes(1, start),
-		"signal":       takes(1, signal),
+		"signal":       takes(1, sendSignal),
 		"finish":       takes(1, finish),
 		"await":        takes(1, await),
 		"plan":         takes(1, plan),

@@ -65,6 +65,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestScripts(t *testing.T) {
+	undoNohup()
 	claude, err := rehearsal.PinnedClaude()
 	require.NoError(t, err)
 	testscript.Run(t, testscript.Params{

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"golang.org/x/sys/unix"
 
 	"leopold/internal/proc"
 )
@@ -71,12 +73,20 @@ func started(ts *testscript.TestScript) *proc.Process {
 	return p
 }
 
-func signal(ts *testscript.TestScript, args []string) {
-	signal, known := map[string]syscall.Signal{"INT": syscall.SIGINT, "TERM": syscall.SIGTERM, "HUP": syscall.SIGHUP, "KILL": syscall.SIGKILL}[args[0]]
-	if !known {
+// undoNohup lets the scripts' programs hear SIGHUP when the tests run under nohup. A signal that a process
+// ignores stays ignored in its children, while one that it catches does not. The tests still survive a hangup.
+func undoNohup() {
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+}
+
+func sendSignal(ts *testscript.TestScript, args []string) {
+	number := unix.SignalNum("SIG" + args[0])
+	if number == 0 {
 		ts.Fatalf("unknown signal %s", args[0])
 	}
-	ts.Check(syscall.Kill(started(ts).PID(), signal))
+	ts.Check(syscall.Kill(started(ts).PID(), number))
 }
 
 func finish(ts *testscript.TestScript, args []string) {

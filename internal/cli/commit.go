@@ -3,13 +3,11 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"leopold/internal/changes"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
@@ -31,8 +29,8 @@ from your own edits, it names the file.`,
 			if err != nil {
 				return err
 			}
-			ctx, release := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-			defer release()
+			ctx, stop := proc.UntilSignal(cmd.Context())
+			defer stop()
 			console := &request.Console
 			console.In, console.Out, console.Err = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 			commits, err := changes.Commit(ctx, p, request)

@@ -56,10 +56,10 @@ and a scripted model. It needs no login, costs nothing, and leaves your home and
 		GroupID: groupRun,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, interruption := interruptible(cmd.Context(), func() {})
+			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
 			err := playDemo(ctx, cmd.OutOrStdout(), cmd.ErrOrStderr(), watch)
 			if err != nil && ctx.Err() != nil {
-				return exitWith(interruption())
+				return exitWith(proc.SignalStatus(ctx))
 			}
 			return err
 		},

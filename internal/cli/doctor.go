@@ -42,7 +42,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 			}
 			switch {
 			case ctx.Err() != nil:
-				return exitWith(exitInterrupted)
+				return exitWith(proc.ExitInterrupted)
 			case broken > 0:
 				fmt.Fprintf(cmd.OutOrStdout(), "\n%s to fix.\n", text.Count(broken, "problem"))
 				return exitWith(exitFailed)

@@ -124,7 +124,7 @@ func applyChange(cmd *cobra.Command, change extension.Change) error {
 	case err == nil:
 		fmt.Fprintln(cmd.OutOrStdout(), change.Outcome)
 	case ctx.Err() != nil:
-		err = &exitError{code: exitInterrupted, cause: err}
+		err = &exitError{code: proc.ExitInterrupted, cause: err}
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/claudecode/insession"
+	"leopold/internal/proc"
 )
 
 func newHookCmd() *cobra.Command {
@@ -31,7 +32,7 @@ func newHookCmd() *cobra.Command {
 		Short: "Judge the owning session's turn, and give it the next instruction",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx, _ := interruptible(cmd.Context(), func() {})
+			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
 			reply, err := insession.Stop(ctx, cmd.InOrStdin())
 			if err != nil || reply == (insession.Reply{}) {
 				return err

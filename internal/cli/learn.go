@@ -7,6 +7,7 @@ import (
 
 	"leopold/internal/journal"
 	"leopold/internal/launch"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 )
 
@@ -29,7 +30,7 @@ and git history. A skeptic judges each rule alone, and those that survive are pr
 				return refuse(err)
 			}
 			defer l.Close()
-			ctx, _ := interruptible(cmd.Context(), func() {})
+			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
 			usd, err := l.Learn(ctx, func(e journal.Event) {
 				if e.Name != journal.Cost && e.Text != "" {
 					fmt.Fprintln(cmd.OutOrStdout(), text.Line(learned(e.Outcome)+e.Text, 600))

@@ -12,6 +12,7 @@ import (
 	"leopold/internal/claudecode/insession"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
+	"leopold/internal/proc"
 	"leopold/internal/text"
 	"leopold/internal/view/chart"
 	"leopold/internal/view/live"
@@ -78,7 +79,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 	defer l.Close()
 	l.Attended = canAsk()
 	view := live.Start(l.Project, os.Stdin, os.Stdout)
-	ctx, interruption := interruptible(cmd.Context(), func() {
+	ctx := proc.UntilSignalOrExit(cmd.Context(), func() {
 		l.Abort()
 		view.Abort()
 	})
@@ -92,7 +93,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 	case result.Unsaved != nil:
 		return &exitError{code: cmp.Or(result.Reason.ExitCode(), exitFailed), cause: result.Unsaved}
 	case result.Reason == journal.Interrupted:
-		return exitWith(interruption())
+		return exitWith(proc.SignalStatus(ctx))
 	default:
 		return exitWith(result.Reason.ExitCode())
 	}

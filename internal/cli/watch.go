@@ -2,12 +2,10 @@ package cli
 
 import (
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/proc"
 	"leopold/internal/view/dashboard"
 )
 
@@ -32,7 +30,7 @@ and closing it leaves the run alone.`,
 			if err != nil {
 				return refuse(fmt.Errorf("%w; choose another with `leopold watch --port N`, or any free one with --port 0", err))
 			}
-			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			ctx, stop := proc.UntilSignal(cmd.Context())
 			defer stop()
 			fmt.Fprintf(cmd.OutOrStdout(), "The dashboard is at %s\nCtrl-C closes it, and leaves the run alone.\n", d.URL())
 			return d.Serve(ctx)

@@ -3,13 +3,12 @@ package live
 
 import (
 	"os"
-	"os/signal"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/view/feed"
 )
@@ -35,8 +34,7 @@ type View struct {
 
 // Start opens a view on out. If CanAsk, it reads the answers to questions from in.
 func Start(p project.Project, in, out *os.File) *View {
-	// Unheard, SIGPIPE ends the process. Ignored, it would stay ignored in every child.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	proc.SurviveClosedPipes()
 	v := &View{
 		wake:    make(chan struct{}, 1),
 		wrote:   make(chan struct{}, 1),
