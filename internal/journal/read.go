@@ -8,8 +8,6 @@ import (
 	"os"
 
 	"leopold/internal/project"
-
-	fastjson "github.com/segmentio/encoding/json"
 )
 
 // ReadEvents calls each with the events in the file at path from offset on, and returns the offset to go on from.
@@ -20,23 +18,12 @@ func ReadEvents(path string, offset int64, each func(Event)) (int64, error) {
 
 // scanEvents gives each event with the offset of its line. The event is valid only during the call.
 func scanEvents(path string, offset int64, each func(*Event, int64)) (int64, error) {
-	var e Event
 	return readLines(path, offset, func(line []byte) {
-		if parseEvent(line, &e) {
+		if e, ok := decodeEvent(line); ok {
 			each(&e, offset)
 		}
 		offset += int64(len(line)) + 1
 	})
-}
-
-// parseEvent is decodeEvent at several times the speed, for the lines that this Leopold wrote.
-func parseEvent(line []byte, e *Event) (ok bool) {
-	*e = Event{}
-	if fastjson.Unmarshal(line, e) == nil {
-		return e.Name != ""
-	}
-	*e, ok = decodeEvent(line)
-	return ok
 }
 
 // A Position is where a Reader found an event.
@@ -119,7 +106,7 @@ func eventsAt(path string, offsets []int64) ([]Event, error) {
 		if err != nil {
 			return nil, err
 		}
-		parseEvent(line, &events[i])
+		events[i], _ = decodeEvent(line)
 	}
 	return events, nil
 }
