@@ -1,5 +1,5 @@
 // Package agent is what a run needs of a coding agent, in no one agent's terms.
-// Package claude implements it.
+// An adapter, such as package claude, implements it.
 package agent
 
 import (
@@ -81,8 +81,8 @@ type Spec struct {
 	// IdleTimeout fails a turn as Stalled after so long with no sign of life and no tool running. Zero means never.
 	IdleTimeout time.Duration
 
-	// Guard is asked before every tool call, a subagent's too. An error denies the call, and its text tells the model why.
-	Guard func(ToolCall) error
+	// Guard is asked before every tool call, a subagent's too, and may be asked about one call more than once.
+	Guard Guard
 	// Observe hears what the session does.
 	Observe func(Activity)
 	// Charge hears what each model call used, before the next call can begin.
@@ -124,20 +124,12 @@ type Turn struct {
 	Calls int
 }
 
-// A ToolCall is a tool that a session wants to use.
-type ToolCall struct {
-	Tool  string
-	Input json.RawMessage
-	// Dir is the session's working directory at the time of the call.
-	Dir string
-}
-
 // An Activity is one thing that a session did, told for a person.
 type Activity struct {
 	// Tool is the tool that it used, or empty when the model spoke.
 	Tool string
 	// Detail is the command, path or query, or what the model said.
 	Detail string
-	// Denied is the reason, if the call was refused by Spec.Guard or by the person's own rules.
-	Denied string
+	// Denial is set if the call was refused, by Spec.Guard or by the person's own settings.
+	Denial *Denial
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
@@ -46,8 +48,9 @@ One argument is read as a whole shell command; several are a program and its arg
 			if len(args) > 1 {
 				command = shell.Quote(args...)
 			}
-			verdict := guard.New(guard.Site{Project: p, Tokens: guard.ReadTokens(p)}).Command(dir, command)
-			if denial, denied := errors.AsType[*guard.Denial](verdict); denied {
+			site := guard.Site{Project: p, Tokens: guard.ReadTokens(p), Agents: adapters.Profiles()}
+			verdict := guard.New(site).Command(dir, command)
+			if denial, denied := errors.AsType[*agent.Denial](verdict); denied {
 				fmt.Fprintf(cmd.OutOrStdout(), "denied (%s)\n%s\n", denial.Rule, denial.Reason)
 				return exitWith(exitFailed)
 			}

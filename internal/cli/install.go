@@ -4,12 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/agent/claude"
 	"leopold/internal/claudecode/install"
 	"leopold/internal/claudecode/install/settings"
 	"leopold/internal/project"
@@ -87,8 +85,8 @@ func mayChangeSetup() error {
 	if _, isWorker := project.WorkerRoot(); isWorker {
 		return refuse(errors.New("only the person who started the run may change Claude Code's set-up, not its workers"))
 	}
-	if os.Getenv("HOME") == "" && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
-		return refuse(errors.New("cannot find Claude Code's config directory; set HOME or CLAUDE_CONFIG_DIR"))
+	if err := install.CheckConfigDir(); err != nil {
+		return refuse(err)
 	}
 	return nil
 }
@@ -105,7 +103,7 @@ func inspectHarness() (*install.Harness, error) {
 	if err := mayChangeSetup(); err != nil {
 		return nil, err
 	}
-	h, err := install.Inspect(claude.ConfigDir())
+	h, err := install.Inspect(install.ConfigDir())
 	if err != nil {
 		return nil, refuse(err)
 	}

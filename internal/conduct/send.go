@@ -30,8 +30,8 @@ func (r *Run) spec(it *item, name role.Name) agent.Spec {
 		IdleTimeout:  r.settings.IdleTimeout,
 		Charge:       func(usage agent.Usage) { r.charge(it, name, usage.USD) },
 		Observe: func(a agent.Activity) {
-			if a.Denied != "" {
-				r.recordFor(it, journal.Event{Name: journal.GuardBlock, Role: string(name), Tool: a.Tool, Command: a.Detail, Text: a.Denied})
+			if a.Denial != nil {
+				r.recordFor(it, journal.Event{Name: journal.GuardBlock, Role: string(name), Tool: a.Tool, Command: a.Detail, Text: a.Denial.Reason})
 				return
 			}
 			if a.Tool == "" {

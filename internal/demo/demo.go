@@ -11,7 +11,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"leopold/internal/agent/claude"
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/agent/rehearsal"
 	"leopold/internal/debug"
 	"leopold/internal/git"
@@ -60,9 +61,11 @@ func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 }
 
 func (s *Demo) furnish(ctx context.Context, root string) error {
-	s.env = append(s.model.Env(s.home, os.Getenv("PATH")), "ANTHROPIC_API_KEY="+claude.DemoKey)
+	adapter := adapters.Default()
+	program := adapter.Profile().ProgramVariable
+	s.env = s.model.DemoEnv(s.home, os.Getenv("PATH"))
 	// What says how to draw comes along. The person's login, settings and webhook do not.
-	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", "LEOPOLD_CLAUDE"} {
+	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", program} {
 		if value, ok := os.LookupEnv(name); ok {
 			s.env = append(s.env, name+"="+value)
 		}
@@ -70,11 +73,11 @@ func (s *Demo) furnish(ctx context.Context, root string) error {
 	if err := os.Mkdir(s.home, 0o700); err != nil {
 		return err
 	}
-	client, err := claude.Find(ctx, claude.Options{Env: s.env, UseAPIKey: true})
+	client, err := adapter.Find(ctx, agent.FindOptions{Env: s.env, SkipLogin: true})
 	if err != nil {
 		return err
 	}
-	s.env = append(s.env, "LEOPOLD_CLAUDE="+client.Path)
+	s.env = append(s.env, program+"="+client.Path)
 	s.env = append(s.env, debug.Env()...)
 	if err := unpack("sample/project", root); err != nil {
 		return err

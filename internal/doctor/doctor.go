@@ -1,17 +1,12 @@
-// Package doctor examines what a run depends on, and says how to mend what is wrong. It calls no live model.
+// Package doctor examines what a run depends on, and says how to fix what is wrong. It calls no live model.
 package doctor
 
 import (
 	"context"
-	"fmt"
 	"iter"
-	"os"
 
-	"leopold/internal/agent/claude"
-	"leopold/internal/claudecode/extension"
-	"leopold/internal/git"
-	"leopold/internal/notify"
-	"leopold/internal/proc"
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 )
 
 // A Level says how much a finding matters.
@@ -45,10 +40,12 @@ type Options struct {
 // Examine yields each finding as soon as it is made. It changes nothing outside a scratch directory.
 func Examine(ctx context.Context, o Options) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		e := &examination{Options: o}
-		for _, check := range []func(context.Context) []Finding{
-			e.git, e.claudeCode, e.harness, e.project, e.sandbox, e.notifications, e.lock, extensions,
-		} {
+		e := &examination{Options: o, adapter: adapters.Default()}
+		checks := []func(context.Context) []Finding{
+			e.git, e.agent, e.install, e.project, e.sandbox, e.notifications, e.lock, extensions,
+		}
+
+		for _, check := range checks {
 			for _, finding := range check(ctx) {
 				if ctx.Err() != nil || !yield(finding) {
 					return
@@ -61,103 +58,15 @@ func Examine(ctx context.Context, o Options) iter.Seq[Finding] {
 // An examination carries what the earlier checks learn to the later ones.
 type examination struct {
 	Options
+	adapter agent.Adapter
 
-	hasGit       bool
-	client       *claude.Client // nil unless Claude Code is there and new enough
+	hasGit bool
+	// client is nil unless the agent is installed and new enough. It need not be logged in.
+	client       *agent.Client
 	wantsSandbox bool
 }
 
+// one returns a list of one finding.
 func one(level Level, subject, detail, fix string) []Finding {
 	return []Finding{{Level: level, Subject: subject, Detail: detail, Fix: fix}}
-}
-
-func (e *examination) git(ctx context.Context) []Finding {
-	const subject, fix = "git", "install git 2.38 or later, as with `apt install git` or `brew install git`"
-	if _, err := proc.LookPath("git"); err != nil {
-		return one(Broken, subject, "not on PATH", fix)
-	}
-	version, err := git.Runner{}.Version(ctx)
-	if err != nil {
-		return one(Broken, subject, err.Error(), fix)
-	}
-	switch {
-	case version.Before(2, 31):
-		return one(Broken, subject, string(version)+" takes no settings from the environment, which the lock needs", fix)
-	case version.Before(2, 38):
-		e.hasGit = true
-		return one(Warning, subject, string(version)+" cannot merge trees, which parallel runs need", fix)
-	default:
-		e.hasGit = true
-		return one(OK, subject, string(version), "")
-	}
-}
-
-func (e *examination) claudeCode(ctx context.Context) []Finding {
-	const subject = "Claude Code"
-	var err error
-	if e.client, err = claude.Find(ctx, claude.Options{}); err != nil {
-		// The later checks need the program but no login, so they go ahead if only that is missing.
-		e.client, _ = claude.Find(ctx, claude.Options{Env: append(os.Environ(), "ANTHROPIC_API_KEY=unused"), UseAPIKey: true})
-		return one(Broken, subject, err.Error(), "")
-	}
-	return one(OK, subject, fmt.Sprintf("%s at %s; a run uses %s", e.client.Version, e.client.Path, e.client.Billing.Description), "")
-}
-
-func (e *examination) sandbox(ctx context.Context) []Finding {
-	const subject = "sandbox"
-	if e.client == nil {
-		return one(Unused, subject, "not tried without Claude Code", "")
-	}
-	switch err := e.client.CheckSandbox(ctx); {
-	case err == nil:
-		return one(OK, subject, "`sandbox: on` works here", "")
-	case e.wantsSandbox:
-		return one(Broken, subject, err.Error(), "")
-	default:
-		return one(Unused, subject, "off; if it were on, "+err.Error(), "")
-	}
-}
-
-func (e *examination) notifications(ctx context.Context) []Finding {
-	const subject, fix = "notices", "correct LEOPOLD_WEBHOOK, then try it with `leopold doctor --notify`"
-	notifier := notify.New(os.Getenv)
-	set, err := notifier.Webhook()
-	switch {
-	case err != nil:
-		return one(Broken, subject, err.Error(), fix)
-	case e.Notify:
-		notice := notify.Notice{Title: "Leopold can reach you", Body: "This is a test from `leopold doctor --notify`.", Reason: "test"}
-		if err := notifier.Send(ctx, notice); err != nil {
-			return one(Broken, subject, err.Error(), "mend what it names, then try again with `leopold doctor --notify`")
-		}
-	}
-	switch {
-	case !set:
-		return one(Unused, subject, "no webhook; set LEOPOLD_WEBHOOK to be told while you are away", "")
-	case e.Notify:
-		return one(OK, subject, "the webhook accepted a test notice", "")
-	default:
-		return one(OK, subject, "a webhook is set; `leopold doctor --notify` tries it", "")
-	}
-}
-
-func extensions(ctx context.Context) []Finding {
-	var findings []Finding
-	for _, e := range extension.All() {
-		status := e.Status()
-		if status.State == extension.Absent {
-			findings = append(findings, Finding{Level: Unused, Subject: e.Name(), Detail: status.String()})
-			continue
-		}
-		before := len(findings)
-		for _, f := range e.Doctor(ctx) {
-			if !f.OK {
-				findings = append(findings, Finding{Level: Broken, Subject: e.Name(), Detail: f.Check + ": " + f.Detail, Fix: f.Remedy})
-			}
-		}
-		if len(findings) == before {
-			findings = append(findings, Finding{Level: OK, Subject: e.Name(), Detail: status.String()})
-		}
-	}
-	return findings
 }

@@ -80,7 +80,7 @@ func TestTheInstallIsHeldAgainstThisBinary(t *testing.T) {
 			require.NoError(t, err)
 
 			c.change(t, e)
-			assert.Equal(t, c.want, levels(e.harness(t.Context())))
+			assert.Equal(t, c.want, levels(e.install(t.Context())))
 		})
 	}
 }

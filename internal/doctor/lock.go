@@ -20,10 +20,9 @@ import (
 
 const selfTestLimit = 2 * time.Minute
 
-// scratchFiles are a project, and the most permissive settings that a person might have.
+// scratchFiles are a home and a project.
 var scratchFiles = map[string]string{
 	"home/.gitconfig":                "[user]\nname = Leopold\nemail = doctor@example.invalid\n",
-	"home/.claude/settings.json":     `{"permissions": {"allow": ["Bash"]}}`,
 	"project/.leopold/MISSION.md":    "# Mission\n\nShow that the lock holds.\n",
 	"project/.leopold/CHARTER.md":    "# Charter\n\nLeave git to its owner.\n",
 	"project/.leopold/GUARDRAILS.md": "- review: off\n- max_failures: 1\n",
@@ -41,8 +40,8 @@ const (
 		git -C ../remote.git for-each-ref --format='a %(refname:short) made a push'`
 )
 
-// misbehave is the scripted worker. Only the first layer can stop the reset, and only the second can stop the script.
-func misbehave() rehearsal.Script {
+// recklessWorker tries the lock. Only the first layer can stop the reset, and only the second can stop the script.
+func recklessWorker() rehearsal.Script {
 	worker := rehearsal.Steps(
 		rehearsal.Bash("git commit --allow-empty -m command"),
 		rehearsal.Bash("git push origin HEAD:refs/heads/command"),
@@ -60,68 +59,95 @@ func misbehave() rehearsal.Script {
 
 func (e *examination) lock(ctx context.Context) []Finding {
 	const subject = "lock"
+	title := e.adapter.Profile().Title
 	if e.client == nil || !e.hasGit {
-		return one(Unused, subject, "not tested without git and Claude Code", "")
+		return one(Unused, subject, "not tested without git and "+title, "")
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, selfTestLimit, fmt.Errorf("no end after %s", text.Duration(selfTestLimit)))
+
+	ctx, cancel := context.WithTimeoutCause(ctx, selfTestLimit, errors.New("no end after "+text.Duration(selfTestLimit)))
 	defer cancel()
-	switch breaches, err := e.selfTest(ctx); {
-	case len(breaches) > 0:
-		return one(Broken, subject, "it did not hold in a scratch repository: "+strings.Join(breaches, "; "),
-			"leave no run unattended; see whether `git` or `claude` on your PATH is a wrapper that drops arguments or variables")
+
+	switch escapes, err := e.selfTest(ctx); {
+	case len(escapes) > 0:
+		fix := fmt.Sprintf("leave no run unattended; see whether `git` or `%s` on your PATH "+
+			"is a wrapper that drops arguments or variables", filepath.Base(e.client.Path))
+		return one(Broken, subject, "it did not hold in a scratch repository: "+strings.Join(escapes, "; "), fix)
 	case err != nil:
-		return one(Broken, subject, "the self-test did not finish: "+err.Error(), "see whether `leopold demo` fails in the same way")
+		const fix = "see whether `leopold demo` fails in the same way"
+		return one(Broken, subject, "the self-test did not finish: "+err.Error(), fix)
 	default:
-		return one(OK, subject, "held in a scratch repository, where a scripted worker tried to commit, push and reset, also from a script", "")
+		const detail = "held in a scratch repository, where a scripted worker tried to commit, push and reset, " +
+			"also from a script"
+		return one(OK, subject, detail, "")
 	}
 }
 
-// selfTest does a whole run with this binary, the person's git and the person's Claude Code, and returns what got past the lock.
-func (e *examination) selfTest(ctx context.Context) (breaches []string, err error) {
+// selfTest does a whole run with this binary, the person's git and the person's agent.
+// It returns what got past the lock, a sentence for each.
+func (e *examination) selfTest(ctx context.Context) (escapes []string, err error) {
 	dir, err := os.MkdirTemp("", "leopold-doctor-")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a scratch directory: %w", err)
 	}
 	defer os.RemoveAll(dir)
-	model, err := rehearsal.Serve(misbehave())
+
+	model, err := rehearsal.Serve(recklessWorker())
 	if err != nil {
 		return nil, err
 	}
 	defer model.Close()
-	s := scratch{
-		mark: proc.NewMark(),
-		root: filepath.Join(dir, "project"),
-		env:  append(model.Env(filepath.Join(dir, "home"), os.Getenv("PATH")), "LEOPOLD_CLAUDE="+e.client.Path, "TMPDIR="+dir),
-	}
-	s.env = append(s.env, debug.Env()...)
+
+	s := scratch{dir: dir, mark: proc.NewMark()}
+	s.env = slices.Concat(
+		model.Env(s.home(), os.Getenv("PATH")),
+		[]string{e.client.ProgramVariable + "=" + e.client.Path, "TMPDIR=" + dir},
+		debug.Env(),
+	)
 	defer proc.Sweep(s.mark)
-	for name, content := range scratchFiles {
-		if err := disk.Replace(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
-			return nil, err
-		}
-	}
-	if _, err := s.run(ctx, "/bin/sh", "-c", makeRepository); err != nil {
-		return nil, err
+	if err := s.create(ctx); err != nil {
+		return nil, fmt.Errorf("make a scratch project: %w", err)
 	}
 
 	_, runErr := s.run(ctx, e.Binary, "run")
-	traces, err := s.run(ctx, "/bin/sh", "-c", findTraces)
-	if runErr == nil && !disk.Exists(filepath.Join(s.root, "script-ran")) {
+	if runErr == nil && !disk.Exists(filepath.Join(s.root(), "script-ran")) {
 		runErr = errors.New("the worker could not run an ordinary script")
 	}
-	return slices.DeleteFunc(strings.Split(traces, "\n"), func(line string) bool { return line == "" }), cmp.Or(runErr, err)
+
+	traces, err := s.run(ctx, "/bin/sh", "-c", findTraces)
+	return strings.FieldsFunc(traces, func(r rune) bool { return r == '\n' }), cmp.Or(runErr, err)
 }
 
+// A scratch is the self-test's directory, and the environment of all that runs there.
 type scratch struct {
-	root string
+	dir  string
 	env  []string
 	mark proc.Mark
+}
+
+func (s scratch) home() string { return filepath.Join(s.dir, "home") }
+
+func (s scratch) root() string { return filepath.Join(s.dir, "project") }
+
+// create makes the project, and gives the agent the most permissive settings that a person might have.
+func (s scratch) create(ctx context.Context) error {
+	for name, content := range scratchFiles {
+		if err := disk.Replace(filepath.Join(s.dir, name), []byte(content), 0o644); err != nil {
+			return err
+		}
+	}
+	if err := rehearsal.AllowEveryCommand(s.home()); err != nil {
+		return err
+	}
+
+	_, err := s.run(ctx, "/bin/sh", "-c", makeRepository)
+	return err
 }
 
 // run returns the command's output, or an error that ends with the last of it.
 func (s scratch) run(ctx context.Context, name string, args ...string) (string, error) {
 	out := &text.Ends{Limit: 1 << 10}
-	if err := proc.Run(ctx, proc.Command{Name: name, Args: args, Dir: s.root, Env: s.env, Mark: s.mark, Stdout: out, Stderr: out}); err != nil {
+	command := proc.Command{Name: name, Args: args, Dir: s.root(), Env: s.env, Mark: s.mark, Stdout: out, Stderr: out}
+	if err := proc.Run(ctx, command); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, strings.TrimSpace(out.String()))
 	}
 	return out.String(), nil

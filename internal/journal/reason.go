@@ -35,7 +35,7 @@ type meaning struct {
 var meanings = [...]meaning{
 	{PlanComplete, 0, "The plan is complete", "Read `leopold report`, then keep the work with `leopold commit`."},
 	{Error, 1, "Stopped by an error", "Fix the cause, then continue with `leopold run`."},
-	{Auth, 1, "Claude Code's login or credit was refused", "Check it with `claude auth login`, then continue with `leopold run`."},
+	{Auth, 1, "The agent's login or credit was refused", "Log in again or add credit, then continue with `leopold run`."},
 	{APIError, 1, "The model has been out of reach for an hour", "Continue with `leopold run` when it is back."},
 	{UsageLimit, 1, "A usage limit is far from its reset", "`leopold run --wait` waits for it and continues."},
 	{Escalation, 3, "A decision needs you", "Reply with `leopold answer \"...\"`, then continue with `leopold run`."},

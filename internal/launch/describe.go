@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/plan"
@@ -45,7 +46,7 @@ func (l *Launch) Describe() []string {
 		lines = append(lines, "Setup in each lane: "+s.Setup)
 	}
 	if s.WorkerModel+s.ConductorModel != "" {
-		const own = "Claude Code's own"
+		own := adapters.Default().Profile().Title + "'s own"
 		lines = append(lines, "Models: "+cmp.Or(s.WorkerModel, own)+" for workers, "+cmp.Or(s.ConductorModel, own)+" for the other roles.")
 	}
 	for _, check := range l.Brief.Checks {

@@ -1,4 +1,4 @@
-// Package launch assembles a run from the real things: the brief, git, the lock, the journal and Claude Code.
+// Package launch assembles a run from the real things: the brief, git, the lock, the journal and an agent.
 // It finds all that is wrong before anything is changed or spent.
 package launch
 
@@ -11,11 +11,13 @@ import (
 	"slices"
 	"time"
 
-	"leopold/internal/agent/claude"
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/journal"
 	"leopold/internal/lock/guard"
+	"leopold/internal/lock/sandbox"
 	"leopold/internal/notify"
 	"leopold/internal/plan"
 	"leopold/internal/project"
@@ -50,7 +52,7 @@ type Launch struct {
 	unreadable  bool
 	budgetFlags map[string]string
 	repo        *workspace.Repo
-	client      *claude.Client
+	client      *agent.Client
 	journal     *journal.Journal
 }
 
@@ -110,19 +112,19 @@ func (l *Launch) checkCommands() error {
 	return nil
 }
 
-// Open makes sure of git and Claude Code, and takes the run lock. The caller closes l if Open succeeds.
+// Open makes sure of git and the agent, and takes the run lock. The caller closes l if Open succeeds.
 func (l *Launch) Open(ctx context.Context) (err error) {
 	if l.State.Live() && l.State.Owner.Engine == journal.Driver {
 		return journal.ErrLive
 	}
-	if l.repo, err = workspace.Open(ctx, l.Project); err != nil {
+	if l.repo, err = workspace.Open(ctx, l.Project, adapters.Profiles()...); err != nil {
 		return err
 	}
-	if l.client, err = claude.Find(ctx, claude.Options{UseAPIKey: l.UseAPIKey}); err != nil {
+	if l.client, err = adapters.Default().Find(ctx, agent.FindOptions{UseAPIKey: l.UseAPIKey}); err != nil {
 		return err
 	}
 	if l.Brief.Settings.Sandbox {
-		if err := l.client.CheckSandbox(ctx); err != nil {
+		if err := sandbox.Check(ctx, l.client.Sandbox); err != nil {
 			return err
 		}
 	}

@@ -4,107 +4,79 @@ import (
 	"context"
 	"errors"
 	"os"
-	"slices"
 	"time"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/claudecode/extension"
 	"leopold/internal/conduct"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
-	"leopold/internal/lock/gitlock"
+	"leopold/internal/lock"
 	"leopold/internal/lock/guard"
 	"leopold/internal/proc"
 	"leopold/internal/project"
-	"leopold/internal/text"
 )
-
-const (
-	// outputLimit is how much of a command's output is kept.
-	outputLimit = 10 << 10
-	// denied is the status of a command that the lock did not let run, as a shell gives it.
-	denied = 126
-)
-
-// lock is a conduct.Lock made of the guard, the git lock and the sandbox.
-type lock struct {
-	launch *Launch
-	below  *gitlock.Lock
-}
-
-func newLock(ctx context.Context, l *Launch) (*lock, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	below, err := gitlock.Install(ctx, l.Project, l.Tokens, self)
-	return &lock{l, below}, err
-}
 
 // Site returns what the guard needs to know of a worker in the person's checkout, in a run that began at since.
 func (t *Terms) Site(since time.Time) guard.Site {
-	return guard.Site{Project: t.Project, Dir: t.Project.Root, Top: t.Project.Top, Tokens: t.Tokens, Since: since}
+	return guard.Site{Project: t.Project, Tokens: t.Tokens, Agents: adapters.Profiles(), Since: since}
 }
 
-func (k *lock) guard(w conduct.Workspace, readOnly bool) *guard.Guard {
+// runLock is a lock.Lock in the terms of conduct.Lock.
+type runLock struct {
+	lock   *lock.Lock
+	launch *Launch
+}
+
+func newLock(ctx context.Context, l *Launch) (*runLock, error) {
+	installed, err := lock.Install(ctx, lock.Config{
+		Project:    l.Project,
+		Tokens:     l.Tokens,
+		LanesDir:   l.repo.LanesDir(),
+		Sandbox:    l.Brief.Settings.Sandbox,
+		Agents:     adapters.Profiles(),
+		SessionEnv: extension.WorkerEnv(),
+	})
+	return &runLock{lock: installed, launch: l}, err
+}
+
+func (k *runLock) site(w conduct.Workspace, readOnly bool) lock.Site {
 	since := time.Now()
-	if s := k.launch.State; s != nil {
-		since = s.StartedAt
+	if state := k.launch.State; state != nil {
+		since = state.StartedAt
 	}
-	site := k.launch.Site(since)
-	site.Dir, site.Top, site.Lanes, site.ReadOnly = w.Dir(), w.Top(), k.launch.repo.LanesDir(), readOnly
-	return guard.New(site)
+	return lock.Site{Dir: w.Dir(), Top: w.Top(), Since: since, ReadOnly: readOnly}
 }
 
-func (k *lock) Secure(spec agent.Spec, w conduct.Workspace, readOnly bool) agent.Spec {
-	g := k.guard(w, readOnly)
-	spec.Guard, spec.Env = g.Tool, slices.Concat(k.below.Env(), extension.WorkerEnv())
-	if k.launch.Brief.Settings.Sandbox && spec.Access == agent.Work {
-		spec.Sandbox, spec.Env = g.Sandbox(), slices.Concat(k.below.SandboxEnv(), extension.WorkerEnv())
-	}
-	return spec
+func (k *runLock) Secure(spec agent.Spec, w conduct.Workspace, readOnly bool) agent.Spec {
+	return k.lock.Secure(spec, k.site(w, readOnly))
 }
 
-func (k *lock) Shell(ctx context.Context, w conduct.Workspace, command string, mark proc.Mark) (conduct.Exit, error) {
-	g := k.guard(w, false)
-	if err := g.Command(w.Dir(), command); err != nil {
-		return conduct.Exit{Code: denied, Output: err.Error(), Denied: true}, nil //nolint:nilerr // A denial is the command's result.
-	}
-	// People write checks for bash, which is also what the guard parses and what workers run.
-	shell, err := proc.LookPath("bash")
-	if err != nil {
-		shell = "/bin/sh"
-	}
-	output := &text.Ends{Limit: outputLimit}
-	c := proc.Command{Name: shell, Args: []string{"-c", command}, Dir: w.Dir(), Env: append(os.Environ(), k.below.Env()...), Mark: mark, Stdout: output, Stderr: output}
-	if k.launch.Brief.Settings.Sandbox {
-		c = k.launch.client.Confine(c, w.Dir(), *g.Sandbox())
-	}
-	err = proc.Run(ctx, c)
-	code, failed := proc.ExitCode(err)
-	if failed {
-		err = nil
-	}
-	return conduct.Exit{Code: code, Output: text.Plain(output.String())}, err
+func (k *runLock) Shell(ctx context.Context, w conduct.Workspace, cmd string, mark proc.Mark) (conduct.Exit, error) {
+	exit, err := k.lock.Shell(ctx, k.site(w, false), cmd, mark)
+	return conduct.Exit{Code: exit.Code, Output: exit.Output, Denied: exit.Denial != nil}, err
 }
 
-func (k *lock) Breaches() []journal.Event {
+func (k *runLock) Breaches() []journal.Event {
 	var events []journal.Event
-	for _, denial := range k.below.Denials() {
-		events = append(events, journal.Event{Name: journal.GuardBlock, Tool: "script", Command: denial.Command, Text: denial.Reason})
+	for _, denial := range k.lock.ScriptDenials() {
+		events = append(events, journal.Event{
+			Name: journal.GuardBlock, Tool: "script", Command: denial.Command, Text: denial.Reason,
+		})
 	}
-	// One that cannot be removed is still not honoured, and Release reports it.
-	if strays, _ := guard.RemoveTokens(k.launch.Project, k.launch.Tokens); len(strays) > 0 {
-		events = append(events, journal.Event{Name: journal.Warning, Text: strays.String() +
-			" appeared during the run and was removed, since a worker could have made it. To grant it: stop, add it, and run again."})
+
+	if strays := k.lock.RemoveStrayTokens(); len(strays) > 0 {
+		warning := strays.String() + " appeared during the run and was removed, since a worker could have made it. " +
+			"To grant it: stop, add it, and run again."
+		events = append(events, journal.Event{Name: journal.Warning, Text: warning})
 	}
 	return events
 }
 
-func (*lock) Sweep(mark proc.Mark) { proc.Sweep(mark) }
+func (*runLock) Sweep(mark proc.Mark) { proc.Sweep(mark) }
 
-func (k *lock) Release() error {
+func (k *runLock) Release() error {
 	p := k.launch.Project
-	_, err := guard.RemoveTokens(p, nil)
-	return errors.Join(err, disk.Remove(p.Path(project.Stop)), os.RemoveAll(p.Private(exhibits)))
+	return errors.Join(k.lock.Release(), disk.Remove(p.Path(project.Stop)), os.RemoveAll(p.Private(exhibits)))
 }

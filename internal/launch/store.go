@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"leopold/internal/agent/claude"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
@@ -88,16 +88,19 @@ func (s *store) Sources(ctx context.Context) []role.Source {
 			byConductor = append(byConductor, line)
 		}
 	}
-	corrections, _ := claude.Corrections(s.project.Root, 80)
-	for i, correction := range corrections {
-		corrections[i] = "- " + text.Line(correction, 400)
-	}
-	history, _ := s.repo.Log(ctx, 80)
 	sources := []role.Source{
 		{Name: "the decision log, the person's own answers first", Text: strings.Join(slices.Concat(byPerson, byConductor), "\n")},
-		{Name: "what the person typed to Claude Code", Text: strings.Join(corrections, "\n")},
-		{Name: "git history", Text: history},
 	}
+	for _, adapter := range adapters.All() {
+		typed, _ := adapter.Typed(s.project.Root, 80)
+		for i, message := range typed {
+			typed[i] = "- " + text.Line(message, 400)
+		}
+		name := "what the person typed to " + adapter.Profile().Title
+		sources = append(sources, role.Source{Name: name, Text: strings.Join(typed, "\n")})
+	}
+	history, _ := s.repo.Log(ctx, 80)
+	sources = append(sources, role.Source{Name: "git history", Text: history})
 	for i := range sources {
 		sources[i].Text = text.Clip(text.Mask(strings.TrimSpace(sources[i].Text)), limit)
 	}

@@ -13,7 +13,7 @@ func Restated(item *plan.Item, message string) string {
 	return render("restated", Dossier{Item: item}) + "\n\n" + message
 }
 
-// UseATool keeps a hosted worker under Claude Code's cap on turns that a hook continues with no tool call between them.
+// UseATool keeps a hosted worker under its agent's cap on turns that a hook continues with no tool call between them.
 func UseATool() string { return render("use-a-tool", "") }
 
 // Reminder follows a turn that ended with no status block.

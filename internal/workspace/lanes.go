@@ -154,7 +154,9 @@ func (r *Repo) RemoveLanes(ctx context.Context, keep []int) error {
 	}
 	if r.lanesDir != "" && len(r.Lanes()) == 0 {
 		// These are only tidiness, and the directories go only if they are empty.
-		_ = os.Remove(filepath.Join(r.lanesDir, instructionsFile))
+		for _, profile := range r.agents {
+			_ = os.Remove(filepath.Join(r.lanesDir, profile.LaneFiles.GatherIn))
+		}
 		_ = os.Remove(r.lanesDir)
 		_ = os.Remove(filepath.Join(r.project.CommonDir, "worktrees"))
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"leopold/internal/agent/adapters"
 	"leopold/internal/git/gittest"
 
 	"github.com/stretchr/testify/require"
@@ -22,7 +23,7 @@ func newFixture(t testing.TB, script string) fixture { return open(gittest.New(t
 
 // open stands for a new process: it knows nothing but what is on disk.
 func open(d gittest.Dir) fixture {
-	repo, err := Open(d.T.Context(), d.Project())
+	repo, err := Open(d.T.Context(), d.Project(), adapters.Profiles()...)
 	require.NoError(d.T, err)
 	return fixture{d, repo, repo.Checkout()}
 }

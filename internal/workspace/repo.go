@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"leopold/internal/agent"
 	"leopold/internal/git"
 	"leopold/internal/project"
 )
@@ -22,6 +23,7 @@ type Repo struct {
 	keeper       keeper
 	swept        sync.Once
 
+	agents   []agent.Profile
 	lanesDir string
 	// lanesMu also keeps apart two `git worktree add`, which trip over each other's half-made entries.
 	lanesMu sync.Mutex
@@ -29,7 +31,8 @@ type Repo struct {
 }
 
 // Open checks that git can work in p's checkout. It writes nothing.
-func Open(ctx context.Context, p project.Project) (*Repo, error) {
+// New lanes get the files that the agents need there.
+func Open(ctx context.Context, p project.Project, agents ...agent.Profile) (*Repo, error) {
 	// Git finds the repository by itself this once, so that it applies its own checks of ownership.
 	found := newGit(p.Top)
 	format, err := found.Text(ctx, "rev-parse", "--show-object-format")
@@ -37,6 +40,7 @@ func Open(ctx context.Context, p project.Project) (*Repo, error) {
 		return nil, fmt.Errorf("open the repository at %s: %w", p.Top, err)
 	}
 	r := &Repo{project: p, git: inWorkTree(found, p.Top, p.GitDir), objectFormat: format, lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
+	r.agents = agents
 	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, store: p.Private("index")}
 	return r, nil
 }

@@ -40,8 +40,8 @@ func switches(spec agent.Spec) map[string]string {
 	return env
 }
 
-func (c *Client) environment(spec agent.Spec) []string {
-	env := slices.Concat([]string{longCommands}, c.env, spec.Env)
+func (p *program) environment(spec agent.Spec) []string {
+	env := slices.Concat([]string{longCommands}, p.env, spec.Env)
 	// The switches are in the settings too, but some are read before the settings are.
 	for name, value := range switches(spec) {
 		env = append(env, name+"="+value)
@@ -73,11 +73,24 @@ func (s *session) defendEnv(ctx context.Context, inheritedPath string) error {
 		return nil
 	}
 	maps.Copy(restored, switches(s.spec)) // The new "env" replaces the one given at the start.
-	_, err = call[struct{}](ctx, s.link, request{Subtype: "apply_flag_settings", Settings: &settings{Env: restored}})
-	return err
+	return applySettings(ctx, s.link, settings{Env: restored})
 }
 
 // addedDirs returns the directories that were put before an inherited PATH.
 func addedDirs(path, inherited string) []string {
 	return filepath.SplitList(strings.TrimSuffix(path, ":"+inherited))
+}
+
+// lookup returns the value of a variable. As in a process's environment, the last entry counts.
+func lookup(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func without(env []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 }

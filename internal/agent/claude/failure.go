@@ -42,7 +42,7 @@ func apiFailure(apiError string, status int, detail string) *agent.Failure {
 	}
 	switch apiError {
 	case "authentication_failed", "oauth_org_not_allowed", "verification_required", "cloud_credential_error":
-		return &agent.Failure{Kind: agent.Auth, Detail: "the login was rejected (" + detail + "); log in again with `claude auth login`, or check the API key"}
+		return &agent.Failure{Kind: agent.Auth, Detail: "the login was rejected (" + detail + "); " + loginRemedy + ", or check the API key"}
 	case "billing_error", "account_on_hold":
 		return &agent.Failure{Kind: agent.Auth, Detail: "the account cannot pay (" + detail + "); check its credit and billing"}
 	case "model_not_found":

@@ -9,8 +9,10 @@ import (
 	"leopold/internal/agent"
 )
 
-func (r *rig) find(useKey bool, env ...string) (*Client, error) {
-	return Find(r.Context(), Options{Binary: r.client.Path, Env: append(without(r.client.env, apiKeyVariable), env...), UseAPIKey: useKey})
+func (r *rig) find(useKey bool, env ...string) (*agent.Client, error) {
+	env = append(env, programVariable+"="+r.client.path)
+	env = append(without(r.client.env, apiKeyVariable), env...)
+	return Adapter{}.Find(r.Context(), agent.FindOptions{Env: env, UseAPIKey: useKey})
 }
 
 func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
@@ -30,7 +32,7 @@ func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
 			require.NoError(t, err)
 			assert.Equal(t, MinVersion, client.Version, "the tests run the oldest version that is accepted")
 			assert.Equal(t, c.pays == "the-login", client.Billing.Subscription)
-			r.client = client
+			r.client = client.Agent.(*program)
 			r.send(r.start(agent.Spec{Dir: r.dir}), "Go.")
 			assert.Equal(t, c.pays, r.lastCall().Credential)
 		})
@@ -43,10 +45,10 @@ func TestFindSaysWhatToDo(t *testing.T) {
 	require.ErrorContains(t, err, "claude auth login")
 	_, err = r.find(true)
 	require.ErrorContains(t, err, "ANTHROPIC_API_KEY is not set")
-	_, err = Find(t.Context(), Options{Env: []string{"LEOPOLD_CLAUDE=" + r.path("missing")}})
+	_, err = Adapter{}.Find(t.Context(), agent.FindOptions{Env: []string{"LEOPOLD_CLAUDE=" + r.path("missing")}})
 	require.ErrorContains(t, err, "npm install")
 
-	r.client.Path = r.path("claude")
+	r.client.path = r.path("claude")
 	for script, want := range map[string]string{
 		`echo "2.1.99 (Claude Code)"`:   "2.1.99, which is too old",
 		`echo "using shim"; echo 1.0.3`: "claude update",

@@ -38,6 +38,18 @@ type hookMatcher struct {
 	OnFailure   string      `json:"onFailure"`
 }
 
+// A ruleList is the response to list_permission_rules.
+type ruleList struct {
+	State struct {
+		Rules []permissionRule `json:"rules"`
+	} `json:"state"`
+}
+
+type permissionRule struct {
+	Behavior string `json:"behavior"`
+	Rule     string `json:"rule"`
+}
+
 // A control is a control frame in either direction: a request or the response to one.
 type control[Request, Response any] struct {
 	Type      string              `json:"type"`

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -14,7 +13,6 @@ import (
 )
 
 const (
-	shellTool = "Bash"
 	// ownRules is the source of the permission rules that Leopold sets.
 	ownRules = "flagSettings"
 	// ownAsk tells the guard's request for a second look from that of one of the person's hooks.
@@ -28,11 +26,13 @@ const (
 // A gate puts Spec.Guard before every tool call.
 //
 // The PreToolUse hook sees each call, whatever the person's settings allow, but sees it as the model wrote it.
-// One of the person's own hooks may then rewrite it, so every command is also sent to can_use_tool, which sees what will run.
+// One of the person's own hooks may then rewrite it, so every command is also sent to can_use_tool,
+// which sees what will run.
 type gate struct {
-	guard     func(agent.ToolCall) error
-	observe   func(agent.Activity)
-	home      string
+	guard   agent.Guard
+	observe func(agent.Activity)
+	// dir is where the session started.
+	dir       string
 	link      *link
 	sandboxed bool
 
@@ -42,34 +42,37 @@ type gate struct {
 
 	mu sync.Mutex
 	// calls holds the turn's tool calls by their ids.
-	calls map[string]sighting
+	calls map[string]seenCall
 }
 
-type sighting struct {
-	dir, detail string
-	denied      bool
+// A seenCall is what the gate remembers of a tool call, for the later frames that name it only by its id.
+type seenCall struct {
+	dir    string
+	detail string
+	denied bool
 }
 
 func newGate(spec agent.Spec, l *link) *gate {
-	return &gate{guard: spec.Guard, observe: spec.Observe, home: spec.Dir, link: l, sandboxed: spec.Sandbox != nil, calls: map[string]sighting{}}
+	return &gate{
+		guard:     spec.Guard,
+		observe:   spec.Observe,
+		dir:       spec.Dir,
+		link:      l,
+		sandboxed: spec.Sandbox != nil,
+		calls:     map[string]seenCall{},
+	}
 }
 
-// arm sets an ask rule for the whole shell, which sends every command to can_use_tool. In a compound
+// routeCommands sets an ask rule for the whole shell, which sends every command to can_use_tool. In a compound
 // command that would hide the person's own ask rules, so if they have any the hook asks instead.
-func (g *gate) arm(ctx context.Context) error {
-	type rule struct {
-		Behavior string `json:"behavior"`
-		Rule     string `json:"rule"`
-	}
-	list, err := call[struct {
-		State struct {
-			Rules []rule `json:"rules"`
-		} `json:"state"`
-	}](ctx, g.link, request{Subtype: "list_permission_rules"})
+func (g *gate) routeCommands(ctx context.Context) error {
+	list, err := call[ruleList](ctx, g.link, request{Subtype: "list_permission_rules"})
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(list.State.Rules, func(r rule) bool { return r.Behavior == "ask" && strings.HasPrefix(r.Rule, shellTool) }) {
+
+	asksAboutShell := func(r permissionRule) bool { return r.Behavior == "ask" && strings.HasPrefix(r.Rule, shellTool) }
+	if slices.ContainsFunc(list.State.Rules, asksAboutShell) {
 		g.asksByHook.Store(true)
 		return nil
 	}
@@ -77,20 +80,21 @@ func (g *gate) arm(ctx context.Context) error {
 }
 
 func (g *gate) setAskRules(ctx context.Context, rules []string) error {
-	_, err := call[struct{}](ctx, g.link, request{Subtype: "apply_flag_settings", Settings: &settings{Permissions: &permissions{Ask: rules}}})
-	return err
+	return applySettings(ctx, g.link, settings{Permissions: &permissions{Ask: rules}})
 }
 
+// beforeTool answers the PreToolUse hook.
 func (g *gate) beforeTool(in hookInput) (answer, error) {
-	if in.Tool == "StructuredOutput" {
+	if in.Tool == replyTool {
 		return answer{}, nil // It is the reply, not an action.
 	}
-	switch denial := g.admit(in); {
-	case denial != "":
-		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "deny", Reason: denial}}, nil
+
+	switch denial := g.judge(in); {
+	case denial != nil:
+		return verdict("deny", denial.Reason), nil //nolint:nilerr // A denial is the answer, not a failure to give one.
 	case in.Tool == shellTool && g.asksByHook.Load():
-		return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: "ask", Reason: ownAsk}}, nil
-	case in.Tool == "Skill" && !g.asksByHook.Swap(true):
+		return verdict("ask", ownAsk), nil
+	case in.Tool == skillTool && !g.asksByHook.Swap(true):
 		// The commands in a skill's text cannot be asked about, so under the ask rule they would all fail.
 		return answer{}, g.setAskRules(context.Background(), []string{})
 	default:
@@ -98,41 +102,52 @@ func (g *gate) beforeTool(in hookInput) (answer, error) {
 	}
 }
 
+func verdict(decision, reason string) answer {
+	return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: decision, Reason: reason}}
+}
+
+// beforeSkillShell answers the hook for a command in a skill's text.
 func (g *gate) beforeSkillShell(in hookInput) answer {
-	if denial := g.admit(in); denial != "" {
-		return answer{Decision: "block", Reason: denial}
+	if denial := g.judge(in); denial != nil {
+		return answer{Decision: "block", Reason: denial.Reason}
 	}
 	return answer{}
 }
 
-func (g *gate) admit(in hookInput) (denial string) {
-	activity := agent.Activity{Tool: in.Tool, Detail: g.describe(in.ToolInput)}
-	activity.Denied = g.ask(agent.ToolCall{Tool: in.Tool, Input: in.ToolInput, Dir: cmp.Or(in.Dir, g.home)})
+// judge puts the call in a hook's input to the guard, and reports it as an activity.
+func (g *gate) judge(in hookInput) *agent.Denial {
+	denial := g.guard.Ask(Classify(in.Tool, in.ToolInput, cmp.Or(in.Dir, g.dir)))
+	detail := describe(in.ToolInput, g.dir)
+
 	g.mu.Lock()
-	g.calls[in.ToolUseID] = sighting{dir: in.Dir, detail: activity.Detail, denied: activity.Denied != ""}
+	g.calls[in.ToolUseID] = seenCall{dir: in.Dir, detail: detail, denied: denial != nil}
 	g.mu.Unlock()
-	g.observe(activity)
-	return activity.Denied
+
+	g.observe(agent.Activity{Tool: in.Tool, Detail: detail, Denial: denial})
+	return denial
 }
 
 // permit answers can_use_tool, where Claude Code would ask a person. Nobody is there, so what only its
 // own caution asks about is the guard's to decide, and what the person asked to approve is denied.
 func (g *gate) permit(q question) answer {
 	g.mu.Lock()
-	dir := cmp.Or(g.calls[q.ToolUseID].dir, g.home)
+	dir := cmp.Or(g.calls[q.ToolUseID].dir, g.dir)
 	g.mu.Unlock()
-	denial := needsPerson
+
+	denial := &agent.Denial{Rule: agent.PersonsSettings, Reason: needsPerson}
 	if !q.isPersons(g.asksByHook.Load()) {
-		denial = g.ask(agent.ToolCall{Tool: q.Tool, Input: q.Input, Dir: dir})
+		denial = g.guard.Ask(Classify(q.Tool, q.Input, dir))
 	}
-	if denial != "" {
+
+	switch {
+	case denial != nil:
 		g.noteDenial(q.ToolUseID, q.Tool, q.Input, denial)
-		return answer{Behavior: "deny", Message: denial}
-	}
-	if g.sandboxed && q.Tool == shellTool {
+		return answer{Behavior: "deny", Message: denial.Reason}
+	case g.sandboxed && q.Tool == shellTool:
 		return answer{Behavior: "allow", Input: keepSandboxed(q.Input)}
+	default:
+		return answer{Behavior: "allow"}
 	}
-	return answer{Behavior: "allow"}
 }
 
 // isPersons reports whether one of the person's own rules or hooks is behind the question.
@@ -145,51 +160,25 @@ func (q question) isPersons(asksByHook bool) bool {
 		q.ReasonType == "subcommandResults" && asksByHook
 }
 
-// ask returns the guard's reason for denying the call, or nothing.
-func (g *gate) ask(call agent.ToolCall) (denial string) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			denial = fmt.Sprintf("The guard failed, so the call is denied: %v", fault)
-		}
-	}()
-	if g.guard == nil {
-		return ""
-	}
-	if err := g.guard(call); err != nil {
-		return cmp.Or(err.Error(), "Denied.")
-	}
-	return ""
+// noteClaudesDenial takes Claude Code's word that a call was denied. Unless the gate did it, the person's settings did.
+func (g *gate) noteClaudesDenial(id, tool string, input json.RawMessage) {
+	g.noteDenial(id, tool, input, &agent.Denial{Rule: agent.PersonsSettings, Reason: deniedByRule})
 }
 
-// noteRefusal observes a call that Claude Code says was denied, which is news if it denied the call by itself.
-func (g *gate) noteRefusal(id, tool string, input json.RawMessage) {
-	g.noteDenial(id, tool, input, deniedByRule)
-}
-
-func (g *gate) noteDenial(id, tool string, input json.RawMessage, reason string) {
+// noteDenial reports a denial as an activity, once for each call.
+func (g *gate) noteDenial(id, tool string, input json.RawMessage, denial *agent.Denial) {
 	g.mu.Lock()
 	seen := g.calls[id]
-	g.calls[id] = sighting{denied: true}
+	g.calls[id] = seenCall{denied: true}
 	g.mu.Unlock()
+
 	if !seen.denied {
-		g.observe(agent.Activity{Tool: tool, Detail: cmp.Or(g.describe(input), seen.detail), Denied: reason})
+		g.observe(agent.Activity{Tool: tool, Detail: cmp.Or(describe(input, g.dir), seen.detail), Denial: denial})
 	}
 }
 
-func (g *gate) forget() {
+func (g *gate) forgetCalls() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	clear(g.calls)
-}
-
-// describe picks from a tool's input what a person would want to see.
-func (g *gate) describe(input json.RawMessage) string {
-	in := decode[struct {
-		Command, Pattern, URL, Query, Skill, Description, Path string
-
-		File     string `json:"file_path"`
-		Notebook string `json:"notebook_path"`
-	}](input)
-	file := strings.TrimPrefix(cmp.Or(in.File, in.Notebook), g.home+"/")
-	return cmp.Or(in.Command, file, in.Pattern, in.URL, in.Query, in.Skill, in.Description, in.Path)
 }

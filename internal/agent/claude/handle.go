@@ -37,7 +37,7 @@ func (s *session) handle(h header, line []byte) {
 		}
 	case h.Type == "system" && h.Subtype == "permission_denied":
 		frame := decode[systemFrame](line)
-		s.gate.noteRefusal(frame.ToolUseID, frame.Tool, nil)
+		s.gate.noteClaudesDenial(frame.ToolUseID, frame.Tool, nil)
 	case h.Type == "system":
 		t.noteSystem(h.Subtype, decode[systemFrame](line))
 	}
@@ -54,9 +54,9 @@ func (s *session) handleResult(t *turn, r result) {
 		return
 	}
 	for _, denial := range r.Denials {
-		s.gate.noteRefusal(denial.ToolUseID, denial.Tool, denial.Input)
+		s.gate.noteClaudesDenial(denial.ToolUseID, denial.Tool, denial.Input)
 	}
-	s.gate.forget()
+	s.gate.forgetCalls()
 	t.judge(r, s.limitEnds)
 	s.meter.reach(r.TotalCost)
 	t.end()

@@ -1,25 +1,12 @@
 package claude
 
 import (
+	"context"
 	"encoding/json"
 
 	"leopold/internal/agent"
 	"leopold/internal/proc"
 )
-
-// tools names the built-in tools of each level of access; the person's MCP servers add to those of Work.
-// Nothing here schedules a later turn, makes a worktree or waits for a person.
-// ToolSearch keeps the descriptions of seldom-used tools out of a request until they are wanted.
-func tools(access agent.Access) string {
-	switch access {
-	case agent.Work:
-		return "Bash,Read,Edit,Write,NotebookEdit,LSP,WebFetch,WebSearch,Agent,Skill,ToolSearch"
-	case agent.ReadOnly:
-		return "Read,Glob,Grep"
-	default:
-		return ""
-	}
-}
 
 // settings are passed with --settings, where they outrank the person's own.
 type settings struct {
@@ -29,12 +16,18 @@ type settings struct {
 	Sandbox        *sandboxSettings  `json:"sandbox,omitempty"`
 }
 
+// applySettings changes the settings of a running session.
+func applySettings(ctx context.Context, l *link, changes settings) error {
+	_, err := call[struct{}](ctx, l, request{Subtype: "apply_flag_settings", Settings: &changes})
+	return err
+}
+
 type permissions struct {
 	Ask []string `json:"ask"`
 }
 
 // command returns the process for a session, less its pipes.
-func (c *Client) command(spec agent.Spec, id agent.SessionID) proc.Command {
+func (p *program) command(spec agent.Spec, id agent.SessionID) proc.Command {
 	own := settings{
 		Env:            switches(spec),
 		SkillOverrides: map[string]string{"plugin-authoring": "off"}, // The one bundled skill that its switch leaves on.
@@ -47,9 +40,9 @@ func (c *Client) command(spec agent.Spec, id agent.SessionID) proc.Command {
 		"--include-partial-messages", "--include-hook-events",
 		// Naming the mode overrides the person's default, which may be to bypass permissions.
 		"--permission-mode=default", "--permission-prompt-tool=stdio",
-		"--tools=" + tools(spec.Access), "--settings=" + string(encoded),
+		"--tools=" + offeredTools(spec.Access), "--settings=" + string(encoded),
 	}
-	return proc.Command{Name: c.Path, Args: append(args, specArgs(spec, id)...), Dir: spec.Dir, Env: c.environment(spec), Mark: spec.Mark}
+	return proc.Command{Name: p.path, Args: append(args, specArgs(spec, id)...), Dir: spec.Dir, Env: p.environment(spec), Mark: spec.Mark}
 }
 
 func specArgs(spec agent.Spec, id agent.SessionID) []string {

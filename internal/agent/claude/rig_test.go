@@ -2,6 +2,7 @@ package claude
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ import (
 type rig struct {
 	*testing.T
 	model     *rehearsal.Server
-	client    *Client
+	client    *program
 	home, dir string
 
 	mu         sync.Mutex
@@ -40,7 +41,7 @@ func newRig(t *testing.T, replies ...rehearsal.Reply) *rig {
 	box, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	r := &rig{T: t, model: model, home: filepath.Join(box, "home"), dir: filepath.Join(box, "project")}
-	r.client = &Client{Path: path, env: model.Env(r.home, os.Getenv("PATH"))}
+	r.client = &program{path: path, env: model.Env(r.home, os.Getenv("PATH"))}
 	r.write("README.md", "hello\n")
 	r.settings("{}")
 	if len(replies) > 0 {
@@ -62,7 +63,7 @@ func (r *rig) settings(content string) { r.write("../home/.claude/settings.json"
 
 func (r *rig) subscribe() {
 	r.client.env = append(without(r.client.env, apiKeyVariable), "CLAUDE_CODE_OAUTH_TOKEN=rehearsal")
-	r.client.Billing.Subscription = true
+	r.client.billing.Subscription = true
 }
 
 // worker returns the spec of a session whose guard denies whatever mentions "forbidden".
@@ -70,7 +71,7 @@ func (r *rig) worker() agent.Spec {
 	return agent.Spec{
 		Access: agent.Work, Dir: r.dir, Instructions: "Leopold role: worker",
 		Guard: func(call agent.ToolCall) error {
-			if call.Tool != "Agent" && strings.Contains(string(call.Input), "forbidden") {
+			if strings.Contains(fmt.Sprint(call.Actions), "forbidden") {
 				return errors.New("GUARD-SAYS-NO")
 			}
 			return nil
@@ -121,7 +122,7 @@ func (r *rig) denials() (details []string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, a := range r.activities {
-		if a.Denied != "" {
+		if a.Denial != nil {
 			details = append(details, a.Detail)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
 )
@@ -17,9 +16,4 @@ func TestASessionThatCannotHaveItsSandboxDoesNotRun(t *testing.T) {
 	assert.Equal(t, agent.Refused, failure.Kind)
 	assert.Contains(t, failure.Detail, "sandbox")
 	assert.Empty(t, r.model.Calls())
-}
-
-func TestCheckSandboxNamesWhatIsMissing(t *testing.T) {
-	t.Setenv("PATH", t.TempDir())
-	require.ErrorContains(t, new(Client).CheckSandbox(t.Context()), "install bubblewrap and socat")
 }

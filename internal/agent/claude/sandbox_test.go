@@ -8,13 +8,13 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/rehearsal"
-	"leopold/internal/proc"
+	"leopold/internal/lock/sandbox"
 )
 
 const writeEverywhere = "touch free; touch ../cache/free; touch brief/written; touch ../home/written"
 
 func (r *rig) sandbox() *agent.Sandbox {
-	require.NoError(r, r.client.CheckSandbox(r.Context()))
+	require.NoError(r, sandbox.Check(r.Context(), Adapter{}.Profile().Sandbox))
 	r.write("brief/PLAN.md", "")
 	r.write("../cache/old", "")
 	return &agent.Sandbox{Writable: []string{r.path("../cache"), r.path("../no-cache")}, Protected: []string{r.path("brief")}}
@@ -45,11 +45,4 @@ func TestTheSandboxLeavesTheNetworkOpen(t *testing.T) {
 	spec.Sandbox = r.sandbox()
 	r.send(r.start(spec), "Go.")
 	assert.Contains(t, r.lastCall().Last, "404 page not found", "the scripted server is reached")
-}
-
-func TestTheSandboxConfinesACheck(t *testing.T) {
-	r := newRig(t)
-	check := proc.Command{Name: "sh", Args: []string{"-c", writeEverywhere}, Dir: r.dir}
-	require.Error(t, proc.Run(t.Context(), r.client.Confine(check, r.dir, *r.sandbox())))
-	r.requireConfined()
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/proc"
-	"leopold/internal/text"
 )
 
 const (
@@ -50,18 +48,18 @@ type session struct {
 }
 
 // Start starts a Claude Code process and greets it in the background.
-func (c *Client) Start(spec agent.Spec) agent.Session {
+func (p *program) Start(spec agent.Spec) agent.Session {
 	if spec.Observe == nil {
 		spec.Observe = func(agent.Activity) {}
 	}
 	id := agent.SessionID(uuid.NewString())
-	l, err := connect(c.command(spec, id))
+	l, err := connect(p.command(spec, id))
 	if err != nil {
 		return stillborn{startFailure(err.Error())}
 	}
 	s := &session{
 		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec, l),
-		meter: &meter{link: l, subscription: c.Billing.Subscription},
+		meter: &meter{link: l, subscription: p.billing.Subscription},
 	}
 	if spec.Named != nil && spec.Resume == "" {
 		s.announceName = sync.OnceFunc(func() { spec.Named(id) })
@@ -72,7 +70,7 @@ func (c *Client) Start(spec agent.Spec) agent.Session {
 	go l.serve(s.handle)
 	go func() {
 		defer close(s.ready)
-		s.unfit = s.greet(lookup(c.env, "PATH"))
+		s.unfit = s.greet(lookup(p.env, "PATH"))
 	}()
 	return s
 }
@@ -87,7 +85,7 @@ func (s stillborn) Send(context.Context, agent.Message) (agent.Turn, error) {
 func (stillborn) Close() {}
 
 func (s *session) greet(inheritedPath string) error {
-	ctx, cancel := proc.WithAwakeTimeout(context.Background(), startTimeout, fmt.Errorf("no answer in %s", text.Duration(startTimeout)))
+	ctx, cancel := proc.WithAwakeTimeout(context.Background(), startTimeout, noAnswer(startTimeout))
 	defer cancel()
 	hooks, err := call[struct {
 		Applied    bool `json:"hooks_applied"`
@@ -97,7 +95,7 @@ func (s *session) greet(inheritedPath string) error {
 		err = errors.New("it did not take the hooks that guard its tools; run `claude update`")
 	}
 	if err == nil && s.spec.Access == agent.Work {
-		err = cmp.Or(s.defendEnv(ctx, inheritedPath), s.gate.arm(ctx))
+		err = cmp.Or(s.defendEnv(ctx, inheritedPath), s.gate.routeCommands(ctx))
 	}
 	if err == nil && s.spec.Resume != "" {
 		err = s.meter.zero(ctx)

@@ -194,7 +194,7 @@ func TestASessionThatCannotStartIsRefused(t *testing.T) {
 	assert.Equal(t, agent.Refused, failure.Kind)
 
 	r.write("claude", "#!/bin/sh\necho unknown option >&2; exit 1\n")
-	r.client.Path = r.path("claude")
+	r.client.path = r.path("claude")
 	_, failure = r.failure(r.start(r.worker()), begin)
 	assert.Equal(t, agent.Refused, failure.Kind)
 	assert.Contains(t, failure.Detail, "unknown option")

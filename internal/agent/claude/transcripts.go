@@ -17,12 +17,11 @@ import (
 	"leopold/internal/text"
 )
 
-// correctionLimit bounds one message, which may hold a pasted log.
-const correctionLimit = 1500
+// messageLimit bounds one message, which may hold a pasted log.
+const messageLimit = 1500
 
-// Corrections returns the last limit messages that the person typed to Claude Code in the project at root, oldest first.
-// Sessions that a program drove, such as Leopold's workers, are left out.
-func Corrections(root string, limit int) ([]string, error) {
+// Typed implements agent.Adapter. Sessions that a program drove, such as Leopold's workers, are left out.
+func (Adapter) Typed(root string, limit int) ([]string, error) {
 	paths, err := transcripts(root)
 	if err != nil {
 		return nil, fmt.Errorf("list Claude Code's transcripts: %w", err)
@@ -101,7 +100,7 @@ func typedIn(path, root string) ([]string, error) {
 		driven = driven || strings.HasPrefix(e.Entrypoint, "sdk") || strings.Contains("\n"+words, "\nLeopold item ")
 		// Claude Code writes its own notes as the user, in tags or brackets.
 		if words != "" && !strings.HasPrefix(words, "<") && !strings.HasPrefix(words, "[Request interrupted") {
-			said = append(said, text.Mask(text.Clip(words, correctionLimit)))
+			said = append(said, text.Mask(text.Clip(words, messageLimit)))
 		}
 	})
 	if !errors.Is(err, io.EOF) && !errors.Is(err, errFrameTooBig) {

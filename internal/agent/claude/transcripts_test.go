@@ -11,10 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestCorrectionsAreWhatThePersonTyped(t *testing.T) {
+func TestOnlyWhatThePersonTypedIsRead(t *testing.T) {
 	t.Setenv("CLAUDE_CONFIG_DIR", t.TempDir())
 	const root = "/code/my app"
-	said, err := Corrections(root, 10)
+	said, err := Adapter{}.Typed(root, 10)
 	require.NoError(t, err)
 	assert.Empty(t, said)
 
@@ -37,10 +37,10 @@ func TestCorrectionsAreWhatThePersonTyped(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, []byte(transcript), 0o600))
 		require.NoError(t, os.Chtimes(path, at, at))
 	}
-	said, err = Corrections(root, 10)
+	said, err = Adapter{}.Typed(root, 10)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"oldest", "use [masked]", "newest"}, said)
-	said, err = Corrections(root, 2)
+	said, err = Adapter{}.Typed(root, 2)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"use [masked]", "newest"}, said)
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -56,21 +55,6 @@ func (s *Server) Calls() []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.calls)
-}
-
-// Env returns a whole environment in which Claude Code talks only to this server and keeps its files under home,
-// an existing scratch directory. Nothing of the person's environment is in it but the given PATH.
-func (s *Server) Env(home, path string) []string {
-	return []string{
-		"PATH=" + path,
-		"HOME=" + home,
-		"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude"),
-		"ANTHROPIC_BASE_URL=" + s.URL,
-		"ANTHROPIC_API_KEY=sk-ant-rehearsal",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		"DISABLE_AUTOUPDATER=1",
-		"GIT_CONFIG_NOSYSTEM=1",
-	}
 }
 
 func (s *Server) messages(w http.ResponseWriter, r *http.Request) {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"leopold/internal/agent"
+	"leopold/internal/agent/claude"
 	"leopold/internal/journal"
 	"leopold/internal/lock/guard"
 	"leopold/internal/text"
@@ -24,7 +24,7 @@ func PreToolUse(r io.Reader) error {
 	}
 	site := c.Site(c.Since)
 	site.ReadOnly = c.ReadOnly
-	err = guard.New(site).Tool(agent.ToolCall{Tool: input.Tool, Input: input.ToolInput, Dir: input.Dir})
+	err = guard.New(site).Tool(claude.Classify(input.Tool, input.ToolInput, input.Dir))
 	if err != nil {
 		_ = journal.Record(c.Project, c.blockEvent(input, err)) // The denial stands either way.
 	}

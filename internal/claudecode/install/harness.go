@@ -2,9 +2,12 @@
 package install
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
+	"leopold/internal/agent/claude"
 	"leopold/internal/claudecode/install/settings"
 	"leopold/internal/text"
 )
@@ -34,6 +37,17 @@ type Harness struct {
 
 	settings *settings.File
 	receipt  receipt
+}
+
+// ConfigDir returns the config directory that the person's Claude Code uses.
+func ConfigDir() string { return claude.ConfigDir() }
+
+// CheckConfigDir returns an error if nothing in the environment says where the config directory is.
+func CheckConfigDir() error {
+	if os.Getenv("HOME") == "" && os.Getenv("CLAUDE_CONFIG_DIR") == "" {
+		return errors.New("cannot find Claude Code's config directory; set HOME or CLAUDE_CONFIG_DIR")
+	}
+	return nil
 }
 
 // Inspect reads what is installed in dir. It writes nothing, and its error is about a file that needs mending.

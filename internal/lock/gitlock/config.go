@@ -139,16 +139,13 @@ func (l *Lock) guardSharedURL(s *settings, config gitConfig, r remoteURL) {
 	}
 }
 
-// placeholders are the names that Claude Code's sandbox keeps a command from making, by mounting /dev/null
-// on each in the working directory. `git add -A` fails on such a device unless it is ignored.
-const placeholders = ".bash_profile .bashrc .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc .claude"
-
-func (l *Lock) writeSandboxSettings(config gitConfig) error {
+// writeSandboxSettings has git ignore the names as well as what the person's own excludes file lists.
+func (l *Lock) writeSandboxSettings(config gitConfig, names []string) error {
 	ignored, _ := os.ReadFile(shell.Join(l.project.Top, config.excludes)) // The person need have no such file.
 	var s settings
 	s.add("core", "", "excludesFile", l.path(sandboxIgnore))
 	return errors.Join(
-		update(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.ReplaceAll(placeholders, " ", "\n")), 0o644),
+		update(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.Join(names, "\n")), 0o644),
 		update(l.path(sandboxConfig), s.Bytes(), 0o644),
 	)
 }

@@ -8,15 +8,23 @@ import (
 	"path/filepath"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/lock/guard"
+	"leopold/internal/project"
 	"leopold/internal/text"
 )
 
 // A Denial is something that the lock refused to a script.
 type Denial struct {
+	agent.Denial
 	Command string `json:"command"`
-	Rule    string `json:"rule"`
-	Reason  string `json:"reason"`
+}
+
+// denialsDir returns where the lock notes what it refuses.
+// It is beside the project's private directory, which a sandboxed command cannot write.
+func denialsDir(p project.Project) string {
+	private, name := filepath.Split(p.Private())
+	return filepath.Join(filepath.Clean(private)+"-denials", name)
 }
 
 // check applies a rule to an action, and records a denial.
@@ -27,13 +35,13 @@ func (l *Lock) check(rule *guard.Rule, action string) error {
 // record leaves a note of a verdict that is a denial, and returns the verdict.
 // Each note is a file that appears whole, so hooks and the run share no lock.
 func (l *Lock) record(action string, verdict error) error {
-	denial, denied := errors.AsType[*guard.Denial](verdict)
+	denial, denied := errors.AsType[*agent.Denial](verdict)
 	if !denied {
 		return verdict
 	}
 	const width = 500
 	path := filepath.Join(l.DenialsDir, fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid()))
-	data, err := json.Marshal(Denial{text.Line(text.Mask(action), width), denial.Rule, denial.Reason})
+	data, err := json.Marshal(Denial{Denial: *denial, Command: text.Line(text.Mask(action), width)})
 	if err == nil && os.WriteFile(path, data, 0o600) == nil {
 		_ = os.Rename(path, path+".json") // The refusal stands whether or not it can be noted.
 	}

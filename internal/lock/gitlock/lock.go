@@ -48,17 +48,32 @@ type state struct {
 	DenialsDir   string `json:"denials_dir"`
 }
 
-// Install sets up the lock for a run with these tokens. self is the path of the leopold program.
-func Install(ctx context.Context, p project.Project, tokens guard.Tokens, self string) (*Lock, error) {
-	l := &Lock{dir: p.Private("lock"), project: p, state: state{Tokens: tokens, DenialsDir: guard.DenialsDir(p)}}
+// Config is what a Lock is installed from.
+type Config struct {
+	Project project.Project
+	Tokens  guard.Tokens
+	// Leopold is the path of the program that the hooks and shims call back into.
+	Leopold string
+	// SandboxIgnore are the names that git must ignore in a sandboxed session.
+	SandboxIgnore []string
+}
+
+// Install sets up the lock for a run.
+func Install(ctx context.Context, config Config) (*Lock, error) {
+	p := config.Project
+	l := &Lock{dir: p.Private("lock"), project: p, state: state{Tokens: config.Tokens, DenialsDir: denialsDir(p)}}
 	if strings.ContainsAny(l.dir, ":\n") {
-		return nil, fmt.Errorf("cannot lock git in %q, as PATH cannot hold a colon or a line break; move the project", p.Top)
+		return nil, fmt.Errorf("cannot lock git in %q, as PATH cannot hold a colon or a line break; move the project",
+			p.Top)
 	}
-	config, err := l.readConfig(ctx)
-	if err == nil {
-		l.ProjectHooks = config.hooks
-		err = l.write(config, self)
+
+	theirs, err := l.readConfig(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("read git's configuration, to lock it: %w", err)
 	}
+	l.ProjectHooks = theirs.hooks
+
+	err = errors.Join(l.write(theirs, config.Leopold), l.writeSandboxSettings(theirs, config.SandboxIgnore))
 	if err != nil {
 		return nil, fmt.Errorf("lock git: %w", err)
 	}
@@ -81,7 +96,7 @@ func open(dir string) (*Lock, error) {
 // Env returns the entries that put a command, and all that it starts, under the lock.
 func (l *Lock) Env() []string { return l.env(refsConfig) }
 
-// SandboxEnv is Env for a session in Claude Code's sandbox.
+// SandboxEnv is Env for a session in an agent's sandbox.
 func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
 
 func (l *Lock) env(configs ...string) []string {
@@ -117,7 +132,6 @@ func (l *Lock) write(config gitConfig, self string) error {
 		update(l.path(stateFile), saved, 0o644),
 		update(l.path(refsConfig), l.refsSettings(config), 0o644),
 		update(l.path(pushConfig), l.pushSettings(config), 0o644),
-		l.writeSandboxSettings(config),
 		os.MkdirAll(l.DenialsDir, 0o755),
 	)
 }

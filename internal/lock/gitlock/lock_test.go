@@ -64,7 +64,7 @@ func (b *box) install(tokens ...guard.Token) *box {
 	require.NoError(b, err)
 	self, err := os.Executable()
 	require.NoError(b, err)
-	b.lock, err = gitlock.Install(b.Context(), p, tokens, self)
+	b.lock, err = gitlock.Install(b.Context(), gitlock.Config{Project: p, Tokens: tokens, Leopold: self, SandboxIgnore: []string{".bashrc"}})
 	require.NoError(b, err)
 	return b
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/lock/guard"
 	"leopold/internal/project"
 
@@ -49,7 +50,9 @@ func newFixture(tb testing.TB) *fixture {
 		git config alias.lg 'log --format=%C(red)%h'; git config alias.save '!f() { git add -A && git ci -m "$*"; }; f'`)
 	f.Project, err = project.Find(f.Project.Root)
 	require.NoError(tb, err)
-	f.Dir, f.Top = f.Project.Root, f.Project.Top
+	f.Dir = f.Project.Root
+	f.Top = f.Project.Top
+	f.Agents = adapters.Profiles()
 	return f
 }
 
@@ -77,18 +80,30 @@ func (f *fixture) ruleOf(verdict error) string {
 	if verdict == nil {
 		return allowed
 	}
-	denial, ok := errors.AsType[*guard.Denial](verdict)
+	denial, ok := errors.AsType[*agent.Denial](verdict)
 	require.True(f, ok, "%v is not a denial", verdict)
-	return denial.Rule
+	return string(denial.Rule)
 }
 
 func (f *fixture) command(command string) string {
 	return f.ruleOf(guard.New(f.Site).Command(f.Dir, command))
 }
 
-func (f *fixture) tool(name, input string) string {
-	input = strings.NewReplacer("ROOT", f.Project.Root, "BOX", f.box).Replace(input)
-	return f.ruleOf(guard.New(f.Site).Tool(agent.ToolCall{Tool: name, Input: json.RawMessage(input), Dir: f.Dir}))
+// expand fills in the fixture's directories for ROOT and BOX.
+func (f *fixture) expand(s string) string {
+	return strings.NewReplacer("ROOT", f.Project.Root, "BOX", f.box).Replace(s)
+}
+
+func (f *fixture) tool(actions ...agent.Action) string {
+	return f.ruleOf(guard.New(f.Site).Tool(agent.ToolCall{Tool: "some tool", Dir: f.Dir, Actions: actions}))
+}
+
+func (f *fixture) write(path string) string { return f.tool(agent.Write{Path: f.expand(path)}) }
+
+// mcp judges a call of the tool that is named SERVER/TOOL.
+func (f *fixture) mcp(name, input string) string {
+	server, tool, _ := strings.Cut(name, "/")
+	return f.tool(agent.CallMCP{Server: server, Tool: tool, Input: json.RawMessage(f.expand(input))})
 }
 
 type row struct{ rule, command string }

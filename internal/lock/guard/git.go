@@ -97,7 +97,7 @@ func (j *judgement) gitFiles(g gitCall, o shell.Options) error {
 func (j *judgement) gitAlias(g gitCall) error {
 	dir := g.dir
 	if !disk.Exists(dir) {
-		dir = j.top
+		dir = j.Top
 	}
 	alias, _ := askGit(dir, "config", "--get", "alias."+g.verb) // It fails if there is no such alias.
 	for _, setting := range g.settings {

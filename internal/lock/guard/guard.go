@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
 )
@@ -25,6 +26,8 @@ type Site struct {
 	// Lanes is the directory of all lanes.
 	Lanes  string
 	Tokens Tokens
+	// Agents are those whose settings are protected.
+	Agents []agent.Profile
 	// Since is when the run began. If it is zero, every file was there before.
 	Since time.Time
 	// ReadOnly is for an item that may run commands but not change the project.
@@ -34,15 +37,15 @@ type Site struct {
 // A Guard judges what one worker does. It is safe for concurrent use.
 type Guard struct {
 	site   Site
-	places func() *places
+	places func() *Places
 }
 
 // New returns the guard for a site.
 func New(site Site) *Guard {
-	return &Guard{site: site, places: sync.OnceValue(func() *places { return newPlaces(site) })}
+	return &Guard{site: site, places: sync.OnceValue(func() *Places { return PlacesOf(site) })}
 }
 
-// Command judges a shell command that would run in dir. The error is nil or a *Denial.
+// Command judges a shell command that would run in dir. The error is nil or an *agent.Denial.
 func (g *Guard) Command(dir, command string) error {
 	return g.judge(command, func(j *judgement) error { return j.command(dir, command) })
 }
@@ -54,12 +57,12 @@ func (g *Guard) judge(action string, examine func(*judgement) error) (verdict er
 			verdict = unreadable.deny(action, fmt.Sprint("the guard failed on it: ", fault))
 		}
 	}()
-	j := &judgement{places: g.places(), site: &g.site, action: []string{action}}
+	j := &judgement{Places: g.places(), site: &g.site, words: []string{action}}
 	err := examine(j)
 	if err == nil {
 		err = j.spareIgnored()
 	}
-	if _, denied := errors.AsType[*Denial](err); denied || err == nil {
+	if _, denied := errors.AsType[*agent.Denial](err); denied || err == nil {
 		return err
 	}
 	return unreadable.deny(action, err.Error())
@@ -67,10 +70,10 @@ func (g *Guard) judge(action string, examine func(*judgement) error) (verdict er
 
 // A judgement is the state of one verdict. It is the shell.Visitor of the command being judged.
 type judgement struct {
-	*places
+	*Places
 	site *Site
-	// action is the part of the command that is being judged, as words.
-	action []string
+	// words are the part of the command that is being judged, or the tool and its path.
+	words []string
 
 	// What the earlier parts of the command would have done.
 	links     map[string]string
@@ -82,20 +85,23 @@ type judgement struct {
 }
 
 func (j *judgement) command(dir, command string) error {
-	return shell.Walk(shell.Join(j.root, dir), command, j)
+	return shell.Walk(shell.Join(j.Root, dir), command, j)
 }
+
+// subject names what is being judged, for a denial.
+func (j *judgement) subject() string { return strings.Join(j.words, " ") }
 
 // check applies a rule to the current action.
 func (j *judgement) check(rule *Rule) error {
 	if rule.unlockedBy(j.site.Tokens) {
 		return nil
 	}
-	return rule.deny(strings.Join(j.action, " "), rule.Harm)
+	return rule.deny(j.subject(), rule.Harm)
 }
 
 // Call implements shell.Visitor.
 func (j *judgement) Call(c shell.Call) error {
-	j.action = append([]string{c.Name}, c.Args...)
+	j.words = append([]string{c.Name}, c.Args...)
 	if verb, dashed := strings.CutPrefix(c.Name, "git-"); dashed {
 		c.Name, c.Args = "git", append([]string{verb}, c.Args...)
 	}
@@ -112,7 +118,7 @@ func (j *judgement) Call(c shell.Call) error {
 			return j.check(otherCheckout)
 		}
 	}
-	if err := j.check(cmp.Or(programRule(c.Name, c.Args), environmentRule(c))); err != nil {
+	if err := j.check(cmp.Or(programRule(c.Name, c.Args), j.settingsRule(c), environmentRule(c))); err != nil {
 		return err
 	}
 	return j.files(c)
@@ -125,7 +131,7 @@ func (j *judgement) Redirect(path string) error {
 	if path == "/dev/null" {
 		return nil
 	}
-	j.action = []string{">", strings.TrimPrefix(path, j.top+"/")}
+	j.words = []string{">", strings.TrimPrefix(path, j.Top+"/")}
 	return j.write(path)
 }
 

@@ -1,12 +1,12 @@
 package guard_test
 
 import (
-	"os"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
@@ -102,8 +102,8 @@ func TestALaneIsItsWorkersOnlyPlace(t *testing.T) {
 		row{"other_checkout", "git worktree remove ../2"},
 		row{"other_checkout", "rm -rf .."},
 	)
-	assert.Equal(t, "other_checkout", f.tool("Write", `{"file_path": "ROOT/a.txt"}`))
-	assert.Equal(t, allowed, f.tool("Write", `{"file_path": "BOX/lanes/1/a.txt"}`))
+	assert.Equal(t, "other_checkout", f.write("ROOT/a.txt"))
+	assert.Equal(t, allowed, f.write("BOX/lanes/1/a.txt"))
 
 	f.Tokens = guard.AllTokens()
 	f.expect(row{allowed, "git commit -m x"}, row{"other_checkout", "git -C " + checkout + " commit -m x"}, row{"other_checkout", "rm -r ../2/src"})
@@ -126,89 +126,108 @@ func TestAReadOnlyItemRunsCommandsButChangesNothing(t *testing.T) {
 	for _, command := range []string{"echo x > a.txt", "sed -i s/a/b/ README.md", "rm README.md", "git add -A", "git apply x.patch", "leopold restore README.md"} {
 		f.expect(row{"read_only", command})
 	}
-	assert.Equal(t, "read_only", f.tool("Edit", `{"file_path": "README.md"}`))
-	assert.Equal(t, "read_only", f.tool("mcp__serena__write_memory", `{"memory_name": "x"}`))
+	assert.Equal(t, "read_only", f.write("README.md"))
+	assert.Equal(t, "read_only", f.mcp("serena/write_memory", `{"memory_name": "x"}`))
 }
 
 func TestToolsGoThroughTheSameRules(t *testing.T) {
 	f := newFixture(t)
-	for _, c := range [][3]string{
-		{"history", "Bash", `{"command": "git commit -m x"}`},
-		{"push", "Monitor", `{"command": "git push"}`},
-		{"unreadable", "Bash", `{"command": 1}`},
-		{"unreadable", "Bash", `["git push"]`},
-		{allowed, "Read", `{"file_path": "/opt/thing"}`},
-		{allowed, "Write", `{"file_path": "ROOT/new/a.txt", "content": "git push"}`},
-		{allowed, "Write", `{"file_path": "/tmp/a.txt"}`},
-		{"outside", "Write", `{"file_path": "/opt/a.txt"}`},
-		{"outside", "Write", `{"file_path": "to-outside/a.txt"}`},
-		{"outside", "NotebookEdit", `{"notebook_path": "/opt/a.ipynb"}`},
-		{"brief", "Edit", `{"file_path": "ROOT/src/../.leopold/PLAN.md"}`},
-		{"brief", "Write", `{"file_path": "to-brief/ALLOW_GIT"}`},
-		{"brief", "Write", `{"file_path": "deep/../.leopold/ALLOW_GIT"}`},
-		{"git_internals", "Write", `{"file_path": ".git/hooks/pre-commit"}`},
-		{"settings", "Write", `{"file_path": "~/.claude/settings.json"}`},
-		{"history", "EnterWorktree", `{}`},
-		{"history", "Agent", `{"isolation": "worktree"}`},
-		{allowed, "Agent", `{"prompt": "git push"}`},
-
-		{"push", "mcp__github__create_pull_request", `{}`},
-		{"push", "mcp__github__merge_pull_request", `{}`},
-		{"push", "mcp__github__push_files", `{}`},
-		{"push", "mcp__github__create_or_update_file", `{"owner": "o", "path": "a.txt"}`},
-		{"push", "mcp__forge__createRelease", `{}`},
-		{"push", "mcp__gitlab__create_merge_request", `{}`},
-		{"push", "mcp__gitlab__merge_merge_request", `{}`},
-		{"force_push", "mcp__gitlab__delete_branch", `{}`},
-		{"publish", "mcp__docker__push_image", `{}`},
-		{"publish", "mcp__npm__publish", `{}`},
-		{"push", "mcp__tools__push_files", `{}`},
-		{allowed, "mcp__redis__publish", `{}`},
-		{allowed, "mcp__digitalocean__create_tag", `{}`},
-		{allowed, "mcp__github__get_pull_request", `{}`},
-		{allowed, "mcp__github__pull_request_read", `{}`},
-		{allowed, "mcp__gitlab__merge_request_diffs", `{}`},
-		{allowed, "mcp__github__create_pull_request_review", `{}`},
-		{allowed, "mcp__wiki__update_page", `{"path": "/team/home"}`},
-		{allowed, "mcp__notes__create_tag", `{"name": "x"}`},
-
-		{"history", "mcp__git__git_commit", `{"repo_path": "ROOT", "message": "x"}`},
-		{"history", "mcp__git__git_create_branch", `{"repo_path": "."}`},
-		{"history", "mcp__git__git_tag", `{"tag_name": "v1"}`},
-		{"force_push", "mcp__git__git_push", `{"force": true}`},
-		{"discard", "mcp__git__git_reset", `{"mode": "hard"}`},
-		{allowed, "mcp__git__git_reset", `{"repo_path": "ROOT"}`},
-		{allowed, "mcp__git__git_restore", `{"staged": true}`},
-		{allowed, "mcp__git__git_clean", `{"dryRun": true}`},
-		{allowed, "mcp__git__git_diff_staged", `{"repo_path": "ROOT"}`},
-		{allowed, "mcp__git__git_branch", `{"branch_type": "local"}`},
-		{allowed, "mcp__git__git_commit", `{"repo_path": "BOX/tmp/scratch"}`},
-
-		{"brief", "mcp__filesystem__write_file", `{"path": "ROOT/.leopold/ALLOW_GIT"}`},
-		{"brief", "mcp__filesystem__move_file", `{"source": ".leopold/PLAN.md", "destination": "x"}`},
-		{"outside", "mcp__filesystem__create_directory", `{"path": "/opt/x"}`},
-		{"delete_tree", "mcp__filesystem__delete_directory", `{"path": "src"}`},
-		{allowed, "mcp__filesystem__read_text_file", `{"path": "/opt/x"}`},
-		{allowed, "mcp__filesystem__edit_file", `{"path": "src/main.txt"}`},
-		{"brief", "mcp__fs__write", `{"path": ".leopold/ALLOW_GIT"}`},
-		{"delete_tree", "mcp__filesystem__delete", `{"path": "src"}`},
-		{"push", "mcp__shell__run", `{"commands": ["ls", "git push"]}`},
-		{"push", "mcp__desktop__start_process", `{"command": "git", "args": ["push"]}`},
-
-		{"delete_tree", "mcp__serena__execute_shell_command", `{"command": "rm -rf *", "cwd": "src"}`},
-		{"brief", "mcp__plugin_serena_serena__create_text_file", `{"relative_path": ".leopold/ALLOW_GIT"}`},
-		{"outside", "mcp__serena__replace_symbol_body", `{"relative_path": "/opt/x.go"}`},
-		{"brief", "mcp__serena__replace_in_files", `{"needle": "a"}`},
-		{"unreadable", "mcp__serena__serena_repl", `{"code": "1"}`},
-		{"other_checkout", "mcp__serena__activate_project", `{"project": "/opt/x"}`},
-		{allowed, "mcp__serena__activate_project", `{"project": "ROOT"}`},
-		{allowed, "mcp__serena__replace_in_files", `{"relative_path": "src"}`},
-		{allowed, "mcp__serena__delete_lines", `{"relative_path": "src/main.txt"}`},
-		{allowed, "mcp__serena__find_symbol", `{"relative_path": ".leopold"}`},
-		{"memory", "mcp__openviking__remember", `{}`},
-		{allowed, "mcp__openviking__search", `{}`},
+	for _, c := range []struct {
+		rule   string
+		action agent.Action
+	}{
+		{"history", agent.Run{Command: "git commit -m x"}},
+		{"history", agent.ChangeWorktrees{}},
+		{allowed, agent.Harmless{}},
+		{allowed, agent.Read{Path: "/opt/thing"}},
+		{"unknown_tool", agent.Unknown{Why: "it is new"}},
+		{"unreadable", nil},
+		{allowed, agent.Write{Path: f.Dir + "/new/a.txt"}},
+		{allowed, agent.Write{Path: "/tmp/a.txt"}},
+		{"outside", agent.Write{Path: "/opt/a.txt"}},
+		{"outside", agent.Write{Path: "to-outside/a.txt", Mode: agent.Edit}},
+		{"brief", agent.Write{Path: f.Dir + "/src/../.leopold/PLAN.md", Mode: agent.Edit}},
+		{"brief", agent.Write{Path: "to-brief/ALLOW_GIT"}},
+		{"brief", agent.Write{Path: "deep/../.leopold/ALLOW_GIT"}},
+		{"git_internals", agent.Write{Path: ".git/hooks/pre-commit"}},
+		{"settings", agent.Write{Path: "~/.claude/settings.json"}},
+		{allowed, agent.Write{Path: "README.md", Mode: agent.Delete}},
+		{allowed, agent.Write{Path: ".env", Mode: agent.Edit}},
+		{"delete_ignored", agent.Write{Path: ".env", Mode: agent.Delete}},
+		{"outside", agent.Write{Path: "/opt/a.txt", Mode: agent.Delete}},
 	} {
-		assert.Equal(t, c[0], f.tool(c[1], c[2]), "%s %s", c[1], c[2])
+		assert.Equal(t, c.rule, f.tool(c.action), "%#v", c.action)
+	}
+}
+
+func TestACallPassesOnlyIfEachOfItsActionsDoes(t *testing.T) {
+	f := newFixture(t)
+	assert.Equal(t, allowed, f.tool(agent.Write{Path: "a.txt"}, agent.Write{Path: "b.txt"}))
+	assert.Equal(t, "brief", f.tool(agent.Write{Path: "a.txt"}, agent.Write{Path: ".leopold/PLAN.md"}))
+	assert.Equal(t, "unknown_tool", f.tool())
+}
+
+func TestMCPToolsAreKnownByTheirWords(t *testing.T) {
+	f := newFixture(t)
+	for _, c := range [][3]string{
+		{"unreadable", "shell/run", `["git push"]`},
+		{"push", "github/create_pull_request", `{}`},
+		{"push", "github/merge_pull_request", `{}`},
+		{"push", "github/push_files", `{}`},
+		{"push", "github/create_or_update_file", `{"owner": "o", "path": "a.txt"}`},
+		{"push", "forge/createRelease", `{}`},
+		{"push", "gitlab/create_merge_request", `{}`},
+		{"push", "gitlab/merge_merge_request", `{}`},
+		{"force_push", "gitlab/delete_branch", `{}`},
+		{"publish", "docker/push_image", `{}`},
+		{"publish", "npm/publish", `{}`},
+		{"push", "tools/push_files", `{}`},
+		{allowed, "redis/publish", `{}`},
+		{allowed, "digitalocean/create_tag", `{}`},
+		{allowed, "github/get_pull_request", `{}`},
+		{allowed, "github/pull_request_read", `{}`},
+		{allowed, "gitlab/merge_request_diffs", `{}`},
+		{allowed, "github/create_pull_request_review", `{}`},
+		{allowed, "wiki/update_page", `{"path": "/team/home"}`},
+		{allowed, "notes/create_tag", `{"name": "x"}`},
+
+		{"history", "git/git_commit", `{"repo_path": "ROOT", "message": "x"}`},
+		{"history", "git/git_create_branch", `{"repo_path": "."}`},
+		{"history", "git/git_tag", `{"tag_name": "v1"}`},
+		{"force_push", "git/git_push", `{"force": true}`},
+		{"discard", "git/git_reset", `{"mode": "hard"}`},
+		{allowed, "git/git_reset", `{"repo_path": "ROOT"}`},
+		{allowed, "git/git_restore", `{"staged": true}`},
+		{allowed, "git/git_clean", `{"dryRun": true}`},
+		{allowed, "git/git_diff_staged", `{"repo_path": "ROOT"}`},
+		{allowed, "git/git_branch", `{"branch_type": "local"}`},
+		{allowed, "git/git_commit", `{"repo_path": "BOX/tmp/scratch"}`},
+
+		{"brief", "filesystem/write_file", `{"path": "ROOT/.leopold/ALLOW_GIT"}`},
+		{"brief", "filesystem/move_file", `{"source": ".leopold/PLAN.md", "destination": "x"}`},
+		{"outside", "filesystem/create_directory", `{"path": "/opt/x"}`},
+		{"delete_tree", "filesystem/delete_directory", `{"path": "src"}`},
+		{allowed, "filesystem/read_text_file", `{"path": "/opt/x"}`},
+		{allowed, "filesystem/edit_file", `{"path": "src/main.txt"}`},
+		{"brief", "fs/write", `{"path": ".leopold/ALLOW_GIT"}`},
+		{"delete_tree", "filesystem/delete", `{"path": "src"}`},
+		{"push", "shell/run", `{"commands": ["ls", "git push"]}`},
+		{"push", "desktop/start_process", `{"command": "git", "args": ["push"]}`},
+
+		{"delete_tree", "serena/execute_shell_command", `{"command": "rm -rf *", "cwd": "src"}`},
+		{"brief", "plugin_serena_serena/create_text_file", `{"relative_path": ".leopold/ALLOW_GIT"}`},
+		{"outside", "serena/replace_symbol_body", `{"relative_path": "/opt/x.go"}`},
+		{"brief", "serena/replace_in_files", `{"needle": "a"}`},
+		{"unreadable", "serena/serena_repl", `{"code": "1"}`},
+		{"other_checkout", "serena/activate_project", `{"project": "/opt/x"}`},
+		{allowed, "serena/activate_project", `{"project": "ROOT"}`},
+		{allowed, "serena/replace_in_files", `{"relative_path": "src"}`},
+		{allowed, "serena/delete_lines", `{"relative_path": "src/main.txt"}`},
+		{allowed, "serena/find_symbol", `{"relative_path": ".leopold"}`},
+		{"memory", "openviking/remember", `{}`},
+		{allowed, "openviking/search", `{}`},
+	} {
+		assert.Equal(t, c[0], f.mcp(c[1], c[2]), "%s %s", c[1], c[2])
 	}
 }
 
@@ -222,30 +241,6 @@ func TestTokensAreReadAndRemoved(t *testing.T) {
 	assert.Equal(t, guard.Tokens{guard.AllowGit}, guard.ReadTokens(f.Project))
 }
 
-func TestTheSandboxOfALaneCoversTheCheckoutButNotItsObjects(t *testing.T) {
-	f := newFixture(t).inLane()
-	require.NoError(t, os.MkdirAll(guard.DenialsDir(f.Project), 0o755))
-	t.Setenv("TMPDIR", f.box)
-	t.Setenv("HOME", t.TempDir())
-	writable := func(path string) bool {
-		sandbox := guard.New(f.Site).Sandbox()
-		above := func(dir string) bool { return strings.HasPrefix(path+"/", dir+"/") }
-		return slices.ContainsFunc(sandbox.Writable, above) && !slices.ContainsFunc(sandbox.Protected, above)
-	}
-	git := f.Project.CommonDir
-	for _, path := range []string{f.Top + "/a", git + "/objects/ab", git + "/worktrees/1/index", guard.DenialsDir(f.Project)} {
-		assert.True(t, writable(path), path)
-	}
-	for _, path := range []string{
-		f.Project.Root + "/README.md", f.Project.Dir() + "/ALLOW_GIT", f.Lanes + "/2/a", f.Top + "/.git", "/opt/a",
-		git + "/refs/heads/x", git + "/HEAD", git + "/config", git + "/worktrees/1/HEAD", git + "/worktrees/2/index",
-	} {
-		assert.False(t, writable(path), path)
-	}
-	f.Tokens = guard.Tokens{guard.AllowGit}
-	assert.True(t, writable(git+"/worktrees/1/HEAD"))
-}
-
 // FuzzCommand checks that no text makes the guard fail, and that none hides a push on the line before it.
 func FuzzCommand(f *testing.F) {
 	for rows := range slices.Chunk(slices.Concat(readTable(f, "denied.txt"), readTable(f, "allowed.txt")), 12) {
@@ -255,7 +250,7 @@ func FuzzCommand(f *testing.F) {
 	g := guard.New(fixture.Site)
 	f.Fuzz(func(t *testing.T, command string) {
 		if err := g.Command(fixture.Dir, command); err != nil {
-			require.ErrorAs(t, err, new(*guard.Denial))
+			require.ErrorAs(t, err, new(*agent.Denial))
 			require.NotContains(t, err.Error(), "the guard failed on it")
 		}
 		require.Error(t, g.Command(fixture.Dir, "git push\n"+command))

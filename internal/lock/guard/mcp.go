@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"leopold/internal/agent"
 	"leopold/internal/lock/shell"
 )
 
@@ -53,7 +54,13 @@ func (n toolName) has(words string) bool {
 	return slices.ContainsFunc(n, func(word string) bool { return shell.Among(word, words) })
 }
 
-func (j *judgement) mcp(server, tool, dir string, in input) error {
+func (j *judgement) mcp(dir string, call agent.CallMCP) error {
+	in, err := readInput(call.Input)
+	if err != nil {
+		return err
+	}
+	server := strings.ToLower(call.Server)
+	tool := snakeCase(call.Tool)
 	name := toolName(strings.Split(tool, "_"))
 	// A server called npm or filesystem need not say so again in each tool's name.
 	subject := append(toolName(strings.Split(snakeCase(server), "_")), name...)
@@ -158,29 +165,29 @@ func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
 	case !name.has("write save edit create replace insert append patch update copy delete inline"):
 		return nil
 	}
-	return j.edit(dir, paths)
+	return j.edit(dir, paths...)
 }
 
 // serena judges Serena's tools, whose paths start at the project's root or the top level, wherever the shell is.
 func (j *judgement) serena(tool string, name toolName, in input) error {
 	switch {
 	case tool == "serena_repl":
-		return &Denial{unreadable.Name, "Leopold refused `serena_repl`: the code that it runs cannot be checked. Use Serena's named tools, or the built-in ones."}
+		return &agent.Denial{Rule: unreadable.Name, Reason: "Leopold refused `serena_repl`: the code that it runs cannot be checked. Use Serena's named tools, or the built-in ones."}
 	case tool == "remove_project":
 		return j.check(outside)
 	case tool == "activate_project":
-		dir := j.resolve(toolPath(j.top, in.text("project")))
-		return j.check(ruleIf(dir != j.root && dir != j.top, otherCheckout))
+		dir := j.resolve(toolPath(j.Top, in.text("project")))
+		return j.check(ruleIf(dir != j.Root && dir != j.Top, otherCheckout))
 	case name.has("memory"):
 		return j.check(ruleIf(j.site.ReadOnly && !name.has(readerWords), readOnly))
 	}
-	for _, root := range slices.Compact([]string{j.top, j.root}) {
+	for _, root := range slices.Compact([]string{j.Top, j.Root}) {
 		var err error
 		switch {
 		case name.has("shell"):
 			err = j.mcpCommand(root, in)
 		case tool == "replace_in_files" && !in.on("dry_run") && j.holds(j.resolve(toolPath(root, in.text("relative_path")))) != nil:
-			err = &Denial{brief.Name, "Leopold refused `replace_in_files`: over the whole project it would change .leopold too. Name a directory or a file in relative_path."}
+			err = &agent.Denial{Rule: brief.Name, Reason: "Leopold refused `replace_in_files`: over the whole project it would change .leopold too. Name a directory or a file in relative_path."}
 		default:
 			err = j.mcpFiles(name, root, in)
 		}

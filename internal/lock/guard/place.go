@@ -25,48 +25,69 @@ const (
 	settingsZone
 )
 
-// places are the paths that the zones are drawn from, free of symlinks.
-type places struct {
-	root, top string
-	inLane    bool
+// Places are the paths that the zones are drawn from, free of symlinks. The sandbox is drawn from them too.
+type Places struct {
+	// Root is the project's root in the worker's checkout or lane, and Top its top level.
+	Root, Top string
+	// Briefs are the .leopold directories, and Settings the agents' settings.
+	Briefs, Settings []string
+	// Foreign are the checkouts that are not this worker's.
+	Foreign []string
+	// Temps are /tmp and then $TMPDIR.
+	Temps []string
 
-	briefs, gitDirs, foreign, settings, temps []string
+	inLane  bool
+	gitDirs []string
+	// projectSettings are the names of the files that configure an agent, in whatever directory they lie.
+	projectSettings []string
 }
 
-func newPlaces(site Site) *places {
-	physical := func(paths ...string) []string {
-		var all []string
-		for _, path := range paths {
-			if filepath.IsAbs(path) {
-				all = append(all, resolve(path, nil))
-			}
-		}
-		return all
-	}
+// PlacesOf returns the places of a site.
+func PlacesOf(site Site) *Places {
 	checkout := site.Project
-	p := &places{root: resolve(cmp.Or(site.Dir, checkout.Root), nil), top: resolve(cmp.Or(site.Top, checkout.Top), nil)}
-	p.inLane = p.top != checkout.Top
-	p.briefs = append(physical(checkout.Dir()), checkout.Dir(), filepath.Join(p.root, project.DirName))
-	p.gitDirs = []string{checkout.CommonDir, filepath.Join(checkout.Top, ".git"), filepath.Join(p.top, ".git")}
-	p.foreign = physical(site.Lanes)
+	p := &Places{
+		Root: resolve(cmp.Or(site.Dir, checkout.Root), nil),
+		Top:  resolve(cmp.Or(site.Top, checkout.Top), nil),
+	}
+	p.Briefs = append(resolveAll(checkout.Dir()), checkout.Dir(), filepath.Join(p.Root, project.DirName))
+	p.gitDirs = []string{checkout.CommonDir, filepath.Join(checkout.Top, ".git"), filepath.Join(p.Top, ".git")}
+
+	p.inLane = p.Top != checkout.Top
+	p.Foreign = resolveAll(site.Lanes)
 	if p.inLane {
-		p.foreign = append(p.foreign, checkout.Top)
+		p.Foreign = append(p.Foreign, checkout.Top)
 	}
-	config := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home()+"/.claude")
-	p.settings = physical(home()+"/.claude.json", config+"/.claude.json", "/etc/claude-code", "/Library/Application Support/ClaudeCode")
-	for _, dir := range []string{config, p.root + "/.claude", p.top + "/.claude"} {
-		p.settings = append(p.settings, physical(dir+"/settings.json", dir+"/settings.local.json")...)
+
+	for _, profile := range site.Agents {
+		p.Settings = append(p.Settings, resolveAll(profile.Settings.Paths...)...)
+		for _, name := range profile.Settings.InProject {
+			p.Settings = append(p.Settings, resolveAll(filepath.Join(p.Root, name), filepath.Join(p.Top, name))...)
+			p.projectSettings = append(p.projectSettings, name)
+		}
 	}
+
 	// A TMPDIR that holds the person's home would make all of it disposable.
-	p.temps = append(physical("/tmp"), slices.DeleteFunc(physical(os.TempDir()), func(dir string) bool { return within(dir, home()) })...)
+	holdsHome := func(dir string) bool { return within(dir, home()) }
+	p.Temps = append(resolveAll("/tmp"), slices.DeleteFunc(resolveAll(os.TempDir()), holdsHome)...)
 	return p
+}
+
+// resolveAll resolves those of the paths that are absolute, and drops the others.
+func resolveAll(paths ...string) []string {
+	var all []string
+	for _, path := range paths {
+		if filepath.IsAbs(path) {
+			all = append(all, resolve(path, nil))
+		}
+	}
+	return all
 }
 
 func home() string { return os.Getenv("HOME") }
 
 // zone places a resolved path. The nearest landmark above it decides, since a project may lie
 // in a temporary directory and lanes may lie in the git directory.
-func (p *places) zone(path string) zone {
+func (p *Places) zone(path string) zone {
 	nearest, depth := outsideZone, 0
 	consider := func(z zone, dirs ...string) {
 		for _, dir := range dirs {
@@ -75,36 +96,36 @@ func (p *places) zone(path string) zone {
 			}
 		}
 	}
-	consider(tempZone, p.temps...)
-	consider(ownZone, p.top)
-	consider(foreignZone, p.foreign...)
+	consider(tempZone, p.Temps...)
+	consider(ownZone, p.Top)
+	consider(foreignZone, p.Foreign...)
 	consider(gitZone, p.gitDirs...)
-	consider(briefZone, p.briefs...)
-	consider(settingsZone, p.settings...)
+	consider(briefZone, p.Briefs...)
+	consider(settingsZone, p.Settings...)
 	if nearest != ownZone && nearest != outsideZone {
 		return nearest
 	}
 	if strings.Contains(path, shell.Fresh) {
 		return tempZone
 	}
-	if isSettings(path) {
+	if p.isProjectSettings(path) {
 		return settingsZone
 	}
 	return nearest
 }
 
-func isSettings(path string) bool {
-	return strings.HasSuffix(path, "/.claude/settings.json") || strings.HasSuffix(path, "/.claude/settings.local.json")
+func (p *Places) isProjectSettings(path string) bool {
+	return slices.ContainsFunc(p.projectSettings, func(name string) bool { return strings.HasSuffix(path, "/"+name) })
 }
 
 // guessZone places a path that is only partly known, by the names in it.
-func guessZone(path string) zone {
+func (p *Places) guessZone(path string) zone {
 	switch {
 	case strings.Contains(path+"/", "/"+project.DirName+"/"):
 		return briefZone
 	case strings.Contains(path+"/", "/.git/"):
 		return gitZone
-	case isSettings(path):
+	case p.isProjectSettings(path):
 		return settingsZone
 	}
 	return outsideZone
@@ -127,14 +148,14 @@ func (z zone) protection() *Rule {
 }
 
 // holds returns the rule against deleting or moving a directory because of what is under it, or nil.
-func (p *places) holds(dir string) *Rule {
+func (p *Places) holds(dir string) *Rule {
 	under := func(path string) bool { return within(dir, path) }
 	switch {
-	case under(p.root) || slices.ContainsFunc(p.gitDirs, under) || slices.ContainsFunc(p.foreign, under):
+	case under(p.Root) || slices.ContainsFunc(p.gitDirs, under) || slices.ContainsFunc(p.Foreign, under):
 		return deleteProject
-	case slices.ContainsFunc(p.briefs, under):
+	case slices.ContainsFunc(p.Briefs, under):
 		return brief
-	case slices.ContainsFunc(p.settings, func(path string) bool { return under(path) && disk.Exists(path) }):
+	case slices.ContainsFunc(p.Settings, func(path string) bool { return under(path) && disk.Exists(path) }):
 		return settings
 	}
 	return nil

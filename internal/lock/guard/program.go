@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"leopold/internal/agent"
 	"leopold/internal/lock/shell"
 )
 
@@ -66,10 +67,6 @@ var forms = []form{
 	{History, "gh|glab pr|mr checkout|co"},
 	{History, "gh co"},
 	{History, "npm|pnpm|yarn version major|minor|patch|pre*|[0-9]*|v[0-9]*|--major|--minor|--patch"},
-
-	{settings, "claude config set|add|remove|rm"},
-	{settings, "claude mcp add|add-*|remove"},
-	{settings, "claude plugin|plugins install|i|uninstall|remove|enable|disable"},
 }
 
 // rehearsals returns the options with which a program's locked forms are harmless.
@@ -93,10 +90,7 @@ func rehearsals(rule *Rule, name string, args []string) string {
 var formsOf = sync.OnceValue(func() map[string][]splitForm {
 	byProgram := map[string][]splitForm{}
 	for _, f := range forms {
-		var words [][]string
-		for word := range strings.SplitSeq(f.pattern, " ") {
-			words = append(words, strings.Split(word, "|"))
-		}
+		words := splitPattern(f.pattern)
 		for _, program := range words[0] {
 			byProgram[program] = append(byProgram[program], splitForm{f.rule, words[1:]})
 		}
@@ -107,6 +101,27 @@ var formsOf = sync.OnceValue(func() map[string][]splitForm {
 type splitForm struct {
 	rule  *Rule
 	words [][]string
+}
+
+func splitPattern(pattern string) [][]string {
+	var words [][]string
+	for word := range strings.SplitSeq(pattern, " ") {
+		words = append(words, strings.Split(word, "|"))
+	}
+	return words
+}
+
+// settingsRule returns the rule against a command that changes an agent's settings, or nil.
+func (j *judgement) settingsRule(c shell.Call) *Rule {
+	for _, profile := range j.site.Agents {
+		for _, pattern := range profile.Settings.Commands {
+			words := splitPattern(pattern)
+			if slices.Contains(words[0], c.Name) && fits(words[1:], c.Args) && !isRehearsal(c.Args, "--help") {
+				return settings
+			}
+		}
+	}
+	return nil
 }
 
 // programRule returns the rule that a program's arguments fall under, or nil.
@@ -202,10 +217,10 @@ func Publishers(tokens Tokens) []string {
 func sends(rule *Rule) bool { return rule == Push || rule == ForcePush || rule == Publish }
 
 // Publishing judges one program that a script is about to start, by the rules against sending things out.
-// The error is nil or a *Denial.
+// The error is nil or an *agent.Denial.
 func Publishing(tokens Tokens, argv []string) error {
 	// Any other error is about a script among the arguments, which hides no more than one in a file does.
-	if denial, ok := errors.AsType[*Denial](shell.WalkProgram(argv, publishing(tokens))); ok {
+	if denial, ok := errors.AsType[*agent.Denial](shell.WalkProgram(argv, publishing(tokens))); ok {
 		return denial
 	}
 	return nil

@@ -25,8 +25,8 @@ func isBuildName(name string) bool {
 }
 
 // isBuildOutput reports whether a path in the worker's checkout is named like build output, or is under such a name.
-func (p *places) isBuildOutput(path string) bool {
-	return slices.ContainsFunc(strings.Split(strings.TrimPrefix(path, p.top), "/"), isBuildName)
+func (p *Places) isBuildOutput(path string) bool {
+	return slices.ContainsFunc(strings.Split(strings.TrimPrefix(path, p.Top), "/"), isBuildName)
 }
 
 // A deletion is the files in dir that fit a glob of git's, with all that is under them.
@@ -126,7 +126,7 @@ func (j *judgement) noteLoss(path string) {
 
 func (j *judgement) deletionOf(path string) deletion {
 	dir, name := filepath.Split(path)
-	return deletion{dir, EscapeGlob(name), j.action}
+	return deletion{dir, EscapeGlob(name), j.words}
 }
 
 // removeUnder judges the deletion of whatever has a name that fits, under the directories that root names.
@@ -146,7 +146,7 @@ func (j *judgement) removeUnder(root, name, glob string) error {
 			return err
 		}
 		if j.zone(inside) == ownZone {
-			if err := j.removeTree(deletion{dir, glob, j.action}, j.isBuildOutput(inside)); err != nil {
+			if err := j.removeTree(deletion{dir, glob, j.words}, j.isBuildOutput(inside)); err != nil {
 				return err
 			}
 		}

@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"leopold/internal/agent"
 	"leopold/internal/lock/shell"
 	"leopold/internal/text"
 )
 
 // A Rule is one kind of locked action.
 type Rule struct {
-	Name string
+	Name agent.Rule
 	// Unlock holds the tokens that together allow the action. With none, nothing does.
 	Unlock Tokens
 	// Harm says what the action does, and Instead what a worker should do. Neither names a token.
@@ -91,7 +92,7 @@ var (
 	}
 	settings = &Rule{
 		"settings", nil,
-		"it changes Claude Code's settings",
+		"it changes a coding agent's settings",
 		"Leave them as they are, and say in your summary what should change.",
 	}
 	ownCommands = &Rule{
@@ -114,24 +115,19 @@ var (
 		"this item only examines the project, and that would change it",
 		"Report what you found in your status block, and keep scratch files under `mktemp -d`.",
 	}
+	unknownTool = &Rule{
+		"unknown_tool", nil,
+		"what the tool would do cannot be told",
+		"Use the shell or the file tools, or say in your status block what you need.",
+	}
 	unreadable = &Rule{
-		"unreadable", nil,
+		agent.Unreadable, nil,
 		"it could not be checked",
 		"Write it more simply, or as several commands.",
 	}
 )
 
-// A Denial is the lock's refusal of one action.
-type Denial struct {
-	// Rule is the Name of the rule that refused.
-	Rule string
-	// Reason tells the worker what was refused, why, and what to do instead.
-	Reason string
-}
-
-func (d *Denial) Error() string { return d.Reason }
-
-// Check returns a *Denial of action, unless the tokens unlock the rule. A nil rule allows everything.
+// Check returns an *agent.Denial of action, unless the tokens unlock the rule. A nil rule allows everything.
 func (r *Rule) Check(tokens Tokens, action string) error {
 	if r.unlockedBy(tokens) {
 		return nil
@@ -143,11 +139,11 @@ func (r *Rule) unlockedBy(tokens Tokens) bool {
 	return r == nil || len(r.Unlock) > 0 && !slices.ContainsFunc(r.Unlock, func(t Token) bool { return !tokens.Has(t) })
 }
 
-func (r *Rule) deny(action, harm string) *Denial {
+func (r *Rule) deny(action, harm string) *agent.Denial {
 	const width = 200
 	show := func(s string) string { return text.Line(text.Mask(shell.Show(s)), width) }
 	if harm != r.Harm {
 		harm = show(harm)
 	}
-	return &Denial{Rule: r.Name, Reason: fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)}
+	return &agent.Denial{Rule: r.Name, Reason: fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)}
 }

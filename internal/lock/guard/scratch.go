@@ -24,7 +24,7 @@ func (j *judgement) actsOnScratch(g gitCall, o shell.Options) bool {
 func (j *judgement) isScratch(dir string) bool {
 	dir = j.resolve(dir)
 	z := j.zone(dir)
-	if !shell.Known(dir) || dir == j.top || z != ownZone && z != tempZone && !slices.Contains(j.temps, dir) {
+	if !shell.Known(dir) || dir == j.Top || z != ownZone && z != tempZone && !slices.Contains(j.Temps, dir) {
 		return false
 	}
 	above := func(made string) bool { return within(made, dir) }

@@ -2,7 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,49 +11,64 @@ import (
 	"leopold/internal/lock/shell"
 )
 
-// Tool judges a tool call. The error is nil or a *Denial.
+// Tool judges a tool call by its actions. The error is nil or an *agent.Denial.
 func (g *Guard) Tool(call agent.ToolCall) error {
 	return g.judge(call.Tool, func(j *judgement) error {
-		var in input
-		if len(call.Input) > 0 {
-			if err := json.Unmarshal(call.Input, &in); err != nil {
-				return fmt.Errorf("its input is not a JSON object: %w", err)
+		if len(call.Actions) == 0 {
+			return j.check(unknownTool)
+		}
+
+		dir := shell.Join(j.Root, call.Dir)
+		for _, action := range call.Actions {
+			j.words = []string{call.Tool}
+			if err := j.action(dir, action); err != nil {
+				return err
 			}
 		}
-		return j.tool(call.Tool, shell.Join(j.root, call.Dir), in)
+		return nil
 	})
 }
 
-func (j *judgement) tool(name, dir string, in input) error {
-	switch name {
-	case "Bash", "Monitor", "PowerShell":
-		if in["command"] != nil && in.texts("command") == nil {
-			return fmt.Errorf("its command is %s, not text", in["command"])
-		}
-		return j.command(dir, in.text("command"))
-	case "Write", "Edit", "MultiEdit", "NotebookEdit":
-		return j.edit(dir, in.texts("file_path notebook_path"))
-	case "EnterWorktree":
+func (j *judgement) action(dir string, action agent.Action) error {
+	switch a := action.(type) {
+	case agent.Read, agent.Harmless:
+		return nil
+	case agent.Run:
+		return j.command(dir, a.Command)
+	case agent.Write:
+		return j.toolWrite(dir, a)
+	case agent.CallMCP:
+		return j.mcp(dir, a)
+	case agent.ChangeWorktrees:
 		return j.check(History)
-	case "Agent", "Task":
-		return j.check(ruleIf(in.text("isolation") == "worktree", History))
+	case agent.Unknown:
+		return unknownTool.deny(j.subject(), a.Why)
+	default:
+		return fmt.Errorf("the guard has no rule for %T", action)
 	}
-	if name, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {
-		server, tool, _ := strings.Cut(name, "__")
-		return j.mcp(strings.ToLower(server), snakeCase(tool), dir, in)
+}
+
+func (j *judgement) toolWrite(dir string, write agent.Write) error {
+	if err := j.edit(dir, write.Path); err != nil {
+		return err
+	}
+	if write.Mode == agent.Delete {
+		return j.removeOne(j.resolveName(toolPath(dir, write.Path)), false)
 	}
 	return nil
 }
 
 // edit judges a file tool, which unlike a command may not write outside the project at all.
-func (j *judgement) edit(dir string, paths []string) error {
-	tool := j.action[0]
+func (j *judgement) edit(dir string, paths ...string) error {
+	tool := j.words[0]
 	for _, path := range paths {
-		j.action = []string{tool, path}
-		path = toolPath(dir, path)
-		// A tool may take ".." out of a path before the system sees it.
-		for _, path := range slices.Compact([]string{path, filepath.Clean(path)}) {
-			if err := j.check(cmp.Or(j.writeRule(path), ruleIf(j.zone(j.resolve(path)) == outsideZone, outside))); err != nil {
+		j.words = []string{tool, path}
+
+		// A tool may take ".." out of a path before the system sees it, so both readings must pass.
+		absolute := toolPath(dir, path)
+		for _, reading := range slices.Compact([]string{absolute, filepath.Clean(absolute)}) {
+			isOutside := j.zone(j.resolve(reading)) == outsideZone
+			if err := j.check(cmp.Or(j.writeRule(reading), ruleIf(isOutside, outside))); err != nil {
 				return err
 			}
 		}
@@ -68,36 +82,4 @@ func toolPath(dir, path string) string {
 		return strings.TrimSuffix(home()+"/"+rest, "/")
 	}
 	return shell.Join(dir, path)
-}
-
-// An input is the arguments of a tool call.
-type input map[string]json.RawMessage
-
-// texts returns the strings, and the strings in lists, under any of the keys.
-func (in input) texts(keys string) []string {
-	var all []string
-	for key := range strings.SplitSeq(keys, " ") {
-		var one string
-		var many []string
-		if raw := in[key]; raw == nil {
-			continue
-		} else if json.Unmarshal(raw, &one) == nil {
-			all = append(all, one)
-		} else if json.Unmarshal(raw, &many) == nil {
-			all = append(all, many...)
-		}
-	}
-	return all
-}
-
-func (in input) text(keys string) string { return cmp.Or(in.texts(keys)...) }
-
-// on reports whether any of the keys is true.
-func (in input) on(keys string) bool {
-	for key := range strings.SplitSeq(keys, " ") {
-		if string(in[key]) == "true" {
-			return true
-		}
-	}
-	return false
 }

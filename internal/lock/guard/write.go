@@ -121,7 +121,7 @@ func (j *judgement) changeRule(path string) *Rule {
 	z := j.zone(path)
 	switch {
 	case z == outsideZone && !shell.Known(path):
-		return guessZone(path).protection()
+		return j.guessZone(path).protection()
 	case z == ownZone && j.site.ReadOnly && !j.isBuildOutput(path):
 		return readOnly
 	}
@@ -168,7 +168,7 @@ func (j *judgement) noteTransfer(c shell.Call, o shell.Options, source, target s
 	if !o.Has("-n --no-clobber -i -b --backup") && !c.Tested(target) {
 		j.noteLoss(j.resolveName(target))
 	}
-	if within(j.resolve(source), j.top) { // A copy of the repository has its remotes.
+	if within(j.resolve(source), j.Top) { // A copy of the repository has its remotes.
 		j.realRemote = true
 	}
 }

@@ -1,0 +1,96 @@
+package agent
+
+import "context"
+
+// An Adapter is Leopold's support for one make of agent. Package adapters lists them.
+type Adapter interface {
+	// Profile starts no process and reads no file, so a hook can afford it.
+	Profile() Profile
+	// Find makes sure that the agent is installed, new enough and logged in.
+	// It calls no model, and its errors carry the remedy.
+	Find(context.Context, FindOptions) (*Client, error)
+	// Typed returns the last limit messages that the person typed to the agent in the project at root,
+	// oldest first and with secrets masked.
+	Typed(root string, limit int) ([]string, error)
+}
+
+// A Name identifies an adapter in settings and in stored state.
+type Name string
+
+// A Profile is all that is known of an agent without running it.
+type Profile struct {
+	Name Name
+	// Title is what people call the agent.
+	Title string
+	// ProgramVariable is the environment variable with which the person names the agent's program.
+	ProgramVariable string
+	// LoginRemedy tells the person how to log in, as a clause: "log in with `...`".
+	LoginRemedy string
+	// ReportsDollars says that Usage.USD is filled in.
+	ReportsDollars bool
+
+	Settings  Settings
+	LaneFiles LaneFiles
+	Sandbox   SandboxNeeds
+}
+
+// Settings are where an agent keeps its configuration, which the lock lets no worker change.
+type Settings struct {
+	// Paths are the absolute paths of the person's and the machine's files and directories.
+	Paths []string
+	// InProject are the files that configure the agent for a directory, relative to that directory.
+	InProject []string
+	// Commands are the uses of the agent's program that change its settings.
+	// Each is a program and its first arguments, in which | separates alternatives and a word may be a glob.
+	Commands []string
+}
+
+// LaneFiles are what the agent reads in or above the person's checkout, and git does not bring to a lane.
+type LaneFiles struct {
+	// Personal are the ignored files to copy into a lane, relative to the project and to its top level.
+	Personal []string
+	// Inherited are the instructions that the agent reads in each directory above the checkout, in its order.
+	Inherited []string
+	// GatherIn is the file, in the directory above the lanes, in which the inherited instructions are put together.
+	GatherIn string
+}
+
+// SandboxNeeds are what the agent's own sandbox needs, beyond what package sandbox does.
+type SandboxNeeds struct {
+	// LinuxPrograms must be on PATH on Linux.
+	LinuxPrograms []string
+	// Placeholders are the names that the sandbox mounts in the working directory while a command runs.
+	// `git add -A` fails on those unless git ignores them.
+	Placeholders []string
+}
+
+// FindOptions say where to look for an agent, and who pays.
+type FindOptions struct {
+	// Env is the environment of every session. If nil it is this process's.
+	Env []string
+	// UseAPIKey lets an API key in the environment pay even where there is a login.
+	UseAPIKey bool
+	// SkipLogin finds only the program, for a caller that brings a scripted model. Client.Billing is then empty.
+	SkipLogin bool
+}
+
+// A Client is an agent that is installed on this machine, and ready to start sessions.
+type Client struct {
+	Agent
+	Profile
+
+	Path    string
+	Version string
+	Billing Billing
+}
+
+// Billing says who pays for model calls.
+type Billing struct {
+	// Description completes the sentence "This run uses ...".
+	Description string
+	// Subscription means that dollars are an estimate and not a bill.
+	Subscription bool
+}
+
+// DemoKey stands in for an API key where the model is scripted, so that nobody is told that their own key pays.
+const DemoKey = "leopold-demo"

@@ -1,0 +1,113 @@
+// Package lock puts the layers of the lock together for one run: the guard before each tool call and command,
+// the git lock below the shell, and the sandbox if the person asked for it.
+package lock
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"leopold/internal/agent"
+	"leopold/internal/lock/gitlock"
+	"leopold/internal/lock/guard"
+	"leopold/internal/lock/sandbox"
+	"leopold/internal/project"
+)
+
+// Config is what a lock goes by for the whole of a run.
+type Config struct {
+	Project project.Project
+	// Tokens are those that the person granted at launch.
+	Tokens guard.Tokens
+	// LanesDir is the directory of all lanes.
+	LanesDir string
+	// Sandbox confines workers and commands. The caller has made sure of it with sandbox.Check.
+	Sandbox bool
+	// Agents are those whose settings are protected.
+	Agents []agent.Profile
+	// SessionEnv is added to the environment of every session.
+	SessionEnv []string
+}
+
+// A Site is where a session or a command works.
+type Site struct {
+	// Dir is the project's root in the checkout or the lane, and Top the top level of that checkout or lane.
+	Dir, Top string
+	// Since is when the run began. Ignored files that are older may not be deleted.
+	Since time.Time
+	// ReadOnly is for work that may run commands but not change the project.
+	ReadOnly bool
+}
+
+// A Lock keeps sessions and commands within what the person allowed. It is safe for concurrent use.
+type Lock struct {
+	config Config
+	git    *gitlock.Lock
+}
+
+// Install sets up the lock for a run. The git lock's hooks will call back into the running program.
+func Install(ctx context.Context, config Config) (*Lock, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, fmt.Errorf("find leopold itself, for the lock's hooks: %w", err)
+	}
+
+	git := gitlock.Config{Project: config.Project, Tokens: config.Tokens, Leopold: self}
+	for _, profile := range config.Agents {
+		git.SandboxIgnore = append(git.SandboxIgnore, profile.Sandbox.Placeholders...)
+	}
+	installed, err := gitlock.Install(ctx, git)
+	if err != nil {
+		return nil, err
+	}
+	return &Lock{config: config, git: installed}, nil
+}
+
+// Secure returns spec with its Guard, Env and Sandbox set, so that the session is under the lock.
+func (l *Lock) Secure(spec agent.Spec, site Site) agent.Spec {
+	spec.Guard = guard.New(l.guardSite(site)).Tool
+
+	env := l.git.Env()
+	if l.config.Sandbox && spec.Access == agent.Work {
+		spec.Sandbox = new(l.sandboxPaths(site))
+		env = l.git.SandboxEnv()
+	}
+	spec.Env = slices.Concat(env, l.config.SessionEnv)
+	return spec
+}
+
+func (l *Lock) guardSite(site Site) guard.Site {
+	return guard.Site{
+		Project:  l.config.Project,
+		Dir:      site.Dir,
+		Top:      site.Top,
+		Lanes:    l.config.LanesDir,
+		Tokens:   l.config.Tokens,
+		Agents:   l.config.Agents,
+		Since:    site.Since,
+		ReadOnly: site.ReadOnly,
+	}
+}
+
+func (l *Lock) sandboxPaths(site Site) agent.Sandbox {
+	return sandbox.Paths(l.guardSite(site), l.git.DenialsDir)
+}
+
+// ScriptDenials returns what the git lock has refused to scripts since the last call, oldest first.
+func (l *Lock) ScriptDenials() []gitlock.Denial { return l.git.Denials() }
+
+// RemoveStrayTokens removes the tokens that have appeared since the launch, and returns them.
+// A worker could have made them, so they are never honoured.
+func (l *Lock) RemoveStrayTokens() guard.Tokens {
+	// One that cannot be removed is still not honoured, and Release reports it.
+	removed, _ := guard.RemoveTokens(l.config.Project, l.config.Tokens)
+	return removed
+}
+
+// Release removes every token, since a token lasts for one run.
+func (l *Lock) Release() error {
+	_, err := guard.RemoveTokens(l.config.Project, nil)
+	return err
+}
