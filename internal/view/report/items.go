@@ -83,7 +83,7 @@ func (r *Report) writeUnfinished(p page) {
 		case progress != nil:
 			begun = append(begun, name()+r.attempts(progress))
 		case len(open) < listed:
-			open = append(open, name()+sub("MissingSignals the signals", strings.Join(standing.MissingSignals, ", ")))
+			open = append(open, name()+sub("Lacks the signals", strings.Join(standing.MissingSignals, ", ")))
 		default:
 			open = append(open, "") // Only counted.
 		}

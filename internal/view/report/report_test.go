@@ -178,3 +178,8 @@ func TestAnItemThatIsPutBackHasNotLeftThePlan(t *testing.T) {
 	run.Write(project.Plan, "- [ ] Add b\n")
 	assertInOrder(t, markdown(t, run), "Left the plan", "Add a")
 }
+
+func TestAnOpenItemNamesTheSignalsThatItLacks(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Probe\n  @emit ready\n- [ ] Ship\n  @needs ready\n")
+	assertInOrder(t, markdown(t, run), "Item 2: Ship", "Lacks the signals: ready")
+}
