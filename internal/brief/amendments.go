@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"fmt"
 	"strings"
 
 	"leopold/internal/disk"
@@ -27,7 +28,10 @@ const (
 // ReadAmendments returns the proposals that the person has not dealt with.
 func ReadAmendments(p project.Project) ([]Amendment, error) {
 	source, err := disk.Read(p.Path(project.Amendments))
-	return parseAmendments(source), err
+	if err != nil {
+		return nil, fmt.Errorf("read the proposed amendments: %w", err)
+	}
+	return parseAmendments(source), nil
 }
 
 func parseAmendments(source []byte) []Amendment {
@@ -45,31 +49,48 @@ func parseAmendments(source []byte) []Amendment {
 	return amendments
 }
 
-// ProposeAmendments adds the rules that are not proposed yet. It keeps what is there, and with nothing to add writes nothing.
+// ProposeAmendments adds the rules that are not proposed yet.
+// It keeps what is there, and with nothing to add writes nothing.
 func ProposeAmendments(p project.Project, proposals []Amendment) (added int, err error) {
 	logs.Lock()
 	defer logs.Unlock()
-	source, err := disk.Read(p.Path(project.Amendments))
+
+	path := p.Path(project.Amendments)
+	source, err := disk.Read(path)
 	if err != nil {
-		return 0, err
+		return 0, fmt.Errorf("read the proposed amendments: %w", err)
 	}
-	gist := func(rule string) string { return strings.ToLower(undecorated(entryValue(rule))) }
-	known := map[string]bool{"": true}
+
+	known := map[string]bool{"": true} // An empty rule is never added.
 	for _, amendment := range parseAmendments(source) {
-		known[gist(amendment.Rule)] = true
+		known[amendment.key()] = true
 	}
-	for _, a := range proposals {
-		if !known[gist(a.Rule)] {
-			known[gist(a.Rule)] = true
-			entry := []string{"## " + entryValue(a.Rule), "", evidenceLabel + entryValue(a.Evidence), whyLabel + entryValue(a.Why)}
-			source, added = withEntry(source, amendmentsHeader, entry), added+1
+	for _, proposal := range proposals {
+		if !known[proposal.key()] {
+			known[proposal.key()] = true
+			source = withEntry(source, amendmentsHeader, proposal.block())
+			added++
 		}
 	}
 	if added == 0 {
 		return 0, nil
 	}
-	if err := disk.Replace(p.Path(project.Amendments), source, 0o644); err != nil {
-		return 0, err
+
+	if err := disk.Replace(path, source, 0o644); err != nil {
+		return 0, fmt.Errorf("save the proposed amendments: %w", err)
 	}
 	return added, nil
+}
+
+// key is the same for two rules that differ only in case, spacing or decoration.
+func (a Amendment) key() string { return strings.ToLower(undecorated(entryValue(a.Rule))) }
+
+// block returns the lines that stand for a in the file.
+func (a Amendment) block() []string {
+	return []string{
+		"## " + entryValue(a.Rule),
+		"",
+		evidenceLabel + entryValue(a.Evidence),
+		whyLabel + entryValue(a.Why),
+	}
 }

@@ -35,9 +35,13 @@ func Load(p project.Project, flags *Overrides, getenv func(string) string) (*Bri
 	if missionErr == nil && strings.TrimSpace(b.Mission) == "" {
 		missionErr = fmt.Errorf("%s:1: the mission is empty; say what is to be built and why", project.Mission.Name())
 	}
-	if err := errors.Join(missionErr, charterErr, b.loadGuardrails(p), b.Settings.override(flags, getenv)); err != nil {
+
+	guardrailsErr := b.loadGuardrails(p)
+	overrideErr := b.Settings.override(flags, getenv)
+	if err := errors.Join(missionErr, charterErr, guardrailsErr, overrideErr); err != nil {
 		return nil, err
 	}
+
 	b.Checks = distinct(b.Checks)
 	return b, nil
 }
@@ -65,17 +69,18 @@ func ReadPlan(p project.Project) (*plan.Plan, error) {
 
 func (b *Brief) loadGuardrails(p project.Project) error {
 	if !disk.Exists(p.Path(project.Guardrails)) {
-		return misnamed(p, project.Guardrails)
+		return checkNotMisnamed(p, project.Guardrails)
 	}
-	doc, _, err := outline(p, project.Guardrails)
+	doc, _, err := readDocument(p, project.Guardrails)
 	if err != nil {
 		return err
 	}
 	return b.readGuardrails(project.Guardrails.Name(), doc)
 }
 
-// misnamed refuses a file that was meant to be the given one, since a run would otherwise go ahead without its limits.
-func misnamed(p project.Project, file project.File) error {
+// checkNotMisnamed refuses a file whose name differs from the given one only in case or by ".txt".
+// A run would otherwise go ahead without the limits in it.
+func checkNotMisnamed(p project.Project, file project.File) error {
 	// A directory that cannot be listed is reported with the files that are required.
 	entries, _ := os.ReadDir(p.Dir())
 	for _, entry := range entries {
@@ -87,14 +92,14 @@ func misnamed(p project.Project, file project.File) error {
 }
 
 func readProse(p project.Project, file project.File) (string, error) {
-	doc, source, err := outline(p, file)
+	doc, source, err := readDocument(p, file)
 	if err != nil {
 		return "", err
 	}
-	return markdown.Decode(source), unfilledProse(file.Name(), doc)
+	return markdown.Decode(source), checkProseFilledIn(file.Name(), doc)
 }
 
-func outline(p project.Project, file project.File) (*markdown.Document, []byte, error) {
+func readDocument(p project.Project, file project.File) (*markdown.Document, []byte, error) {
 	source, err := read(p, file)
 	if err != nil {
 		return nil, nil, err
@@ -111,5 +116,8 @@ func read(p project.Project, file project.File) ([]byte, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s is missing; `leopold init` writes one to fill in", file.Name())
 	}
-	return source, err
+	if err != nil {
+		return nil, fmt.Errorf("read the brief: %w", err)
+	}
+	return source, nil
 }

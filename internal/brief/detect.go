@@ -46,23 +46,13 @@ func (d directory) nodeChecks() []string {
 	if json.Unmarshal([]byte(d.text("package.json")), &manifest) != nil {
 		return nil
 	}
-	runner := "npm"
-	switch {
-	case d.has("pnpm-lock.yaml"):
-		runner = "pnpm"
-	case d.has("yarn.lock"):
-		runner = "yarn"
-	case d.has("bun.lock", "bun.lockb"):
-		runner = "bun"
-	}
+
+	runner := d.nodeRunner()
 	var checks []string
 	for _, name := range []string{"lint", "typecheck", "test"} {
-		script := manifest.Scripts[name]
-		// `npm init` writes a test that always fails, and a check must neither wait for edits nor make them.
-		unfit := func(sign string) bool { return strings.Contains(script+" ", sign) }
 		switch {
-		case script == "" || slices.ContainsFunc([]string{"no test specified", "--watch ", "--watchAll ", "--fix ", "--write "}, unfit):
-		case name == "test" && runner != "bun":
+		case !isFitForCheck(manifest.Scripts[name]):
+		case name == "test" && runner != "bun": // `bun test` is Bun's own test runner, not the script.
 			checks = append(checks, runner+" test")
 		default:
 			checks = append(checks, runner+" run "+name)
@@ -71,14 +61,37 @@ func (d directory) nodeChecks() []string {
 	return checks
 }
 
+func (d directory) nodeRunner() string {
+	switch {
+	case d.has("pnpm-lock.yaml"):
+		return "pnpm"
+	case d.has("yarn.lock"):
+		return "yarn"
+	case d.has("bun.lock", "bun.lockb"):
+		return "bun"
+	default:
+		return "npm"
+	}
+}
+
+// isFitForCheck reports whether a script of package.json can serve as a check.
+// `npm init` writes a test that always fails, and a check must neither wait for edits nor make them.
+func isFitForCheck(script string) bool {
+	unfit := []string{"no test specified", "--watch ", "--watchAll ", "--fix ", "--write "}
+	has := func(sign string) bool { return strings.Contains(script+" ", sign) }
+	return script != "" && !slices.ContainsFunc(unfit, has)
+}
+
 func (d directory) pythonChecks() []string {
 	tests, _ := os.ReadDir(filepath.Join(string(d), "tests"))
 	hasTests := slices.ContainsFunc(tests, func(file os.DirEntry) bool {
 		return strings.HasPrefix(file.Name(), "test_") && strings.HasSuffix(file.Name(), ".py")
 	})
 	config := d.text("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
+	configured := d.has("pytest.ini", "conftest.py", "tests/conftest.py") || strings.Contains(config, "pytest")
+
 	switch {
-	case !hasTests && !d.has("pytest.ini", "conftest.py", "tests/conftest.py") && !strings.Contains(config, "pytest"):
+	case !hasTests && !configured:
 		return nil
 	case d.has("uv.lock"):
 		return []string{"uv run pytest"}
@@ -96,6 +109,7 @@ func (d directory) makeChecks() []string {
 	for _, rule := range makeRule().FindAllStringSubmatch(d.text("GNUmakefile", "makefile", "Makefile"), -1) {
 		targets = append(targets, strings.Fields(rule[1])...)
 	}
+
 	var checks []string
 	if slices.Contains(targets, "lint") {
 		checks = append(checks, "make lint")

@@ -9,7 +9,6 @@ import (
 
 	"leopold/internal/lazy"
 	"leopold/internal/markdown"
-	"leopold/internal/text"
 )
 
 // combinedBudget is the original Leopold's key for both budgets.
@@ -22,52 +21,69 @@ var retiredKeys = []string{
 }
 
 var (
-	// Settings and checks count wherever they stand, also where indentation or a word processor has broken the list.
+	// bulletPattern matches a bullet by its look, so that a setting or a check still counts
+	// where indentation or a word processor has broken the list.
 	bulletPattern = lazy.Regexp(`^(\s*)(?:[-*+•◦▪–—]|\d+[.)])\s+(?:\[[ xX]\]\s+)?(.*)$`)
-	pairPattern   = lazy.Regexp("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=](.*)$")
-	proseOpening  = lazy.Regexp(`^(?:\p{Lu}[\p{Ll}']+|the|see|use|do not|don't|never|always) \pL+ `)
-	// As in the check "PARALLEL=4 make test".
-	envPrefix   = lazy.Regexp(`^\w+=\S*\s+[^\s#]`)
-	keySpelling = sync.OnceValue(func() *strings.Replacer { return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "") })
-	// A dash before a lone figure makes a range, not a remark.
+	// pairPattern matches "key: value", with the emphasis that opens and closes around the key.
+	pairPattern = lazy.Regexp("^([*_`]*)([\\pL][\\w /\\\\-]{0,40}?)([*_`]*)\\s*[:：=](.*)$")
+	// proseOpening matches how a sentence starts, and a command does not.
+	proseOpening = lazy.Regexp(`^(?:\p{Lu}[\p{Ll}']+|the|see|use|do not|don't|never|always) \pL+ `)
+	// envPrefix matches a variable before a command, as in the check "PARALLEL=4 make test".
+	envPrefix = lazy.Regexp(`^\w+=\S*\s+[^\s#]`)
+	// remarkPattern matches a remark after a value. A dash before a lone figure makes a range, not a remark.
 	remarkPattern = lazy.Regexp(`(?:^|\s)(?:#|//|(?:[—–]\s*|--?\s+)(?:[^\d\s$]|\S+\s+[^\s#])|\().*$|#.*$`)
+
+	keySpelling = sync.OnceValue(func() *strings.Replacer {
+		return strings.NewReplacer(" / ", "/", " ", "_", "-", "_", `\`, "")
+	})
 )
 
-// guardrails is one reading of GUARDRAILS.md.
-type guardrails struct {
+// A guardrailsReader is one reading of GUARDRAILS.md.
+type guardrailsReader struct {
 	*Brief
 	name string
 	doc  *markdown.Document
-	// table sets the brief's settings, and trial only tries a value out.
+	// table sets the brief's settings. trial sets a scratch copy, to learn whether a value would be accepted.
 	table, trial []setting
 	setOn        map[string]int // the line that set each key
 	retired      []string
-	// taken marks the lines that are settings or checks, and so are not prose.
-	taken        []bool
+	// consumed marks the lines that are settings or checks, and so are not prose.
+	consumed     []bool
 	errs         []error
 	commandBytes int
 }
 
 func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
-	g := &guardrails{Brief: b, name: name, doc: doc, table: table(&b.Settings), trial: table(&Settings{}), setOn: map[string]int{}}
-	g.taken = make([]bool, len(doc.Lines))
+	g := &guardrailsReader{
+		Brief:    b,
+		name:     name,
+		doc:      doc,
+		table:    table(&b.Settings),
+		trial:    table(&Settings{}),
+		setOn:    map[string]int{},
+		consumed: make([]bool, len(doc.Lines)),
+	}
+
 	for i, line := range doc.Lines {
 		if line.Blank() || line.Role == markdown.Fenced {
 			continue
 		}
-		if match := bulletPattern().FindStringSubmatch(line.Text); match != nil && line.Live() {
+		if match := bulletPattern().FindStringSubmatch(line.Text); match != nil && line.IsContent() {
 			g.readBullet(i, match[2])
 		} else {
-			g.noticeStraySetting(i)
+			g.warnOfStraySetting(i)
 		}
 	}
+
 	if len(g.retired) > 0 {
-		b.Warnings = append(b.Warnings, fmt.Sprintf("%s: these settings of the original Leopold mean nothing here: %s",
-			name, strings.Join(g.retired, ", ")))
+		keys := strings.Join(g.retired, ", ")
+		b.Warnings = append(b.Warnings,
+			fmt.Sprintf("%s: these settings of the original Leopold mean nothing here: %s", name, keys))
 	}
-	for _, doubt := range doc.Doubts {
-		g.warn(doubt.Line-1, "%s", doubt.Message)
+	for _, warning := range doc.Warnings {
+		g.warn(warning.Line-1, "%s", warning.Message)
 	}
+
 	g.readChecks()
 	b.Guardrails = g.prose()
 	return errors.Join(g.errs...)
@@ -76,13 +92,13 @@ func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
 // shownProblems keeps a file that is wrong throughout from flooding the terminal.
 const shownProblems = 20
 
-func (g *guardrails) warn(line int, format string, args ...any) {
+func (g *guardrailsReader) warn(line int, format string, args ...any) {
 	if len(g.Warnings) < shownProblems {
 		g.Warnings = append(g.Warnings, fmt.Sprintf("%s:%d: %s", g.name, line+1, fmt.Sprintf(format, args...)))
 	}
 }
 
-func (g *guardrails) fail(line int, err error) {
+func (g *guardrailsReader) fail(line int, err error) {
 	if len(g.errs) < shownProblems {
 		g.errs = append(g.errs, fmt.Errorf("%s:%d: %w", g.name, line+1, err))
 	}
@@ -94,6 +110,7 @@ func cutPair(s string) (key, value string, found bool) {
 	if match == nil || envPrefix().MatchString(s) {
 		return "", "", false
 	}
+
 	key = keySpelling().Replace(strings.ToLower(strings.TrimSpace(match[2])))
 	value = strings.TrimSpace(match[4])
 	if opened := match[1]; opened != "" && match[3] == "" {
@@ -113,19 +130,20 @@ func withoutRemark(value string) string {
 	return strings.TrimSpace(remarkPattern().ReplaceAllString(value, ""))
 }
 
-func (g *guardrails) readBullet(line int, content string) {
+func (g *guardrailsReader) readBullet(line int, content string) {
 	key, value, found := cutPair(content)
 	if !found {
-		g.noticeStraySetting(line)
+		g.warnOfStraySetting(line)
 		return
 	}
+
 	s, known := lookup(g.table, key)
 	switch {
 	case known && g.isSentence(s, value):
 		g.warn(line, "this reads as prose, so it does not set %s, which takes %s", key, s.form.allowed)
 		return
 	case known && s.form.name == commandName:
-		g.applyCommand(line, key, g.wrapped(line, value))
+		g.applyCommand(line, key, g.consumeWrapped(line, value))
 	case known:
 		g.apply(line, key, withoutRemark(value))
 	case key == combinedBudget:
@@ -135,17 +153,20 @@ func (g *guardrails) readBullet(line int, content string) {
 			g.retired = append(g.retired, key)
 		}
 	default:
-		g.noticeNearMiss(line, key, withoutRemark(value))
+		g.warnOfNearMiss(line, key, withoutRemark(value))
 		return
 	}
-	g.taken[line] = true
+
+	// A setting's remark may wrap onto lines that start with "#".
+	g.consumed[line] = true
 	for line++; g.continues(line) && strings.HasPrefix(strings.TrimSpace(g.doc.Lines[line].Text), "#"); line++ {
-		g.taken[line] = true
+		g.consumed[line] = true
 	}
 }
 
-// isSentence tells "Review: anything that touches money" from a bad value. Only a key that is a plain word can open one.
-func (g *guardrails) isSentence(s setting, value string) bool {
+// isSentence tells prose such as "Review: anything that touches money" from a setting with a bad value.
+// Only a key that is a plain word can open a sentence.
+func (g *guardrailsReader) isSentence(s setting, value string) bool {
 	words := strings.Fields(withoutRemark(value))
 	if len(words) < 4 || strings.Contains(s.key, "_") {
 		return false
@@ -157,13 +178,14 @@ func (g *guardrails) isSentence(s setting, value string) bool {
 }
 
 // apply sets a key. The first line that sets it wins, as in the original Leopold.
-func (g *guardrails) apply(line int, key, value string) {
+func (g *guardrailsReader) apply(line int, key, value string) {
 	s, _ := lookup(g.table, key)
 	before := g.Settings
 	if err := s.set(value); err != nil {
 		g.fail(line, err)
 		return
 	}
+
 	first, again := g.setOn[key]
 	if !again {
 		g.setOn[key] = line
@@ -173,22 +195,23 @@ func (g *guardrails) apply(line int, key, value string) {
 	}
 }
 
-func (g *guardrails) applyCommand(line int, key, value string) {
-	if !g.hasRoomFor(line, value) {
+func (g *guardrailsReader) applyCommand(line int, key, value string) {
+	if !g.reserveRoom(line, value) {
 		return
 	}
 	g.apply(line, key, value)
-	if _, doubt, _ := commandsIn(value); doubt != "" && !isNone(withoutRemark(value)) {
-		g.warn(line, "%s", doubt)
+	if _, warning, _ := commandsIn(value); warning != "" && !isNone(withoutRemark(value)) {
+		g.warn(line, "%s", warning)
 	}
 }
 
 var budgetSeparator = lazy.Regexp(`\s*(?:/|;|,\s|\sor\s|\sand\s)\s*`)
 
-func (g *guardrails) applyBudgets(line int, value string) {
+func (g *guardrailsReader) applyBudgets(line int, value string) {
 	if isNone(value) {
 		return
 	}
+
 	const mostParts = 8
 	var times []string
 	for _, part := range budgetSeparator().Split(undecorated(value), mostParts) {
@@ -202,47 +225,53 @@ func (g *guardrails) applyBudgets(line int, value string) {
 			times = append(times, part)
 		default:
 			g.fail(line, fmt.Errorf("token/time budget cannot be %q, since tokens are not counted; "+
-				"write dollars such as $5, a time such as 2h, both with a comma between, or none", text.Line(part, 60)))
+				"write dollars such as $5, a time such as 2h, both with a comma between, or none", excerpt(part)))
 		}
 	}
+
 	if len(times) > 0 {
 		g.apply(line, "time_budget", strings.Join(times, " "))
 	}
 }
 
 // continues reports whether a line carries on the bullet above it.
-func (g *guardrails) continues(line int) bool {
-	if line >= len(g.doc.Lines) || !g.doc.Lines[line].Live() {
+func (g *guardrailsReader) continues(line int) bool {
+	if line >= len(g.doc.Lines) || !g.doc.Lines[line].IsContent() {
 		return false
 	}
-	_, isHeading := slices.BinarySearchFunc(g.doc.Headings, line, func(h markdown.Heading, line int) int { return h.Start - line })
+
+	compare := func(h markdown.Heading, line int) int { return h.Start - line }
+	_, isHeading := slices.BinarySearchFunc(g.doc.Headings, line, compare)
 	content := g.doc.Lines[line].Text
 	return !isHeading && strings.Trim(content, " \t-*_") != "" && !bulletPattern().MatchString(content)
 }
 
-// wrapped returns a bullet's content with the lines that carry it on, and takes them out of the prose.
-func (g *guardrails) wrapped(line int, content string) string {
+// consumeWrapped returns a bullet's content with the lines that carry it on, and takes them out of the prose.
+func (g *guardrailsReader) consumeWrapped(line int, content string) string {
 	lines := []string{content}
 	for line++; g.continues(line); line++ {
-		lines, g.taken[line] = append(lines, strings.TrimSpace(g.doc.Lines[line].Text)), true
+		lines = append(lines, strings.TrimSpace(g.doc.Lines[line].Text))
+		g.consumed[line] = true
 	}
 	return strings.Join(lines, "\n")
 }
 
 // prose returns the file without its settings, checks and comments, and without the headings that this leaves empty.
-func (g *guardrails) prose() string {
+func (g *guardrailsReader) prose() string {
 	for _, heading := range slices.Backward(g.doc.Headings) {
 		empty := true
 		for line := heading.Body; line < heading.End && empty; line++ {
-			empty = g.taken[line] || g.doc.Lines[line].Blank()
+			empty = g.consumed[line] || g.doc.Lines[line].Blank()
 		}
 		for line := heading.Start; line < heading.Body && empty; line++ {
-			g.taken[line] = true
+			g.consumed[line] = true
 		}
 	}
+
 	var kept []string
 	for i, line := range g.doc.Lines {
-		if !g.taken[i] && (!line.Blank() || len(kept) > 0 && kept[len(kept)-1] != "") {
+		afterText := len(kept) > 0 && kept[len(kept)-1] != ""
+		if !g.consumed[i] && (!line.Blank() || afterText) {
 			kept = append(kept, strings.TrimRight(line.Text, " \t"))
 		}
 	}

@@ -16,7 +16,7 @@ import (
 //go:embed templates/*.md
 var templates embed.FS
 
-// InitNote tells the person what Init did with one file, or what is left for them to do.
+// An InitNote tells the person what Init did with one file, or what is left for them to do.
 type InitNote struct {
 	File project.File
 	Note string
@@ -25,7 +25,8 @@ type InitNote struct {
 // ErrExists is Init's refusal to replace what a person wrote.
 var ErrExists = errors.New("init never overwrites a brief")
 
-// Init writes a template for each file of the brief that p lacks. With own, that is the plan, byte for byte.
+// Init writes a template for each file of the brief that p lacks.
+// If own is not nil, the plan is a copy of it, byte for byte.
 func Init(p project.Project, own *plan.Plan) ([]InitNote, error) {
 	files := []project.File{project.Mission, project.Charter, project.Plan, project.Guardrails}
 	missing := func(file project.File) bool { return !disk.Exists(p.Path(file)) }
@@ -33,28 +34,32 @@ func Init(p project.Project, own *plan.Plan) ([]InitNote, error) {
 		return nil, fmt.Errorf("%s is already there, and %w; move it away first", project.Plan.Name(), ErrExists)
 	}
 	if !slices.ContainsFunc(files, missing) {
-		return nil, fmt.Errorf("%s already holds all four files, and %w; edit them, or move them away first", p.Dir(), ErrExists)
+		return nil, fmt.Errorf("%s already holds all four files, and %w; edit them, or move them away first",
+			p.Dir(), ErrExists)
 	}
-	var started []InitNote
+
+	var notes []InitNote
 	for _, file := range files {
 		if !missing(file) {
-			started = append(started, InitNote{file, "kept as it was"})
+			notes = append(notes, InitNote{file, "kept as it was"})
 			continue
 		}
-		content, err := templates.ReadFile("templates/" + string(file))
+
+		template, err := templates.ReadFile("templates/" + string(file))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read the template of %s: %w", file, err)
 		}
-		content, note := fitTemplate(p, file, content, own)
+		content, note := initialContent(p, file, template, own)
 		if err := disk.Replace(p.Path(file), content, 0o644); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("create %s: %w", file.Name(), err)
 		}
-		started = append(started, InitNote{file, note})
+		notes = append(notes, InitNote{file, note})
 	}
-	return started, nil
+	return notes, nil
 }
 
-func fitTemplate(p project.Project, file project.File, template []byte, own *plan.Plan) (content []byte, note string) {
+// initialContent returns what Init writes in a file, and what it tells the person of it.
+func initialContent(p project.Project, file project.File, template []byte, own *plan.Plan) ([]byte, string) {
 	switch {
 	case file == project.Mission:
 		return template, "fill in: what to build, and why"
@@ -63,11 +68,15 @@ func fitTemplate(p project.Project, file project.File, template []byte, own *pla
 	case file == project.Plan && own == nil:
 		return template, "fill in: a box for each piece of work"
 	case file == project.Plan:
-		return own.Source(), fmt.Sprintf("a copy of %s: %s, %d open", own.Name, text.Count(len(own.Items), "item"), own.Open())
+		note := fmt.Sprintf("a copy of %s: %s, %d open", own.Name, text.Count(len(own.Items), "item"), own.Open())
+		return own.Source(), note
 	}
+
 	checks := detectChecks(p.Root)
 	if len(checks) == 0 {
-		return append(template, "\n<!-- - `make test` -->\n"...), "add the commands that test this project; none was detected"
+		content := fmt.Append(template, "\n<!-- - `make test` -->\n")
+		return content, "add the commands that test this project; none was detected"
 	}
-	return fmt.Appendf(template, "\n- `%s`\n", strings.Join(checks, "`\n- `")), "ready, with these checks: " + strings.Join(checks, ", ")
+	content := fmt.Appendf(template, "\n- `%s`\n", strings.Join(checks, "`\n- `"))
+	return content, "ready, with these checks: " + strings.Join(checks, ", ")
 }

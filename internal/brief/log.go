@@ -9,7 +9,8 @@ import (
 )
 
 // A log is a Markdown file that runs add entries to and people edit: DECISIONS.md and CHARTER-amendments.md.
-// Unlike the brief it has no size limit, because runs make it grow and must not come to refuse it. A missing log is empty.
+// Unlike the brief it has no size limit, because runs make it grow and must not come to refuse it.
+// A missing log is empty.
 
 // logs keeps lanes from losing each other's entries.
 var logs sync.Mutex
@@ -17,7 +18,7 @@ var logs sync.Mutex
 // maxEntryValue is the most characters in one value of an entry.
 const maxEntryValue = 4000
 
-// logLines returns a log's lines, trimmed and without its comments. One that is never closed hides nothing.
+// logLines returns a log's lines, trimmed and without its comments. A comment that is never closed hides nothing.
 func logLines(source []byte) []string {
 	var lines []string
 	commentStart := -1
@@ -28,15 +29,18 @@ func logLines(source []byte) []string {
 		}
 		lines = append(lines, line)
 		if commentStart >= 0 && strings.HasSuffix(line, "-->") {
-			lines, commentStart = lines[:commentStart], -1
+			lines = lines[:commentStart]
+			commentStart = -1
 		}
 	}
 	return lines
 }
 
-// entryValue makes a model's words fit for a log. On one line and with no comment, they can neither forge an entry nor hide one.
+// entryValue makes a model's words fit for a log.
+// They go on one line and lose their comment marks, so that they can neither forge an entry nor hide one.
 func entryValue(s string) string {
-	return text.Line(strings.NewReplacer("<!--", "<!- -", "-->", "- ->").Replace(text.Safe(s)), maxEntryValue)
+	s = strings.NewReplacer("<!--", "<!- -", "-->", "- ->").Replace(text.Safe(s))
+	return text.Line(s, maxEntryValue)
 }
 
 // withEntry returns a log with an entry added at its end. An empty log gets its header first.

@@ -17,31 +17,38 @@ func BindFlags(flags *pflag.FlagSet) *Overrides {
 		if s.flag == "" {
 			continue
 		}
-		flag := flags.VarPF(flagValue{overrides, s, false}, s.flag, "", s.about)
+
+		flag := flags.VarPF(flagValue{overrides: overrides, setting: s}, s.flag, "", s.about)
 		if s.form.name == toggleName {
 			flag.NoOptDefVal = "true"
-			flags.VarPF(flagValue{overrides, s, true}, "no-"+s.flag, "", "turn --"+s.flag+" off").NoOptDefVal = "true"
+			off := flagValue{overrides: overrides, setting: s, negated: true}
+			flags.VarPF(off, "no-"+s.flag, "", "turn --"+s.flag+" off").NoOptDefVal = "true"
 		}
 	}
 	return overrides
 }
 
-// Budgets returns the budgets that were given as flags, by key. Each of earlier that nothing has set since is applied to s, and returned too.
+// Budgets returns the budgets that were given as flags, by key. earlier has those of the run that is continued:
+// each that nothing has set since is applied to s, and returned too.
 func (o *Overrides) Budgets(s *Settings, earlier map[string]string) map[string]string {
 	unset := map[string]bool{"budget_usd": s.BudgetUSD == 0, "time_budget": s.TimeBudget == 0}
 	budgets := map[string]string{}
 	for _, setting := range table(s) {
-		open, isBudget := unset[setting.key]
+		key := setting.key
+		isUnset, isBudget := unset[key]
 		switch {
-		case isBudget && o != nil && o.values[setting.key] != "":
-			budgets[setting.key] = o.values[setting.key]
-		case open && earlier[setting.key] != "" && setting.set(earlier[setting.key]) == nil:
-			budgets[setting.key] = earlier[setting.key]
+		case isBudget && o != nil && o.values[key] != "":
+			budgets[key] = o.values[key]
+		case isUnset && earlier[key] != "":
+			if err := setting.set(earlier[key]); err == nil {
+				budgets[key] = earlier[key]
+			}
 		}
 	}
 	return budgets
 }
 
+// A flagValue is the pflag.Value of one setting.
 type flagValue struct {
 	overrides *Overrides
 	setting   setting

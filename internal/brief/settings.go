@@ -5,8 +5,6 @@ import (
 	"math"
 	"slices"
 	"time"
-
-	"leopold/internal/text"
 )
 
 // maxLanes is the most items that may run at once.
@@ -74,80 +72,99 @@ func table(s *Settings) []setting {
 	const many = math.MaxInt32
 	return []setting{
 		{
-			"max_iterations", "max-iterations", "", "auto", orAuto(count(&s.MaxIterations, 1, many), &s.MaxIterations),
-			"attempts in a run; auto is 50, or three for each open item if that is more",
+			key: "max_iterations", flag: "max-iterations",
+			initial: "auto", form: orAuto(count(&s.MaxIterations, 1, many), &s.MaxIterations),
+			about: "attempts in a run; auto is 50, or three for each open item if that is more",
 		},
 		{
-			"max_failures", "max-failures", "", "3", count(&s.MaxFailures, 1, many),
-			"failed attempts in a row before the run stops",
+			key: "max_failures", flag: "max-failures",
+			initial: "3", form: count(&s.MaxFailures, 1, many),
+			about: "failed attempts in a row before the run stops",
 		},
 		{
-			"max_turns_per_item", "", "LEOPOLD_MAX_TURNS_PER_ITEM", "40", count(&s.MaxTurnsPerItem, 1, many),
-			"a worker's model turns in one attempt",
+			key: "max_turns_per_item", env: "LEOPOLD_MAX_TURNS_PER_ITEM",
+			initial: "40", form: count(&s.MaxTurnsPerItem, 1, many),
+			about: "a worker's model turns in one attempt",
 		},
 		{
-			"budget_usd", "budget-usd", "LEOPOLD_BUDGET_USD", "none", dollars(&s.BudgetUSD),
-			"the most that a run may spend, over all roles",
+			key: "budget_usd", flag: "budget-usd", env: "LEOPOLD_BUDGET_USD",
+			initial: "none", form: dollars(&s.BudgetUSD),
+			about: "the most that a run may spend, over all roles",
 		},
 		{
-			"time_budget", "time-budget", "", "none", duration(&s.TimeBudget, 0),
-			"the longest that a run may work",
+			key: "time_budget", flag: "time-budget",
+			initial: "none", form: duration(&s.TimeBudget, 0),
+			about: "the longest that a run may work",
 		},
 		{
-			"idle_timeout", "", "", "10m", duration(&s.IdleTimeout, Forever),
-			"how long a session may show no sign of life while no tool runs",
+			key:     "idle_timeout",
+			initial: "10m", form: duration(&s.IdleTimeout, Forever),
+			about: "how long a session may show no sign of life while no tool runs",
 		},
 		{
-			"item_timeout", "", "", "2h", duration(&s.ItemTimeout, Forever),
-			"the longest that one attempt may take",
+			key:     "item_timeout",
+			initial: "2h", form: duration(&s.ItemTimeout, Forever),
+			about: "the longest that one attempt may take",
 		},
 		{
-			"check_timeout", "", "", "30m", duration(&s.CheckTimeout, Forever),
-			"the longest that one check may take",
+			key:     "check_timeout",
+			initial: "30m", form: duration(&s.CheckTimeout, Forever),
+			about: "the longest that one check may take",
 		},
 		{
-			"review", "review", "LEOPOLD_REVIEW", "on", toggle(&s.Review),
-			"have independent reviewers read each item's change",
+			key: "review", flag: "review", env: "LEOPOLD_REVIEW",
+			initial: "on", form: toggle(&s.Review),
+			about: "have independent reviewers read each item's change",
 		},
 		{
-			"max_review_rounds", "max-review-rounds", "LEOPOLD_MAX_REVIEW_ROUNDS", "2", count(&s.MaxReviewRounds, 0, many),
-			"fixes after blocking findings, in one attempt",
+			key: "max_review_rounds", flag: "max-review-rounds", env: "LEOPOLD_MAX_REVIEW_ROUNDS",
+			initial: "2", form: count(&s.MaxReviewRounds, 0, many),
+			about: "fixes after blocking findings, in one attempt",
 		},
 		{
-			"hypotheses", "hypotheses", "LEOPOLD_HYPOTHESES", "on", toggle(&s.Hypotheses),
-			"look for the root cause before a retry",
+			key: "hypotheses", flag: "hypotheses", env: "LEOPOLD_HYPOTHESES",
+			initial: "on", form: toggle(&s.Hypotheses),
+			about: "look for the root cause before a retry",
 		},
 		{
-			"smart_routing", "smart-routing", "LEOPOLD_SMART_ROUTING", "off", toggle(&s.SmartRouting),
-			"look at what an item touches before choosing its effort",
+			key: "smart_routing", flag: "smart-routing", env: "LEOPOLD_SMART_ROUTING",
+			initial: "off", form: toggle(&s.SmartRouting),
+			about: "look at what an item touches before choosing its effort",
 		},
 		{
-			"learn_on_finish", "learn-on-finish", "LEOPOLD_LEARN_ON_FINISH", "off", toggle(&s.LearnOnFinish),
-			"propose charter amendments when the plan is complete",
+			key: "learn_on_finish", flag: "learn-on-finish", env: "LEOPOLD_LEARN_ON_FINISH",
+			initial: "off", form: toggle(&s.LearnOnFinish),
+			about: "propose charter amendments when the plan is complete",
 		},
 		{
-			"parallel", "parallel", "LEOPOLD_PARALLEL", "1", count(&s.Parallel, 1, maxLanes),
-			"items to run at once, each in a lane of its own",
+			key: "parallel", flag: "parallel", env: "LEOPOLD_PARALLEL",
+			initial: "1", form: count(&s.Parallel, 1, maxLanes),
+			about: "items to run at once, each in a lane of its own",
 		},
 		{
-			"setup", "", "", "none", command(&s.Setup),
-			"a command to run once in each new lane",
+			key:     "setup",
+			initial: "none", form: command(&s.Setup),
+			about: "a command to run once in each new lane",
 		},
 		{
-			"sandbox", "sandbox", "", "off", toggle(&s.Sandbox),
-			"confine workers and checks with the system's sandbox",
+			key: "sandbox", flag: "sandbox",
+			initial: "off", form: toggle(&s.Sandbox),
+			about: "confine workers and checks with the system's sandbox",
 		},
 		{
-			"on_finish", "", "", "keep", finish(&s.OnFinish),
-			"leave the decisions and events in place, or move them to .leopold/runs/",
+			key:     "on_finish",
+			initial: "keep", form: finish(&s.OnFinish),
+			about: "leave the decisions and events in place, or move them to .leopold/runs/",
 		},
 		{
-			"worker_model", "", "LEOPOLD_WORKER_MODEL", "default", model(&s.WorkerModel),
-			"the workers' model; default is Claude Code's own",
+			key: "worker_model", env: "LEOPOLD_WORKER_MODEL",
+			initial: "default", form: model(&s.WorkerModel),
+			about: "the workers' model; default is Claude Code's own",
 		},
 		{
-			"conductor_model", "", "LEOPOLD_CONDUCTOR_MODEL", "default", model(&s.ConductorModel),
-			"the model of the conductor and the panels",
+			key: "conductor_model", env: "LEOPOLD_CONDUCTOR_MODEL",
+			initial: "default", form: model(&s.ConductorModel),
+			about: "the model of the conductor and the panels",
 		},
 	}
 }
@@ -162,7 +179,7 @@ func lookup(settings []setting, key string) (setting, bool) {
 
 func (s setting) set(value string) error {
 	if !s.form.read(value) {
-		return fmt.Errorf("%s cannot be %q; write %s", s.key, text.Line(value, 60), s.form.allowed)
+		return fmt.Errorf("%s cannot be %q; write %s", s.key, excerpt(value), s.form.allowed)
 	}
 	return nil
 }

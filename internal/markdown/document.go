@@ -23,7 +23,7 @@ type Role uint8
 // The roles of a line.
 const (
 	Prose   Role = iota // paragraphs, bullets, headings and blank lines
-	Literal             // indented code and HTML, which is often prose that slipped
+	Literal             // indented code and HTML, which is often prose that was indented by mistake
 	Fenced              // a code fence and what it holds
 	Quoted              // a block quote
 	Hidden              // comments and front matter
@@ -38,8 +38,8 @@ type Line struct {
 	bracket int32 // where the line's first '[' is in the source, or -1
 }
 
-// Live reports whether the line speaks for the document, rather than quoting, showing or hiding something.
-func (l Line) Live() bool { return l.Role == Prose || l.Role == Literal }
+// IsContent reports whether the line is the document's own words, and not a quote, a fenced sample or a comment.
+func (l Line) IsContent() bool { return l.Role == Prose || l.Role == Literal }
 
 // Blank reports whether the line holds nothing but white space.
 func (l Line) Blank() bool { return strings.Trim(l.Text, " \t") == "" }
@@ -70,8 +70,8 @@ type Document struct {
 	Bullets  []Bullet
 	Headings []Heading
 	Fences   []Span
-	// Doubts are the places where the file probably does not say what its author meant.
-	Doubts []Problem
+	// Warnings are the places where the file probably does not say what its author meant.
+	Warnings []Problem
 
 	source []byte
 }
@@ -90,15 +90,19 @@ func Parse(source []byte) (*Document, error) {
 	if len(source) > MaxSize {
 		return nil, &Problem{1, ErrTooBig.Error()}
 	}
+
 	decoded := Decode(source)
 	if before, _, found := strings.Cut(decoded, "\x00"); found {
-		return nil, &Problem{strings.Count(before, "\n") + 1, "the file holds NUL bytes; save it as plain text in UTF-8"}
+		line := strings.Count(before, "\n") + 1
+		return nil, &Problem{line, "the file holds NUL bytes; save it as plain text in UTF-8"}
 	}
+
 	d := &Document{source: source}
 	if before, _, found := strings.Cut(decoded, "\uFFFD"); found {
-		d.doubt(strings.Count(before, "\n"), "some characters from here on cannot be read; save the file as UTF-8")
+		d.warn(strings.Count(before, "\n"), "some characters from here on cannot be read; save the file as UTF-8")
 	}
-	d.split(decoded)
+
+	d.splitLines(decoded)
 	d.hideFrontMatter()
 	if err := d.outline(); err != nil {
 		return nil, err
@@ -106,20 +110,23 @@ func Parse(source []byte) (*Document, error) {
 	return d, nil
 }
 
-func (d *Document) doubt(line int, message string) {
-	d.Doubts = append(d.Doubts, Problem{line + 1, message})
+// warn adds a warning about a line, which counts from 0.
+func (d *Document) warn(line int, message string) {
+	d.Warnings = append(d.Warnings, Problem{line + 1, message})
 }
 
 const escape = '\x1b'
 
-// Text pasted from a terminal may bring its colours along.
+// colourCode matches the colours that text pasted from a terminal may bring along.
 var colourCode = lazy.Regexp(`\x1b\[[\d;]*[mK]`)
 
-// split finds the lines. Decoding neither adds nor drops a '[', so the nth in the text is the nth in the source.
-func (d *Document) split(decoded string) {
+// splitLines fills in Lines, and notes where in the source each line's first bracket is.
+// Decoding neither adds nor drops a '[', so the nth in the text is the nth in the source.
+func (d *Document) splitLines(decoded string) {
 	units := unitsOf(d.source)
-	next := units.low
+	next := units.low // how far the source has been searched for brackets
 	d.Lines = make([]Line, 0, strings.Count(decoded, "\n")+1)
+
 	for text := range strings.Lines(decoded) {
 		line := Line{Text: strings.TrimSuffix(text, "\n"), bracket: -1}
 		for left := strings.Count(text, "["); left > 0 && next < len(d.source); next += units.width {
@@ -140,16 +147,20 @@ func (d *Document) split(decoded string) {
 // MarkOffset returns where in the source the mark is stored, if the line's first bracket is exactly "[mark]" there.
 // Writing another ASCII character at that offset changes the mark and nothing else.
 func (d *Document) MarkOffset(line int, mark byte) (offset int, ok bool) {
-	units, bracket := unitsOf(d.source), int(d.Lines[line].bracket)
+	units := unitsOf(d.source)
+	bracket := int(d.Lines[line].bracket)
 	offset = bracket + units.width
-	return offset, bracket >= 0 && units.holds(d.source, offset, mark) && units.holds(d.source, offset+units.width, ']')
+	ok = bracket >= 0 && units.holds(d.source, offset, mark) && units.holds(d.source, offset+units.width, ']')
+	return offset, ok
 }
 
+// hideFrontMatter hides the YAML between a "---" on the first line and the next "---" or "...".
 func (d *Document) hideFrontMatter() {
-	// A rule that a blank line follows is only a rule.
+	// With a blank line after it, "---" is only a horizontal rule.
 	if len(d.Lines) < 2 || strings.TrimSpace(d.Lines[0].Text) != "---" || strings.TrimSpace(d.Lines[1].Text) == "" {
 		return
 	}
+
 	last := slices.IndexFunc(d.Lines[1:], func(l Line) bool {
 		text := strings.TrimRight(l.Text, " \t")
 		return text == "---" || text == "..."
@@ -157,24 +168,31 @@ func (d *Document) hideFrontMatter() {
 	if last < 0 {
 		return
 	}
+
 	held := d.Lines[1 : last+1]
 	hasKey := slices.ContainsFunc(held, func(l Line) bool { return yamlKey().MatchString(l.Text) })
-	// Models like to put a whole plan between rules. Its title would pass for a YAML comment.
+	// Models often put a whole plan between two rules, where its title would pass for a YAML comment.
 	if strings.HasPrefix(d.Lines[1].Text, "#") && (!hasKey || slices.ContainsFunc(held, Line.Blank)) {
 		return
 	}
+
+	end := last + 2
 	if !hasKey {
-		d.doubt(0, fmt.Sprintf("lines 1 to %d are read as front matter, so they do not count; if they should, remove this `---`", last+2))
+		d.warn(0, fmt.Sprintf(
+			"lines 1 to %d are read as front matter, so they do not count; if they should, remove this `---`", end))
 	}
-	d.cast(Span{0, last + 2}, Hidden)
+	d.setRole(Span{0, end}, Hidden)
 }
 
 var yamlKey = lazy.Regexp(`^["']?\pL[\w.-]*["']?:(?:\s|$)`)
 
-func (d *Document) cast(span Span, role Role) {
+// setRole gives the lines a role. A hidden line loses its text, and stays hidden.
+func (d *Document) setRole(span Span, role Role) {
 	for i := span.Start; i < span.End; i++ {
-		if line := &d.Lines[i]; role == Hidden {
-			line.Role, line.Text = Hidden, ""
+		line := &d.Lines[i]
+		if role == Hidden {
+			line.Role = Hidden
+			line.Text = ""
 		} else if line.Role != Hidden {
 			line.Role = role
 		}
@@ -192,7 +210,8 @@ func (d *Document) Opening(b Bullet) string {
 
 // FenceAt returns the fence that opens on a line, if one does.
 func (d *Document) FenceAt(line int) (Span, bool) {
-	i, opens := slices.BinarySearchFunc(d.Fences, line, func(fence Span, line int) int { return fence.Start - line })
+	compare := func(fence Span, line int) int { return fence.Start - line }
+	i, opens := slices.BinarySearchFunc(d.Fences, line, compare)
 	if !opens {
 		return Span{}, false
 	}
@@ -207,6 +226,8 @@ func (d *Document) Code(fence Span) string {
 	for _, line := range d.Lines[fence.Start+1 : fence.End] {
 		lines = append(lines, Outdent(line.Text, indent))
 	}
+
+	// Drop the closing line, which a fence at the end of the file may lack.
 	if last := len(lines) - 1; last >= 0 && strings.Trim(lines[last], "`~ \t") == "" {
 		lines = lines[:last]
 	}

@@ -6,12 +6,7 @@ import (
 	"leopold/internal/lazy"
 )
 
-const codeSpan = "```(.+?)```|``(.+?)``|`([^`]+)`"
-
-var (
-	codeSpanPattern = lazy.Regexp("(?s)" + codeSpan)
-	commentPattern  = lazy.Regexp("(?s)`[^`]*`|[\"']<!--|[ \t]*<!--.*?-->")
-)
+var codeSpanPattern = lazy.Regexp("(?s)```(.+?)```|``(.+?)``|`([^`]+)`")
 
 // CutCode cuts s around its first span in backticks. A span that wraps comes back as one line.
 func CutCode(s string) (before, code, after string, found bool) {
@@ -34,21 +29,4 @@ func Unwrap(s string) string {
 		lines[i] = strings.TrimSpace(lines[i])
 	}
 	return strings.TrimSpace(strings.Join(lines, " "))
-}
-
-// withoutComments removes HTML comments, other than those in backticks or just inside a quotation mark, and keeps the number of lines.
-func withoutComments(s string) string {
-	last := strings.LastIndex(s, "-->")
-	if last < 0 {
-		return s
-	}
-	// Past the backtick that may close a span around it, nothing can be a comment.
-	end := last + len("-->")
-	end += strings.IndexByte(s[end:], '`') + 1
-	return commentPattern().ReplaceAllStringFunc(s[:end], func(match string) string {
-		if !strings.HasSuffix(match, "-->") {
-			return match
-		}
-		return strings.Repeat("\n", strings.Count(match, "\n"))
-	}) + s[end:]
 }

@@ -14,11 +14,13 @@ import (
 // maxAppendedLength is the most characters in an item that a Feedback item adds.
 const maxAppendedLength = 300
 
-// Append returns the plan with a plain work item at its end for each line. A line may open with (after:) and no other marker.
+// Append returns the plan with a plain work item at its end for each line.
+// A line may open with (after:) and no other marker.
 func (p *Plan) Append(lines []string) (*Plan, error) {
 	if len(lines) == 0 {
 		return p, nil
 	}
+
 	var added []string
 	if !p.endsInList() {
 		added = append(added, "")
@@ -28,6 +30,7 @@ func (p *Plan) Append(lines []string) (*Plan, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot add %q: %w", text.Line(lines[i], 60), err)
 		}
+
 		if p.taskLevel > 0 {
 			heading := fmt.Sprintf("%s Task %d: %s", strings.Repeat("#", p.taskLevel), len(p.Items)+i+1, line)
 			_, _, line, _ = cutAfter(line)
@@ -36,6 +39,7 @@ func (p *Plan) Append(lines []string) (*Plan, error) {
 			added = append(added, "- [ ] "+line)
 		}
 	}
+
 	next, edits, err := p.Follow(markdown.Extend(p.source, added))
 	if err != nil {
 		return nil, err
@@ -46,29 +50,36 @@ func (p *Plan) Append(lines []string) (*Plan, error) {
 	return next, nil
 }
 
+// endsInList reports whether a box can follow the file's last line with no blank line between them.
 func (p *Plan) endsInList() bool {
 	lines := strings.Split(strings.TrimSuffix(markdown.Decode(p.source), "\n"), "\n")
 	last := lines[len(lines)-1]
 	return last == "" || p.taskLevel == 0 && wellFormedBox().MatchString(last)
 }
 
+// plainItem returns line as the text of a new item, or says why it cannot be one.
 func (p *Plan) plainItem(line string) (string, error) {
 	line = text.Line(line, maxAppendedLength+1)
 	if utf8.RuneCountInString(line) > maxAppendedLength {
 		return "", fmt.Errorf("it is longer than %d characters", maxAppendedLength)
 	}
+
 	kind, list, rest, _ := cutAfter(line)
 	_, _, _, twice := cutAfter(rest)
-	if word, _ := cutMarker(rest); kind != "" || word != "" || twice || rest == "" || strings.Contains(line, "<!--") {
+	word, _ := cutMarker(rest)
+	if kind != "" || word != "" || twice || rest == "" || strings.Contains(line, "<!--") {
 		return "", errors.New("only plain work can be added, with no marker but (after:)")
 	}
+
 	for _, word := range splitList(list) {
 		if number, err := strconv.Atoi(strings.TrimPrefix(word, "#")); err != nil || p.Numbered(number) == nil {
 			return "", fmt.Errorf("the plan has no item %s", word)
 		}
 	}
+
 	if p.Ordered() {
-		// One marker would make every other item of the list independent, and its end is after everything anyway.
+		// A single marker would make every other item of the list independent.
+		// The last item of an ordered list comes after all the others anyway.
 		return rest, nil
 	}
 	return line, nil

@@ -17,7 +17,7 @@ type Ending struct {
 	Item    ID                `json:"item"`
 	OK      bool              `json:"ok"`
 	Signals map[string]string `json:"signals,omitempty"`
-	// Taken holds positions in the item's Routes. Unlike their targets' IDs, those outlast the rewording of a target.
+	// Taken holds positions in the item's Routes. A position stays valid when the target is reworded; its ID does not.
 	Taken []int `json:"taken,omitempty"`
 }
 
@@ -32,34 +32,38 @@ type Routing struct {
 }
 
 // RecordEnd records that an item ended, with the signals that it reported, and takes every route that matches.
-// A failure that takes no route leaves f as it was. Settling an item again changes nothing once it is ticked or has failed.
+// A failure that takes no route leaves f as it was.
+// Once an item is ticked, or has failed and taken a route, recording it again changes nothing.
 func (f *Flow) RecordEnd(item *Item, p *Plan, ok bool, reported map[string]string) Routing {
 	if current := p.Item(item.ID); current != nil {
 		item = current
 	}
 	for _, ending := range f.Ended {
-		if ending.Item == item.ID && ending.stands(item) {
-			return ending.settled(item, p, nil)
+		if ending.Item == item.ID && ending.holds(item) {
+			return ending.routing(item, p, nil)
 		}
 	}
+
 	ending, notes := endingOf(item, ok, reported)
 	endings, signals := f.replay(p)
 	maps.Copy(signals, ending.Signals)
+
 	for i, route := range item.Routes {
 		if !route.matches(ok, signals) {
 			continue
 		}
-		if why := p.obstacle(route, endings, signals); why != "" {
+		if why := p.whyIgnored(route, endings, signals); why != "" {
 			notes = append(notes, fmt.Sprintf("the route `@on %s` is ignored: %s", route.When, why))
 		} else {
 			ending.Taken = append(ending.Taken, i)
 		}
 	}
-	if len(ending.Taken) > 0 || ok && item.directs() {
+
+	if len(ending.Taken) > 0 || ok && item.affectsOthers() {
 		f.Forget(item.ID)
 		f.Ended = append(f.Ended, ending)
 	}
-	return ending.settled(item, p, notes)
+	return ending.routing(item, p, notes)
 }
 
 // Forget takes back what RecordEnd recorded for an item.
@@ -67,14 +71,18 @@ func (f *Flow) Forget(id ID) {
 	f.Ended = slices.DeleteFunc(slices.Clone(f.Ended), func(e Ending) bool { return e.Item == id })
 }
 
-// directs reports whether the way in which the item ends can matter to other items.
-func (it *Item) directs() bool { return it.Kind == Tool || len(it.Emits) > 0 || len(it.Routes) > 0 }
+// affectsOthers reports whether the way in which the item ends can matter to other items.
+func (it *Item) affectsOthers() bool {
+	return it.Kind == Tool || len(it.Emits) > 0 || len(it.Routes) > 0
+}
 
+// endingOf returns an ending with its signals and no routes yet, and a note for each signal that it refused.
 func endingOf(item *Item, ok bool, reported map[string]string) (ending Ending, notes []string) {
 	ending = Ending{Item: item.ID, OK: ok, Signals: map[string]string{}}
 	if ok {
-		ending.Signals = item.certainSignals()
+		ending.Signals = item.defaultSignals()
 	}
+
 	declared := item.signalKeys()
 	for _, key := range slices.Sorted(maps.Keys(reported)) {
 		if slices.Contains(declared, key) {
@@ -86,8 +94,8 @@ func endingOf(item *Item, ok bool, reported map[string]string) (ending Ending, n
 	return ending, notes
 }
 
-// stands reports whether the ending holds for the item as it is now. A success whose box is open again does not.
-func (e Ending) stands(item *Item) bool { return item.Done || !e.OK }
+// holds reports whether the ending still applies to the item. A success whose box is open again does not.
+func (e Ending) holds(item *Item) bool { return item.Done || !e.OK }
 
 func (e Ending) targets(item *Item, p *Plan) []*Item {
 	var targets []*Item
@@ -102,12 +110,12 @@ func (e Ending) targets(item *Item, p *Plan) []*Item {
 	return targets
 }
 
-func (e Ending) settled(item *Item, p *Plan, notes []string) Routing {
+func (e Ending) routing(item *Item, p *Plan, notes []string) Routing {
 	return Routing{Routed: len(e.Taken) > 0, Targets: e.targets(item, p), Signals: e.Signals, Notes: notes}
 }
 
-// obstacle says why a matching route cannot be taken, if it cannot.
-func (p *Plan) obstacle(route Route, endings map[ID]Ending, signals map[string]string) string {
+// whyIgnored says why a matching route cannot be taken, if it cannot.
+func (p *Plan) whyIgnored(route Route, endings map[ID]Ending, signals map[string]string) string {
 	target := p.Item(route.Target)
 	if target == nil {
 		return "its target has left the plan"
@@ -115,39 +123,42 @@ func (p *Plan) obstacle(route Route, endings map[ID]Ending, signals map[string]s
 	if _, ended := endings[target.ID]; ended || target.Done {
 		return target.String() + " is finished"
 	}
-	if lacks := lacking(target, signals); len(lacks) > 0 {
-		return fmt.Sprintf("%s lacks the signal %q", target, lacks[0])
+	if missing := missingSignals(target, signals); len(missing) > 0 {
+		return fmt.Sprintf("%s lacks the signal %q", target, missing[0])
 	}
 	return ""
 }
 
-func lacking(item *Item, signals map[string]string) []string {
-	var lacks []string
+func missingSignals(item *Item, signals map[string]string) []string {
+	var missing []string
 	for _, key := range item.Needs {
 		if _, present := signals[key]; !present {
-			lacks = append(lacks, key)
+			missing = append(missing, key)
 		}
 	}
-	return lacks
+	return missing
 }
 
 // replay returns the endings that hold for p, and the signals that they leave.
 // A flow outlives its plan, so an item that is gone leaves nothing.
-// An item that was ticked with no record, as by hand, ended well and reported nothing.
+// An item that was ticked with no record, as by hand, counts as a success that reported nothing.
 func (f *Flow) replay(p *Plan) (map[ID]Ending, map[string]string) {
-	endings, recorded := map[ID]Ending{}, map[string]string{}
+	endings := map[ID]Ending{}
+	recorded := map[string]string{}
 	for _, ending := range f.Ended {
-		if item := p.Item(ending.Item); item != nil && ending.stands(item) {
+		if item := p.Item(ending.Item); item != nil && ending.holds(item) {
 			endings[ending.Item] = ending
 			maps.Copy(recorded, ending.Signals)
 		}
 	}
+
 	signals := maps.Clone(recorded)
 	for _, i := range p.graph.order {
 		item := p.Items[i]
-		if _, known := endings[item.ID]; known || !item.Done || !item.directs() {
+		if _, known := endings[item.ID]; known || !item.Done || !item.affectsOthers() {
 			continue
 		}
+
 		ending, _ := endingOf(item, true, nil)
 		maps.Copy(signals, ending.Signals)
 		for r, route := range item.Routes {
@@ -157,6 +168,8 @@ func (f *Flow) replay(p *Plan) (map[ID]Ending, map[string]string) {
 		}
 		endings[item.ID] = ending
 	}
+
+	// A signal that was recorded outranks one that is only assumed.
 	maps.Copy(signals, recorded)
 	return endings, signals
 }

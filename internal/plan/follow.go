@@ -15,16 +15,19 @@ type Edits struct {
 	Added, Removed []*Item
 }
 
-// Follow reads the plan's file as edited during a run. The ticks of p are put back and ticks from elsewhere taken out,
-// so the result's Source may differ from source. References keep the items that they first meant.
-// With an error, p stays in force. An order from InFileOrder or WithOrder is not carried over.
+// Follow reads the plan's file as edited during a run.
+// The ticks of p are put back and ticks from elsewhere taken out, so the result's Source may differ from source.
+// References keep the items that they first meant. With an error, p stays in force.
+// An order from InFileOrder or WithOrder is not carried over.
 func (p *Plan) Follow(source []byte) (*Plan, Edits, error) {
 	if bytes.Equal(source, p.source) {
 		return p, Edits{}, nil
 	}
+
 	d := scan(p.Name, source)
 	boxes := align(p.boxEntries(), d.boxEntries())
 	restored, forged := d.keepMarks(p, boxes)
+
 	apart := map[int]bool{}
 	for i, old := range boxes {
 		apart[i] = old != none && p.standsApart(old)
@@ -35,7 +38,14 @@ func (p *Plan) Follow(source []byte) (*Plan, Edits, error) {
 	if err := d.Err(); err != nil {
 		return p, Edits{}, err
 	}
-	return d.Plan, Edits{d.itemsOf(restored), d.itemsOf(forged), d.itemsNotIn(p), p.itemsNotIn(d.Plan)}, nil
+
+	edits := Edits{
+		Restored: d.itemsOf(restored),
+		Forged:   d.itemsOf(forged),
+		Added:    d.itemsNotIn(p),
+		Removed:  p.itemsNotIn(d.Plan),
+	}
+	return d.Plan, edits, nil
 }
 
 // ApplyTicks returns source with the ticks of p and no others, as far as its boxes can be found.
@@ -63,25 +73,30 @@ func (p *Plan) itemEntries() []entry {
 }
 
 // keepMarks gives each box the mark that it had in p, and returns the boxes that it ticked and those that it opened.
+// pairs has each box's position in p, from align.
 func (d *draft) keepMarks(p *Plan, pairs []int) (restored, forged []int) {
-	lostOpen := d.noteDepartures(p, pairs)
+	openRemoved := d.noteRemovals(p, pairs)
 	for i, old := range pairs {
-		b, done := d.boxes[i], d.ticked(i)
+		b := d.boxes[i]
+		done := d.ticked(i)
 		switch {
 		case len(d.sections) > 0 && d.lines[b.line].section == none:
 			// No run does this box, so its mark is the person's business.
 		case old != none && p.boxes[old].digest == b.digest:
 			done = p.ticked(old)
-		case done && d.departed[b.digest] > 0:
-			d.departed[b.digest]--
+		case done && d.removedTicks[b.digest] > 0:
+			d.removedTicks[b.digest]--
 		default:
-			// A finished box may be reworded and stay finished, unless it could be an open one in disguise.
-			done = done && old != none && p.ticked(old) && (!lostOpen || p.boxes[old].title == b.title)
+			// A finished box may be reworded and stay finished. But if an open box is gone too,
+			// this could be that one, reworded and ticked, so its title must be unchanged.
+			done = done && old != none && p.ticked(old) && (!openRemoved || p.boxes[old].title == b.title)
 		}
 		if done == d.ticked(i) {
 			continue
 		}
-		if d.setMark(i, done); done {
+
+		d.setMark(i, done)
+		if done {
 			restored = append(restored, i)
 		} else {
 			forged = append(forged, i)
@@ -90,42 +105,50 @@ func (d *draft) keepMarks(p *Plan, pairs []int) (restored, forged []int) {
 	return restored, forged
 }
 
-// noteDepartures remembers the ticked boxes that are gone, since a cut may be pasted back or a file read half saved.
+// noteRemovals remembers the ticked boxes that are gone, since a cut may be pasted back or a file read half saved.
 // It reports whether an open box is gone too.
-func (d *draft) noteDepartures(p *Plan, pairs []int) (lostOpen bool) {
+func (d *draft) noteRemovals(p *Plan, pairs []int) (openRemoved bool) {
 	stayed := make([]bool, len(p.boxes))
 	for i, old := range pairs {
 		if old != none {
 			stayed[old] = p.boxes[old].digest == d.boxes[i].digest
 		}
 	}
-	d.departed = map[string]int{}
-	maps.Copy(d.departed, p.departed)
+
+	d.removedTicks = map[string]int{}
+	maps.Copy(d.removedTicks, p.removedTicks)
 	for i, b := range p.boxes {
 		if !stayed[i] && p.ticked(i) {
-			d.departed[b.digest]++
+			d.removedTicks[b.digest]++
 		}
-		lostOpen = lostOpen || !stayed[i] && !p.ticked(i)
+		openRemoved = openRemoved || !stayed[i] && !p.ticked(i)
 	}
-	return lostOpen
+	return openRemoved
 }
 
 // keepIdentities carries IDs and the meaning of references over from p.
 func (d *draft) keepIdentities(p *Plan) {
 	pairs := align(p.itemEntries(), d.itemEntries())
 	for i, old := range pairs {
-		if item := d.Items[i]; old != none && (p.Items[old].digest == item.digest || p.Items[old].Done && item.Done) {
-			item.ID = p.Items[old].ID
+		if old == none {
+			continue
+		}
+		// An open item that was reworded is other work, and gets a new ID.
+		was := p.Items[old]
+		item := d.Items[i]
+		if was.digest == item.digest || was.Done && item.Done {
+			item.ID = was.ID
 		}
 	}
-	d.name()
+	d.assignIDs()
+
 	became := map[ID]ID{}
 	for i, old := range pairs {
 		if old != none {
 			became[p.Items[old].ID] = d.Items[i].ID
 		}
 	}
-	meant := func(references []reference) []Binding {
+	rebound := func(references []reference) []Binding {
 		bindings := bindingsOf(references)
 		for i, b := range bindings {
 			if id, ok := became[b.Item]; ok {
@@ -134,10 +157,11 @@ func (d *draft) keepIdentities(p *Plan) {
 		}
 		return bindings
 	}
+
 	for i, old := range pairs {
 		if old != none {
-			rebind(d.Items[i].after, meant(p.Items[old].after))
-			rebind(d.Items[i].targets, meant(p.Items[old].targets))
+			rebind(d.Items[i].afterRefs, rebound(p.Items[old].afterRefs))
+			rebind(d.Items[i].routeRefs, rebound(p.Items[old].routeRefs))
 		}
 	}
 }

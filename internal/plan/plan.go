@@ -53,16 +53,18 @@ type Item struct {
 	Emits            []Emit
 	Routes           []Route
 
-	digest         string // of its text
-	boxes          []int  // its own box and its steps
-	after, targets []reference
+	digest string // of its text
+	boxes  []int  // its own box and its steps
+	// afterRefs and routeRefs are the numbers in its markers. routeRefs[i] belongs to Routes[i].
+	afterRefs, routeRefs []reference
 }
 
 // String names the item in a message.
 func (it *Item) String() string {
 	const width = 60
 	// Cutting first keeps many messages about one huge title from taking quadratic time.
-	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title[:min(len(it.Title), 8*width)], width))
+	title := it.Title[:min(len(it.Title), 8*width)]
+	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(title, width))
 }
 
 // A Severity says whether a diagnostic keeps the plan from running.
@@ -92,12 +94,14 @@ type Plan struct {
 	boxes  []box
 	index  map[ID]int
 	graph  graph
-	// declared is set by any (after:) marker, and implied when After holds an order that the file does not state.
-	declared, implied bool
+	// hasAfterMarker is set by any (after:) marker in the file.
+	hasAfterMarker bool
+	// orderInferred is set when After holds an order that the file does not state, from InFileOrder or WithOrder.
+	orderInferred bool
 	// taskLevel is the heading level of the last Task section, or 0.
 	taskLevel int
-	// departed counts, by digest, the ticked boxes that edits took out of the file and may bring back.
-	departed map[string]int
+	// removedTicks counts, by digest, the ticked boxes that edits took out of the file and may bring back.
+	removedTicks map[string]int
 }
 
 // Parse reads a plan. What is wrong with it is in Diagnostics.
@@ -107,7 +111,7 @@ func Parse(name string, source []byte) *Plan { return Resume(name, source, Bindi
 func Read(path string) (*Plan, error) {
 	source, err := markdown.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the plan: %w", err)
 	}
 	return Parse(path, source), nil
 }
@@ -138,8 +142,10 @@ func (p *Plan) messages(severity Severity) []string {
 			more++
 		}
 	}
+
 	if more > 0 {
-		messages = append(messages, fmt.Sprintf("%s: and %s; `leopold graph --json` lists them", p.Name, text.Count(more, "more "+string(severity))))
+		rest := text.Count(more, "more "+string(severity))
+		messages = append(messages, fmt.Sprintf("%s: and %s; `leopold graph --json` lists them", p.Name, rest))
 	}
 	return messages
 }
@@ -175,28 +181,32 @@ func (p *Plan) Open() int {
 }
 
 // Ordered reports whether the plan is a plain ordered list, with no (after:) marker anywhere.
-func (p *Plan) Ordered() bool { return !p.declared }
+func (p *Plan) Ordered() bool { return !p.hasAfterMarker }
 
 // Tick returns the plan with the item's box and steps ticked. Only their marks differ in Source.
-func (p *Plan) Tick(id ID) *Plan { return p.marked(true, id) }
+func (p *Plan) Tick(id ID) *Plan { return p.withMarks(true, id) }
 
 // Reopen returns the plan with the items' boxes and steps open. Only their marks differ in Source.
-func (p *Plan) Reopen(ids ...ID) *Plan { return p.marked(false, ids...) }
+func (p *Plan) Reopen(ids ...ID) *Plan { return p.withMarks(false, ids...) }
 
-// marked copies the plan once however many items change, and not at all if none does.
-func (p *Plan) marked(done bool, ids ...ID) *Plan {
+// withMarks copies the plan once however many items change, and not at all if none does.
+func (p *Plan) withMarks(done bool, ids ...ID) *Plan {
 	next := p
 	for _, id := range ids {
 		i, ok := p.index[id]
 		if !ok || p.Items[i].Done == done {
 			continue
 		}
+
 		if next == p {
 			next = new(*p)
-			next.Items, next.source = slices.Clone(p.Items), slices.Clone(p.source)
+			next.Items = slices.Clone(p.Items)
+			next.source = slices.Clone(p.source)
 		}
+
 		item := *p.Items[i]
-		item.Done, next.Items[i] = done, &item
+		item.Done = done
+		next.Items[i] = &item
 		for _, b := range item.boxes {
 			next.setMark(b, done)
 		}
@@ -207,6 +217,7 @@ func (p *Plan) marked(done bool, ids ...ID) *Plan {
 // ticked reads a box's mark from the source, the one place that holds it.
 func (p *Plan) ticked(box int) bool { return p.source[p.boxes[box].offset] != ' ' }
 
+// setMark ticks or opens a box. A box that is ticked already keeps its mark, which may be a capital X.
 func (p *Plan) setMark(box int, done bool) {
 	switch offset := p.boxes[box].offset; {
 	case !done:

@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,8 +21,10 @@ type box struct {
 	line   int // from 0
 	parent int // the nearest box that it is nested in
 	item   int // none outside the Task sections of a plan that has them
-	// title is the words of its first line. digest covers its own lines and the title of what it belongs to.
-	title, digest string
+	// title is the words of its first line.
+	title string
+	// digest covers its own lines, and the title of the box or Task section that it is in.
+	digest string
 }
 
 // A draft is a plan while it is being read, with what only reading needs.
@@ -40,47 +40,63 @@ type draft struct {
 const maxDiagnostics = MaxBoxes
 
 func (d *draft) report(severity Severity, line int, format string, args ...any) {
-	if d.reported[severity]++; d.reported[severity] <= maxDiagnostics {
+	d.reported[severity]++
+	if d.reported[severity] <= maxDiagnostics {
 		d.Diagnostics = append(d.Diagnostics, Diagnostic{line, severity, fmt.Sprintf(format, args...)})
 	}
 }
 
+// excerpt shortens text from the file for a message.
+func excerpt(s string) string { return text.Line(s, 60) }
+
+// A lineInfo says where one line of the file belongs. Its indexes are none where it belongs nowhere.
 type lineInfo struct {
 	box     int  // the innermost box that holds the line
 	section int  // the Task section that holds it
 	column  int  // where the brackets start, on a box's first line
 	opens   bool // it is a box's first line
-	skipped bool // it is, or is under, a lookalike
+	skipped bool // it is, or is under, a lookalike: something that resembles a box and is not one
 }
 
 var (
 	taskHeading = lazy.Regexp(`(?i)^[*_]*task\s+(\d+(?:\.\d+)*[a-z]?)[*_]*\s*[:：][*_]*`)
-	// Punctuation or a list number, then brackets around at most one mark, which open no link.
+	// lookalike matches punctuation or a list number, then brackets that hold at most one mark and open no link.
 	lookalike = lazy.Regexp(`^([^\pL\[` + "`" + `]*?)\[\s*([^\]\s]\x{FE0F}?)?\s*\](?:$|[^(\[:])`)
 )
 
 // scan finds the boxes and the Task sections of source.
 func scan(name string, source []byte) *draft {
-	d := &draft{Plan: &Plan{Name: name, source: slices.Clone(source)}, doc: &markdown.Document{}, reported: map[Severity]int{}}
+	d := &draft{
+		Plan:     &Plan{Name: name, source: slices.Clone(source)},
+		doc:      &markdown.Document{},
+		reported: map[Severity]int{},
+	}
+
 	doc, err := markdown.Parse(source)
 	if refusal, ok := errors.AsType[*markdown.Problem](err); ok {
 		d.report(Error, refusal.Line, "%s", refusal.Message)
 		return d
 	}
-	d.doc, d.lines = doc, slices.Repeat([]lineInfo{{box: none, section: none}}, len(doc.Lines))
+	d.doc = doc
+	d.lines = slices.Repeat([]lineInfo{{box: none, section: none}}, len(doc.Lines))
+
 	d.findBoxes()
 	if len(d.boxes) > MaxBoxes {
-		d.report(Error, d.boxes[MaxBoxes].line+1, "the plan has more than %d boxes; split it into several runs", MaxBoxes)
-		d.boxes, d.lines = nil, nil
+		line := d.boxes[MaxBoxes].line + 1
+		d.report(Error, line, "the plan has more than %d boxes; split it into several runs", MaxBoxes)
+		d.boxes = nil
+		d.lines = nil
 		return d
 	}
-	for _, doubt := range doc.Doubts {
-		d.report(Warning, doubt.Line, "%s", doubt.Message)
+
+	for _, warning := range doc.Warnings {
+		d.report(Warning, warning.Line, "%s", warning.Message)
 	}
 	d.findLookalikes()
 	if len(d.boxes) == 0 {
 		d.report(Error, 1, "the plan has no boxes; write each item as `- [ ] what to do`")
 	}
+
 	d.findSections()
 	d.digestBoxes()
 	return d
@@ -97,15 +113,19 @@ func (d *draft) findBoxes() {
 		if !isBox && !looksLikeBox(d.doc.Lines[first].Text) {
 			continue
 		}
+
 		owner := d.lines[first].box
 		if isBox {
 			d.boxes = append(d.boxes, box{offset: offset, line: first, parent: owner, item: none})
 			owner = len(d.boxes) - 1
 		}
+
 		for i := first; i < bullet.End; i++ {
-			d.lines[i].box, d.lines[i].skipped = owner, !isBox
+			d.lines[i].box = owner
+			d.lines[i].skipped = !isBox
 		}
-		d.lines[first].opens, d.lines[first].column = isBox, bullet.Column
+		d.lines[first].opens = isBox
+		d.lines[first].column = bullet.Column
 	}
 }
 
@@ -114,7 +134,10 @@ func (d *draft) markOf(bullet markdown.Bullet, lead string) (offset int, ok bool
 	if len(lead) < 3 || lead[0] != '[' || lead[2] != ']' || !strings.ContainsAny(lead[1:2], " xX") {
 		return 0, false
 	}
-	if len(lead) == 3 && bullet.End == bullet.Lead.Start+1 || len(lead) > 3 && lead[3] != ' ' && lead[3] != '\t' {
+
+	empty := len(lead) == 3 && bullet.End == bullet.Lead.Start+1
+	unspaced := len(lead) > 3 && lead[3] != ' ' && lead[3] != '\t'
+	if empty || unspaced {
 		return 0, false
 	}
 	return d.doc.MarkOffset(bullet.Lead.Start, lead[1])
@@ -122,9 +145,11 @@ func (d *draft) markOf(bullet markdown.Bullet, lead string) (offset int, ok bool
 
 func looksLikeBox(line string) bool {
 	// A word processor has boxes of its own.
-	if mark, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, " \t-*+•0123456789.)")); strings.ContainsRune("☐☑☒［", mark) {
+	mark, _ := utf8.DecodeRuneInString(strings.TrimLeft(line, " \t-*+•0123456789.)"))
+	if strings.ContainsRune("☐☑☒［", mark) {
 		return true
 	}
+
 	if !strings.Contains(line, "[") {
 		return false
 	}
@@ -135,9 +160,9 @@ func looksLikeBox(line string) bool {
 
 func (d *draft) findLookalikes() {
 	for i, line := range d.doc.Lines {
-		if line.Live() && !d.lines[i].opens && looksLikeBox(line.Text) {
+		if line.IsContent() && !d.lines[i].opens && looksLikeBox(line.Text) {
 			d.lines[i].skipped = true
-			d.report(Warning, i+1, "%q is not a box, so it is not run; %s", text.Line(line.Text, 60), remedyFor(line))
+			d.report(Warning, i+1, "%q is not a box, so it is not run; %s", excerpt(line.Text), remedyFor(line))
 		}
 	}
 }
@@ -151,6 +176,7 @@ func remedyFor(line markdown.Line) string {
 
 var wellFormedBox = lazy.Regexp(`^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]\s+\S`)
 
+// findSections finds the outermost Task headings that have a box under them.
 func (d *draft) findSections() {
 	end := 0
 	var boxless []markdown.Heading
@@ -159,47 +185,59 @@ func (d *draft) findSections() {
 			continue
 		}
 		end = heading.End
+
 		lines := d.lines[heading.Start:heading.End]
 		if !slices.ContainsFunc(lines, func(l lineInfo) bool { return l.opens }) {
-			// Like a lookalike, it keeps its markers from the item above.
+			// Skipping its lines keeps its markers from being given to the item above.
 			for i := range lines {
 				lines[i].skipped = true
 			}
 			boxless = append(boxless, heading)
 			continue
 		}
+
 		for i := range lines {
 			lines[i].section = len(d.sections)
 		}
-		d.sections, d.taskLevel = append(d.sections, heading), heading.Level
+		d.sections = append(d.sections, heading)
+		d.taskLevel = heading.Level
 	}
+
 	if len(d.sections) == 0 {
 		return
 	}
 	for _, heading := range boxless {
-		d.report(Warning, heading.Start+1, "%q has no box, so it is not run", text.Line(heading.Text, 60))
+		d.report(Warning, heading.Start+1, "%q has no box, so it is not run", excerpt(heading.Text))
 	}
 }
 
+// digestBoxes gives each box its title and digest.
 func (d *draft) digestBoxes() {
 	words := make([]phrase, len(d.boxes))
 	for i, info := range d.lines {
 		if info.box != none {
-			words[info.box] = words[info.box].add(d.essence(i))
+			words[info.box] = words[info.box].add(d.identityText(i))
 		}
 	}
-	tasks, titles := make([]string, len(d.sections)), make([]string, len(d.boxes))
+
+	taskDigests := make([]string, len(d.sections))
 	for i, section := range d.sections {
-		tasks[i] = phrase{}.add(d.essence(section.Start)).digest()
+		taskDigests[i] = phrase{}.add(d.identityText(section.Start)).digest()
 	}
+
+	titleDigests := make([]string, len(d.boxes))
 	for i := range d.boxes {
-		b, title := &d.boxes[i], phrase{}.add(d.essence(d.boxes[i].line))
-		b.title, titles[i] = string(title), title.digest()
+		b := &d.boxes[i]
+		title := phrase{}.add(d.identityText(b.line))
+		b.title = string(title)
+		titleDigests[i] = title.digest()
+
 		within := ""
-		if section := d.lines[b.line].section; b.parent != none {
-			within = titles[b.parent]
-		} else if section != none {
-			within = tasks[section]
+		switch section := d.lines[b.line].section; {
+		case b.parent != none:
+			within = titleDigests[b.parent]
+		case section != none:
+			within = taskDigests[section]
 		}
 		b.digest = append(words[i], " \n "+within...).digest()
 	}
@@ -207,13 +245,15 @@ func (d *draft) digestBoxes() {
 
 // content returns a line without its bullet and box, or for a Task heading without its "Task 3:".
 func (d *draft) content(line int) string {
-	info, content := d.lines[line], d.doc.Lines[line].Text
+	info := d.lines[line]
+	content := d.doc.Lines[line].Text
 	if info.opens {
 		return strings.TrimSpace(content[info.column+len("[ ]"):])
 	}
 	if info.section != none && d.sections[info.section].Start == line {
 		return strings.TrimSpace(taskHeading().ReplaceAllString(d.sections[info.section].Text, ""))
 	}
+
 	content = strings.TrimSpace(content)
 	if bullet, rest, _ := strings.Cut(strings.Replace(content, "\t", " ", 1), " "); isBullet(bullet) {
 		return strings.TrimSpace(rest)
@@ -223,36 +263,6 @@ func (d *draft) content(line int) string {
 
 func isBullet(word string) bool {
 	afterDigits := strings.TrimLeft(word, "0123456789")
-	return word == "-" || word == "*" || word == "+" || afterDigits != word && (afterDigits == "." || afterDigits == ")")
-}
-
-// essence returns what of a line makes up identity: the words that ticking and renumbering leave alone.
-func (d *draft) essence(line int) string {
-	content := d.content(line)
-	if before, _, after, found := cutAfter(content); found {
-		content = before + " " + after
-	}
-	if word, rest := cutMarker(content); word == "on" {
-		condition, _, _ := cutArrow(rest)
-		content = "@on " + condition
-	}
-	return content
-}
-
-// A phrase is words with one space between them, however they were wrapped.
-type phrase []byte
-
-func (p phrase) add(s string) phrase {
-	for word := range strings.FieldsSeq(s) {
-		if len(p) > 0 {
-			p = append(p, ' ')
-		}
-		p = append(p, word...)
-	}
-	return p
-}
-
-func (p phrase) digest() string {
-	sum := sha256.Sum256(p)
-	return hex.EncodeToString(sum[:6])
+	numbered := afterDigits != word && (afterDigits == "." || afterDigits == ")")
+	return numbered || word == "-" || word == "*" || word == "+"
 }

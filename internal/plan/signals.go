@@ -50,6 +50,7 @@ func (r Route) matches(ok bool, signals map[string]string) bool {
 	if r.Key == "" {
 		return ok == (r.Value == outcomeOK)
 	}
+
 	value, present := signals[r.Key]
 	if r.Op == "" {
 		return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(value))
@@ -70,17 +71,20 @@ func (it *Item) signalKeys() []string {
 	return slices.Compact(keys)
 }
 
-// certainSignals returns what the item's success emits unless it reports otherwise: each key with one declared value.
-func (it *Item) certainSignals() map[string]string {
-	signals, open := map[string]string{}, map[string]bool{}
+// defaultSignals returns what the item's success emits unless it reports otherwise:
+// each key that is declared with only one value.
+func (it *Item) defaultSignals() map[string]string {
+	signals := map[string]string{}
+	ambiguous := map[string]bool{}
 	for _, emit := range it.Emits {
-		if value, seen := signals[emit.Key]; seen && value != emit.Value || open[emit.Key] {
-			open[emit.Key] = true
+		if value, seen := signals[emit.Key]; seen && value != emit.Value || ambiguous[emit.Key] {
+			ambiguous[emit.Key] = true
 			delete(signals, emit.Key)
 		} else {
 			signals[emit.Key] = emit.Value
 		}
 	}
+
 	if it.Kind == Tool {
 		signals[ExitSignal] = "0"
 	}

@@ -9,29 +9,31 @@ import (
 	"leopold/internal/lazy"
 )
 
-// A limit that was meant and does not hold is found out too late, so whatever almost sets one gets a warning.
+// A person learns too late that a limit of theirs did not hold, so any line that almost sets one gets a warning.
 
-// wouldSet reports whether key and value make a good setting. Any words make a command, so those never count.
-func (g *guardrails) wouldSet(key, value string) bool {
+// wouldSet reports whether key and value make a valid setting.
+// A setting that takes a command never counts, because any words would pass as one.
+func (g *guardrailsReader) wouldSet(key, value string) bool {
 	s, known := lookup(g.trial, key)
 	return known && s.form.name != commandName && s.form.read(value)
 }
 
 var (
-	// Tags, and an aside between a key and its colon.
+	// clutter matches HTML tags, and an aside between a key and its colon.
 	clutter = lazy.Regexp(`</?\w+>|\([^()]*\)\s*:`)
-	// What may stand between a key and its value.
+	// filler matches what may stand between a key and its value.
 	filler = lazy.Regexp(`^[^\pL\d$]*`)
 )
 
-// noticeStraySetting warns of a line that has a key and a good value but not the form of a setting:
+// warnOfStraySetting warns of a line that has a key and a good value but not the form of a setting:
 // it is in a quote or a table, say, or has no colon, or something stands before the key.
-func (g *guardrails) noticeStraySetting(line int) (noticed bool) {
+func (g *guardrailsReader) warnOfStraySetting(line int) (warned bool) {
 	const shortest, longest = len("review 0"), 200
 	content := g.doc.Lines[line].Text
 	if len(content) < shortest || len(content) > longest {
 		return false
 	}
+
 	content = clutter().ReplaceAllString(content, "")
 	_, afterLabel, _ := strings.Cut(content, ":")
 	for _, rest := range []string{content, afterLabel} {
@@ -41,10 +43,12 @@ func (g *guardrails) noticeStraySetting(line int) (noticed bool) {
 			if len(rest) <= len(s.key) || !strings.EqualFold(spelled[:len(s.key)], s.key) {
 				continue
 			}
+
 			gap := filler().FindString(rest[len(s.key):])
 			value, _, _ := strings.Cut(withoutRemark(rest[len(s.key)+len(gap):]), "|")
 			if gap != "" && g.wouldSet(s.key, value) {
-				g.warn(line, "%s is not set, because this is not a plain `key: value` bullet; write `- %s: %s`", s.key, s.key, undecorated(value))
+				g.warn(line, "%s is not set, because this is not a plain `key: value` bullet; write `- %s: %s`",
+					s.key, s.key, undecorated(value))
 				return true
 			}
 		}
@@ -52,33 +56,39 @@ func (g *guardrails) noticeStraySetting(line int) (noticed bool) {
 	return false
 }
 
-// noticeNearMiss warns of a key that is a slip away from a known one, or that is shaped like a setting.
-func (g *guardrails) noticeNearMiss(line int, key, value string) {
+// warnOfNearMiss warns of an unknown key that is close to a known one, or that is shaped like a setting.
+func (g *guardrailsReader) warnOfNearMiss(line int, key, value string) {
 	words := len(strings.Fields(value))
 	typedAsKey := strings.Contains(g.doc.Lines[line].Text, key+":")
-	if g.noticeStraySetting(line) || words > 3 && !typedAsKey {
+	if g.warnOfStraySetting(line) || words > 3 && !typedAsKey {
 		return
 	}
+
+	shapedLikeSetting := typedAsKey && words == 1 && strings.Contains(key, "_")
+	tokenBudget := strings.HasPrefix(key, "token") && strings.HasSuffix(key, "budget") && !isNone(value)
 	if nearest := g.nearestKey(key, value); nearest != "" {
 		g.warn(line, "%s is not a setting, so it is ignored; did you mean %s?", key, nearest)
-	} else if typedAsKey && words == 1 && strings.Contains(key, "_") || strings.HasPrefix(key, "token") && strings.HasSuffix(key, "budget") && !isNone(value) {
+	} else if shapedLikeSetting || tokenBudget {
 		g.warn(line, "%s is not a setting, so it is ignored", key)
 	}
 }
 
 // nearestKey returns the key that is a typo away, or else one that holds the same words and takes the value.
-func (g *guardrails) nearestKey(key, value string) string {
+func (g *guardrailsReader) nearestKey(key, value string) string {
 	const farthest = 3
-	nearest, least := "", farthest+1
+	nearest := ""
+	least := farthest + 1
 	for _, s := range g.trial {
 		tolerated := min(1+len(s.key)/6, farthest)
 		if max(len(key)-len(s.key), len(s.key)-len(key)) > tolerated {
 			continue
 		}
 		if distance := levenshtein.ComputeDistance(key, s.key); distance <= tolerated && distance < least {
-			nearest, least = s.key, distance
+			nearest = s.key
+			least = distance
 		}
 	}
+
 	for _, s := range g.trial {
 		if nearest == "" && (holdsWords(s.key, key) || holdsWords(key, s.key)) && g.wouldSet(s.key, value) {
 			nearest = s.key
@@ -87,6 +97,7 @@ func (g *guardrails) nearestKey(key, value string) string {
 	return nearest
 }
 
+// holdsWords reports whether words are whole words of key, as "turns_per" is of "max_turns_per_item".
 func holdsWords(key, words string) bool {
 	return strings.Contains(key, words) && strings.Contains("_"+key+"_", "_"+words+"_")
 }

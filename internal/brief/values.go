@@ -10,7 +10,7 @@ import (
 	"leopold/internal/lazy"
 )
 
-// A form is a kind of value, bound to the field that it sets.
+// A form is a kind of value that a setting takes, bound to the field that it sets.
 type form struct {
 	name    string // in --help
 	allowed string // in errors and docs
@@ -23,8 +23,8 @@ const (
 	commandName = "command"
 )
 
-// into makes a form's read from a parser of lower-case values.
-func into[T any](field *T, parse func(string) (T, bool)) func(string) bool {
+// readInto makes a form's read from a parser of lower-case values.
+func readInto[T any](field *T, parse func(string) (T, bool)) func(string) bool {
 	return func(value string) bool {
 		parsed, ok := parse(strings.ToLower(undecorated(value)))
 		if ok {
@@ -45,7 +45,7 @@ func isNone(value string) bool {
 	return slices.Contains(words, strings.ToLower(strings.Trim(undecorated(value), "()")))
 }
 
-func toggle(field *bool) form { return form{toggleName, "on or off", into(field, parseToggle)} }
+func toggle(field *bool) form { return form{toggleName, "on or off", readInto(field, parseToggle)} }
 
 func parseToggle(value string) (on, ok bool) {
 	value = strings.ToLower(undecorated(value))
@@ -56,22 +56,24 @@ func parseToggle(value string) (on, ok bool) {
 const digits = `(\d+|[1-9]\d{0,2}(?:[,_]\d{3})+)`
 
 var (
-	countPattern    = lazy.Regexp(`^` + digits + `(?:\.0)?(?: (?:attempt|iteration|failure|turn|round|lane|worker|item)s?)?$`)
+	countPattern = lazy.Regexp(`^` + digits +
+		`(?:\.0)?(?: (?:attempt|iteration|failure|turn|round|lane|worker|item)s?)?$`)
 	dollarsPattern  = lazy.Regexp(`^(?:(?:us)?\\?\$|usd)? ?` + digits + `?(\.\d+)? ?(?:\$|usd|dollars?)?$`)
 	durationPattern = lazy.Regexp(`^(\d+(?:\.\d+)?|\.\d+)[ -]?([a-z]+)(?:,? and |,? ?)`)
 	modelPattern    = lazy.Regexp(`^[\w][\w.:/@\[\]-]*$`)
 )
 
+// ungrouped removes the separators from a number such as 1,000.
 func ungrouped(number string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(number, ",", ""), "_", "")
 }
 
 func count(field *int, least, most int) form {
 	allowed := fmt.Sprintf("a whole number from %d", least)
-	if most <= maxLanes {
+	if most <= maxLanes { // A greater bound only prevents overflow, and is not worth telling.
 		allowed += fmt.Sprintf(" to %d", most)
 	}
-	return form{"N", allowed, into(field, func(value string) (int, bool) {
+	return form{"N", allowed, readInto(field, func(value string) (int, bool) {
 		match := countPattern().FindStringSubmatch(value)
 		if match == nil {
 			return 0, false
@@ -81,13 +83,14 @@ func count(field *int, least, most int) form {
 	})}
 }
 
+// orAuto lets a form also take "auto", which sets the field to 0.
 func orAuto(f form, field *int) form {
-	auto := into(field, func(value string) (int, bool) { return 0, value == "auto" })
+	auto := readInto(field, func(value string) (int, bool) { return 0, value == "auto" })
 	return form{f.name, f.allowed + ", or auto", func(value string) bool { return auto(value) || f.read(value) }}
 }
 
 func dollars(field *float64) form {
-	return form{"DOLLARS", "an amount such as $5 or 12.50, or none", into(field, parseDollars)}
+	return form{"DOLLARS", "an amount such as $5 or 12.50, or none", readInto(field, parseDollars)}
 }
 
 func parseDollars(value string) (float64, bool) {
@@ -101,13 +104,15 @@ func parseDollars(value string) (float64, bool) {
 	return amount, err == nil && amount > 0 && !ambiguous
 }
 
+// duration is the form of a length of time, in which "none" sets the field to the given value.
 func duration(field *time.Duration, none time.Duration) form {
-	return form{"DURATION", "a time such as 45s, 90 minutes or 1h30m, or none", into(field, func(value string) (time.Duration, bool) {
+	parse := func(value string) (time.Duration, bool) {
 		if isNone(value) {
 			return none, true
 		}
 		return parseDuration(value)
-	})}
+	}
+	return form{"DURATION", "a time such as 45s, 90 minutes or 1h30m, or none", readInto(field, parse)}
 }
 
 func parseDuration(value string) (time.Duration, bool) {
@@ -121,7 +126,8 @@ func parseDuration(value string) (time.Duration, bool) {
 		if err != nil {
 			return 0, false
 		}
-		total, value = total+amount*float64(unitOf(match[2])), value[len(match[0]):]
+		total += amount * float64(unitOf(match[2]))
+		value = value[len(match[0]):]
 	}
 	return time.Duration(total), total >= float64(time.Millisecond) && total <= float64(Forever)
 }
@@ -144,14 +150,15 @@ func unitOf(word string) time.Duration {
 }
 
 func finish(field *OnFinish) form {
-	return form{"WORD", "keep or archive", into(field, func(value string) (OnFinish, bool) {
+	return form{"WORD", "keep or archive", readInto(field, func(value string) (OnFinish, bool) {
 		return OnFinish(value), slices.Contains([]OnFinish{Keep, Archive}, OnFinish(value))
 	})}
 }
 
 func model(field *string) form {
 	return form{"MODEL", "a model's name or alias, such as sonnet, or default", func(value string) bool {
-		switch value = undecorated(value); {
+		value = undecorated(value)
+		switch {
 		case isNone(value) || strings.EqualFold(value, "default"):
 			*field = ""
 		case !modelPattern().MatchString(value):
@@ -171,6 +178,7 @@ func command(field *string) form {
 			*field = ""
 			return true
 		}
+
 		commands, _, err := commandsIn(value)
 		if err != nil || len(commands) == 0 {
 			return false
