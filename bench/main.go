@@ -46,23 +46,29 @@ func run() error {
 	for _, m := range measures {
 		names = append(names, m.name)
 	}
+
 	leopold := flag.String("leopold", "bin/leopold", "the `program` to measure")
-	ralphy := flag.String("ralphy", "", "the `directory` of the ralphy-cli package; without it the only peer is the loop")
+	ralphy := flag.String("ralphy", "",
+		"the `directory` of the ralphy-cli package; without it the only peer is the loop")
 	only := flag.String("only", strings.Join(names, ","), "the `measures` to take")
 	flag.DurationVar(&b.latency, "latency", 500*time.Millisecond, "the time of one model call")
 	flag.DurationVar(&b.panelLatency, "panel-latency", 2*time.Second, "the time of one model call in the panel measure")
 	flag.Parse()
+
 	if err := b.locate(*leopold, *ralphy); err != nil {
 		return err
 	}
 	chosen := strings.Split(*only, ",")
-	if i := slices.IndexFunc(chosen, func(name string) bool { return !slices.Contains(names, name) }); i >= 0 {
-		return fmt.Errorf("there is no measure %q; choose from %s", chosen[i], strings.Join(names, ", "))
+	for _, name := range chosen {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no measure %q; choose from %s", name, strings.Join(names, ", "))
+		}
 	}
 
 	ctx, stop := proc.UntilSignal(context.Background())
 	defer stop()
-	fmt.Printf("%s/%s, %d cores, %s a model call, one run of each. Leopold checks and reviews every item; the peers do neither.\n",
+	fmt.Printf("%s/%s, %d cores, %s a model call, one run of each. "+
+		"Leopold checks and reviews every item; the peers do neither.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.latency)
 	for _, name := range chosen {
 		if err := measures[slices.Index(names, name)].take(ctx); err != nil {
@@ -80,6 +86,7 @@ func (b *bench) measures() []measure {
 	return append(all, measure{"panel", b.panel}, measure{"slow-reviews", b.slowReviews})
 }
 
+// locate finds the programs under test.
 func (b *bench) locate(leopold, ralphy string) error {
 	var errs [3]error
 	b.claude, errs[0] = rehearsal.PinnedClaude()

@@ -19,23 +19,30 @@ func (b *bench) race(ctx context.Context, s shape) error {
 	runners := append([]runner{b.leopoldOn(s.leopoldPlan(), s.lanes)}, b.peers(s)...)
 	trials := make([]trial, len(runners))
 	for i, r := range runners {
-		var err error
-		if trials[i], err = b.try(ctx, s, r, work(s, r.commits).WithLatency(b.latency)); err != nil {
+		t, err := b.runTrial(ctx, s, r, work(s, r.commits).WithLatency(b.latency))
+		if err != nil {
 			return err
 		}
+		trials[i] = t
 	}
-	ours, loop := trials[0], trials[1]
-	if ours.blind > 0 {
-		return fmt.Errorf("leopold began %s too early", text.Count(ours.blind, "item"))
+
+	ours := trials[0]
+	loop := trials[1]
+	if ours.beganEarly > 0 {
+		return fmt.Errorf("leopold began %s too early", text.Count(ours.beganEarly, "item"))
 	}
+
 	bound := s.boundInTurns() * b.latency.Seconds()
 	fmt.Printf("\n### %s: %s, %s\n\nThe lower bound, counting the workers' model calls alone, is %.1f s.\n\n",
 		s.name, text.Count(len(s.items), "item"), text.Count(s.lanes, "lane"), bound)
-	fmt.Println("| Runner | Time | Over the bound | Over Leopold's | Request bytes | Over the loop's | Own peak memory | Items that lacked their dependencies |")
+	fmt.Println("| Runner | Time | Over the bound | Over Leopold's | Request bytes | Over the loop's | " +
+		"Own peak memory | Items that lacked their dependencies |")
 	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
 	for i, t := range trials {
-		fmt.Printf("| %s | %.1f s | %.2f | %.2f | %.2f MB | %.2f | %s | %d |\n", runners[i].name,
-			t.took.Seconds(), t.took.Seconds()/bound, t.took.Seconds()/ours.took.Seconds(), t.bytes()/1e6, t.bytes()/loop.bytes(), t.memory(), t.blind)
+		took := t.took.Seconds()
+		fmt.Printf("| %s | %.1f s | %.2f | %.2f | %.2f MB | %.2f | %s | %d |\n",
+			runners[i].name, took, took/bound, took/ours.took.Seconds(),
+			t.bytes()/1e6, t.bytes()/loop.bytes(), t.memory(), t.beganEarly)
 	}
 	fmt.Printf("\nDistinct prefixes of tools and system prompt in Leopold's calls: %s.\n", ours.prefixes())
 	return nil
@@ -64,6 +71,7 @@ func (t trial) prefixes() string {
 		}
 		seen[call.Role][call.Prefix] = true
 	}
+
 	var counts []string
 	for _, role := range slices.Sorted(maps.Keys(seen)) {
 		counts = append(counts, fmt.Sprintf("%s %d", role, len(seen[role])))
@@ -76,15 +84,18 @@ func (b *bench) panel(ctx context.Context) error {
 	const lenses = 4
 	s := shape{lanes: 1, items: chain(4, 2)}
 	plan := s.lines(func(number int, _ item) string {
-		return fmt.Sprintf("- [ ] Migrate the payment schema in %s\n  @scenario given the old schema, when it runs, then the file exists", file(number))
+		return fmt.Sprintf("- [ ] Migrate the payment schema in %s\n"+
+			"  @scenario given the old schema, when it runs, then the file exists", file(number))
 	})
-	t, err := b.try(ctx, s, b.leopoldOn(plan, 1), work(s, false).WithLatency(b.panelLatency))
+
+	t, err := b.runTrial(ctx, s, b.leopoldOn(plan, 1), work(s, false).WithLatency(b.panelLatency))
 	if err != nil {
 		return err
 	}
 	if reviews := len(t.callsOf("reviewer")); reviews != lenses*len(s.items) {
 		return fmt.Errorf("%d reviews of %d items, not %d of each", reviews, len(s.items), lenses)
 	}
+
 	var gaps []time.Duration
 	worker := t.callsOf("worker")
 	for i := 1; i < len(worker); i++ {
@@ -97,6 +108,7 @@ func (b *bench) panel(ctx context.Context) error {
 	}
 	slices.Sort(gaps)
 	median := gaps[len(gaps)/2].Seconds()
+
 	fmt.Printf("\n### panel: the conductor and %d lenses\n\n", lenses)
 	fmt.Println("| One model call | From \"done\" to the next worker's first call (median) | Ratio |\n|--:|--:|--:|")
 	fmt.Printf("| %.2f s | %.2f s | %.2f |\n", b.panelLatency.Seconds(), median, median/b.panelLatency.Seconds())
@@ -107,7 +119,8 @@ func (t trial) callsOf(role string) []rehearsal.Call {
 	return slices.DeleteFunc(slices.Clone(t.calls), func(call rehearsal.Call) bool { return call.Role != role })
 }
 
-// slowReviews measures what a second lane does for a pure chain, by working on an item while the one before is reviewed.
+// slowReviews measures what a second lane does for a pure chain,
+// where it can work on an item while the one before is reviewed.
 func (b *bench) slowReviews(ctx context.Context) error {
 	const turns = 4
 	s := shape{items: chain(8, turns)}
@@ -118,14 +131,16 @@ func (b *bench) slowReviews(ctx context.Context) error {
 		}
 		return usual(call)
 	}
+
 	var seconds []float64
 	for _, lanes := range []int{1, 2} {
-		t, err := b.try(ctx, s, b.leopoldOn(s.leopoldPlan(), lanes), script)
+		t, err := b.runTrial(ctx, s, b.leopoldOn(s.leopoldPlan(), lanes), script)
 		if err != nil {
 			return err
 		}
 		seconds = append(seconds, t.took.Seconds())
 	}
+
 	fmt.Printf("\n### slow-reviews: a chain of %d items whose reviews take as long as their work\n\n", len(s.items))
 	fmt.Println("| One lane | Two lanes | Times as fast |\n|--:|--:|--:|")
 	fmt.Printf("| %.1f s | %.1f s | %.2f |\n", seconds[0], seconds[1], seconds[0]/seconds[1])

@@ -36,21 +36,30 @@ func (b *bench) leopoldOn(plan string, lanes int) runner {
 	}
 }
 
-// peers returns the loop, and ralphy at its best: with no tests, lint or browser in its prompt, and in parallel wherever
-// that respects the plan. Its Markdown cannot state a dependency. This version has no telemetry to switch off.
+// peers returns the loop, and ralphy at its best: with no tests, lint or browser in its prompt,
+// and in parallel wherever that respects the plan. Its Markdown cannot state a dependency.
+// This version of it has no telemetry to switch off.
 func (b *bench) peers(s shape) []runner {
 	peers := []runner{loop(s)}
 	if b.ralphy == "" {
 		return peers
 	}
+
 	ralphy := func(name, flag, file, content string, parallel bool) runner {
-		r := runner{name: name, files: map[string]string{file: content}, command: []string{b.ralphy, "--fast", "--no-browser", flag, file}}
+		r := runner{
+			name:    name,
+			files:   map[string]string{file: content},
+			command: []string{b.ralphy, "--fast", "--no-browser", flag, file},
+		}
 		if parallel {
-			r.command, r.commits = append(r.command, "--parallel", "--max-parallel", strconv.Itoa(s.lanes)), true
+			r.command = append(r.command, "--parallel", "--max-parallel", strconv.Itoa(s.lanes))
+			r.commits = true
 		}
 		return r
 	}
-	peers = append(peers, ralphy("ralphy, Markdown", "--prd", "PRD.md", s.ralphyMarkdown(), s.lanes > 1 && !s.hasDependencies()))
+
+	independent := s.lanes > 1 && !s.hasDependencies()
+	peers = append(peers, ralphy("ralphy, Markdown", "--prd", "PRD.md", s.ralphyMarkdown(), independent))
 	if s.lanes > 1 {
 		peers = append(peers, ralphy("ralphy, YAML groups", "--yaml", "tasks.yaml", s.ralphyYAML(), true))
 	}

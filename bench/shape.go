@@ -52,7 +52,8 @@ func file(number int) string { return fmt.Sprintf("f%d.txt", number) }
 
 func title(number int) string { return "Create " + file(number) }
 
-// prompt is the line by which the scripted model knows an item. Leopold writes it itself; a peer is given it as the task.
+// prompt is the line by which the scripted model knows an item.
+// Leopold writes it itself; a peer is given it as the task.
 func prompt(number int) string { return fmt.Sprintf("Leopold item %d: %s", number, title(number)) }
 
 func (s shape) hasDependencies() bool {

@@ -21,8 +21,8 @@ type trial struct {
 	calls []rehearsal.Call
 	// peakKB is the most memory that the runner's own process held, or 0 where the system does not tell.
 	peakKB int
-	// blind counts the items that began without the files of those that they come after.
-	blind int
+	// beganEarly counts the items that began without the files of those that they come after.
+	beganEarly int
 }
 
 // work is the model's part: for each item, a command in every turn but the last. Its planner finds no dependency.
@@ -35,6 +35,7 @@ func work(s shape, commits bool) rehearsal.Script {
 			}
 			return rehearsal.Structured(rehearsal.Fields{"items": items})
 		}
+
 		var number int
 		if _, err := fmt.Sscanf(call.File(), "f%d.txt", &number); err != nil || call.Role != "worker" {
 			return rehearsal.Reply{}
@@ -43,10 +44,12 @@ func work(s shape, commits bool) rehearsal.Script {
 		if call.Step >= it.turns-1 {
 			return rehearsal.Done()
 		}
+
 		commands := []string{fmt.Sprintf("echo turn >> %s", file(number))}
 		if call.Step == 0 {
 			for _, earlier := range it.after {
-				commands = append(commands, fmt.Sprintf("test -e %s || echo blind >> %s", file(earlier), file(number)))
+				probe := fmt.Sprintf("test -e %s || echo blind >> %s", file(earlier), file(number))
+				commands = append(commands, probe)
 			}
 		}
 		if commits && call.Step == it.turns-2 {
@@ -56,31 +59,40 @@ func work(s shape, commits bool) rehearsal.Script {
 	}
 }
 
-// try runs r in a fresh project and home, and fails unless all of the work ends up in the project.
-func (b *bench) try(ctx context.Context, s shape, r runner, script rehearsal.Script) (trial, error) {
+// runTrial runs r in a fresh project and home, and fails unless all of the work ends up in the project.
+func (b *bench) runTrial(ctx context.Context, s shape, r runner, script rehearsal.Script) (trial, error) {
 	model, err := rehearsal.Serve(script)
 	if err != nil {
-		return trial{}, err
+		return trial{}, fmt.Errorf("start the scripted model: %w", err)
 	}
 	defer model.Close()
+
 	box, err := os.MkdirTemp("", "leopold-bench-")
 	if err != nil {
-		return trial{}, err
+		return trial{}, fmt.Errorf("make a scratch directory: %w", err)
 	}
 	defer os.RemoveAll(box)
+
 	output := &text.Ends{Limit: 4 << 10}
+	env := model.Env(filepath.Join(box, "home"), filepath.Join(box, "bin")+":"+os.Getenv("PATH"))
 	command := proc.Command{
-		Name: r.command[0], Args: r.command[1:], Dir: filepath.Join(box, "project"), Mark: proc.NewMark(), Stdout: output, Stderr: output,
-		Env: append(model.Env(filepath.Join(box, "home"), filepath.Join(box, "bin")+":"+os.Getenv("PATH")), "LEOPOLD_CLAUDE="+b.claude, "DO_NOT_TRACK=1"),
+		Name:   r.command[0],
+		Args:   r.command[1:],
+		Dir:    filepath.Join(box, "project"),
+		Env:    append(env, "LEOPOLD_CLAUDE="+b.claude, "DO_NOT_TRACK=1"),
+		Mark:   proc.NewMark(),
+		Stdout: output,
+		Stderr: output,
 	}
 	defer proc.Sweep(command.Mark)
-	if err := furnish(ctx, command, r.files); err != nil {
+	if err := makeProject(ctx, command, r.files); err != nil {
 		return trial{}, fmt.Errorf("make the project: %w", err)
 	}
-	t, err := watch(ctx, command)
+
+	t, err := runMeasured(ctx, command)
 	if err == nil {
 		t.calls = model.Calls()
-		t.blind, err = inspect(s, command.Dir)
+		t.beganEarly, err = verifyWork(s, command.Dir)
 	}
 	if err != nil {
 		return t, fmt.Errorf("%s: %w\n%s", r.name, err, output)
@@ -88,7 +100,7 @@ func (b *bench) try(ctx context.Context, s shape, r runner, script rehearsal.Scr
 	return t, nil
 }
 
-func furnish(ctx context.Context, command proc.Command, files map[string]string) error {
+func makeProject(ctx context.Context, command proc.Command, files map[string]string) error {
 	all := map[string]string{
 		"README.md":          "A project to measure in.\n",
 		"../home/.gitconfig": "[user]\nname = Bench\nemail = bench@example.invalid\n",
@@ -97,22 +109,25 @@ func furnish(ctx context.Context, command proc.Command, files map[string]string)
 	maps.Copy(all, files)
 	for name, content := range all {
 		if err := disk.Replace(filepath.Join(command.Dir, name), []byte(content), 0o755); err != nil {
-			return err
+			return fmt.Errorf("write %s: %w", name, err)
 		}
 	}
-	// Claude Code's first start in a home is its slowest, and is no runner's doing.
+
+	// Claude Code's first start in a home is its slowest, so it is made here, where no runner is timed.
 	const script = "git init -q -b main && git add -A && git commit -qm start && claude auth status"
 	return proc.Run(ctx, proc.Command{Name: "sh", Args: []string{"-c", script}, Dir: command.Dir, Env: command.Env})
 }
 
-func watch(ctx context.Context, command proc.Command) (trial, error) {
+// runMeasured runs a command to its end, and notes its time and its peak memory.
+func runMeasured(ctx context.Context, command proc.Command) (trial, error) {
 	var t trial
 	began := time.Now()
 	process, err := proc.Start(command)
 	if err != nil {
-		return t, err
+		return t, fmt.Errorf("start %s: %w", command.Name, err)
 	}
 	defer process.Stop()
+
 	for {
 		select {
 		case <-ctx.Done():
@@ -134,18 +149,19 @@ func peakKB(pid int) (kb int) {
 	return kb
 }
 
-func inspect(s shape, dir string) (blind int, err error) {
+// verifyWork checks that each item's file holds all of its work, and counts the items that began too early.
+func verifyWork(s shape, dir string) (beganEarly int, err error) {
 	for i, it := range s.items {
 		content, err := os.ReadFile(filepath.Join(dir, file(i+1)))
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("read the work of item %d: %w", i+1, err)
 		}
 		if turns := strings.Count(string(content), "turn"); turns != it.turns-1 {
 			return 0, fmt.Errorf("%s holds the work of %d turns, not %d", file(i+1), turns, it.turns-1)
 		}
 		if strings.Contains(string(content), "blind") {
-			blind++
+			beganEarly++
 		}
 	}
-	return blind, nil
+	return beganEarly, nil
 }

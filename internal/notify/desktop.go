@@ -17,11 +17,15 @@ import (
 // bannerWidth is about what a desktop banner shows.
 const bannerWidth = 240
 
-// With no bus known, notify-send is still tried, as it may be a stand-in such as WSL's that needs none. Its failure then says nothing.
-const busVariable, noBus = "DBUS_SESSION_BUS_ADDRESS=", "disabled:"
+const (
+	busVariable = "DBUS_SESSION_BUS_ADDRESS="
+	// noBus is the address that notify-send is given where no bus is known.
+	// It is still tried, since it may be a stand-in that needs no bus, as on WSL. Its failure is then no error.
+	noBus = "disabled:"
+)
 
-// show puts the notice on the desktop. A machine without one is no error.
-func show(ctx context.Context, goos string, getenv func(string) string, notice Notice) error {
+// showBanner puts the notice on the desktop. A machine without one is no error.
+func showBanner(ctx context.Context, goos string, getenv func(string) string, notice Notice) error {
 	command, ok := banner(goos, getenv, notice.Title, text.Line(notice.Body, bannerWidth))
 	if !ok {
 		return nil
@@ -29,6 +33,7 @@ func show(ctx context.Context, goos string, getenv func(string) string, notice N
 	if _, err := proc.LookPath(command.Name); err != nil {
 		return nil //nolint:nilerr // A desktop without the program has no banners to offer.
 	}
+
 	if err := proc.Run(ctx, command); err != nil && !slices.Contains(command.Env, busVariable+noBus) {
 		return fmt.Errorf("desktop notification: %w", err)
 	}
@@ -43,6 +48,7 @@ func banner(goos string, getenv func(string) string, title, body string) (proc.C
 		atScreen := getenv("TERM_PROGRAM") != "" || getenv("__CFBundleIdentifier") != ""
 		return proc.Command{Name: "osascript", Args: []string{"-e", script, "--", title, body}}, atScreen
 	}
+
 	bus := sessionBus(getenv)
 	hasDisplay := getenv("DISPLAY") != "" || getenv("WAYLAND_DISPLAY") != ""
 	// notify-send reads backslash escapes in the body, and the desktop then reads markup.

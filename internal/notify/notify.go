@@ -47,21 +47,24 @@ func New(getenv func(string) string) *Notifier {
 // Send delivers the notice to the desktop and the webhook, where there are such, within a few seconds.
 // Its error is fit to print: it holds no part of the webhook's address.
 func (n *Notifier) Send(ctx context.Context, notice Notice) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, n.timeLimit, fmt.Errorf("not delivered within %s", text.Duration(n.timeLimit)))
+	timedOut := fmt.Errorf("not delivered within %s", text.Duration(n.timeLimit))
+	ctx, cancel := context.WithTimeoutCause(ctx, n.timeLimit, timedOut)
 	defer cancel()
 	notice = notice.cleaned()
 
 	var desktop sync.WaitGroup
 	var desktopErr error
-	desktop.Go(func() { desktopErr = show(ctx, runtime.GOOS, n.getenv, notice) })
+	desktop.Go(func() { desktopErr = showBanner(ctx, runtime.GOOS, n.getenv, notice) })
 	webhookErr := n.post(ctx, notice)
 	desktop.Wait()
 	return errors.Join(webhookErr, desktopErr)
 }
 
-// cleaned masks before it cuts, since half a credential no longer looks like one.
+// cleaned returns the notice masked and bounded.
+// It masks before it cuts, since half a credential no longer looks like one.
 func (n Notice) cleaned() Notice {
-	title, project := text.Safe(n.Title), text.Line(text.Safe(n.Project), projectWidth)
+	title := text.Safe(n.Title)
+	project := text.Line(text.Safe(n.Project), projectWidth)
 	if project != "" {
 		title = project + ": " + title
 	}

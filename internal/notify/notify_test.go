@@ -184,7 +184,7 @@ func TestABannersTextIsNeitherOptionNorMarkup(t *testing.T) {
 	t.Setenv("PATH", dir)
 	env := environment{"DISPLAY": ":0", "DBUS_SESSION_BUS_ADDRESS": "unix:path=/b"}
 
-	require.NoError(t, show(t.Context(), "linux", env.get, Notice{Title: "--wait", Body: `<b>C:\new</b>`}))
+	require.NoError(t, showBanner(t.Context(), "linux", env.get, Notice{Title: "--wait", Body: `<b>C:\new</b>`}))
 	args, err := os.ReadFile(filepath.Join(dir, "notify-send.args"))
 	require.NoError(t, err)
 	assert.Equal(t, "unix:path=/b\n--app-name=Leopold\n--\n--wait\n&lt;b&gt;C:\\\\new&lt;/b&gt;\n", string(args))

@@ -14,11 +14,11 @@ const (
 	discordCharacters = 2000
 	// discordNoPreviews is the message flag SUPPRESS_EMBEDS.
 	discordNoPreviews = 1 << 2
-	// unseen is a zero-width space. It breaks up a word that a service would act on, and no reader sees it.
-	unseen = "\u200b"
+	// zeroWidthSpace breaks up a word that a service would act on, and no reader sees it.
+	zeroWidthSpace = "\u200b"
 )
 
-// A payload speaks to every service at once, since each ignores the fields of the others.
+// A payload has the fields of every service at once, since each ignores those of the others.
 // So nothing is guessed from the address, and a proxy or a self-hosted server works too.
 type payload struct {
 	Title   string `json:"title"`
@@ -48,7 +48,7 @@ type discordMentions struct {
 }
 
 func newPayload(n Notice) payload {
-	message := defuse(strings.TrimSpace(n.Title + "\n" + n.Body))
+	message := breakMentions(strings.TrimSpace(n.Title + "\n" + n.Body))
 	return payload{
 		Title: n.Title,
 		// ntfy shows a word of its own in place of an empty body.
@@ -75,18 +75,19 @@ func setHeaders(header http.Header) {
 	header.Set("X-Message", "{{.body}}")
 }
 
-// defuse keeps a bare @name from calling anyone on the services that copy Slack's format but not its caution.
-func defuse(s string) string {
+// breakMentions keeps @everyone and the like from calling anyone.
+// Slack ignores them as plain text, but some services that copy its format do not.
+func breakMentions(s string) string {
 	var pairs []string
 	for _, name := range []string{"everyone", "here", "channel", "all"} {
-		pairs = append(pairs, "@"+name, "@"+unseen+name)
+		pairs = append(pairs, "@"+name, "@"+zeroWidthSpace+name)
 	}
 	return strings.NewReplacer(pairs...).Replace(s)
 }
 
 // codeBlock is the one way to have Discord show text as it is.
 func codeBlock(s string) string {
-	return "```\n" + strings.ReplaceAll(s, "``", "`"+unseen+"`"+unseen) + "\n```"
+	return "```\n" + strings.ReplaceAll(s, "``", "`"+zeroWidthSpace+"`"+zeroWidthSpace) + "\n```"
 }
 
 // fit renders s in at most limit characters. It cuts before it renders, so that no escape is cut in two.

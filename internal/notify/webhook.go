@@ -45,6 +45,7 @@ func (n *Notifier) post(ctx context.Context, notice Notice) error {
 	if address == nil {
 		return err
 	}
+
 	status, err := n.deliver(ctx, address, newPayload(notice))
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -65,8 +66,9 @@ func (n *Notifier) deliver(ctx context.Context, address *url.URL, p payload) (in
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // Six bytes for each < could take the payload past ntfy's 32 KiB.
 	if err := encoder.Encode(p); err != nil {
-		return 0, err
+		return 0, fmt.Errorf("encode the notice: %w", err)
 	}
+
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, address.String(), &body)
 	if err != nil {
 		return 0, err
@@ -86,9 +88,11 @@ func (n *Notifier) deliver(ctx context.Context, address *url.URL, p payload) (in
 func (n *Notifier) newClient() *retryablehttp.Client {
 	client := retryablehttp.NewClient()
 	client.Logger = nil // It would print the address.
-	client.RetryMax, client.RetryWaitMin = 3, 200*time.Millisecond
+	client.RetryMax = 3
+	client.RetryWaitMin = 200 * time.Millisecond
 	client.CheckRetry = worthRetrying
 	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+
 	client.HTTPClient.Timeout = n.attemptLimit
 	client.HTTPClient.CheckRedirect = func(next *http.Request, via []*http.Request) error {
 		// Most redirects turn the POST into a GET, whose success would hide that the notice was lost.
@@ -102,14 +106,16 @@ func (n *Notifier) newClient() *retryablehttp.Client {
 
 // worthRetrying gives up at once on a receiver whose Retry-After is longer than the time that is left.
 func worthRetrying(ctx context.Context, response *http.Response, err error) (bool, error) {
-	if deadline, ok := ctx.Deadline(); ok && retryablehttp.DefaultBackoff(0, 0, 0, response) > max(time.Until(deadline), 0) {
+	retryAfter := retryablehttp.DefaultBackoff(0, 0, 0, response)
+	if deadline, ok := ctx.Deadline(); ok && retryAfter > max(time.Until(deadline), 0) {
 		return false, nil
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
 }
 
-// describe never quotes the error, which may hold the address: as given, or as a receiver echoed it in a broken reply.
-// The address is a password, and with some services so is its host.
+// describe says what went wrong without quoting the error, which may hold the address:
+// as it was given, or as a receiver echoed it in a broken reply.
+// The address is a secret, and with some services so is its host.
 func describe(err error) string {
 	if _, ok := errors.AsType[*net.DNSError](err); ok {
 		return "the host's name could not be looked up"
@@ -120,6 +126,7 @@ func describe(err error) string {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
 		return errno.Error()
 	}
+
 	switch {
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return "the receiver speaks http, not https"

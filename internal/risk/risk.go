@@ -47,19 +47,25 @@ func (r Rating) Lenses(hasScenarios bool) []Lens {
 // in * matches any ending. So "sign" finds "signed", and neither "signal" nor "design".
 const (
 	authTerms = "auth, authentic*, unauthentic*, reauth*, authoriz*, authoris*, unauthori*"
+
 	// Mistakes here cannot be taken back.
-	gravestTerms = authTerms + ", migrat*, schema, schemata, ddl, drop table, drop the table, irreversib*, destruct, destructive*, " +
-		"destruction, payment, billing, crypto, cryptograph*, cryptocurrenc*, security"
-	criticalTerms = "invoice, charge, checkout, subscription, stripe, paywall, authn, authz, login, log in, signup, sign up, sign in, " +
-		"session, password, credential, secret, token, api key, apikey, oauth, jwt, encrypt*, decrypt*, signing, permission, " +
-		"access control, rbac, database, delete, deletion, deploy*, redeploy*, release, production, infra, infrastructure, " +
-		"terraform, kubernetes, dns"
-	trivialTerms = "typo, rename, comment, doc, documentation, docstring, readme, changelog, format, formatting, formatted, " +
-		"reformat*, lint, whitespace, wording, copy edit, label, spelling, punctuation, bump version, bump the version"
-	// File names run words together, so each term that opens no innocent word takes any ending.
-	sensitiveTerms = authTerms + ", login*, logout*, session*, passw*, credential*, secret, token, api key, apikey*, oauth*, jwt*, " +
-		"crypto*, encrypt*, decrypt*, sign, signin, signup*, signature, security*, permission*, access, rbac*, billing*, " +
-		"payment*, checkout*, stripe"
+	irreversibleTerms = authTerms + ", migrat*, schema, schemata, ddl, drop table, drop the table, irreversib*, " +
+		"destruct, destructive*, destruction, payment, billing, crypto, cryptograph*, cryptocurrenc*, security"
+
+	criticalTerms = "invoice, charge, checkout, subscription, stripe, paywall, authn, authz, login, log in, " +
+		"signup, sign up, sign in, session, password, credential, secret, token, api key, apikey, oauth, jwt, " +
+		"encrypt*, decrypt*, signing, permission, access control, rbac, database, delete, deletion, deploy*, " +
+		"redeploy*, release, production, infra, infrastructure, terraform, kubernetes, dns"
+
+	trivialTerms = "typo, rename, comment, doc, documentation, docstring, readme, changelog, format, formatting, " +
+		"formatted, reformat*, lint, whitespace, wording, copy edit, label, spelling, punctuation, bump version, " +
+		"bump the version"
+
+	// File names run words together, so a term takes any ending unless a harmless word starts with it.
+	sensitiveTerms = authTerms + ", login*, logout*, session*, passw*, credential*, secret, token, api key, " +
+		"apikey*, oauth*, jwt*, crypto*, encrypt*, decrypt*, sign, signin, signup*, signature, security*, " +
+		"permission*, access, rbac*, billing*, payment*, checkout*, stripe"
+
 	// In a charter, these raise the effort of ordinary items.
 	cautiousTerms = "high risk, security critical, handle money, handle payment, handle pii, handle secret"
 )
@@ -76,11 +82,14 @@ func Rater(charter string) func(itemText string) Rating {
 func rate(itemText string, cautious func() bool) Rating {
 	item := words(itemText)
 	rating := Rating{Effort: agent.Medium, Sensitive: isSensitive(itemText)}
+
 	switch {
-	case mentions(item, gravestTerms):
-		rating.Effort, rating.Critical = agent.Max, true
+	case mentions(item, irreversibleTerms):
+		rating.Effort = agent.Max
+		rating.Critical = true
 	case mentions(item, criticalTerms):
-		rating.Effort, rating.Critical = agent.High, true
+		rating.Effort = agent.High
+		rating.Critical = true
 	case mentions(item, trivialTerms):
 		rating.Effort = agent.Low
 	case cautious():
@@ -96,10 +105,13 @@ func SensitivePaths(paths []string) bool {
 
 func isSensitive(s string) bool {
 	found := words(s)
-	opensWithAuth := func(word string) bool { return strings.HasPrefix(word, "auth") && !strings.HasPrefix(word, "author") }
+	opensWithAuth := func(word string) bool {
+		return strings.HasPrefix(word, "auth") && !strings.HasPrefix(word, "author")
+	}
 	return namesEnvFile(s) || mentions(found, sensitiveTerms) || slices.ContainsFunc(found, opensWithAuth)
 }
 
+// namesEnvFile reports whether s names a file such as .env, .env.local or .envrc.
 func namesEnvFile(s string) bool {
 	for _, after := range strings.Split(strings.ToLower(s), ".env")[1:] {
 		if after == "" || after == "rc" || !unicode.IsLetter(rune(after[0])) {
@@ -114,13 +126,16 @@ func namesEnvFile(s string) bool {
 func words(s string) []string {
 	var found, whole []string
 	for word := range strings.FieldsFuncSeq(s, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		letters, start := []rune(word), 0
+		letters := []rune(word)
+		start := 0
 		for i := 2; i < len(letters); i++ {
 			endsAcronym := i+2 < len(letters) && unicode.IsLower(letters[i+1])
 			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || endsAcronym) {
-				found, start = append(found, strings.ToLower(string(letters[start:i]))), i
+				found = append(found, strings.ToLower(string(letters[start:i])))
+				start = i
 			}
 		}
+
 		found = append(found, strings.ToLower(string(letters[start:])))
 		if start > 0 {
 			whole = append(whole, strings.ToLower(word))
@@ -129,6 +144,7 @@ func words(s string) []string {
 	return append(found, whole...)
 }
 
+// mentions reports whether any term of a list occurs among the words.
 func mentions(words []string, terms string) bool {
 	for term := range strings.SplitSeq(terms, ", ") {
 		parts := strings.Fields(term)
@@ -141,6 +157,7 @@ func mentions(words []string, terms string) bool {
 	return false
 }
 
+// isFormOf reports whether word is the term, or the term with one of the endings that it takes.
 func isFormOf(word, term string) bool {
 	if stem, open := strings.CutSuffix(term, "*"); open {
 		return strings.HasPrefix(word, stem)

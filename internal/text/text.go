@@ -37,10 +37,12 @@ func Clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	head, tail := limit/2, len(s)-limit/2
+
+	head := limit / 2
 	for head > 0 && !utf8.RuneStart(s[head]) {
 		head--
 	}
+	tail := len(s) - limit/2
 	for tail < len(s) && !utf8.RuneStart(s[tail]) {
 		tail++
 	}

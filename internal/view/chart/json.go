@@ -40,27 +40,42 @@ type Route struct {
 
 // JSON returns the plan's graph, errors and all. flow may be nil.
 func JSON(p *plan.Plan, flow *plan.Flow) Graph {
+	// Empty lists are [] in JSON, never null.
 	graph := Graph{Nodes: []Node{}, Diagnostics: append([]plan.Diagnostic{}, p.Diagnostics...), CriticalPath: []int{}}
+
 	ordered := p.InFileOrder()
 	standings := ordered.Standings(flow)
 	for i, item := range p.Items {
-		node := Node{
-			Index: item.Number, Line: item.Line, Text: item.Text, Done: item.Done, State: standings[i].State,
-			Deps: dependencies(p, item), Kind: item.Kind, Label: item.Label, Command: item.Command,
-			Scenarios: item.Scenarios, Needs: item.Needs,
-		}
-		for _, emit := range item.Emits {
-			node.Emits = append(node.Emits, Emit(emit))
-		}
-		for _, route := range item.Routes {
-			if target := p.Item(route.Target); target != nil {
-				node.Routes = append(node.Routes, Route{route.When, target.Number})
-			}
-		}
-		graph.Nodes = append(graph.Nodes, node)
+		graph.Nodes = append(graph.Nodes, nodeOf(p, item, standings[i].State))
 	}
 	for _, item := range ordered.Remaining(standings).CriticalPath() {
 		graph.CriticalPath = append(graph.CriticalPath, item.Number)
 	}
 	return graph
+}
+
+func nodeOf(p *plan.Plan, item *plan.Item, state plan.State) Node {
+	node := Node{
+		Index:     item.Number,
+		Line:      item.Line,
+		Text:      item.Text,
+		Done:      item.Done,
+		State:     state,
+		Deps:      dependencies(p, item),
+		Kind:      item.Kind,
+		Label:     item.Label,
+		Command:   item.Command,
+		Scenarios: item.Scenarios,
+		Needs:     item.Needs,
+	}
+
+	for _, emit := range item.Emits {
+		node.Emits = append(node.Emits, Emit(emit))
+	}
+	for _, route := range item.Routes {
+		if target := p.Item(route.Target); target != nil {
+			node.Routes = append(node.Routes, Route{route.When, target.Number})
+		}
+	}
+	return node
 }

@@ -14,11 +14,13 @@ func Mermaid(p *plan.Plan, flow *plan.Flow) string {
 	p = p.InFileOrder()
 	var nodes, edges strings.Builder
 	for _, standing := range p.Standings(flow) {
-		item, class := standing.Item, ""
+		item := standing.Item
+		class := ""
 		if !standing.State.Pending() {
 			class = ":::" + string(standing.State)
 		}
 		fmt.Fprintf(&nodes, "  n%d[\"%d: %s\"]%s\n", item.Number, item.Number, label(headline(item)), class)
+
 		for _, number := range dependencies(p, item) {
 			fmt.Fprintf(&edges, "  n%d --> n%d\n", number, item.Number)
 		}
@@ -28,6 +30,7 @@ func Mermaid(p *plan.Plan, flow *plan.Flow) string {
 			}
 		}
 	}
+
 	return "flowchart TD\n" + nodes.String() + edges.String() +
 		"  classDef done stroke:#2da44e,stroke-width:2px\n  classDef bypassed,settled stroke-dasharray:4\n"
 }

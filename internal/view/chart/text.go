@@ -21,13 +21,15 @@ const (
 func Text(p *plan.Plan, flow *plan.Flow, lanes int) string {
 	var out strings.Builder
 	standings := p.Standings(flow)
-	fmt.Fprintf(&out, "%s: %s\n\n", text.Line(p.Name, 200), tally(standings))
-	width := 0
+	fmt.Fprintf(&out, "%s: %s\n\n", text.Line(p.Name, 200), countStates(standings))
+
+	width := 0 // of the last item's number, which is the widest
 	for _, item := range p.Items {
 		width = len(strconv.Itoa(item.Number))
 	}
 	for _, standing := range standings {
-		item, mark := standing.Item, "[ ]"
+		item := standing.Item
+		mark := "[ ]"
 		if item.Done {
 			mark = "[x]"
 		}
@@ -36,10 +38,10 @@ func Text(p *plan.Plan, flow *plan.Flow, lanes int) string {
 			fmt.Fprintf(&out, "  %*s     · %s\n", width, "", text.Line(detail, titleWidth))
 		}
 	}
-	return out.String() + pace(p, standings, lanes)
+	return out.String() + outlook(p, standings, lanes)
 }
 
-func tally(standings []plan.Standing) string {
+func countStates(standings []plan.Standing) string {
 	counts := map[plan.State]int{}
 	for _, standing := range standings {
 		counts[standing.State]++
@@ -72,20 +74,9 @@ func details(p *plan.Plan, standing plan.Standing) []string {
 		return []string{"settled: it failed, and its route was taken"}
 	default:
 	}
-	var facts, lines []string
-	add := func(applies bool, fact string) {
-		if applies {
-			facts = append(facts, fact)
-		}
-	}
-	add(len(item.After) > 0, "after "+list(dependencies(p, item), ", "))
-	add(len(item.Needs) > 0, "needs "+strings.Join(item.Needs, ", "))
-	add(item.Steps > 0, text.Count(item.Steps, "step"))
-	add(len(item.Scenarios) > 0, text.Count(len(item.Scenarios), "scenario"))
-	for _, emit := range item.Emits {
-		add(true, "emits "+emit.Key+"="+emit.Value)
-	}
-	if len(facts) > 0 {
+
+	var lines []string
+	if facts := markerFacts(p, item); len(facts) > 0 {
 		lines = append(lines, strings.Join(facts, "; "))
 	}
 	if item.Kind == plan.Tool && item.Command != strings.Trim(item.Title, "`") {
@@ -99,8 +90,31 @@ func details(p *plan.Plan, standing plan.Standing) []string {
 	return lines
 }
 
-// pace takes every item to last as long as any other, since nothing better is known before a run.
-func pace(p *plan.Plan, standings []plan.Standing, lanes int) string {
+// markerFacts says in a few words each what an item waits for, holds and emits.
+func markerFacts(p *plan.Plan, item *plan.Item) []string {
+	var facts []string
+	if len(item.After) > 0 {
+		facts = append(facts, "after "+list(dependencies(p, item), ", "))
+	}
+	if len(item.Needs) > 0 {
+		facts = append(facts, "needs "+strings.Join(item.Needs, ", "))
+	}
+
+	if item.Steps > 0 {
+		facts = append(facts, text.Count(item.Steps, "step"))
+	}
+	if len(item.Scenarios) > 0 {
+		facts = append(facts, text.Count(len(item.Scenarios), "scenario"))
+	}
+	for _, emit := range item.Emits {
+		facts = append(facts, "emits "+emit.Key+"="+emit.Value)
+	}
+	return facts
+}
+
+// outlook gives the critical path and the speed-up.
+// It takes every item to last as long as any other, since nothing better is known before a run.
+func outlook(p *plan.Plan, standings []plan.Standing, lanes int) string {
 	pending := 0
 	for _, standing := range standings {
 		if standing.State.Pending() {
@@ -112,11 +126,14 @@ func pace(p *plan.Plan, standings []plan.Standing, lanes int) string {
 	if pending < 2 || len(path) == 0 {
 		return ""
 	}
+
 	var numbers []int
 	for _, item := range path {
 		numbers = append(numbers, item.Number)
 	}
-	line := fmt.Sprintf("\nCritical path: %s (%d of %s).\n", list(numbers, " → "), len(path), text.Count(pending, "open item"))
+	line := fmt.Sprintf("\nCritical path: %s (%d of %s).\n",
+		list(numbers, " → "), len(path), text.Count(pending, "open item"))
+
 	if p.Ordered() {
 		return line + "Speed-up: not known yet. With no (after:) markers the items run in file order,\n" +
 			"and a parallel run first has a planner propose what waits for what.\n"
@@ -132,6 +149,7 @@ func speedUp(waves [][]*plan.Item, pending, lanes int) string {
 	for _, wave := range waves {
 		widest = max(widest, len(wave))
 	}
+
 	best := float64(pending) / float64(len(waves))
 	if lanes > 1 && lanes < widest {
 		rounds := max(len(waves), (pending+lanes-1)/lanes)
@@ -149,6 +167,7 @@ func dependencies(p *plan.Plan, item *plan.Item) []int {
 	return numbers
 }
 
+// list joins the numbers. Of a long list it gives the first few and the last.
 func list(numbers []int, separator string) string {
 	var words []string
 	for i, number := range numbers {

@@ -16,17 +16,18 @@ import (
 
 var errNoSuchItem = errors.New("that item is no longer in the plan")
 
-// answering serves what read returns as JSON, and its error as a sentence for the page to show.
-func answering[T any](read func(*http.Request) (T, error)) http.Handler {
+// readHandler serves what read returns as JSON, and its error as a sentence for the page to show.
+func readHandler[T any](read func(*http.Request) (T, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch value, err := read(r); {
+		value, err := read(r)
+		switch {
 		case errors.Is(err, errNoSuchItem):
 			http.Error(w, err.Error(), http.StatusNotFound)
 		case err != nil:
 			http.Error(w, text.Safe(err.Error()), http.StatusInternalServerError)
 		default:
 			w.Header().Set("Content-Type", "application/json")
-			_ = json.NewEncoder(w).Encode(value) // The page has gone.
+			_ = json.NewEncoder(w).Encode(value) // If this fails the page has gone, and there is nobody to tell.
 		}
 	})
 }
@@ -36,6 +37,7 @@ func (d *Dashboard) stream(w http.ResponseWriter, r *http.Request) {
 	updates := d.hub.subscribe()
 	defer d.hub.unsubscribe(updates)
 	d.visit.Do(func() { close(d.visited) })
+
 	w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprintf(w, "retry: 1000\nevent: secret\ndata: %s\n\n", d.secret)
 	for {
@@ -47,21 +49,21 @@ func (d *Dashboard) stream(w http.ResponseWriter, r *http.Request) {
 				return
 			}
 			fmt.Fprintf(w, "data: %s\n\n", update)
-			if http.NewResponseController(w).Flush() != nil {
+			if err := http.NewResponseController(w).Flush(); err != nil {
 				return
 			}
 		}
 	}
 }
 
-func (d *Dashboard) events(r *http.Request) (page, error) {
+func (d *Dashboard) events(r *http.Request) (feedPage, error) {
 	values := r.URL.Query()
 	q := query{item: plan.ID(values.Get("item"))}
 	q.before, _ = strconv.Atoi(values.Get("before")) // Without it, the latest.
 	for topic := range strings.FieldsSeq(values.Get("topics")) {
 		q.topics = append(q.topics, feed.Topic(topic))
 	}
-	return d.hub.page(q)
+	return d.hub.feedPage(q)
 }
 
 // A message is what the person typed, and for an answer the number of the item that asked.
@@ -70,7 +72,8 @@ type message struct {
 	Text string `json:"text"`
 }
 
-func (d *Dashboard) acting(act func(message) error) http.Handler {
+// actionHandler passes the request's message to act, and serves its error as a sentence for the page to show.
+func (d *Dashboard) actionHandler(act func(message) error) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var m message
 		if r.ContentLength != 0 {
@@ -79,6 +82,7 @@ func (d *Dashboard) acting(act func(message) error) http.Handler {
 				return
 			}
 		}
+
 		if err := act(m); err != nil {
 			http.Error(w, text.Safe(err.Error()), http.StatusConflict)
 			return
@@ -89,7 +93,7 @@ func (d *Dashboard) acting(act func(message) error) http.Handler {
 }
 
 func (d *Dashboard) stop(message) error {
-	// With no run to take it, the switch would stay thrown and end the next one.
+	// With no run to take the request, it would stay and end the next one.
 	if state, _ := journal.ReadState(d.project); !state.Live() {
 		return errors.New("no run is live, so there is nothing to stop")
 	}

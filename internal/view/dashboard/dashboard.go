@@ -34,7 +34,7 @@ type Dashboard struct {
 	project  project.Project
 	listener net.Listener
 	hub      *hub
-	// secret must come with every write. Only the stream tells it, which no other site can read.
+	// secret must come with every write. A page learns it from the stream, which no other site can read.
 	secret string
 
 	visited chan struct{}
@@ -46,10 +46,18 @@ func Listen(p project.Project, port int) (*Dashboard, error) {
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port})
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("port %d %w", port, ErrPortInUse)
-	} else if err != nil {
-		return nil, err
 	}
-	return &Dashboard{project: p, listener: listener, hub: newHub(p), secret: rand.Text(), visited: make(chan struct{})}, nil
+	if err != nil {
+		return nil, fmt.Errorf("open the dashboard's port: %w", err)
+	}
+
+	return &Dashboard{
+		project:  p,
+		listener: listener,
+		hub:      newHub(p),
+		secret:   rand.Text(),
+		visited:  make(chan struct{}),
+	}, nil
 }
 
 // URL is the page's address.
@@ -77,16 +85,17 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 func (d *Dashboard) routes() http.Handler {
 	files, _ := fs.Sub(web, "web") // The name is valid.
 	static := http.FileServerFS(files)
+
 	mux := http.NewServeMux()
 	mux.Handle("GET /{$}", static)
 	mux.Handle("GET /{file}", static)
 	mux.Handle("GET /dagre/{file}", static)
 	mux.HandleFunc("GET /api/stream", d.stream)
-	mux.Handle("GET /api/events", answering(d.events))
-	mux.Handle("GET /api/items/{id}", answering(d.item))
-	mux.Handle("GET /api/items/{id}/diff", answering(d.diff))
-	mux.Handle("POST /api/stop", d.acting(d.stop))
-	mux.Handle("POST /api/answer", d.acting(d.answer))
-	mux.Handle("POST /api/steer", d.acting(d.steer))
+	mux.Handle("GET /api/events", readHandler(d.events))
+	mux.Handle("GET /api/items/{id}", readHandler(d.item))
+	mux.Handle("GET /api/items/{id}/diff", readHandler(d.diff))
+	mux.Handle("POST /api/stop", d.actionHandler(d.stop))
+	mux.Handle("POST /api/answer", d.actionHandler(d.answer))
+	mux.Handle("POST /api/steer", d.actionHandler(d.steer))
 	return ownPageOnly(d.secret, mux)
 }

@@ -11,7 +11,8 @@ const secretHeader = "X-Leopold-Secret"
 
 // policy lets the page load only its own files, and makes it an error to turn a string into markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+	"require-trusted-types-for 'script'; trusted-types 'none'"
 
 // ownPageOnly refuses whatever another site could make a browser send.
 func ownPageOnly(secret string, next http.Handler) http.Handler {
@@ -23,6 +24,7 @@ func ownPageOnly(secret string, next http.Handler) http.Handler {
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
+
 		if why := refusal(r, secret); why != "" {
 			http.Error(w, why, http.StatusForbidden)
 			return
@@ -31,19 +33,26 @@ func ownPageOnly(secret string, next http.Handler) http.Handler {
 	})
 }
 
+// refusal says why a request is refused, or nothing if it is not.
 func refusal(r *http.Request, secret string) string {
-	// A site can point its own name at 127.0.0.1. The port is left free, for a tunnel.
+	// The host is checked because another site can point its own name at 127.0.0.1. The port is free, for a tunnel.
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
 	followsLink := reads && r.URL.Path == "/"
+
+	origin := r.Header.Get("Origin")
+	otherOrigin := origin != "" && origin != "http://"+r.Host
+	site := r.Header.Get("Sec-Fetch-Site")
+	otherSite := site != "" && site != "same-origin" && site != "none"
+
 	switch {
 	case host != "127.0.0.1" && host != "localhost":
 		return "The dashboard answers only to 127.0.0.1 and localhost."
-	case origin != "" && origin != "http://"+r.Host, site != "" && site != "same-origin" && site != "none" && !followsLink:
+	case otherOrigin || otherSite && !followsLink:
 		return "The dashboard answers only to its own page."
 	case !reads && subtle.ConstantTimeCompare([]byte(r.Header.Get(secretHeader)), []byte(secret)) != 1:
-		return "Only the dashboard's own page can act. From a terminal, use `leopold stop`, `leopold answer` or `leopold steer`."
+		return "Only the dashboard's own page can act. " +
+			"From a terminal, use `leopold stop`, `leopold answer` or `leopold steer`."
 	default:
 		return ""
 	}

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,62 +20,73 @@ const (
 	keptSpans = 600
 )
 
-// A history is what the events add up to. It keeps where each one is, not what it says, and reads it again when asked.
+// A history is what the events add up to.
+// It keeps where each event is in the file, not what it says, and reads it again when asked.
 type history struct {
-	reader *journal.Reader
-	places []place
-	// kinds has each kind of entry once, and kindAt its index there. So places hold no pointer for the collector to follow.
-	kinds  []kind
-	kindAt map[kind]int
-	// begun says that the figures have started again, so the pages need the whole picture.
-	begun bool
+	reader    *journal.Reader
+	locations []location
+	// subjects has each subject once, and subjectIndex its index there.
+	// That keeps pointers out of locations, so the garbage collector need not scan it.
+	subjects     []subject
+	subjectIndex map[subject]int
+	// restarted says that the figures have started again, so the pages need the whole picture.
+	restarted bool
 
 	run     string
 	tally   *report.Tally
 	actions report.Actions
-	// spans has the latest closed spans, of which the last fresh have not been sent.
-	spans        []span
-	fresh        int
+	// spans has the latest closed spans. unsent counts those at its end that the pages have not been sent.
+	spans  []span
+	unsent int
+	// zero is the moment that the timeline counts from, and latest is the last moment of work.
 	zero, latest time.Time
 }
 
-type place struct {
-	at   journal.Position
-	kind int
+// A location is where an entry of the feed is in the file, and the index of its subject.
+type location struct {
+	at      journal.Position
+	subject int
 }
 
-// A kind is what a query chooses entries by.
-type kind struct {
+// A subject is what a query chooses entries by.
+type subject struct {
 	item  plan.ID
 	topic feed.Topic
 }
 
 func newHistory(p project.Project) *history {
-	h := &history{reader: journal.NewReader(p), kindAt: map[kind]int{}}
-	h.begin("")
+	h := &history{reader: journal.NewReader(p), subjectIndex: map[subject]int{}}
+	h.startRun("")
 	return h
 }
 
-func (h *history) begin(run string) {
+func (h *history) startRun(run string) {
 	*h = history{
-		reader: h.reader, places: h.places, kinds: h.kinds, kindAt: h.kindAt,
-		begun: true, run: run, tally: report.NewTally(), actions: report.Actions{},
+		reader:       h.reader,
+		locations:    h.locations,
+		subjects:     h.subjects,
+		subjectIndex: h.subjectIndex,
+		restarted:    true,
+		run:          run,
+		tally:        report.NewTally(),
+		actions:      report.Actions{},
 	}
+
 	h.tally.Closed = func(s report.Span) {
 		if len(h.spans) == 2*keptSpans {
 			h.spans = append(h.spans[:0], h.spans[keptSpans:]...)
 		}
 		h.spans = append(h.spans, h.span(s))
-		h.fresh++
+		h.unsent++
 	}
 }
 
 // read adds the new events to u.
 func (h *history) read(u *update, crashed bool) error {
-	known := len(h.places)
+	known := len(h.locations)
 	err := h.reader.Read(func(e *journal.Event, at journal.Position) {
 		h.add(e, at)
-		if e.Name == journal.Cost && e.ID != "" && !h.begun {
+		if e.Name == journal.Cost && e.ID != "" && !h.restarted {
 			if u.Spend == nil {
 				u.Spend = map[plan.ID]float64{}
 			}
@@ -84,15 +96,23 @@ func (h *history) read(u *update, crashed bool) error {
 	if crashed {
 		h.tally.CloseAll()
 	}
-	if h.fresh > 0 {
-		u.Spans = h.lastSpans(h.fresh)
+
+	if h.unsent > 0 {
+		u.Spans = h.lastSpans(h.unsent)
 	}
-	u.Whole, h.begun, h.fresh = h.begun, false, 0
-	if u.Gap = len(h.places)-known > pageSize; u.Gap || err != nil {
-		return err
+	u.Whole = h.restarted
+	u.Gap = len(h.locations)-known > pageSize
+	h.restarted = false
+	h.unsent = 0
+	if err != nil {
+		return fmt.Errorf("read the new events: %w", err)
 	}
+	if u.Gap {
+		return nil
+	}
+
 	var added []int
-	for i := known; i < len(h.places); i++ {
+	for i := known; i < len(h.locations); i++ {
 		added = append(added, i)
 	}
 	u.Entries, err = h.entries(added)
@@ -101,47 +121,59 @@ func (h *history) read(u *update, crashed bool) error {
 
 func (h *history) add(e *journal.Event, at journal.Position) {
 	if report.BeginsRun(e, h.run) {
-		h.begin(e.Run)
+		h.startRun(e.Run)
 	}
 	h.tally.Add(e)
 	h.actions.Add(e)
+
 	if h.zero.IsZero() {
-		h.zero, h.latest = e.Time, e.Time
+		h.zero = e.Time
+		h.latest = e.Time
 	} else if e.Name == journal.RunStart {
-		h.zero = h.zero.Add(e.Time.Sub(h.latest)) // A night's pause would leave no room for the work.
+		// The pause before a continued run is left out, or a long one would fill the timeline.
+		h.zero = h.zero.Add(e.Time.Sub(h.latest))
 	}
 	if e.Name == journal.RunStart || e.Name == journal.Stop || len(h.tally.Open) > 0 || e.Name == journal.ItemDone {
 		h.latest = e.Time
 	}
-	if topic, told := feed.TopicOf(e.Name); told {
-		h.places = append(h.places, place{at, h.indexOf(kind{e.ID, topic})})
+
+	if topic, described := feed.TopicOf(e.Name); described {
+		h.locations = append(h.locations, location{at, h.indexOf(subject{e.ID, topic})})
 	}
 }
 
-func (h *history) indexOf(k kind) int {
-	i, known := h.kindAt[k]
+func (h *history) indexOf(k subject) int {
+	i, known := h.subjectIndex[k]
 	if !known {
-		i = len(h.kinds)
-		h.kinds, h.kindAt[k] = append(h.kinds, k), i
+		i = len(h.subjects)
+		h.subjects = append(h.subjects, k)
+		h.subjectIndex[k] = i
 	}
 	return i
 }
 
 func (h *history) span(s report.Span) span {
-	return span{s.ID, s.Number, s.Lane, s.Phase, s.From.Sub(h.zero).Seconds(), max(s.To.Sub(h.zero).Seconds(), 0)}
+	return span{
+		ID:     s.ID,
+		Number: s.Number,
+		Lane:   s.Lane,
+		Phase:  s.Phase,
+		From:   s.From.Sub(h.zero).Seconds(),
+		To:     max(s.To.Sub(h.zero).Seconds(), 0),
+	}
 }
 
 func (h *history) lastSpans(n int) []span {
 	return h.spans[max(len(h.spans)-min(n, keptSpans), 0):]
 }
 
-func (h *history) open() []span {
-	open := []span{}
+func (h *history) openSpans() []span {
+	spans := []span{}
 	for _, s := range h.tally.Open {
-		open = append(open, h.span(s))
+		spans = append(spans, h.span(s))
 	}
-	slices.SortFunc(open, func(a, b span) int { return cmp.Compare(a.ID, b.ID) })
-	return open
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.ID, b.ID) })
+	return spans
 }
 
 func (h *history) whole() (map[plan.ID]float64, []span) {
@@ -159,33 +191,48 @@ type query struct {
 	before int
 }
 
-func (h *history) page(q query) (page, error) {
-	end := len(h.places)
+func (q query) matches(k subject) bool {
+	return (q.item == "" || k.item == q.item) && (len(q.topics) == 0 || slices.Contains(q.topics, k.topic))
+}
+
+func (h *history) feedPage(q query) (feedPage, error) {
+	end := len(h.locations)
 	if q.before > 0 {
 		end = min(q.before-1, end)
 	}
+
+	// Finding one more than fits tells that there are more.
 	var found []int
 	for i := end - 1; i >= 0 && len(found) <= pageSize; i-- {
-		if k := h.kinds[h.places[i].kind]; (q.item == "" || k.item == q.item) && (len(q.topics) == 0 || slices.Contains(q.topics, k.topic)) {
+		if q.matches(h.subjects[h.locations[i].subject]) {
 			found = append(found, i)
 		}
 	}
 	more := len(found) > pageSize
 	found = found[:min(len(found), pageSize)]
 	slices.Reverse(found)
+
 	entries, err := h.entries(found)
-	return page{Entries: append([]entry{}, entries...), More: more}, err
+	return feedPage{Entries: append([]entry{}, entries...), More: more}, err
 }
 
+// entries reads again the entries at these indexes of the feed.
 func (h *history) entries(indexes []int) ([]entry, error) {
 	positions := make([]journal.Position, len(indexes))
 	for i, index := range indexes {
-		positions[i] = h.places[index].at
+		positions[i] = h.locations[index].at
 	}
 	events, err := h.reader.At(positions)
+
 	var entries []entry
 	for i, e := range events {
-		entries = append(entries, entry{feed.Describe(e), indexes[i] + 1, e.Time, e.ID, e.Index})
+		entries = append(entries, entry{
+			Entry:  feed.Describe(e),
+			N:      indexes[i] + 1,
+			Time:   e.Time,
+			ID:     e.ID,
+			Number: e.Index,
+		})
 	}
 	return entries, err
 }

@@ -28,18 +28,24 @@ func newHub(p project.Project) *hub {
 // follow refreshes the model whenever .leopold changes. The slow poll sees what no notification tells:
 // an owner that died, a plan behind a symlink, a network file system.
 func (h *hub) follow(ctx context.Context) {
-	const poll, settle = time.Second, 25 * time.Millisecond
+	const poll = time.Second
+	const debounce = 25 * time.Millisecond // lets a burst of writes end in one refresh
+
 	var changes chan fsnotify.Event
 	var failures chan error
 	watch := func() {}
 	if watcher, err := fsnotify.NewBufferedWatcher(1024); err == nil {
 		defer watcher.Close()
-		changes, failures = watcher.Events, watcher.Errors
-		watch = func() { _ = watcher.Add(h.dir) } // It is tried at each poll, since the directory may be deleted and put back.
+		changes = watcher.Events
+		failures = watcher.Errors
+		// This is tried again at each poll, since the directory may be deleted and put back.
+		watch = func() { _ = watcher.Add(h.dir) }
 	}
+
 	ticker := time.NewTicker(poll)
 	defer ticker.Stop()
-	for watch(); ; {
+	watch()
+	for {
 		h.refresh()
 		select {
 		case <-ctx.Done():
@@ -48,7 +54,7 @@ func (h *hub) follow(ctx context.Context) {
 			watch()
 		case <-failures: //nolint:errcheck // A refresh makes up for whatever was missed.
 		case <-changes:
-			time.Sleep(settle)
+			time.Sleep(debounce)
 			for range len(changes) {
 				<-changes
 			}
@@ -62,11 +68,13 @@ func (h *hub) refresh() {
 	h.publish()
 }
 
+// publish refreshes the model and sends what changed to every page. The caller holds h.mu.
 func (h *hub) publish() {
 	changed, news := h.model.refresh()
 	if !news || len(h.pages) == 0 {
 		return
 	}
+
 	data := encode(changed)
 	for page := range h.pages {
 		select {
@@ -96,11 +104,11 @@ func (h *hub) unsubscribe(page chan []byte) {
 	delete(h.pages, page)
 }
 
-func (h *hub) page(q query) (page, error) {
+func (h *hub) feedPage(q query) (feedPage, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.publish()
-	return h.model.history.page(q)
+	return h.model.history.feedPage(q)
 }
 
 func (h *hub) item(id plan.ID) (*plan.Item, error) {

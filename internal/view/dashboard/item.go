@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -22,11 +23,14 @@ func (d *Dashboard) item(r *http.Request) (details, error) {
 	if err != nil {
 		return details{}, err
 	}
+
 	found := details{Text: text.Clip(text.Safe(it.Text), 16<<10)}
 	for _, scenario := range it.Scenarios {
 		found.Scenarios = append(found.Scenarios, text.Safe(scenario))
 	}
-	if found.Finished, err = d.finished(it); found.Finished != nil {
+
+	found.Finished, err = d.finished(it)
+	if found.Finished != nil {
 		found.Finished.Summary = text.Safe(found.Finished.Summary)
 	}
 	return found, err
@@ -61,26 +65,36 @@ func (d *Dashboard) diff(r *http.Request) (change, error) {
 	if err != nil || from == "" || to == "" {
 		return change{}, err
 	}
+
 	repo, err := workspace.Open(r.Context(), d.project)
 	if err != nil {
-		return change{}, err
+		return change{}, fmt.Errorf("open the repository: %w", err)
 	}
 	diff, err := repo.Diff(r.Context(), from, to, limit)
+	if err != nil {
+		return change{}, fmt.Errorf("read the item's change: %w", err)
+	}
+
 	found := change{Files: len(diff.Files), Patch: text.Safe(diff.Patch), Cut: diff.Cut}
 	for _, file := range diff.Files {
-		found.Added, found.Removed = found.Added+file.Added, found.Removed+file.Removed
+		found.Added += file.Added
+		found.Removed += file.Removed
 	}
-	return found, err
+	return found, nil
 }
 
+// trees returns the checkpoints that an item's change lies between. They are empty if it has none.
 func (d *Dashboard) trees(id plan.ID) (from, to workspace.Tree, err error) {
 	it, err := d.hub.item(id)
 	if err != nil {
 		return "", "", err
 	}
-	if state, _ := journal.ReadState(d.project); state != nil && state.Items[id] != nil { // The ledger needs no state.
+
+	// A state that cannot be read is no obstacle, since the ledger may have the item.
+	if state, _ := journal.ReadState(d.project); state != nil && state.Items[id] != nil {
 		return state.Items[id].Start.Tree, state.Items[id].Latest, nil
 	}
+
 	f, err := d.finished(it)
 	if f == nil {
 		return "", "", err

@@ -11,12 +11,14 @@ import (
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/view/report"
 )
 
-// A model is what the pages know of a project. Refreshing it reads only the files that changed, and only the new events.
+// A model is what the pages know of a project.
+// Refreshing it reads only the files that changed, and only the new events.
 type model struct {
 	project project.Project
 	seen    map[project.File]fs.FileInfo
@@ -31,7 +33,11 @@ type model struct {
 }
 
 func newModel(p project.Project) *model {
-	return &model{project: p, seen: map[project.File]fs.FileInfo{}, overview: report.Overview{State: &journal.State{}}}
+	return &model{
+		project:  p,
+		seen:     map[project.File]fs.FileInfo{},
+		overview: report.Overview{State: &journal.State{}},
+	}
 }
 
 // whole returns everything, as of the last refresh.
@@ -47,20 +53,24 @@ func (m *model) refresh() (update, bool) {
 	before := m.overview.State
 	m.readState()
 	state := m.overview.State
-	if m.changed(project.Plan) || state != before && !sameRoutes(before, state) {
+
+	if m.changed(project.Plan) || state != before && !samePlanState(before, state) {
 		m.readPlan(&u)
 	}
 	if m.changed(project.Decisions) || !state.StartedAt.Equal(before.StartedAt) {
 		m.readDecisions(state.StartedAt)
 		u.Decisions = &m.decisions
 	}
+
 	if m.history == nil || m.history.reader.Stale() {
 		m.history = newHistory(m.project)
 	}
 	eventsErr := m.history.read(&u, m.overview.Condition == report.Crashed)
 
-	if now := m.currentStatus(errors.Join(m.stateErr, m.decisionsErr, eventsErr)); !reflect.DeepEqual(now, m.status) {
-		m.status, u.Status = now, now
+	status := m.currentStatus(errors.Join(m.stateErr, m.decisionsErr, eventsErr))
+	if !reflect.DeepEqual(status, m.status) {
+		m.status = status
+		u.Status = status
 	}
 	if u.Whole {
 		return m.whole(), true
@@ -80,29 +90,33 @@ func (m *model) changed(file project.File) bool {
 }
 
 func (m *model) readState() {
-	if m.changed(project.State) || m.stateErr != nil || m.overview.Live() && !m.overview.State.Live() {
-		survey := m.overview.Plan
-		if m.overview, m.stateErr = report.LookAtState(m.project); m.stateErr != nil {
-			m.overview.Condition = report.Unreadable
-		}
-		m.overview.Plan = survey
+	ownerDied := m.overview.Live() && !m.overview.State.Live()
+	if !m.changed(project.State) && m.stateErr == nil && !ownerDied {
+		return
 	}
+
+	survey := m.overview.Plan
+	m.overview, m.stateErr = report.ReadRunOverview(m.project)
+	if m.stateErr != nil {
+		m.overview.Condition = report.Unreadable
+	}
+	m.overview.Plan = survey
 }
 
-func sameRoutes(a, b *journal.State) bool {
-	return reflect.DeepEqual(a.Flow, b.Flow) && reflect.DeepEqual(a.Order, b.Order) && reflect.DeepEqual(a.Bindings, b.Bindings)
+// samePlanState reports whether two states agree on all that decides how the plan is read.
+func samePlanState(a, b *journal.State) bool {
+	return reflect.DeepEqual(a.Flow, b.Flow) &&
+		reflect.DeepEqual(a.Order, b.Order) &&
+		reflect.DeepEqual(a.Bindings, b.Bindings)
 }
 
 func (m *model) readPlan(u *update) {
 	m.overview.Plan = report.ReadSurvey(m.project, m.overview.State)
 	items := make([]item, len(m.overview.Plan.Standings))
 	for i, standing := range m.overview.Plan.Standings {
-		it := standing.Item
-		items[i] = item{ID: it.ID, Number: it.Number, Title: text.Line(text.Safe(it.Title), 200), Kind: it.Kind, State: standing.State, After: it.After}
-		for _, route := range it.Routes {
-			items[i].Routes = append(items[i].Routes, route.Target)
-		}
+		items[i] = itemOf(standing)
 	}
+
 	if slices.EqualFunc(m.items, items, func(a, b item) bool { return a.ID == b.ID }) {
 		for i := range items {
 			if !reflect.DeepEqual(&items[i], &m.items[i]) {
@@ -110,23 +124,52 @@ func (m *model) readPlan(u *update) {
 			}
 		}
 	} else {
-		u.Replanned, u.Items = true, items
+		u.Replanned = true
+		u.Items = items
 	}
 	m.items = items
+}
+
+func itemOf(standing plan.Standing) item {
+	planned := standing.Item
+	shown := item{
+		ID:     planned.ID,
+		Number: planned.Number,
+		Title:  text.Line(text.Safe(planned.Title), 200),
+		Kind:   planned.Kind,
+		State:  standing.State,
+		After:  planned.After,
+	}
+	for _, route := range planned.Routes {
+		shown.Routes = append(shown.Routes, route.Target)
+	}
+	return shown
 }
 
 func (m *model) readDecisions(since time.Time) {
 	var read []report.Decision
 	read, m.decisionsErr = report.ReadDecisions(m.project, since)
+
 	m.decisions = make([]decision, len(read))
 	for i, d := range read {
-		m.decisions[i] = decision{d.Number, d.Title, d.Risk.String(), d.Fork, d.Charter, d.Decision.Decision, d.Why, d.Reversal}
+		m.decisions[i] = decision{
+			Number:   d.Number,
+			Title:    d.Title,
+			Risk:     d.Risk.String(),
+			Fork:     d.Fork,
+			Charter:  d.Charter,
+			Decision: d.Decision.Decision,
+			Why:      d.Why,
+			Reversal: d.Reversal,
+		}
 	}
 }
 
 func (m *model) currentStatus(failure error) *status {
-	o, h := m.overview, m.history
+	h := m.history
+	o := m.overview
 	o.Inbox = journal.Inbox(m.project)
+
 	s := &status{
 		Status:      o.Status(h.actions),
 		Project:     text.Safe(filepath.Base(m.project.Root)),
@@ -135,9 +178,10 @@ func (m *model) currentStatus(failure error) *status {
 		SecondsLeft: o.SecondsLeft(h.tally),
 		SpentByRole: maps.Clone(h.tally.SpentByRole),
 		Zero:        h.zero,
-		Open:        h.open(),
+		Open:        h.openSpans(),
 		Stopping:    o.Live() && journal.StopRequested(m.project),
 	}
+
 	for _, note := range o.Inbox {
 		if note.Answers == "" {
 			s.Steering++

@@ -85,8 +85,8 @@ type entry struct {
 	Number int       `json:"index,omitempty"`
 }
 
-// A page is a stretch of the feed, oldest first.
-type page struct {
+// A feedPage is a stretch of the feed, oldest first.
+type feedPage struct {
 	Entries []entry `json:"entries"`
 	// More says that earlier entries match too.
 	More bool `json:"more"`

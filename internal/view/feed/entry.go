@@ -1,4 +1,4 @@
-// Package feed tells events to people. The live view, `leopold log` and the dashboard all use its words.
+// Package feed describes events for people. The live view, `leopold log` and the dashboard all use its words.
 package feed
 
 import (
@@ -44,7 +44,8 @@ func TopicOf(name journal.Name) (Topic, bool) {
 		return "", false
 	case journal.Activity, journal.Routed:
 		return Work, true
-	case journal.Instruction, journal.WorkerTurn, journal.Verdict, journal.Decision, journal.Question, journal.Answer, journal.Steer:
+	case journal.Instruction, journal.WorkerTurn, journal.Verdict, journal.Decision,
+		journal.Question, journal.Answer, journal.Steer:
 		return Exchange, true
 	case journal.Check, journal.Merge:
 		return Checks, true
@@ -62,7 +63,7 @@ type Weight int
 
 // The weights, from least to most.
 const (
-	// Silent events feed figures and get no line.
+	// Silent events count towards figures and get no line.
 	Silent Weight = iota
 	// Routine entries pass by in a live view, and stay in a log.
 	Routine
@@ -84,13 +85,14 @@ type Entry struct {
 
 const headlineWidth = 240
 
-// Describe puts an event into words. One that this version does not know is told by its name.
+// Describe puts an event into words. One that this version does not know is shown by its name.
 func Describe(e journal.Event) Entry {
-	topic, told := TopicOf(e.Name)
-	if !told {
+	topic, described := TopicOf(e.Name)
+	if !described {
 		return Entry{}
 	}
-	entry := word(safe(e))
+
+	entry := entryFor(sanitized(e))
 	entry.Topic = topic
 	entry.Detail = strings.Trim(entry.Detail, "\n")
 	if entry.Weight == Essential {
@@ -101,16 +103,23 @@ func Describe(e journal.Event) Entry {
 	return entry
 }
 
-// safe cleans an event before any of it is cut, which could leave half a credential. Not every line was masked when written.
-func safe(e journal.Event) journal.Event {
-	e.Files, e.Findings = slices.Clone(e.Files), slices.Clone(e.Findings)
-	fields := []*string{(*string)(&e.Name), (*string)(&e.Outcome), (*string)(&e.Reason), &e.Item, &e.Title, &e.Text, &e.Effort, &e.Tool, &e.Command, &e.Lens}
+// sanitized returns e with its texts fit to show, since not every event was masked when it was written.
+// It comes before any cutting, which could leave half a credential that no longer looks like one.
+func sanitized(e journal.Event) journal.Event {
+	e.Files = slices.Clone(e.Files)
+	e.Findings = slices.Clone(e.Findings)
+
+	fields := []*string{
+		(*string)(&e.Name), (*string)(&e.Outcome), (*string)(&e.Reason),
+		&e.Item, &e.Title, &e.Text, &e.Effort, &e.Tool, &e.Command, &e.Lens,
+	}
 	for i := range e.Files {
 		fields = append(fields, &e.Files[i])
 	}
 	for i := range e.Findings {
 		fields = append(fields, &e.Findings[i].File, &e.Findings[i].Issue)
 	}
+
 	for _, field := range fields {
 		if *field != "" {
 			*field = text.Safe(*field)
@@ -119,9 +128,10 @@ func safe(e journal.Event) journal.Event {
 	return e
 }
 
-// saying ends the headline with the first line of body. The rest is the detail, or all of it if that line will be cut.
-// A line that ends in a colon says nothing alone, so it takes the next one along.
-func (e Entry) saying(body string) Entry {
+// withBody ends the headline with the first line of body, and makes the rest the detail.
+// If the headline will be cut, the detail is all of body.
+// A line that ends in a colon means nothing alone, so the next one joins it.
+func (e Entry) withBody(body string) Entry {
 	body = strings.TrimSpace(body)
 	first, rest, _ := strings.Cut(body, "\n")
 	for strings.HasSuffix(strings.TrimSpace(first), ":") && rest != "" && len(first) < headlineWidth {
@@ -129,17 +139,19 @@ func (e Entry) saying(body string) Entry {
 		next, rest, _ = strings.Cut(strings.TrimSpace(rest), "\n")
 		first += " " + next
 	}
+
 	if e.Headline != "" && first != "" {
 		e.Headline += ": "
 	}
-	e.Headline, e.Detail = e.Headline+first, rest
+	e.Headline += first
+	e.Detail = rest
 	if len(e.Headline) > headlineWidth && e.Weight != Essential {
 		e.Detail = body
 	}
 	return e
 }
 
-func (e Entry) with(detail string) Entry {
+func (e Entry) withDetail(detail string) Entry {
 	e.Detail = detail
 	return e
 }

@@ -18,7 +18,7 @@ func Clock(moment, now time.Time) string {
 	return moment.Format("Mon 2 Jan 15:04")
 }
 
-// waitHeadline says when a wait ends. One that the clock's minutes would not show is told by its length.
+// waitHeadline says when a wait ends. A wait of under two minutes is given by its length instead.
 func waitHeadline(until, now time.Time) string {
 	if left := until.Sub(now).Round(time.Second); left < 2*time.Minute {
 		return "Waiting " + text.Duration(max(left, time.Second))
@@ -40,6 +40,7 @@ func aside(parts ...string) string {
 	return " (" + strings.Join(kept, ", ") + ")"
 }
 
+// files says how many files a finished item changed.
 func files(done journal.Event) string {
 	switch n := len(done.Files); {
 	case n >= journal.FilesListed:
@@ -53,8 +54,10 @@ func files(done journal.Event) string {
 	}
 }
 
+// dollars is empty for no cost.
 func dollars(usd float64) string { return either(usd > 0, text.Dollars(usd), "") }
 
+// seconds is empty for less than one.
 func seconds(s float64) string { return either(s >= 1, Seconds(s), "") }
 
 // Seconds shows a length of time that the journal holds as a number.

@@ -23,24 +23,34 @@ type Log struct {
 
 // Print writes the log to out, and returns how many entries it had.
 func (l Log) Print(ctx context.Context, out io.Writer) (int, error) {
+	const interval = 100 * time.Millisecond
 	// A run that is started beside this command needs a moment to go live.
-	const interval, grace = 100 * time.Millisecond, 2 * time.Second
+	const grace = 2 * time.Second
+
 	w := &logWriter{out: bufio.NewWriter(out), printer: NewPrinter(out), item: l.Item}
 	reader := journal.NewReader(l.Project)
-	for began, wasLive := time.Now(), false; ; {
-		state, unreadable := journal.ReadState(l.Project)
-		hasRun := state != nil || unreadable != nil
+	began := time.Now()
+	wasLive := false
+	for {
+		state, stateErr := journal.ReadState(l.Project)
+		hasRun := state != nil || stateErr != nil
 		ended := hasRun && !state.Live() && (wasLive || time.Since(began) > grace)
 		wasLive = wasLive || state.Live()
 		if ended && l.Follow {
-			time.Sleep(2 * interval) // The stop event follows the state that says so.
+			time.Sleep(2 * interval) // The stop event is written just after the state that says so.
 		}
+
 		if reader.Stale() {
-			reader, w.repeating = journal.NewReader(l.Project), true
+			reader = journal.NewReader(l.Project)
+			w.rereading = true
 		}
-		if err := errors.Join(reader.Read(w.write), w.out.Flush()); err != nil || ended || !l.Follow {
-			return w.entries, err
+		if err := errors.Join(reader.Read(w.write), w.out.Flush()); err != nil {
+			return w.entries, fmt.Errorf("print the log: %w", err)
 		}
+		if ended || !l.Follow {
+			return w.entries, nil
+		}
+
 		select {
 		case <-ctx.Done():
 			return w.entries, nil
@@ -56,17 +66,20 @@ type logWriter struct {
 	entries int
 	day     time.Time
 
-	// repeating is set when the file is read again under a new name, until the last event seen has gone by.
-	repeating bool
+	// rereading is set when the file is read again under a new name, until the last event seen has gone by.
+	rereading bool
 	lastTime  time.Time
 	lastSeq   int
 }
 
 func (w *logWriter) write(e *journal.Event, _ journal.Position) {
-	if w.repeating && (e.Time.Before(w.lastTime) || e.Time.Equal(w.lastTime) && e.Seq <= w.lastSeq) {
+	if w.rereading && (e.Time.Before(w.lastTime) || e.Time.Equal(w.lastTime) && e.Seq <= w.lastSeq) {
 		return
 	}
-	w.repeating, w.lastTime, w.lastSeq = false, e.Time, e.Seq
+	w.rereading = false
+	w.lastTime = e.Time
+	w.lastSeq = e.Seq
+
 	if w.item != 0 && e.Index != w.item {
 		return
 	}
@@ -74,8 +87,10 @@ func (w *logWriter) write(e *journal.Event, _ journal.Position) {
 	if entry.Weight == Silent {
 		return
 	}
+
 	local := e.Time.Local()
-	if day := time.Date(local.Year(), local.Month(), local.Day(), 0, 0, 0, 0, time.Local); !day.Equal(w.day) && !e.Time.IsZero() {
+	day := time.Date(local.Year(), local.Month(), local.Day(), 0, 0, 0, 0, time.Local)
+	if !day.Equal(w.day) && !e.Time.IsZero() {
 		w.day = day
 		fmt.Fprintln(w.out, w.printer.Paint(Faint, day.Format("Monday 2 January 2006")))
 	}

@@ -43,6 +43,7 @@ func (p Printer) Paint(tone Tone, s string) string {
 	if !p.Color || s == "" {
 		return s
 	}
+
 	var style ansi.Style
 	switch tone {
 	case Neutral:
@@ -108,13 +109,15 @@ func (p Printer) Format(e journal.Event, entry Entry) string {
 
 	var b strings.Builder
 	b.WriteString(p.Paint(Faint, margin) + " " + p.Paint(entry.Tone, entry.Tone.Mark()) + " ")
+
+	// Routine good news and choices colour only their mark.
 	tone := entry.Tone
 	if tone == Good && e.Name != journal.ItemDone || tone == Choice {
 		tone = Neutral
 	}
-	b.WriteString(p.block(tone, entry.Headline, indent))
+	b.WriteString(p.paintLines(tone, entry.Headline, indent))
 	if detail := p.detail(e, entry); detail != "" {
-		b.WriteString(indent + p.block(either(entry.Weight == Essential, Neutral, Faint), detail, indent))
+		b.WriteString(indent + p.paintLines(either(entry.Weight == Essential, Neutral, Faint), detail, indent))
 	}
 	return b.String() + "\n"
 }
@@ -122,10 +125,10 @@ func (p Printer) Format(e journal.Event, entry Entry) string {
 // Block returns s wrapped and painted, with every line indented by so many columns.
 func (p Printer) Block(tone Tone, s string, columns int) string {
 	indent := "\n" + strings.Repeat(" ", columns)
-	return indent[1:] + p.block(tone, s, indent) + "\n"
+	return indent[1:] + p.paintLines(tone, s, indent) + "\n"
 }
 
-func (p Printer) block(tone Tone, s, indent string) string {
+func (p Printer) paintLines(tone Tone, s, indent string) string {
 	const narrowest = 20
 	if room := p.Width - len(indent); room >= narrowest {
 		s = wrap(s, room)
@@ -137,7 +140,8 @@ func (p Printer) block(tone Tone, s, indent string) string {
 	return strings.Join(lines, indent)
 }
 
-// wrap breaks lines at spaces only. Breaking at hyphens too, as ansi.Wrap does, would split the flags that a person copies.
+// wrap breaks lines at spaces only.
+// Breaking at hyphens too, as ansi.Wrap does, would split the flags that a person copies.
 func wrap(s string, room int) string {
 	var b strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(s, "\t", "    ")) {
@@ -154,6 +158,7 @@ func wrap(s string, room int) string {
 	return b.String()
 }
 
+// detail returns as much of the entry's detail as this printer shows.
 func (p Printer) detail(e journal.Event, entry Entry) string {
 	const briefLines, briefWidth = 8, 300
 	if !p.Brief || entry.Weight == Essential {
@@ -162,6 +167,7 @@ func (p Printer) detail(e journal.Event, entry Entry) string {
 	if entry.Weight == Routine {
 		return ""
 	}
+
 	lines := strings.Split(entry.Detail, "\n")
 	if extra := len(lines) - briefLines; extra > 1 {
 		note := []string{"… " + text.Count(extra, "more line") + " in `leopold log`"}
@@ -172,6 +178,7 @@ func (p Printer) detail(e journal.Event, entry Entry) string {
 			lines = append(lines[:briefLines], note...)
 		}
 	}
+
 	for i, line := range lines {
 		lines[i] = ansi.Truncate(line, briefWidth, "…")
 	}

@@ -23,17 +23,17 @@ type board struct {
 	hidden  bool
 
 	running map[plan.ID]*row
-	// baseline says that the run has begun and no item has.
-	baseline bool
+	// preparing says that the run has begun and no item has.
+	preparing bool
 
 	// finished holds what this process finished, since the tick may reach the plan after the event.
-	finished map[plan.ID]bool
-	open     map[plan.ID]bool
-	total    int
-	counted  time.Time
+	finished   map[plan.ID]bool
+	open       map[plan.ID]bool
+	total      int
+	planReadAt time.Time
 
-	overview report.Overview
-	read     time.Time
+	overview    report.Overview
+	stateReadAt time.Time
 }
 
 type row struct {
@@ -50,14 +50,18 @@ func newBoard(p project.Project) *board {
 func (b *board) observe(e journal.Event, entry feed.Entry) {
 	switch e.Name {
 	case journal.RunStart:
-		b.hidden, b.baseline = false, true
+		b.hidden = false
+		b.preparing = true
 	case journal.ItemStart, journal.PhaseChange:
 		if b.running[e.ID] == nil {
 			b.running[e.ID] = &row{began: e.Time}
 		}
 		r := b.running[e.ID]
-		r.number, r.title, r.phase, r.action = e.Index, text.Line(text.Safe(e.Item), 200), cmp.Or(e.Phase, journal.Preparing), ""
-		b.baseline = false
+		r.number = e.Index
+		r.title = text.Line(text.Safe(e.Item), 200)
+		r.phase = cmp.Or(e.Phase, journal.Preparing)
+		r.action = ""
+		b.preparing = false
 	case journal.Activity:
 		if r := b.running[e.ID]; r != nil {
 			r.action = entry.Headline
@@ -70,21 +74,25 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 		delete(b.running, e.ID)
 	case journal.Stop:
 		b.readState()
-		b.count()
+		b.readPlan()
 		// The event is right even if the state could not be saved.
-		b.overview.Condition, b.overview.State.SpentUSD, b.overview.State.ElapsedSeconds = report.Stopped, e.USD, e.Seconds
+		b.overview.Condition = report.Stopped
+		b.overview.State.SpentUSD = e.USD
+		b.overview.State.ElapsedSeconds = e.Seconds
 	default:
 	}
 }
 
-// count reads the plan, which the person may have edited. The last count stands if that fails.
-func (b *board) count() {
-	b.counted = time.Now()
+// readPlan counts the plan's items again, since the person may have edited it. If that fails, the last count stays.
+func (b *board) readPlan() {
+	b.planReadAt = time.Now()
 	p, err := plan.Read(b.project.Path(project.Plan))
 	if err != nil || len(p.Items) == 0 {
 		return
 	}
-	b.open, b.total = map[plan.ID]bool{}, len(p.Items)
+
+	b.total = len(p.Items)
+	b.open = map[plan.ID]bool{}
 	for _, item := range p.Items {
 		if !item.Done && !b.finished[item.ID] {
 			b.open[item.ID] = true
@@ -93,8 +101,8 @@ func (b *board) count() {
 }
 
 func (b *board) readState() {
-	b.read = time.Now()
-	b.overview, _ = report.LookAtState(b.project) // The run itself reports a state that it cannot keep.
+	b.stateReadAt = time.Now()
+	b.overview, _ = report.ReadRunOverview(b.project) // The run itself reports a state that it cannot keep.
 }
 
 func (b *board) totals(now time.Time) string {
@@ -108,20 +116,24 @@ func (b *board) rows(p feed.Printer, width, height int, now time.Time) []string 
 	if b.hidden || height < 1 {
 		return nil
 	}
-	if now.Sub(b.read) > stateInterval {
+
+	if now.Sub(b.stateReadAt) > stateInterval {
 		b.readState()
 	}
-	if now.Sub(b.counted) > planInterval {
-		b.count()
+	if now.Sub(b.planReadAt) > planInterval {
+		b.readPlan()
 	}
+
 	rows := b.itemRows(p, height-2, now)
 	if wait := b.overview.State.Wait; wait != nil && height > 1 {
 		left := text.Duration(max(wait.Until.Sub(now).Round(time.Second), 0))
-		rows = append(rows, p.Paint(feed.Caution, "! Continues in "+left+", held up by "+text.Line(text.Safe(wait.Why), width)))
-	} else if b.baseline && height > 1 {
+		why := text.Line(text.Safe(wait.Why), width)
+		rows = append(rows, p.Paint(feed.Caution, "! Continues in "+left+", held up by "+why))
+	} else if b.preparing && height > 1 {
 		rows = append(rows, p.Paint(feed.Choice, spinner(now))+" Getting ready")
 	}
 	rows = append(rows, b.progress(p, width, now))
+
 	for i, row := range rows {
 		rows[i] = ansi.Truncate(row, width, "…")
 	}
@@ -130,7 +142,8 @@ func (b *board) rows(p feed.Printer, width, height int, now time.Time) []string 
 
 // progress is the totals, after a bar if they leave room for one.
 func (b *board) progress(p feed.Printer, width int, now time.Time) string {
-	totals, columns := b.totals(now), min(width/4, 24)
+	totals := b.totals(now)
+	columns := min(width/4, 24)
 	if columns+1+ansi.StringWidth(totals) > width {
 		return totals
 	}
@@ -140,26 +153,40 @@ func (b *board) progress(p feed.Printer, width int, now time.Time) string {
 // itemRows gives each item two lines, or one where they would not fit.
 func (b *board) itemRows(p feed.Printer, height int, now time.Time) []string {
 	running := slices.SortedFunc(maps.Values(b.running), func(a, b *row) int { return cmp.Compare(a.number, b.number) })
+	twoLinesEach := 2*len(running) <= height
+
 	var rows []string
 	for i, r := range running {
+		// If more than one item is left for the last line, it only counts them.
 		if left := len(running) - i; len(rows) >= height-1 && left > 1 || height < 1 {
-			return append(rows, p.Paint(feed.Faint, fmt.Sprintf("  and %d more", left)))[:max(height, 0)]
+			rows = append(rows, p.Paint(feed.Faint, fmt.Sprintf("  and %d more", left)))
+			return rows[:max(height, 0)]
 		}
-		phase, mark := b.overview.Shown(r.phase), p.Paint(feed.Choice, spinner(now))
+
+		phase := b.overview.ShownPhase(r.phase)
+		mark := p.Paint(feed.Choice, spinner(now))
 		if phase == journal.Held {
 			mark = p.Paint(feed.Caution, "‖")
 		}
-		doing := string(phase) + " · " + text.Duration(max(now.Sub(r.began).Truncate(time.Second), time.Second))
-		if r.action != "" {
-			doing += " · " + r.action
-		}
-		if 2*len(running) <= height {
-			rows = append(rows, fmt.Sprintf("%s #%d %s", mark, r.number, p.Paint(feed.Opening, r.title)), "  "+p.Paint(feed.Faint, doing))
+		doing := p.Paint(feed.Faint, r.activity(phase, now))
+
+		if twoLinesEach {
+			rows = append(rows, fmt.Sprintf("%s #%d %s", mark, r.number, p.Paint(feed.Opening, r.title)), "  "+doing)
 		} else {
-			rows = append(rows, fmt.Sprintf("%s #%d %s  %s", mark, r.number, text.Line(r.title, 32), p.Paint(feed.Faint, doing)))
+			rows = append(rows, fmt.Sprintf("%s #%d %s  %s", mark, r.number, text.Line(r.title, 32), doing))
 		}
 	}
 	return rows
+}
+
+// activity is the item's phase, how long it has run, and the latest thing that its worker did.
+func (r *row) activity(phase journal.Phase, now time.Time) string {
+	elapsed := max(now.Sub(r.began).Truncate(time.Second), time.Second)
+	activity := string(phase) + " · " + text.Duration(elapsed)
+	if r.action != "" {
+		activity += " · " + r.action
+	}
+	return activity
 }
 
 func spinner(now time.Time) string {

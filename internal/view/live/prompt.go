@@ -20,7 +20,11 @@ import (
 
 // CanAsk reports whether a person is at a terminal, with this process in its foreground.
 func CanAsk(in, out *os.File) bool {
-	return in != nil && out != nil && term.IsTerminal(int(in.Fd())) && term.IsTerminal(int(out.Fd())) && inForeground(in)
+	return isTerminal(in) && isTerminal(out) && inForeground(in)
+}
+
+func isTerminal(file *os.File) bool {
+	return file != nil && term.IsTerminal(int(file.Fd()))
 }
 
 func inForeground(terminal *os.File) bool {
@@ -37,8 +41,8 @@ type prompt struct {
 	fd     int
 	out    *os.File
 	editor *term.Terminal
-	// open ends with a signal or with close.
-	open    context.Context
+	// ctx ends with a signal or with close.
+	ctx     context.Context
 	cancel  context.CancelFunc
 	stopped chan struct{}
 
@@ -49,38 +53,47 @@ type prompt struct {
 // openPrompt returns nil if the terminal cannot be read.
 func openPrompt(in, out *os.File, label string) *prompt {
 	p := &prompt{answer: make(chan string, 1), fd: int(in.Fd()), out: out, stopped: make(chan struct{})}
-	var err error
-	if p.saved, err = unix.IoctlGetTermios(p.fd, getTermios); err != nil {
+	saved, err := unix.IoctlGetTermios(p.fd, getTermios)
+	if err != nil {
 		return nil
 	}
-	p.open, p.cancel = proc.UntilSignal(context.Background())
-	context.AfterFunc(p.open, p.restore)
+	p.saved = saved
+
+	p.ctx, p.cancel = proc.UntilSignal(context.Background())
+	context.AfterFunc(p.ctx, p.restore)
 	p.takeKeys()
+
 	p.editor = term.NewTerminal(p, label)
-	p.fit()
+	p.resize()
 	go p.readLine()
 	return p
 }
 
-// fit tells the editor the terminal's size, which it needs to move the cursor in a line that wraps.
-func (p *prompt) fit() {
+// resize tells the editor the terminal's size, which it needs to move the cursor in a line that wraps.
+func (p *prompt) resize() {
 	width, height, _ := term.GetSize(int(p.out.Fd()))
-	_ = p.editor.SetSize(cmp.Or(width, 80), cmp.Or(height, 24)) // As in screen.write.
+	_ = p.editor.SetSize(cmp.Or(width, 80), cmp.Or(height, 24)) // It fails only if the terminal is gone.
 }
 
-// takeKeys has keys delivered one by one, unechoed, and drops any that were pressed before: they are no answer.
-// It reports whether that was a change, as it is again after Ctrl-Z, when the shell has reset the terminal.
+// takeKeys sets the terminal to deliver keys one by one, without echo. Keys that were pressed before are dropped.
+// It reports whether it changed the terminal, which it must do again after Ctrl-Z, when the shell has reset it.
 func (p *prompt) takeKeys() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.saved == nil {
 		return false
 	}
+
+	current, err := unix.IoctlGetTermios(p.fd, getTermios)
+	if err != nil || current.Lflag&(unix.ICANON|unix.ECHO) == 0 {
+		return false
+	}
+
 	mode := *p.saved
 	mode.Lflag &^= unix.ICANON | unix.ECHO
-	mode.Cc[unix.VMIN], mode.Cc[unix.VTIME] = 1, 0
-	now, err := unix.IoctlGetTermios(p.fd, getTermios)
-	return err == nil && now.Lflag&(unix.ICANON|unix.ECHO) != 0 && unix.IoctlSetTermios(p.fd, flushAndSetTermios, &mode) == nil
+	mode.Cc[unix.VMIN] = 1
+	mode.Cc[unix.VTIME] = 0
+	return unix.IoctlSetTermios(p.fd, flushAndSetTermios, &mode) == nil
 }
 
 func (p *prompt) restore() {
@@ -112,21 +125,24 @@ func (p *prompt) readLine() {
 // Read waits for keys, but not past the prompt's end, and never from the background, which would suspend the run.
 func (p *prompt) Read(keys []byte) (int, error) {
 	const interval = 50 * time.Millisecond
-	for p.open.Err() == nil {
+	for p.ctx.Err() == nil {
 		if !p.inForeground() {
 			time.Sleep(interval)
 			continue
 		}
-		p.fit()
+
+		p.resize()
 		if p.takeKeys() {
 			p.print("") // This draws the prompt again.
 		}
+
 		var ready unix.FdSet // poll(2) does not work on terminals in macOS.
 		ready.Set(p.fd)
 		timeout := unix.NsecToTimeval(interval.Nanoseconds())
 		if n, _ := unix.Select(p.fd+1, &ready, nil, nil, &timeout); n <= 0 || !p.inForeground() {
 			continue
 		}
+
 		n, err := unix.Read(p.fd, keys)
 		if n <= 0 {
 			return 0, cmp.Or(err, io.EOF)
@@ -136,7 +152,8 @@ func (p *prompt) Read(keys []byte) (int, error) {
 	return 0, io.EOF
 }
 
-// oneLine keeps a paste of several lines in one answer, and drops Ctrl-D, since the run would wait all the same.
+// oneLine keeps a paste of several lines in one answer.
+// It drops Ctrl-D, which would close the prompt while the run still waits for an answer.
 func oneLine(keys []byte) []byte {
 	keys = bytes.ReplaceAll(keys, []byte{ansi.EOT}, nil)
 	for i, key := range bytes.TrimRight(keys, "\r\n") {
@@ -151,14 +168,14 @@ func oneLine(keys []byte) []byte {
 func (p *prompt) Write(data []byte) (int, error) { return p.out.Write(data) }
 
 func (p *prompt) print(lines string) {
-	_, _ = io.WriteString(p.editor, lines) // As in screen.write.
+	_, _ = io.WriteString(p.editor, lines) // It fails only if the terminal is gone.
 }
 
-func (p *prompt) interrupted() bool { return p.open.Err() != nil }
+func (p *prompt) interrupted() bool { return p.ctx.Err() != nil }
 
 // close leaves the terminal as it was, with the cursor at the start of an empty line.
 func (p *prompt) close() {
 	p.restore()
 	<-p.stopped
-	_, _ = io.WriteString(p.out, "\r"+ansi.EraseLineRight) // As in screen.write.
+	_, _ = io.WriteString(p.out, "\r"+ansi.EraseLineRight) // It fails only if the terminal is gone.
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/project"
 )
 
@@ -20,17 +21,23 @@ type questions struct {
 }
 
 func (q *questions) observe(e journal.Event) {
-	if e.Name != journal.Question && e.Name != journal.Answer && e.Name != journal.ItemLeft && e.Name != journal.ItemDone {
-		return
+	switch e.Name {
+	case journal.Question:
+		q.forget(e.ID)
+		q.waiting = append(q.waiting, e)
+	case journal.Answer, journal.ItemLeft, journal.ItemDone:
+		q.forget(e.ID)
+	default:
 	}
-	if i := slices.IndexFunc(q.waiting, func(w journal.Event) bool { return w.ID == e.ID }); i >= 0 {
+}
+
+// forget drops an item's question, and closes the prompt if it is for that one.
+func (q *questions) forget(id plan.ID) {
+	if i := slices.IndexFunc(q.waiting, func(w journal.Event) bool { return w.ID == id }); i >= 0 {
 		if i == 0 {
 			q.withdraw()
 		}
 		q.waiting = slices.Delete(q.waiting, i, i+1)
-	}
-	if e.Name == journal.Question {
-		q.waiting = append(q.waiting, e)
 	}
 }
 
@@ -71,11 +78,14 @@ func (q *questions) answers() <-chan string {
 // post hands an answer to the run. If it is refused, the question is due again.
 func (q *questions) post(answer string) error {
 	q.withdraw()
-	number := q.waiting[0].Index
+
+	question := q.waiting[0]
+	number := question.Index
 	// An edit to the plan may have renumbered the item since it asked.
-	if state, _ := journal.ReadState(q.project); state != nil && state.Items[q.waiting[0].ID] != nil {
-		number = state.Items[q.waiting[0].ID].Number
+	if state, _ := journal.ReadState(q.project); state != nil && state.Items[question.ID] != nil {
+		number = state.Items[question.ID].Number
 	}
+
 	if err := journal.PostAnswer(q.project, number, answer); err != nil {
 		return err
 	}

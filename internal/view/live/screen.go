@@ -45,18 +45,19 @@ func (s *screen) show(e journal.Event) {
 	entry := feed.Describe(e)
 	s.board.observe(e, entry)
 	s.questions.observe(e)
+
 	switch {
 	case e.Name == journal.Stop:
 		s.close()
 		s.draw(s.summary(entry))
 	case entry.Weight == feed.Silent, entry.Weight == feed.Routine && s.redraws:
 	case e.Name == journal.Notify:
-		// What it says is on the screen already.
+		// What the notification says is on the screen already, so only the bell is rung.
 		if s.redraws {
 			s.write(string(rune(ansi.BEL)))
 		}
 	case e.Name == journal.Question:
-		// Keys pressed before the question appeared are thrown away, so that must happen first.
+		// Opening the prompt drops the keys that were pressed, so it comes before the question is shown.
 		s.ask(e)
 		s.draw(s.printer.Format(e, entry))
 	default:
@@ -104,20 +105,24 @@ func (s *screen) draw(lines string) {
 	if s.questions.print(lines) {
 		return
 	}
+
 	board := ""
 	if s.redraws && inForeground(s.out) {
-		if rows := s.board.rows(s.printer, cmp.Or(width, 80)-1, cmp.Or(height, 24)-2, time.Now()); len(rows) > 0 {
+		rows := s.board.rows(s.printer, cmp.Or(width, 80)-1, cmp.Or(height, 24)-2, time.Now())
+		if len(rows) > 0 {
 			board = "\n" + strings.Join(rows, "\n") + "\r" + ansi.CursorUp(len(rows))
 		}
 	} else if s.redraws {
 		s.drawn = "" // The shell has the terminal now, and what is below the cursor is not ours.
 	}
+
 	if lines != "" || board != s.drawn {
 		s.write(s.erase() + lines + board)
 		s.drawn = board
 	}
 }
 
+// erase returns the codes that take the board off the terminal, for the caller to write.
 func (s *screen) erase() string {
 	if s.drawn == "" {
 		return ""
@@ -128,7 +133,7 @@ func (s *screen) erase() string {
 
 func (s *screen) write(data string) {
 	if data != "" {
-		_, _ = io.WriteString(s.out, data) // The journal has it all, so a run outlives its reader.
+		_, _ = io.WriteString(s.out, data) // A run goes on when its reader has gone; the journal has it all.
 	}
 }
 

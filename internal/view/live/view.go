@@ -15,10 +15,11 @@ import (
 
 const (
 	frameInterval = 125 * time.Millisecond
-	// backlog is how many events may wait for a reader that has stopped reading. Past it only essential ones are kept.
-	backlog = 1024
-	// patience is how long Close waits for a reader that takes nothing.
-	patience = 2 * time.Second
+	// maxBacklog is how many events may wait for a reader that has stopped reading.
+	// Past it, only essential ones are kept.
+	maxBacklog = 1024
+	// closeTimeout is how long Close waits for a reader that takes nothing.
+	closeTimeout = 2 * time.Second
 )
 
 // A View shows the events of one run. One goroutine does all the writing, so the run never waits for its reader.
@@ -49,12 +50,12 @@ func Start(p project.Project, in, out *os.File) *View {
 func (v *View) Show(e journal.Event) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if len(v.queue) >= backlog && e.Name != journal.Answer && feed.Describe(e).Weight != feed.Essential {
+	if len(v.queue) >= maxBacklog && e.Name != journal.Answer && feed.Describe(e).Weight != feed.Essential {
 		v.dropped++
 		return
 	}
 	v.queue = append(v.queue, e)
-	nudge(v.wake)
+	signal(v.wake)
 }
 
 // Close shows what is still to be shown, and gives the terminal back as it was.
@@ -65,7 +66,7 @@ func (v *View) Close() {
 		case <-v.closed:
 			return
 		case <-v.wrote:
-		case <-time.After(patience):
+		case <-time.After(closeTimeout):
 			return
 		}
 	}
@@ -85,6 +86,7 @@ func (v *View) serve(s *screen) {
 		defer ticker.Stop()
 		frames = ticker.C
 	}
+
 	for {
 		select {
 		case <-v.wake:
@@ -108,19 +110,23 @@ func (v *View) serve(s *screen) {
 
 func (v *View) drain(s *screen) {
 	v.mu.Lock()
-	events, dropped := v.queue, v.dropped
-	v.queue, v.dropped = nil, 0
+	events := v.queue
+	dropped := v.dropped
+	v.queue = nil
+	v.dropped = 0
 	v.mu.Unlock()
+
 	if dropped > 0 {
 		s.skipped(dropped)
 	}
 	for _, e := range events {
 		s.show(e)
-		nudge(v.wrote)
+		signal(v.wrote)
 	}
 }
 
-func nudge(c chan<- struct{}) {
+// signal sends on a channel with room for one value, unless it is full.
+func signal(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,10 @@ type Decision struct {
 // ReadDecisions returns the decisions made since a moment, riskiest first.
 func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
 	all, err := brief.ReadDecisions(p)
+	if err != nil {
+		return nil, err
+	}
+
 	var decisions []Decision
 	for _, d := range all {
 		// A block of the original Leopold has whole seconds, and one written by hand may have no time at all.
@@ -47,14 +52,15 @@ func ReadDecisions(p project.Project, since time.Time) ([]Decision, error) {
 		decisions = append(decisions, Decision{d, riskOf(d)})
 	}
 	slices.SortStableFunc(decisions, func(a, b Decision) int { return cmp.Compare(b.Risk, a.Risk) })
-	return decisions, err
+	return decisions, nil
 }
 
 func riskOf(d brief.Decision) Risk {
 	switch {
 	case d.By.IsPerson():
 		return Yours
-	case mentions(d.Class, "irreversible", "not reversible", "non-reversible", "one-way", "one way", "hard to", "costly"):
+	case mentions(d.Class, "irreversible", "not reversible", "non-reversible"),
+		mentions(d.Class, "one-way", "one way", "hard to", "costly"):
 		return Irreversible
 	case saysNothing(d.Reversal):
 		return NoReversal
@@ -72,4 +78,17 @@ func mentions(s string, phrases ...string) bool {
 
 func saysNothing(s string) bool {
 	return slices.Contains([]string{"", "none", "n/a"}, strings.ToLower(strings.Trim(s, ` ."()-—`)))
+}
+
+func (r *Report) writeDecisions(p page) {
+	var entries []string
+	for _, d := range r.decisions {
+		entry := fmt.Sprintf("**D%d.** %s", d.Number, prose(d.Title))
+		if d.Risk != Routine {
+			entry += " (**" + d.Risk.String() + "**)"
+		}
+		entry += subEntry("Decision", d.Decision.Decision) + subEntry("Why", d.Why) + subEntry("To reverse", d.Reversal)
+		entries = append(entries, entry)
+	}
+	p.list("## Decisions made for you, riskiest first", entries, len(entries), "")
 }

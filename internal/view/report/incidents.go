@@ -1,11 +1,16 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
+	"strings"
+
 	"leopold/internal/journal"
 	"leopold/internal/plan"
+	"leopold/internal/text"
 )
 
-// incidents are the events of the latest run that the report tells one by one.
+// incidents are the events of the latest run that the report lists one by one.
 type incidents struct {
 	run                      string
 	denials, warnings, flaky repeats
@@ -18,6 +23,7 @@ func (in *incidents) add(e *journal.Event, _ journal.Position) {
 	if in.failures == nil || BeginsRun(e, in.run) {
 		*in = incidents{run: e.Run, failures: map[plan.ID]string{}}
 	}
+
 	switch e.Name {
 	case journal.GuardBlock:
 		in.denials.add(e.Tool+e.Command, e)
@@ -35,7 +41,7 @@ func (in *incidents) add(e *journal.Event, _ journal.Position) {
 	}
 }
 
-// repeats keeps the first of each kind of event, in order, and counts the rest.
+// repeats groups events by a key. It keeps the first event of each group, in order, and counts the rest.
 type repeats struct {
 	first []*repeat
 	byKey map[string]*repeat
@@ -57,10 +63,56 @@ func (r *repeats) add(key string, e *journal.Event) {
 	r.byKey[key].times++
 }
 
-func (r *repeats) told(tell func(*repeat) string) []string {
+func (r *repeats) describeEach(describe func(*repeat) string) []string {
 	entries := make([]string, len(r.first))
 	for i, event := range r.first {
-		entries[i] = tell(event)
+		entries[i] = describe(event)
 	}
 	return entries
+}
+
+func (r *Report) writeIncidents(p page) {
+	const most = 50
+	p.list("## What the lock denied", r.incidents.denials.describeEach(denial), most, "leopold log")
+
+	warnings := append(r.incidents.warnings.describeEach(warning), r.incidents.flaky.describeEach(flakyCheck)...)
+	p.list("## Warnings", warnings, most, "leopold log")
+}
+
+func denial(e *repeat) string {
+	entry := code(cmp.Or(e.Command, e.Tool, "a tool call")) + where(e)
+	if why := harm(text.Safe(e.Text)); why != "" {
+		entry += ": " + prose(text.Line(why, 300))
+	}
+	return entry
+}
+
+// harm cuts a denial down to what the command would have done. The rest repeats the command and advises the worker.
+func harm(reason string) string {
+	_, why, found := strings.Cut(reason, "`: ")
+	if !found || !strings.HasPrefix(reason, "Leopold refused `") {
+		return reason
+	}
+	why, _, _ = strings.Cut(why, ". ")
+	return strings.TrimSuffix(why, ".") + "."
+}
+
+func warning(e *repeat) string { return prose(e.Text) + where(e) }
+
+func flakyCheck(e *repeat) string {
+	return "Flaky check: " + code(e.Command) + " failed, then passed on the same files" + where(e)
+}
+
+// where says how often an event came, and in which item.
+func where(e *repeat) string {
+	switch {
+	case e.times > 1 && e.Index > 0:
+		return fmt.Sprintf(" (%d times, first in item %d)", e.times, e.Index)
+	case e.times > 1:
+		return fmt.Sprintf(" (%d times)", e.times)
+	case e.Index > 0:
+		return fmt.Sprintf(" (item %d)", e.Index)
+	default:
+		return ""
+	}
 }

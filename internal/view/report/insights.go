@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -34,19 +33,26 @@ type RunSummary struct {
 
 // ReadInsights adds up every event that the project has kept.
 func ReadInsights(p project.Project) (*Insights, error) {
-	o, err := LookAtState(p)
+	o, err := ReadRunOverview(p)
 	if err != nil {
 		return nil, err
 	}
+
 	in := &Insights{Runs: []RunSummary{}, Estimated: o.State.Estimated}
 	tally := NewTally()
+	add := func(e journal.Event) {
+		tally.Add(&e)
+		in.addToRun(&e)
+	}
 	for _, path := range p.AllPaths(project.Events) {
-		if _, err := journal.ReadEvents(path, 0, func(e journal.Event) { tally.Add(&e); in.addToRun(&e) }); err != nil {
-			return nil, err
+		if _, err := journal.ReadEvents(path, 0, add); err != nil {
+			return nil, fmt.Errorf("add up the events: %w", err)
 		}
 	}
 	tally.CloseAll()
-	in.Figures, in.Costliest = tally.Figures, tally.costliest(5)
+
+	in.Figures = tally.Figures
+	in.Costliest = tally.costliest(5)
 	return in, nil
 }
 
@@ -54,6 +60,7 @@ func (in *Insights) addToRun(e *journal.Event) {
 	if len(in.Runs) == 0 || BeginsRun(e, in.Runs[len(in.Runs)-1].Run) {
 		in.Runs = append(in.Runs, RunSummary{Run: e.Run, StartedAt: e.Time})
 	}
+
 	switch run := &in.Runs[len(in.Runs)-1]; e.Name {
 	case journal.RunStart:
 		run.Reason = ""
@@ -83,10 +90,12 @@ func (t *Tally) costliest(n int) []ItemTally {
 			items = append(items, *item)
 		}
 	}
+
 	slices.SortFunc(items, func(a, b ItemTally) int {
 		return cmp.Or(cmp.Compare(b.SpentUSD, a.SpentUSD), cmp.Compare(a.Number, b.Number))
 	})
 	items = items[:min(n, len(items))]
+
 	for i := range items {
 		items[i].Title = text.Safe(items[i].Title)
 	}
@@ -98,6 +107,7 @@ func (in *Insights) Text(p feed.Printer) string {
 	if len(in.Runs) == 0 {
 		return "No run yet, so there are no figures. Start one with `leopold run`.\n"
 	}
+
 	sections := []struct {
 		title string
 		rows  []row
@@ -108,6 +118,7 @@ func (in *Insights) Text(p feed.Printer) string {
 		{"Costliest items", in.costliest()},
 		{"Latest runs", in.latestRuns()},
 	}
+
 	var parts []string
 	for _, section := range sections {
 		if len(section.rows) > 0 {
@@ -118,21 +129,30 @@ func (in *Insights) Text(p feed.Printer) string {
 }
 
 func (in *Insights) work() []row {
+	items := in.Items
+	attempts := fmt.Sprintf("%d, of which %d failed and %d handed over", items.Attempts, items.Failed, items.HandedOver)
+	setbacks := []string{
+		text.Count(in.Denials, "denial"),
+		text.Count(in.Conflicts, "merge conflict"),
+		text.Count(in.Waits, "wait"),
+	}
+
 	return []row{
-		{"Items done", fmt.Sprintf("%d, of which %d at the first attempt", in.Items.Done, in.Items.FirstTry)},
-		{"Attempts", fmt.Sprintf("%d, of which %d failed and %d handed over", in.Items.Attempts, in.Items.Failed, in.Items.HandedOver)},
+		{"Items done", fmt.Sprintf("%d, of which %d at the first attempt", items.Done, items.FirstTry)},
+		{"Attempts", attempts},
 		{"Checks", counts(in.Checks)},
 		{"Reviews", counts(in.Reviews)},
 		{"Tool calls", counts(in.Tools)},
 		{"Decisions", fmt.Sprintf("%d logged, %s put to you", in.Decisions, text.Count(in.Questions, "question"))},
-		{"Setbacks", text.Count(in.Denials, "denial") + ", " + text.Count(in.Conflicts, "merge conflict") + ", " + text.Count(in.Waits, "wait")},
+		{"Setbacks", strings.Join(setbacks, ", ")},
 	}
 }
 
 func (in *Insights) costliest() []row {
 	var rows []row
 	for _, item := range in.Costliest {
-		rows = append(rows, row{text.Dollars(item.SpentUSD), fmt.Sprintf("#%d %s", item.Number, text.Line(item.Title, 64))})
+		name := fmt.Sprintf("#%d %s", item.Number, text.Line(item.Title, 64))
+		rows = append(rows, row{text.Dollars(item.SpentUSD), name})
 	}
 	return rows
 }
@@ -140,43 +160,11 @@ func (in *Insights) costliest() []row {
 func (in *Insights) latestRuns() []row {
 	var rows []row
 	for _, run := range in.Runs[max(len(in.Runs)-5, 0):] {
+		reason := text.Line(cmp.Or(string(run.Reason), "not stopped"), 40)
 		rows = append(rows, row{
 			run.StartedAt.Local().Format("2006-01-02 15:04"),
-			fmt.Sprintf("%s done, %s, %s", text.Count(run.Done, "item"), text.Dollars(run.SpentUSD), text.Line(cmp.Or(string(run.Reason), "not stopped"), 40)),
+			fmt.Sprintf("%s done, %s, %s", text.Count(run.Done, "item"), text.Dollars(run.SpentUSD), reason),
 		})
-	}
-	return rows
-}
-
-// largestFirst returns the keys of m by their values.
-func largestFirst[K ~string, V cmp.Ordered](m map[K]V) []K {
-	return slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) })
-}
-
-func counts[K ~string](m map[K]int) string {
-	const most = 6
-	var parts []string
-	for _, key := range largestFirst(m)[:min(len(m), most)] {
-		parts = append(parts, fmt.Sprintf("%d %s", m[key], strings.ReplaceAll(text.Line(string(key), 40), "still_red", "red before the run")))
-	}
-	if len(m) > most {
-		parts = append(parts, "…")
-	}
-	return cmp.Or(strings.Join(parts, ", "), "none")
-}
-
-// shares draws each part of a whole as a bar.
-func shares[K ~string](p feed.Printer, m map[K]float64, show func(float64) string) []row {
-	var rows []row
-	total := 0.0
-	for _, value := range m {
-		total += max(value, 0)
-	}
-	for _, key := range largestFirst(m) {
-		if m[key] > 0 {
-			share := m[key] / total
-			rows = append(rows, row{text.Line(string(key), 20), fmt.Sprintf("%s %3.0f%%  %s", p.Bar(feed.Choice, share, 20), 100*share, show(m[key]))})
-		}
 	}
 	return rows
 }

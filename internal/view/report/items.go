@@ -18,9 +18,10 @@ func (r *Report) writeFinished(p page) {
 		if f.Summary != "" {
 			p.part("%s", prose(f.Summary))
 		}
-		facts := []string{"Files: none changed", "Checks: " + checks(f.Checks), "Cost: " + r.cost(f)}
+
+		facts := []string{"Files: none changed", "Checks: " + describeChecks(f.Checks), "Cost: " + r.cost(f)}
 		if len(f.Files) > 0 {
-			facts[0] = "Files: " + codes(f.Files, f.FileCount)
+			facts[0] = "Files: " + codeList(f.Files, f.FileCount)
 		}
 		for _, note := range f.Notes {
 			if note.File == "" {
@@ -33,24 +34,28 @@ func (r *Report) writeFinished(p page) {
 	}
 }
 
-func checks(results []journal.CheckResult) string {
+func describeChecks(results []journal.CheckResult) string {
 	if len(results) == 0 {
 		return "none ran"
 	}
-	told := make([]string, len(results))
+	described := make([]string, len(results))
 	for i, result := range results {
-		switch told[i] = code(result.Command); result.Outcome {
-		case journal.Green:
-			told[i] += " passed"
-		case journal.Flaky:
-			told[i] += " passed on its second try (**flaky**)"
-		case journal.StillRed:
-			told[i] += " **red**, as it was before the run"
-		default:
-			told[i] += " **red**"
-		}
+		described[i] = code(result.Command) + " " + checkOutcome(result.Outcome)
 	}
-	return strings.Join(told, "; ")
+	return strings.Join(described, "; ")
+}
+
+func checkOutcome(outcome journal.Outcome) string {
+	switch outcome {
+	case journal.Green:
+		return "passed"
+	case journal.Flaky:
+		return "passed on its second try (**flaky**)"
+	case journal.StillRed:
+		return "**red**, as it was before the run"
+	default:
+		return "**red**"
+	}
 }
 
 func (r *Report) cost(f journal.Finished) string {
@@ -73,57 +78,57 @@ func (r *Report) writeUnfinished(p page) {
 	for _, standing := range r.Plan.Standings {
 		item := standing.Item
 		planned[item.ID] = true
+		// A large plan has many items that are never named, so the name is made only when it is needed.
 		name := func() string { return fmt.Sprintf("Item %d: %s", item.Number, prose(item.Title)) }
+
 		switch progress := r.State.Items[item.ID]; {
 		case standing.State == plan.Done:
 		case standing.State == plan.Bypassed:
 			bypassed = append(bypassed, name())
 		case standing.State == plan.Settled:
-			settled = append(settled, name()+sub("How it failed", firstLine(r.incidents.failures[item.ID])))
+			settled = append(settled, name()+subEntry("How it failed", firstLine(r.incidents.failures[item.ID])))
 		case progress != nil:
 			begun = append(begun, name()+r.attempts(progress))
-		case len(open) < listed:
-			open = append(open, name()+sub("Lacks the signals", strings.Join(standing.MissingSignals, ", ")))
+		case len(open) < maxListed:
+			open = append(open, name()+subEntry("Lacks the signals", strings.Join(standing.MissingSignals, ", ")))
 		default:
 			open = append(open, "") // Only counted.
 		}
 	}
+
 	for _, e := range r.incidents.left.first {
 		if !planned[e.ID] { // It may have been put back.
 			left = append(left, prose(e.Item))
 		}
 	}
+
 	if len(begun)+len(open)+len(bypassed)+len(settled)+len(left) > 0 {
 		p.part("## Not finished")
 	}
 	p.list("### Begun", begun, len(begun), "")
-	p.list("### Open", open, listed, "leopold graph")
+	p.list("### Open", open, maxListed, "leopold graph")
 	p.list("### Bypassed by a route", bypassed, len(bypassed), "")
 	p.list("### Failed, and settled by a route", settled, len(settled), "")
 	p.list("### Left the plan", left, len(left), "")
 }
 
+// attempts describes the work so far on an item that is not finished.
 func (r *Report) attempts(progress *journal.Progress) string {
-	var told strings.Builder
-	fmt.Fprintf(&told, " (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
+	var b strings.Builder
+	fmt.Fprintf(&b, " (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
 	if n := len(progress.Tried); n > 0 {
-		told.WriteString(sub("The last attempt", firstLine(progress.Tried[n-1])))
+		b.WriteString(subEntry("The last attempt", firstLine(progress.Tried[n-1])))
 	}
-	told.WriteString(sub("Likeliest cause", progress.Lead))
+	b.WriteString(subEntry("Likeliest cause", progress.Lead))
+
 	for _, check := range progress.Checks {
-		if check.Outcome == journal.Red && !strings.Contains(r.State.StoppedDetail, strings.TrimSpace(check.Output)) {
-			fmt.Fprintf(&told, "\n- %s is red:\n\n  %s", code(check.Command), strings.ReplaceAll(block(check.Output), "\n", "\n  "))
+		shownWithStop := strings.Contains(r.State.StoppedDetail, strings.TrimSpace(check.Output))
+		if check.Outcome == journal.Red && !shownWithStop {
+			output := strings.ReplaceAll(block(check.Output), "\n", "\n  ")
+			fmt.Fprintf(&b, "\n- %s is red:\n\n  %s", code(check.Command), output)
 		}
 	}
-	return told.String()
-}
-
-// sub is an entry of a nested list, or nothing if there is nothing to say.
-func sub(label, body string) string {
-	if body == "" {
-		return ""
-	}
-	return "\n- " + label + ": " + prose(body)
+	return b.String()
 }
 
 // firstLine leaves out the output that follows the reason for a failure.

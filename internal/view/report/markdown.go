@@ -14,10 +14,11 @@ type page struct{ *bufio.Writer }
 // part writes a heading or a paragraph.
 func (p page) part(format string, values ...any) { fmt.Fprintf(p, "\n"+format+"\n", values...) }
 
-// listed is how many entries of a list that nobody reads to its end are printed.
-const listed = 20
+// maxListed is how many entries are printed of a list that may be long.
+const maxListed = 20
 
-// list writes the entries under a title, if there are any. Past limit it only counts them, and says where the rest are.
+// list writes the entries under a title, if there are any.
+// Past limit it only counts them, and names rest as the command that shows them all.
 func (p page) list(title string, entries []string, limit int, rest string) {
 	if len(entries) == 0 {
 		return
@@ -25,6 +26,7 @@ func (p page) list(title string, entries []string, limit int, rest string) {
 	if title != "" {
 		p.part("%s", title)
 	}
+
 	fmt.Fprintln(p)
 	for _, entry := range entries[:min(len(entries), limit)] {
 		fmt.Fprintln(p, "-", strings.ReplaceAll(strings.ReplaceAll(entry, "\n", "\n  "), "\n  \n", "\n\n"))
@@ -40,6 +42,8 @@ func oneLine(s string) string { return strings.Join(strings.Fields(text.Safe(s))
 // Emphasis is harmless and is left alone, so that names with underscores read as they are.
 func prose(s string) string {
 	s = oneLine(s)
+
+	// The even pieces are outside code spans. If the backticks do not pair up simply, all of it is escaped.
 	pieces := strings.Split(s, "`")
 	if len(pieces)%2 == 0 || strings.Contains(s, "``") {
 		pieces = []string{s}
@@ -48,7 +52,10 @@ func prose(s string) string {
 		pieces[i] = escape(pieces[i])
 	}
 	s = strings.Join(pieces, "`")
-	if rest := strings.TrimLeft(s, "0123456789"); rest != s && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
+
+	// Escape an opening that would start a list or another block.
+	rest := strings.TrimLeft(s, "0123456789")
+	if rest != s && (strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ")) {
 		return s[:len(s)-len(rest)] + `\` + rest
 	}
 	if s != "" && strings.ContainsRune("#>-+*_~=[|", rune(s[0])) {
@@ -61,17 +68,19 @@ func prose(s string) string {
 func paragraphs(s string) string {
 	var lines []string
 	for line := range strings.Lines(s) {
-		if line = prose(line); line != "" {
-			lines = append(lines, line)
+		if escaped := prose(line); escaped != "" {
+			lines = append(lines, escaped)
 		}
 	}
 	return strings.Join(lines, "\n\n")
 }
 
+// escape puts a backslash before each character that could open a code span, a tag or a link.
 func escape(s string) string {
 	if !strings.ContainsAny(s, "\\`<]") {
 		return s
 	}
+
 	var b strings.Builder
 	for i := range len(s) {
 		opensTag := s[i] == '<' && i+1 < len(s) && s[i+1] != ' '
@@ -103,7 +112,9 @@ func block(s string) string {
 func fence(s string, shortest int) string {
 	run := 0
 	for _, c := range []byte(s) {
-		if run++; c != '`' {
+		if c == '`' {
+			run++
+		} else {
 			run = 0
 		}
 		shortest = max(shortest, run+1)
@@ -111,8 +122,8 @@ func fence(s string, shortest int) string {
 	return strings.Repeat("`", shortest)
 }
 
-// codes names the first few of total things.
-func codes(names []string, total int) string {
+// codeList lists the first few names as code spans, and says how many more of total there are.
+func codeList(names []string, total int) string {
 	const most = 12
 	var shown []string
 	for _, name := range names[:min(len(names), most)] {
@@ -122,4 +133,12 @@ func codes(names []string, total int) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), total-len(shown))
 	}
 	return strings.Join(shown, ", ")
+}
+
+// subEntry is an entry of a nested list, or nothing if there is nothing to say.
+func subEntry(label, body string) string {
+	if body == "" {
+		return ""
+	}
+	return "\n- " + label + ": " + prose(body)
 }

@@ -1,10 +1,12 @@
-// Package report reads what a project's runs have left in .leopold, and sums it up: status, insights and the morning report.
+// Package report reads what a project's runs have left in .leopold, and sums it up:
+// status, insights and the morning report.
 // It writes nothing, and works alike for a run that is live, paused, crashed, finished or archived.
 package report
 
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -39,24 +41,27 @@ type Overview struct {
 	Inbox []journal.Note
 }
 
-// Look reads a project's overview.
-func Look(p project.Project) (Overview, error) {
-	o, err := LookAtState(p)
-	if err == nil {
-		o.Plan, o.Inbox = ReadSurvey(p, o.State), journal.Inbox(p)
+// ReadOverview reads a project's overview.
+func ReadOverview(p project.Project) (Overview, error) {
+	o, err := ReadRunOverview(p)
+	if err != nil {
+		return o, err
 	}
-	return o, err
+	o.Plan = ReadSurvey(p, o.State)
+	o.Inbox = journal.Inbox(p)
+	return o, nil
 }
 
-// LookAtState is Look without the Plan and the Inbox, for a caller that keeps its own.
-func LookAtState(p project.Project) (Overview, error) {
+// ReadRunOverview is ReadOverview without the Plan and the Inbox, for a caller that keeps its own.
+func ReadRunOverview(p project.Project) (Overview, error) {
 	state, err := journal.ReadState(p)
 	o := Overview{State: cmp.Or(state, &journal.State{})}
+
 	switch live := state.Live(); {
 	case errors.Is(err, journal.ErrUnreadable):
 		o.Condition = Unreadable
 	case err != nil:
-		return o, err
+		return o, fmt.Errorf("read how the run stands: %w", err)
 	case state == nil:
 		o.Condition = Unstarted
 	case live && state.Wait != nil:
@@ -79,7 +84,8 @@ func (o Overview) Live() bool { return o.Condition == Running || o.Condition == 
 // HasRun reports whether there is a run to describe.
 func (o Overview) HasRun() bool { return o.Condition != Unstarted && o.Condition != Unreadable }
 
-// Working reports whether the run's clock is going. It stands during a wait, and while only the person can go on.
+// Working reports whether the run's clock is going.
+// It is stopped during a wait, and while every item in progress waits for the person.
 func (o Overview) Working() bool {
 	asking := len(o.State.Asking())
 	return o.Condition == Running && (asking == 0 || asking < len(o.State.Items))
@@ -93,8 +99,8 @@ func (o Overview) Elapsed(now time.Time) float64 {
 	return o.State.ElapsedSeconds
 }
 
-// Shown is the phase to show for an item: while the run waits, whatever needs the model waits too.
-func (o Overview) Shown(phase journal.Phase) journal.Phase {
+// ShownPhase is the phase to show for an item: while the run waits, whatever needs the model waits too.
+func (o Overview) ShownPhase(phase journal.Phase) journal.Phase {
 	if o.Condition == Waiting && needsModel(phase) {
 		return journal.Held
 	}
@@ -123,7 +129,14 @@ func (o Overview) Questions() []Question {
 	questions := []Question{}
 	for _, id := range o.State.Asking() {
 		item := o.State.Items[id]
-		questions = append(questions, Question{id, item.Number, text.Safe(item.Title), text.Safe(item.Question), item.Kind == plan.Human, o.answered(id)})
+		questions = append(questions, Question{
+			ID:       id,
+			Number:   item.Number,
+			Title:    text.Safe(item.Title),
+			Text:     text.Safe(item.Question),
+			Human:    item.Kind == plan.Human,
+			Answered: o.answered(id),
+		})
 	}
 	return questions
 }

@@ -42,15 +42,16 @@ type InProgress struct {
 
 // ReadStatus returns the project's status, in a time that does not grow with its journal.
 func ReadStatus(p project.Project) (*Status, error) {
-	o, err := Look(p)
+	o, err := ReadOverview(p)
 	if err != nil {
 		return nil, err
 	}
+
 	actions := Actions{}
 	if o.Live() {
 		events, err := journal.RecentEvents(p)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read the latest events: %w", err)
 		}
 		for i := range events {
 			actions.Add(&events[i])
@@ -62,17 +63,32 @@ func ReadStatus(p project.Project) (*Status, error) {
 // Status sums the overview up.
 func (o Overview) Status(actions Actions) *Status {
 	s := &Status{
-		Active: o.Live(), Condition: o.Condition, Progress: o.Plan.Progress, InProgress: []InProgress{},
-		Questions: o.Questions(), PlanProblem: o.Plan.Problem, Next: o.Verdict().Next, overview: o,
+		Active:      o.Live(),
+		Condition:   o.Condition,
+		Progress:    o.Plan.Progress,
+		InProgress:  []InProgress{},
+		Questions:   o.Questions(),
+		PlanProblem: o.Plan.Problem,
+		Next:        o.Verdict().Next,
+		overview:    o,
 	}
 	if o.HasRun() {
 		public := o.State.Public
 		public.StoppedDetail = text.Safe(public.StoppedDetail)
 		s.Public = &public
 	}
+
 	for _, id := range o.State.Unfinished() {
 		item := o.State.Items[id]
-		begun := InProgress{ID: id, Number: item.Number, Title: text.Safe(item.Title), Phase: o.Shown(item.Phase), Lane: item.Lane, Attempts: item.Attempts, Began: item.Began}
+		begun := InProgress{
+			ID:       id,
+			Number:   item.Number,
+			Title:    text.Safe(item.Title),
+			Phase:    o.ShownPhase(item.Phase),
+			Lane:     item.Lane,
+			Attempts: item.Attempts,
+			Began:    item.Began,
+		}
 		if e, acted := actions[id]; acted && o.Live() {
 			begun.Action = feed.Describe(e).Headline
 		}
@@ -84,7 +100,7 @@ func (o Overview) Status(actions Actions) *Status {
 // Actions remembers the latest thing that each item's worker did in its present phase.
 type Actions map[plan.ID]journal.Event
 
-// Add hears an event.
+// Add takes an event into account.
 func (a Actions) Add(e *journal.Event) {
 	switch e.Name {
 	case journal.Activity:
@@ -98,28 +114,34 @@ func (a Actions) Add(e *journal.Event) {
 // Text lays the status out for a terminal.
 func (s *Status) Text(p feed.Printer) string {
 	v := s.overview.Verdict()
-	parts := []string{p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 0)}
+	opening := p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 0)
 	if v.Detail != "" {
-		parts[0] += p.Block(feed.Neutral, v.Detail, 2)
+		opening += p.Block(feed.Neutral, v.Detail, 2)
 	}
 	if v.Output != "" {
-		parts[0] += p.Block(feed.Faint, v.Output, 2)
+		opening += p.Block(feed.Faint, v.Output, 2)
 	}
-	parts = append(parts, table(p, s.figures()))
+
+	parts := []string{opening, table(p, s.figures())}
 	if items := s.items(p); items != "" {
 		parts = append(parts, items)
 	}
 	for _, q := range s.Questions {
-		if q.Answered {
-			parts = append(parts, p.Block(feed.Choice, fmt.Sprintf("◆ Your answer for item %d is saved", q.Number), 0))
-		} else {
-			parts = append(parts, p.Block(feed.Asking, fmt.Sprintf("? Item %d needs you", q.Number), 0)+p.Block(feed.Neutral, q.Text, 2))
-		}
+		parts = append(parts, questionText(p, q))
 	}
 	if s.PlanProblem != "" {
-		parts = append(parts, p.Block(feed.Caution, "! The plan cannot run as it is", 0)+p.Block(feed.Neutral, s.PlanProblem, 2))
+		title := p.Block(feed.Caution, "! The plan cannot run as it is", 0)
+		parts = append(parts, title+p.Block(feed.Neutral, s.PlanProblem, 2))
 	}
-	return strings.Join(append(parts, p.Block(feed.Neutral, v.Next, 0)), "\n")
+	parts = append(parts, p.Block(feed.Neutral, v.Next, 0))
+	return strings.Join(parts, "\n")
+}
+
+func questionText(p feed.Printer, q Question) string {
+	if q.Answered {
+		return p.Block(feed.Choice, fmt.Sprintf("◆ Your answer for item %d is saved", q.Number), 0)
+	}
+	return p.Block(feed.Asking, fmt.Sprintf("? Item %d needs you", q.Number), 0) + p.Block(feed.Neutral, q.Text, 2)
 }
 
 func (s *Status) figures() []row {
@@ -127,14 +149,18 @@ func (s *Status) figures() []row {
 	if s.Public == nil {
 		return rows
 	}
+
 	now := time.Now()
 	elapsed := feed.Seconds(s.overview.Elapsed(now))
 	if s.TimeBudgetSeconds > 0 {
 		elapsed += " of " + feed.Seconds(s.TimeBudgetSeconds)
 	}
+	attempts := fmt.Sprintf("%d of %d; %d of %d failures in a row",
+		s.Iteration, s.MaxIterations, s.ConsecutiveFailures, s.MaxFailures)
+
 	return append(rows,
 		row{"Spend", s.overview.Spend()},
-		row{"Attempts", fmt.Sprintf("%d of %d; %d of %d failures in a row", s.Iteration, s.MaxIterations, s.ConsecutiveFailures, s.MaxFailures)},
+		row{"Attempts", attempts},
 		row{"Time", elapsed + ", since " + feed.Clock(s.StartedAt, now)},
 	)
 }
@@ -155,22 +181,9 @@ func (s *Status) items(p feed.Printer) string {
 		if item.Action != "" {
 			doing = append(doing, item.Action)
 		}
+
 		b.WriteString(p.Block(feed.Opening, fmt.Sprintf("#%d %s", item.Number, text.Line(item.Title, 200)), 2))
 		b.WriteString(p.Block(feed.Faint, strings.Join(doing, " · "), 5))
-	}
-	return b.String()
-}
-
-type row struct{ label, value string }
-
-func table(p feed.Printer, rows []row) string {
-	width := 0
-	for _, r := range rows {
-		width = max(width, len(r.label))
-	}
-	var b strings.Builder
-	for _, r := range rows {
-		fmt.Fprintf(&b, "  %s  %s\n", p.Paint(feed.Faint, fmt.Sprintf("%-*s", width, r.label)), r.value)
 	}
 	return b.String()
 }

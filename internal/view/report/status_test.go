@@ -78,7 +78,7 @@ func TestTheClockStandsWhileOnlyThePersonCanGoOn(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n- [ ] Add b\n")
 	elapsedInAnHour := func(items ...journal.Progress) float64 {
 		run.Save(journal.State{Public: journaltest.Live(), Items: run.Begun(items...)})
-		o, err := report.Look(run.Project)
+		o, err := report.ReadOverview(run.Project)
 		require.NoError(t, err)
 		return o.Elapsed(o.State.UpdatedAt.Add(time.Hour))
 	}
@@ -94,7 +94,7 @@ func TestTimeLeftKnowsWhatLanesCannotShorten(t *testing.T) {
 	} {
 		run := journaltest.New(t, source)
 		run.Save(journal.State{Public: journal.Public{Parallel: 2}})
-		o, err := report.Look(run.Project)
+		o, err := report.ReadOverview(run.Project)
 		require.NoError(t, err)
 		tally := report.NewTally()
 		assert.Zero(t, o.SecondsLeft(tally))

@@ -56,6 +56,7 @@ func surveyOf(read *plan.Plan, state *journal.State, p project.Project) *Survey 
 	if err := read.Err(); err != nil {
 		s.Problem = text.Clip(text.Safe(strings.ReplaceAll(err.Error(), p.Root+"/", "")), 2000)
 	}
+
 	s.Progress.Total = len(s.Standings)
 	for _, standing := range s.Standings {
 		switch standing.State {
@@ -88,6 +89,7 @@ func (o Overview) SecondsLeft(t *Tally) float64 {
 	if t.Items.Done == 0 {
 		return 0
 	}
+
 	longest := 0
 	for _, standing := range o.Plan.Standings {
 		longest = max(longest, standing.Height)

@@ -57,7 +57,9 @@ type ItemTally struct {
 func NewTally() *Tally {
 	t := &Tally{
 		Figures: Figures{
-			Checks: map[journal.Outcome]int{}, Reviews: map[journal.Outcome]int{}, Tools: map[string]int{},
+			Checks:      map[journal.Outcome]int{},
+			Reviews:     map[journal.Outcome]int{},
+			Tools:       map[string]int{},
 			SpentByRole: map[string]float64{},
 		},
 		ByItem:   map[plan.ID]*ItemTally{},
@@ -69,8 +71,9 @@ func NewTally() *Tally {
 
 // Add counts an event.
 func (t *Tally) Add(e *journal.Event) {
-	t.follow(e)
+	t.updateSpans(e)
 	item := t.item(e)
+
 	switch e.Name {
 	case journal.Activity:
 		if e.Tool != "" {
@@ -87,11 +90,11 @@ func (t *Tally) Add(e *journal.Event) {
 		}
 	case journal.ItemDone:
 		t.Items.Done++
-		t.Items.FirstTry += count(item.Attempts <= 1)
+		t.Items.FirstTry += oneIf(item.Attempts <= 1)
 		t.doneSeconds += e.Seconds
 	case journal.ItemIncomplete:
-		t.Items.HandedOver += count(e.Outcome == journal.HandedOver)
-		t.Items.Failed += count(e.Outcome != journal.HandedOver && e.Outcome != journal.Left)
+		t.Items.HandedOver += oneIf(e.Outcome == journal.HandedOver)
+		t.Items.Failed += oneIf(e.Outcome != journal.HandedOver && e.Outcome != journal.Left)
 	case journal.Check:
 		countOutcome(t.Checks, e.Outcome)
 	case journal.Review:
@@ -101,21 +104,21 @@ func (t *Tally) Add(e *journal.Event) {
 	case journal.Decision:
 		t.Decisions++
 	case journal.Question:
-		t.Questions += count(!item.asking) // A run that is continued repeats its questions.
+		t.Questions += oneIf(!item.asking) // A run that is continued repeats its questions.
 		item.asking = true
 	case journal.Answer:
 		item.asking = false
 	case journal.GuardBlock:
 		t.Denials++
 	case journal.Merge:
-		t.Conflicts += count(e.Outcome == journal.Conflict)
+		t.Conflicts += oneIf(e.Outcome == journal.Conflict)
 	case journal.Waiting:
 		t.Waits++
 	default:
 	}
 }
 
-// item returns the share that an event adds to, which is kept only if the event is about an item.
+// item returns the share that an event adds to. For an event that is about no item, it is one that nothing keeps.
 func (t *Tally) item(e *journal.Event) *ItemTally {
 	item := t.ByItem[e.ID]
 	if item == nil {
@@ -124,19 +127,20 @@ func (t *Tally) item(e *journal.Event) *ItemTally {
 			t.ByItem[e.ID] = item
 		}
 	}
-	item.Number, item.Title = cmp.Or(e.Index, item.Number), cmp.Or(e.Item, item.Title)
+	item.Number = cmp.Or(e.Index, item.Number)
+	item.Title = cmp.Or(e.Item, item.Title)
 	return item
 }
 
-// countOutcome passes over the original Leopold's lines, which have none.
+// countOutcome skips an empty outcome, which is what the original Leopold's events have.
 func countOutcome(counts map[journal.Outcome]int, outcome journal.Outcome) {
 	if outcome != "" {
 		counts[outcome]++
 	}
 }
 
-func count(counts bool) int {
-	if counts {
+func oneIf(condition bool) int {
+	if condition {
 		return 1
 	}
 	return 0

@@ -21,22 +21,31 @@ type Span struct {
 
 // A Timeline turns events into spans.
 type Timeline struct {
-	// Open has the span that each item is in. Closed, if set, hears of each span as it ends.
-	Open   map[plan.ID]Span
+	// Open has the span that each item is in.
+	Open map[plan.ID]Span
+	// Closed, if set, is called with each span as it ends.
 	Closed func(Span)
 
-	seconds           map[journal.Phase]float64
-	latest, heldUntil time.Time
+	seconds   map[journal.Phase]float64
+	latest    time.Time // of the latest event
+	heldUntil time.Time // the end of the latest wait for the model
 }
 
 func needsModel(phase journal.Phase) bool {
-	return phase == journal.Working || phase == journal.Deciding || phase == journal.Reviewing || phase == journal.Diagnosing
+	switch phase {
+	case journal.Working, journal.Deciding, journal.Reviewing, journal.Diagnosing:
+		return true
+	default:
+		return false
+	}
 }
 
-func (t *Timeline) follow(e *journal.Event) {
+// updateSpans opens and closes spans as an event requires.
+func (t *Timeline) updateSpans(e *journal.Event) {
 	if e.Time.IsZero() {
 		return
 	}
+
 	switch e.Name {
 	case journal.PhaseChange:
 		t.begin(Span{ID: e.ID, Number: e.Index, Lane: e.Lane}, e.Phase, e.Time)
@@ -64,11 +73,16 @@ func (t *Timeline) follow(e *journal.Event) {
 	t.latest = e.Time
 }
 
+// begin ends the item's open span and starts one of the given phase, which is held if it must wait for the model.
 func (t *Timeline) begin(span Span, phase journal.Phase, at time.Time) {
 	t.close(span.ID, at)
-	span.Phase, span.suspended, span.From = phase, "", at
+
+	span.From = at
+	span.Phase = phase
+	span.suspended = ""
 	if needsModel(phase) && at.Before(t.heldUntil) {
-		span.Phase, span.suspended = journal.Held, phase
+		span.Phase = journal.Held
+		span.suspended = phase
 	}
 	t.Open[span.ID] = span
 }
@@ -86,6 +100,7 @@ func (t *Timeline) close(id plan.ID, at time.Time) {
 	if !open {
 		return
 	}
+
 	delete(t.Open, id)
 	span.To = at
 	t.seconds[span.Phase] += max(at.Sub(span.From).Seconds(), 0)

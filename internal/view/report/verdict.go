@@ -23,10 +23,12 @@ type Verdict struct {
 	Next string `json:"next"`
 }
 
-func verdict(tone feed.Tone, headline, detail, next string) Verdict {
+// newVerdict keeps two lines of detail, and makes the rest the output.
+func newVerdict(tone feed.Tone, headline, detail, next string) Verdict {
 	v := Verdict{Tone: tone, Headline: headline, Detail: detail, Next: next}
 	if lines := strings.SplitN(detail, "\n", 3); len(lines) == 3 {
-		v.Detail, v.Output = lines[0]+"\n"+lines[1], lines[2]
+		v.Detail = lines[0] + "\n" + lines[1]
+		v.Output = lines[2]
 	}
 	return v
 }
@@ -40,15 +42,17 @@ func (v Verdict) title() string {
 
 // Verdict says how the run stands, and what to do about it.
 func (o Overview) Verdict() Verdict {
-	switch s := o.State; o.Condition {
+	switch o.Condition {
 	case Unstarted:
-		return verdict(feed.Neutral, "No run yet", "", "See what would happen with `leopold run --dry-run`, then start with `leopold run`.")
+		return newVerdict(feed.Neutral, "No run yet", "",
+			"See what would happen with `leopold run --dry-run`, then start with `leopold run`.")
 	case Unreadable:
-		return verdict(feed.Bad, "The run's state is unreadable", "`.leopold/state.json` is damaged, or is not this Leopold's.",
+		return newVerdict(feed.Bad, "The run's state is unreadable",
+			"`.leopold/state.json` is damaged, or is not this Leopold's.",
 			"`leopold run` sets it aside and starts a new run from PLAN.md. Ticked items stay done.")
 	case Crashed:
-		return verdict(feed.Bad, "The run died", fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", s.Owner.PID),
-			journal.Interrupted.Next())
+		detail := fmt.Sprintf("Its process (%d) ended without stopping it. Finished items are safe.", o.State.Owner.PID)
+		return newVerdict(feed.Bad, "The run died", detail, journal.Interrupted.Next())
 	case Running, Waiting:
 		return o.liveVerdict()
 	default:
@@ -58,17 +62,21 @@ func (o Overview) Verdict() Verdict {
 
 func (o Overview) stoppedVerdict() Verdict {
 	reason := o.State.StoppedReason
-	v := verdict(feed.StopTone(reason), reason.Headline(), text.Safe(o.State.StoppedDetail), reason.Next())
+	v := newVerdict(feed.StopTone(reason), reason.Headline(), text.Safe(o.State.StoppedDetail), reason.Next())
 	if o.Condition == Stopped && !strings.EqualFold(v.Headline, string(reason)) {
 		v.Reason = text.Safe(string(reason))
 	}
+
 	switch open := o.Plan.Progress.Open; {
 	case o.stoppedToAsk() && o.unanswered() == 0:
-		return verdict(feed.Choice, "Answered, and ready to go on", "", journal.Interrupted.Next())
+		return newVerdict(feed.Choice, "Answered, and ready to go on", "", journal.Interrupted.Next())
 	case o.stoppedToAsk():
-		v.Detail, v.Output = "", "" // They repeat the questions, which have a place of their own.
+		// The detail repeats the questions, which are shown in a place of their own.
+		v.Detail = ""
+		v.Output = ""
 	case o.Condition == Complete && open > 0:
-		v.Headline, v.Next = "The last run completed its plan", "The plan now has "+text.Count(open, "open item")+". Start with `leopold run`."
+		v.Headline = "The last run completed its plan"
+		v.Next = "The plan now has " + text.Count(open, "open item") + ". Start with `leopold run`."
 	}
 	return v
 }
@@ -83,15 +91,17 @@ func (o Overview) liveVerdict() Verdict {
 	const follow = "Follow it with `leopold watch` or `leopold log -f`; end it with `leopold stop`."
 	switch asking := len(o.State.Asking()); {
 	case asking > 1:
-		return verdict(feed.Asking, "Waiting for your answers", "", "Reply to each with `leopold answer --item N \"...\"`.")
+		return newVerdict(feed.Asking, "Waiting for your answers", "",
+			"Reply to each with `leopold answer --item N \"...\"`.")
 	case asking == 1:
-		return verdict(feed.Asking, "Waiting for your answer", "", "Reply with `leopold answer \"...\"`.")
+		return newVerdict(feed.Asking, "Waiting for your answer", "", "Reply with `leopold answer \"...\"`.")
 	case o.Condition == Waiting:
 		why := "Held up by " + strings.TrimSuffix(text.Safe(o.State.Wait.Why), ".") + "."
-		return verdict(feed.Caution, "Waiting until "+feed.Clock(o.State.Wait.Until, time.Now()), why, "It continues by itself. "+follow)
+		headline := "Waiting until " + feed.Clock(o.State.Wait.Until, time.Now())
+		return newVerdict(feed.Caution, headline, why, "It continues by itself. "+follow)
 	case o.State.Owner.Engine == journal.Skill:
-		return verdict(feed.Choice, "Running in a Claude Code session", "", follow)
+		return newVerdict(feed.Choice, "Running in a Claude Code session", "", follow)
 	default:
-		return verdict(feed.Choice, "Running", "", follow)
+		return newVerdict(feed.Choice, "Running", "", follow)
 	}
 }
