@@ -1,4 +1,4 @@
-// Package demo stages a whole run on a sample project: the real Leopold and the real Claude Code, with a scripted model.
+// Package demo makes a whole run on a sample project: the real Leopold and the real agent, with a scripted model.
 package demo
 
 import (
@@ -36,7 +36,7 @@ type Demo struct {
 	model *rehearsal.Server
 }
 
-// New sets up a demo. The model takes so long over each reply, to give a person time to read.
+// New sets up a demo. The model takes pace over each reply, to give a person time to read.
 func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 	script, err := rehearsal.Parse(modelScript)
 	if err != nil {
@@ -44,80 +44,107 @@ func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 	}
 	model, err := rehearsal.Serve(script.WithLatency(pace))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("start the demo's model: %w", err)
 	}
+
 	box, err := os.MkdirTemp("", "leopold-demo-")
 	if err != nil {
 		model.Close()
 		return nil, fmt.Errorf("make a directory for the demo: %w", err)
 	}
-	s := &Demo{home: filepath.Join(box, "home"), model: model}
-	if err := s.furnish(ctx, filepath.Join(box, "tally")); err != nil {
+
+	d := &Demo{home: filepath.Join(box, "home"), model: model}
+	err = d.makeHome(ctx)
+	if err == nil {
+		err = d.makeProject(ctx, filepath.Join(box, "tally"))
+	}
+	if err != nil {
 		model.Close()
 		os.RemoveAll(box)
 		return nil, err
 	}
-	return s, nil
+	return d, nil
 }
 
-func (s *Demo) furnish(ctx context.Context, root string) error {
+// makeHome gives the agent a scratch home, and an environment that points it at the scripted model.
+func (d *Demo) makeHome(ctx context.Context) error {
 	adapter := adapters.Default()
 	program := adapter.Profile().ProgramVariable
-	s.env = s.model.DemoEnv(s.home, os.Getenv("PATH"))
-	// What says how to draw comes along. The person's login, settings and webhook do not.
+	d.env = d.model.DemoEnv(d.home, os.Getenv("PATH"))
+	// Of the person's environment only these come along. Their login, settings and webhook do not.
 	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", program} {
 		if value, ok := os.LookupEnv(name); ok {
-			s.env = append(s.env, name+"="+value)
+			d.env = append(d.env, name+"="+value)
 		}
 	}
-	if err := os.Mkdir(s.home, 0o700); err != nil {
-		return err
+
+	if err := os.Mkdir(d.home, 0o700); err != nil {
+		return fmt.Errorf("make the demo's home: %w", err)
 	}
-	client, err := adapter.Find(ctx, agent.FindOptions{Env: s.env, SkipLogin: true})
+	client, err := adapter.Find(ctx, agent.FindOptions{Env: d.env, SkipLogin: true})
 	if err != nil {
-		return err
+		return err // It tells the person how to install the agent.
 	}
-	s.env = append(s.env, program+"="+client.Path)
-	s.env = append(s.env, debug.Env()...)
+	d.env = append(d.env, program+"="+client.Path)
+	d.env = append(d.env, debug.Env()...)
+	return nil
+}
+
+// makeProject writes the sample project at root, as a git repository with a brief.
+func (d *Demo) makeProject(ctx context.Context, root string) error {
 	if err := unpack("sample/project", root); err != nil {
 		return err
 	}
-	asDemo := git.Runner{Dir: root, Env: s.env}.WithSettings("user.name=Demo", "user.email=demo@example.invalid")
+
+	asDemo := git.Runner{Dir: root, Env: d.env}.WithSettings("user.name=Demo", "user.email=demo@example.invalid")
 	for _, args := range [][]string{{"init", "-q"}, {"add", "-A"}, {"commit", "-qm", "List expenses"}} {
 		if err := asDemo.Run(ctx, args...); err != nil {
 			return fmt.Errorf("make the sample's git repository: %w", err)
 		}
 	}
+
 	if err := unpack("sample/brief", filepath.Join(root, project.DirName)); err != nil {
 		return err
 	}
-	s.Project, err = project.Find(root)
-	return err
+	found, err := project.Find(root)
+	if err != nil {
+		return fmt.Errorf("open the sample project: %w", err)
+	}
+	d.Project = found
+	return nil
 }
 
 func unpack(dir, target string) error {
 	files, err := fs.Sub(sample, dir)
 	if err != nil {
-		return err
+		return fmt.Errorf("find %s: %w", dir, err)
 	}
-	return os.CopyFS(target, files)
+	if err := os.CopyFS(target, files); err != nil {
+		return fmt.Errorf("unpack %s: %w", dir, err)
+	}
+	return nil
 }
 
 // Run runs this program's own `run` in the sample project.
-func (s *Demo) Run(ctx context.Context, stdout, stderr io.Writer, flags ...string) error {
+func (d *Demo) Run(ctx context.Context, stdout, stderr io.Writer, flags ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return fmt.Errorf("find leopold itself: %w", err)
 	}
-	// The mark ends the run if this process dies, and with it the model.
+
 	return proc.Run(ctx, proc.Command{
-		Name: self, Args: append([]string{"run"}, flags...), Dir: s.Project.Root, Env: s.env, Mark: proc.NewMark(),
-		Stdout: stdout, Stderr: stderr,
+		Name:   self,
+		Args:   append([]string{"run"}, flags...),
+		Dir:    d.Project.Root,
+		Env:    d.env,
+		Mark:   proc.NewMark(), // It ends the run if this process, which serves the model, dies.
+		Stdout: stdout,
+		Stderr: stderr,
 	})
 }
 
 // Close stops the model and removes Claude Code's scratch home. The project stays, for the person to look at.
-func (s *Demo) Close() {
-	s.model.Close()
-	os.RemoveAll(s.home)
+func (d *Demo) Close() {
+	d.model.Close()
+	os.RemoveAll(d.home)
 }
