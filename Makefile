@@ -5,7 +5,7 @@ RALPHY_VERSION := 4.7.2
 CLAUDE := .cache/bin/claude
 NPM_INSTALL := npm install --no-save --no-audit --no-fund --ignore-scripts --loglevel=error --prefix
 
-.PHONY: build demo test lint bench claude
+.PHONY: build demo test test-race lint bench claude
 
 build:
 	go build -o bin/leopold ./cmd/leopold
@@ -15,6 +15,14 @@ demo: build claude
 
 test: claude
 	go test ./...
+
+# The same tests under the race detector, which on Linux needs a C compiler. Many of them start Leopold as a child, whose
+# race need not fail any test, so every report goes to a file, and any such file fails the target.
+RACES := $(CURDIR)/.cache/races
+test-race: claude
+	@rm -rf "$(RACES)" && mkdir -p "$(RACES)"
+	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test -race -count=1 ./...; \
+	status=$$?; ! cat "$(RACES)"/report.* 2>/dev/null && exit $$status
 
 lint:
 	go vet ./...
@@ -60,7 +68,7 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 
 .PHONY: chromium
-test: chromium
+test test-race: chromium
 chromium:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
 	echo "The dashboard's browser tests are SKIPPED: put chromium on PATH, or name Chromium or Chrome in CHROMIUM." >&2

@@ -95,18 +95,35 @@ func choose(title string, lines []string, about func(int) string, leave string, 
 	for i, line := range append(slices.Clone(lines), leave) {
 		options = append(options, huh.NewOption(line, i))
 	}
-	describe := func() string {
+
+	// The library's DescriptionFunc would read the cursor from another goroutine, while keys move it.
+	list := huh.NewSelect[int]().Title(title).Options(options...)
+	list.Accessor(listCursor{line: cursor, moved: func() {
+		description := " " // A blank line keeps the list from jumping.
 		if *cursor < len(lines) {
-			return about(*cursor)
+			description = about(*cursor)
 		}
-		return " "
-	}
-	list := huh.NewSelect[int]().Title(title).Options(options...).Value(cursor).Description(describe()).DescriptionFunc(describe, cursor)
+		list.Description(description)
+	}})
+
 	err := runForm(list)
 	if errors.Is(err, errDeclined) {
 		return false, nil
 	}
 	return err == nil && *cursor < len(lines), err
+}
+
+// A listCursor is a huh.Accessor that calls moved each time that the list sets it.
+type listCursor struct {
+	line  *int
+	moved func()
+}
+
+func (c listCursor) Get() int { return *c.line }
+
+func (c listCursor) Set(line int) {
+	*c.line = line
+	c.moved()
 }
 
 func askOptions(options []*extension.Option) error {
