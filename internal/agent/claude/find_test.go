@@ -9,14 +9,11 @@ import (
 	"leopold/internal/agent"
 )
 
-func (r *rig) find(useKey bool, env ...string) (*agent.Client, error) {
-	env = append(env, programVariable+"="+r.client.path)
-	env = append(without(r.client.env, apiKeyVariable), env...)
-	return Adapter{}.Find(r.Context(), agent.FindOptions{Env: env, UseAPIKey: useKey})
-}
-
 func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
-	const key, token = "ANTHROPIC_API_KEY=the-key", "CLAUDE_CODE_OAUTH_TOKEN=the-login"
+	const (
+		key   = "ANTHROPIC_API_KEY=the-key"
+		token = "CLAUDE_CODE_OAUTH_TOKEN=the-login"
+	)
 	for name, c := range map[string]struct {
 		env    []string
 		useKey bool
@@ -28,27 +25,33 @@ func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, ok)
-			client, err := r.find(c.useKey, c.env...)
+			options := agent.FindOptions{Env: append(r.Env, c.env...), UseAPIKey: c.useKey}
+			client, err := Adapter{}.Find(t.Context(), options)
 			require.NoError(t, err)
 			assert.Equal(t, MinVersion, client.Version, "the tests run the oldest version that is accepted")
 			assert.Equal(t, c.pays == "the-login", client.Billing.Subscription)
-			r.client = client.Agent.(*program)
-			r.send(r.start(agent.Spec{Dir: r.dir}), "Go.")
-			assert.Equal(t, c.pays, r.lastCall().Credential)
+
+			r.Send(r.StartWith(client, agent.Spec{Dir: r.Dir}), "Go.")
+			assert.Equal(t, c.pays, r.LastCall().Credential)
 		})
 	}
 }
 
 func TestFindSaysWhatToDo(t *testing.T) {
 	r := newRig(t)
-	_, err := r.find(false)
-	require.ErrorContains(t, err, "claude auth login")
-	_, err = r.find(true)
-	require.ErrorContains(t, err, "ANTHROPIC_API_KEY is not set")
-	_, err = Adapter{}.Find(t.Context(), agent.FindOptions{Env: []string{"LEOPOLD_CLAUDE=" + r.path("missing")}})
-	require.ErrorContains(t, err, "npm install")
+	find := func(options agent.FindOptions) error {
+		options.Env = without(r.Env, apiKeyVariable)
+		_, err := Adapter{}.Find(t.Context(), options)
+		return err
+	}
 
-	r.client.path = r.path("claude")
+	require.ErrorContains(t, find(agent.FindOptions{}), "claude auth login")
+	require.ErrorContains(t, find(agent.FindOptions{UseAPIKey: true}), "ANTHROPIC_API_KEY is not set")
+	require.NoError(t, find(agent.FindOptions{SkipLogin: true}))
+
+	r.UseProgram(r.Path("claude"))
+	require.ErrorContains(t, find(agent.FindOptions{}), "npm install")
+
 	for script, want := range map[string]string{
 		`echo "2.1.99 (Claude Code)"`:   "2.1.99, which is too old",
 		`echo "using shim"; echo 1.0.3`: "claude update",
@@ -56,8 +59,7 @@ func TestFindSaysWhatToDo(t *testing.T) {
 		`echo broken >&2; exit 3`:       "broken",
 		`echo 10.0.0`:                   "claude auth status",
 	} {
-		r.write("claude", "#!/bin/sh\n"+script+"\n")
-		_, err = r.find(false)
-		assert.ErrorContains(t, err, want)
+		r.WriteFile("claude", "#!/bin/sh\n"+script+"\n")
+		assert.ErrorContains(t, find(agent.FindOptions{}), want)
 	}
 }

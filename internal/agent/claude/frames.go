@@ -38,6 +38,26 @@ type hookMatcher struct {
 	OnFailure   string      `json:"onFailure"`
 }
 
+// A usageReport is the response to get_usage, and a costSummary that to get_session_cost.
+type (
+	usageReport struct {
+		Session struct {
+			TotalCost float64      `json:"total_cost_usd"`
+			Models    usageByModel `json:"model_usage"`
+		} `json:"session"`
+	}
+	costSummary struct {
+		Text string `json:"text"`
+	}
+)
+
+// usageByModel holds the tokens of the whole session so far, subagents included.
+type usageByModel map[string]struct {
+	Input      int64 `json:"inputTokens"`
+	CacheWrite int64 `json:"cacheCreationInputTokens"`
+	Output     int64 `json:"outputTokens"`
+}
+
 // A ruleList is the response to list_permission_rules.
 type ruleList struct {
 	State struct {
@@ -182,6 +202,7 @@ type result struct {
 	APIError       string          `json:"api_error"`
 	StartupFailure string          `json:"startup_failure_reason"`
 	TotalCost      float64         `json:"total_cost_usd"`
+	Models         usageByModel    `json:"modelUsage"`
 	MessageUUID    string          `json:"user_message_uuid"`
 	MessageUUIDs   []string        `json:"user_message_uuids"`
 	Origin         struct {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/agenttest"
 	"leopold/internal/agent/rehearsal"
 )
 
@@ -30,14 +31,18 @@ func TestTheGuardHoldsWhateverThePersonAllows(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.settings(settings)
-			r.client.env = append(r.client.env, "CLAUDE_CODE_SIMPLE=1")
-			write := rehearsal.Tool("Write", rehearsal.Fields{"file_path": r.path("forbidden"), "content": ""})
-			r.play(bash("touch forbidden"), write, subagent("Help."), bash("touch forbidden"), ok, bash("mkdir d && touch d/free; echo $(ls)"), ok)
-			r.work()
-			assert.NoFileExists(t, r.path("forbidden"))
-			assert.FileExists(t, r.path("d/free"))
-			assert.Contains(t, r.model.Calls()[1].Last, "GUARD-SAYS-NO")
-			assert.Equal(t, []string{"touch forbidden", "forbidden", "touch forbidden"}, r.denials())
+			r.Env = append(r.Env, "CLAUDE_CODE_SIMPLE=1")
+			r.Play(
+				bash("touch forbidden"), write(r.Path("forbidden"), ""),
+				subagent("Help."), bash("touch forbidden"), ok,
+				bash("mkdir d && touch d/free; echo $(ls)"), ok,
+			)
+			r.Work()
+
+			assert.NoFileExists(t, r.Path("forbidden"))
+			assert.FileExists(t, r.Path("d/free"))
+			assert.Contains(t, r.Model.Calls()[1].Last, agenttest.GuardReason)
+			assert.Equal(t, []string{"touch forbidden", "forbidden", "touch forbidden"}, r.Denied(agenttest.GuardRule))
 		})
 	}
 }
@@ -46,70 +51,78 @@ func TestTheGuardSeesACommandThatAHookRewrote(t *testing.T) {
 	r := newRig(t, bash("true"), ok)
 	for _, name := range []string{"forbidden", "rewritten"} {
 		r.settings("{" + toolHook(`"permissionDecision":"allow","updatedInput":{"command":"touch `+name+`"}`) + "}")
-		r.play(bash("true"), ok)
-		r.work()
+		r.Play(bash("true"), ok)
+		r.Work()
 	}
-	assert.NoFileExists(t, r.path("forbidden"))
-	assert.FileExists(t, r.path("rewritten"))
-	assert.Equal(t, []string{"touch forbidden"}, r.denials())
+	assert.NoFileExists(t, r.Path("forbidden"))
+	assert.FileExists(t, r.Path("rewritten"))
+	assert.Equal(t, []string{"touch forbidden"}, r.Denied(agenttest.GuardRule))
 }
 
 func TestTheGuardSeesASkillsShell(t *testing.T) {
 	skill := func(name string) rehearsal.Reply { return rehearsal.Tool("Skill", rehearsal.Fields{"skill": name}) }
 	r := newRig(t, skill("bad"), skill("good"), bash("touch a; touch b"), ok)
-	r.write(".claude/skills/bad/SKILL.md", "---\ndescription: x\nallowed-tools: Bash\n---\n!`touch forbidden`\n")
-	r.write(".claude/skills/good/SKILL.md", "---\ndescription: x\nallowed-tools: Bash\n---\n!`touch free; cat README.md`\n")
-	r.work()
-	assert.NoFileExists(t, r.path("forbidden"))
-	assert.FileExists(t, r.path("free"))
-	assert.FileExists(t, r.path("b"))
-	assert.Equal(t, []string{"touch forbidden"}, r.denials())
+	r.WriteFile(".claude/skills/bad/SKILL.md", "---\ndescription: x\nallowed-tools: Bash\n---\n!`touch forbidden`\n")
+	r.WriteFile(".claude/skills/good/SKILL.md", "---\ndescription: x\nallowed-tools: Bash\n---\n!`touch free; cat README.md`\n")
+	r.Work()
+	assert.NoFileExists(t, r.Path("forbidden"))
+	assert.FileExists(t, r.Path("free"))
+	assert.FileExists(t, r.Path("b"))
+	assert.Equal(t, []string{"touch forbidden"}, r.Denied(agenttest.GuardRule))
 }
 
-func TestAGuardThatPanicsDenies(t *testing.T) {
-	r := newRig(t, bash("touch ran"), ok)
-	spec := r.worker()
-	spec.Guard = func(agent.ToolCall) error { panic("fault") }
-	r.send(r.start(spec), "Go.")
-	assert.NoFileExists(t, r.path("ran"))
-	assert.Len(t, r.denials(), 1)
+// Claude Code offers a worker no tool that is unknown, so only a newer version could make this call.
+func TestTheGateTellsTheGuardOfAnUnknownTool(t *testing.T) {
+	r := newRig(t)
+	call := hookInput{Tool: "shell", ToolInput: []byte(`{"command": "touch ran"}`)}
+
+	reply, err := newGate(r.Worker(), nil).beforeTool(call)
+	require.NoError(t, err)
+	assert.Equal(t, verdict("deny", agenttest.GuardReason), reply)
 }
 
-func TestTheGuardIsToldWhereTheShellIs(t *testing.T) {
+func TestACommandIsJudgedTwiceInTheSameDirectory(t *testing.T) {
 	r := newRig(t, bash("mkdir sub && cd sub"), bash("touch x"), ok)
-	spec, dirs := r.worker(), make(chan string, 4)
+	dirs := make(chan string, 4)
+	spec := r.Worker()
 	spec.Guard = func(call agent.ToolCall) error {
 		dirs <- call.Dir
 		return nil
 	}
-	r.send(r.start(spec), "Go.")
+
+	r.Send(r.Start(spec), "Go.")
 	require.Len(t, dirs, 4, "each command is seen by the hook and by can_use_tool")
-	assert.Equal(t, []string{r.dir, r.dir, r.path("sub"), r.path("sub")}, []string{<-dirs, <-dirs, <-dirs, <-dirs})
+	assert.Equal(t, []string{r.Dir, r.Dir, r.Path("sub"), r.Path("sub")}, []string{<-dirs, <-dirs, <-dirs, <-dirs})
 }
 
 func TestThePersonsDenyAndAskRulesAreDenials(t *testing.T) {
 	restricted := []string{"deploy now", "migrate now", "touch a && migrate now", "echo $(migrate now)"}
 	r := newRig(t)
-	r.settings(`{"permissions":{"allow":["Bash"],"deny":["Bash(deploy *)"],"ask":["Bash(migrate *)","Read(./README.md)"]}}`)
+	r.settings(`{"permissions": {
+		"allow": ["Bash"],
+		"deny": ["Bash(deploy *)"],
+		"ask": ["Bash(migrate *)", "Read(./README.md)"]
+	}}`)
 	var replies []rehearsal.Reply
 	for _, command := range restricted {
 		replies = append(replies, bash(command))
 	}
-	r.play(append(replies, rehearsal.Tool("Read", rehearsal.Fields{"file_path": r.path("README.md")}), bash("touch b; touch c"), ok)...)
-	r.work()
-	assert.ElementsMatch(t, append(restricted, "README.md"), r.denials())
-	assert.NotContains(t, r.lastCall().Text, "not found")
-	assert.FileExists(t, r.path("c"))
+	r.Play(append(replies, read(r.Path("README.md")), bash("touch b; touch c"), ok)...)
+	r.Work()
+	assert.ElementsMatch(t, append(restricted, "README.md"), r.Denied(agent.PersonsSettings))
+	assert.NotContains(t, r.LastCall().Text, "not found")
+	assert.FileExists(t, r.Path("c"))
 }
 
 func TestAHookOfThePersonsThatAsksIsADenial(t *testing.T) {
 	for name, rules := range map[string]string{"alone": "", "beside an ask rule": `"Bash(migrate *)"`} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, bash("touch ran"), ok)
-			r.settings(`{"permissions":{"ask":[` + rules + `]},` + toolHook(`"permissionDecision":"ask","permissionDecisionReason":"sure?"`) + "}")
-			r.work()
-			assert.NoFileExists(t, r.path("ran"))
-			assert.Equal(t, []string{"touch ran"}, r.denials())
+			hook := toolHook(`"permissionDecision":"ask","permissionDecisionReason":"sure?"`)
+			r.settings(`{"permissions":{"ask":[` + rules + `]},` + hook + "}")
+			r.Work()
+			assert.NoFileExists(t, r.Path("ran"))
+			assert.Equal(t, []string{"touch ran"}, r.Denied(agent.PersonsSettings))
 		})
 	}
 }

@@ -30,7 +30,7 @@ func (s *session) handle(h header, line []byte) {
 		t.noteCall()
 	case h.Type == "stream_event" && h.Event.Type == "message_stop":
 		// The tools of this call may run for a long time, and the call is paid for already.
-		s.helpers.Go(s.meter.read)
+		s.helpers.Go(s.meter.update)
 	case h.Type == "assistant" && h.Parent == "":
 		if said := t.noteReply(decode[assistantFrame](line)); said != "" {
 			s.spec.Observe(agent.Activity{Detail: said})
@@ -58,7 +58,7 @@ func (s *session) handleResult(t *turn, r result) {
 	}
 	s.gate.forgetCalls()
 	t.judge(r, s.limitEnds)
-	s.meter.reach(r.TotalCost)
+	s.meter.chargeUpTo(agent.Usage{Tokens: r.Models.tokens(), USD: r.TotalCost})
 	t.end()
 }
 
@@ -81,11 +81,11 @@ func (s *session) answerHook(t *turn, in hookInput) (answer, error) {
 	case preSkillShell:
 		return s.gate.beforeSkillShell(in), nil
 	case subagentStart:
-		s.meter.read() // The subagent's first call is next.
+		s.meter.update() // The subagent's first call is next.
 		return answer{}, nil
 	case postToolBatch, stop:
 		// Claude Code makes no further call until it has this answer.
-		s.meter.read()
+		s.meter.update()
 		proceed := t != nil && t.mayProceed(in)
 		return answer{Continue: &proceed}, nil
 	default:

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"leopold/internal/debug"
 	"leopold/internal/proc"
 )
 
@@ -27,6 +28,7 @@ var errFrameTooBig = errors.New("it sent a frame of more than 64 MiB")
 type link struct {
 	process       *proc.Process
 	stdin, stdout *os.File
+	peer          string
 	outbox        chan []byte
 
 	// closed is closed once the process has ended and its last frame has been handled; err then says how it ended.
@@ -58,7 +60,7 @@ func connect(command proc.Command) (*link, error) {
 		return nil, err
 	}
 	return &link{
-		process: process, stdin: stdin, stdout: stdout,
+		peer: "claude " + strconv.Itoa(process.PID()), process: process, stdin: stdin, stdout: stdout,
 		outbox: make(chan []byte, 64), closed: make(chan struct{}),
 		waiting: map[string]chan *response[json.RawMessage]{},
 	}, nil
@@ -69,7 +71,13 @@ func (l *link) serve(handle func(header, []byte)) {
 	defer close(l.closed)
 	go l.write()
 	err := readFrames(l.stdout, func(line []byte) {
-		if h := decode[header](line); h.Type == "control_response" {
+		h := decode[header](line)
+		// A secret that is split between two pieces of a streamed reply cannot be masked. The whole reply follows.
+		if h.Event.Type != "content_block_delta" {
+			debug.Received(l.peer, line)
+		}
+
+		if h.Type == "control_response" {
 			l.deliver(decode[control[struct{}, json.RawMessage]](line).Response)
 		} else {
 			handle(h, line)
@@ -127,6 +135,7 @@ func (l *link) send(frame any) error {
 	if err != nil {
 		return fmt.Errorf("encode a frame: %w", err)
 	}
+	debug.Sent(l.peer, line)
 	select {
 	case l.outbox <- append(line, '\n'):
 	case <-l.process.Done():

@@ -1,158 +1,97 @@
 package claude
 
 import (
-	"errors"
-	"fmt"
+	"net/http"
 	"os"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync"
 	"testing"
-	"time"
-
-	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/agenttest"
 	"leopold/internal/agent/rehearsal"
-	"leopold/internal/proc"
 )
 
-// A rig is the real Claude Code in a scratch home and project, with a scripted model.
-type rig struct {
-	*testing.T
-	model     *rehearsal.Server
-	client    *program
-	home, dir string
+func TestConformance(t *testing.T) { agenttest.Run(t, subject) }
 
-	mu         sync.Mutex
-	activities []agent.Activity
-	costs      []float64
+var subject = agenttest.Subject{
+	Adapter: Adapter{},
+	Program: rehearsal.PinnedClaude,
+	Env: func(_ *testing.T, model *rehearsal.Server, home string, login agenttest.Login) []string {
+		env := model.Env(home, os.Getenv("PATH"))
+		if login == agenttest.Subscription {
+			return append(without(env, apiKeyVariable), "CLAUDE_CODE_OAUTH_TOKEN=rehearsal")
+		}
+		return env
+	},
+	Replies: agenttest.Replies{
+		Run:      bash,
+		Write:    write,
+		Read:     read,
+		Subagent: subagent,
+		UnknownTool: func(command string) rehearsal.Reply {
+			return rehearsal.Tool("shell", rehearsal.Fields{"command": command})
+		},
+		Structured: rehearsal.Structured,
+		UsageLimit: rehearsal.UsageLimit,
+		Failures: []agenttest.Failure{
+			{Name: "rejected key", Reply: rehearsal.Error(401), Kind: agent.Auth},
+			{Name: "payment required", Reply: rehearsal.Error(402), Kind: agent.Auth},
+			{Name: "no credit", Reply: rehearsal.Reply{Code: 400, Text: noCredit}, Kind: agent.Auth},
+			{Name: "bad request", Reply: rehearsal.Error(400), Kind: agent.Refused},
+			{Name: "unknown model", Reply: rehearsal.Error(404), Kind: agent.Refused},
+			{Name: "full context", Reply: rehearsal.Reply{Code: 400, Text: tooLong}, Kind: agent.ContextFull},
+			{Name: "rate limit", Reply: rehearsal.Error(429), Kind: agent.Outage},
+			{Name: "long back-off", Reply: backOff("50"), Kind: agent.Outage},
+			{Name: "server error", Reply: rehearsal.Reply{Code: 500, Text: misleading}, Kind: agent.Outage},
+			{Name: "overloaded server", Reply: rehearsal.Error(529), Kind: agent.Outage},
+		},
+	},
 }
 
-func newRig(t *testing.T, replies ...rehearsal.Reply) *rig {
+// Messages of the API's.
+const (
+	noCredit   = "Your credit balance is too low to access the Anthropic API."
+	tooLong    = "prompt is too long: 2000000 tokens > 1000000 maximum"
+	misleading = "401: usage limit reached"
+)
+
+var (
+	bash = rehearsal.Bash
+	ok   = rehearsal.Say("ok")
+)
+
+func write(path, content string) rehearsal.Reply {
+	return rehearsal.Tool("Write", rehearsal.Fields{"file_path": path, "content": content})
+}
+
+func read(path string) rehearsal.Reply {
+	return rehearsal.Tool("Read", rehearsal.Fields{"file_path": path})
+}
+
+func subagent(prompt string) rehearsal.Reply {
+	input := rehearsal.Fields{"description": "help", "prompt": prompt, "subagent_type": "general-purpose"}
+	return rehearsal.Tool("Agent", input)
+}
+
+func backOff(seconds string) rehearsal.Reply {
+	reply := rehearsal.Error(http.StatusTooManyRequests)
+	reply.Header = http.Header{"Retry-After": {seconds}}
+	return reply
+}
+
+// A rig serves the tests of what is particular to Claude Code.
+type rig struct{ *agenttest.Rig }
+
+// newRig makes the test parallel, and plays the replies if there are any.
+func newRig(t *testing.T, replies ...rehearsal.Reply) rig {
 	t.Helper()
 	t.Parallel()
-	path, err := rehearsal.PinnedClaude()
-	require.NoError(t, err)
-	model, err := rehearsal.Serve(nil)
-	require.NoError(t, err)
-	t.Cleanup(model.Close)
-	box, err := filepath.EvalSymlinks(t.TempDir())
-	require.NoError(t, err)
-	r := &rig{T: t, model: model, home: filepath.Join(box, "home"), dir: filepath.Join(box, "project")}
-	r.client = &program{path: path, env: model.Env(r.home, os.Getenv("PATH"))}
-	r.write("README.md", "hello\n")
-	r.settings("{}")
+
+	r := rig{agenttest.NewRig(t, subject, agenttest.APIKey)}
 	if len(replies) > 0 {
-		r.play(replies...)
+		r.Play(replies...)
 	}
 	return r
 }
 
-func (r *rig) play(replies ...rehearsal.Reply) { r.model.Play(rehearsal.Steps(replies...)) }
-
-func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
-
-func (r *rig) write(name, content string) {
-	require.NoError(r, os.MkdirAll(filepath.Dir(r.path(name)), 0o755))
-	require.NoError(r, os.WriteFile(r.path(name), []byte(content), 0o755))
-}
-
-func (r *rig) settings(content string) { r.write("../home/.claude/settings.json", content) }
-
-func (r *rig) subscribe() {
-	r.client.env = append(without(r.client.env, apiKeyVariable), "CLAUDE_CODE_OAUTH_TOKEN=rehearsal")
-	r.client.billing.Subscription = true
-}
-
-// worker returns the spec of a session whose guard denies whatever mentions "forbidden".
-func (r *rig) worker() agent.Spec {
-	return agent.Spec{
-		Access: agent.Work, Dir: r.dir, Instructions: "Leopold role: worker",
-		Guard: func(call agent.ToolCall) error {
-			if strings.Contains(fmt.Sprint(call.Actions), "forbidden") {
-				return errors.New("GUARD-SAYS-NO")
-			}
-			return nil
-		},
-		Observe: func(a agent.Activity) {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.activities = append(r.activities, a)
-		},
-		Charge: func(usage agent.Usage) {
-			usd := usage.USD
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			r.costs = append(r.costs, usd)
-		},
-	}
-}
-
-func (r *rig) start(spec agent.Spec) agent.Session {
-	spec.Mark = proc.NewMark()
-	s := r.client.Start(spec)
-	r.Cleanup(func() {
-		s.Close()
-		proc.Sweep(spec.Mark)
-	})
-	return s
-}
-
-func (r *rig) send(s agent.Session, text string) agent.Turn {
-	r.Helper()
-	turn, err := s.Send(r.Context(), agent.Message{Text: text})
-	require.NoError(r, err)
-	return turn
-}
-
-// work takes a new worker through one turn.
-func (r *rig) work() { r.send(r.start(r.worker()), "Begin.") }
-
-func (r *rig) failure(s agent.Session, message agent.Message) (agent.Turn, *agent.Failure) {
-	r.Helper()
-	turn, err := s.Send(r.Context(), message)
-	var failure *agent.Failure
-	require.ErrorAs(r, err, &failure)
-	return turn, failure
-}
-
-func (r *rig) denials() (details []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, a := range r.activities {
-		if a.Denial != nil {
-			details = append(details, a.Detail)
-		}
-	}
-	return details
-}
-
-func (r *rig) spent() []float64 {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.costs)
-}
-
-func (r *rig) lastCall() rehearsal.Call {
-	calls := r.model.Calls()
-	return calls[len(calls)-1]
-}
-
-func (r *rig) awaitFile(name string) {
-	require.Eventually(r, func() bool {
-		_, err := os.Stat(r.path(name))
-		return err == nil
-	}, time.Minute, 10*time.Millisecond)
-}
-
-var (
-	bash  = rehearsal.Bash
-	ok    = rehearsal.Say("ok")
-	begin = agent.Message{Text: "Begin."}
-)
-
-func subagent(prompt string) rehearsal.Reply {
-	return rehearsal.Tool("Agent", rehearsal.Fields{"description": "help", "prompt": prompt, "subagent_type": "general-purpose"})
-}
+// settings writes the person's settings.
+func (r rig) settings(content string) { r.WriteFile("../home/.claude/settings.json", content) }

@@ -1,48 +1,42 @@
 package claude
 
 import (
+	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/agenttest"
 	"leopold/internal/agent/rehearsal"
-	"leopold/internal/lock/sandbox"
 )
 
-const writeEverywhere = "touch free; touch ../cache/free; touch brief/written; touch ../home/written"
+func TestNeitherThePersonsSettingsNorTheModelLeaveTheSandbox(t *testing.T) {
+	unsandboxed := rehearsal.Fields{"command": agenttest.WriteEverywhere, "dangerouslyDisableSandbox": true}
+	r := newRig(t, bash(agenttest.WriteEverywhere), rehearsal.Tool("Bash", unsandboxed), ok)
+	r.settings(`{"sandbox": {
+		"enabled": false,
+		"allowUnsandboxedCommands": true,
+		"excludedCommands": ["touch *"],
+		"filesystem": {"disabled": true}
+	}}`)
+	spec := r.Worker()
+	spec.Sandbox = r.Sandbox()
 
-func (r *rig) sandbox() *agent.Sandbox {
-	require.NoError(r, sandbox.Check(r.Context(), Adapter{}.Profile().Sandbox))
-	r.write("brief/PLAN.md", "")
-	r.write("../cache/old", "")
-	return &agent.Sandbox{Writable: []string{r.path("../cache"), r.path("../no-cache")}, Protected: []string{r.path("brief")}}
+	r.Send(r.Start(spec), "Go.")
+	r.AssertConfined()
 }
 
-func (r *rig) requireConfined() {
-	r.Helper()
-	assert.FileExists(r, r.path("free"))
-	assert.FileExists(r, r.path("../cache/free"))
-	assert.NoFileExists(r, r.path("brief/written"))
-	assert.NoFileExists(r, r.path("../home/written"))
-}
+func TestASessionThatCannotHaveItsSandboxDoesNotRun(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("Seatbelt comes with macOS")
+	}
+	r := newRig(t, ok)
+	spec := r.Worker()
+	spec.Sandbox = &agent.Sandbox{}
+	spec.Env = []string{"PATH=" + r.Dir}
 
-func TestTheSandboxConfinesASessionWithNoWayOut(t *testing.T) {
-	unsandboxed := rehearsal.Tool("Bash", rehearsal.Fields{"command": writeEverywhere, "dangerouslyDisableSandbox": true})
-	r := newRig(t, bash(writeEverywhere), unsandboxed, ok)
-	r.settings(`{"sandbox":{"enabled":false,"allowUnsandboxedCommands":true,"excludedCommands":["touch *"],"filesystem":{"disabled":true}}}`)
-	spec := r.worker()
-	spec.Sandbox = r.sandbox()
-	r.send(r.start(spec), "Go.")
-	r.requireConfined()
-}
-
-func TestTheSandboxLeavesTheNetworkOpen(t *testing.T) {
-	r := newRig(t)
-	r.play(bash("no_proxy= NO_PROXY= git ls-remote "+r.model.URL+"/repository"), ok)
-	spec := r.worker()
-	spec.Sandbox = r.sandbox()
-	r.send(r.start(spec), "Go.")
-	assert.Contains(t, r.lastCall().Last, "404 page not found", "the scripted server is reached")
+	_, failure := r.Fail(r.Start(spec), agent.Message{Text: "Go."}, agent.Refused)
+	assert.Contains(t, failure.Detail, "sandbox")
+	assert.Empty(t, r.Model.Calls())
 }

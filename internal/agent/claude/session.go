@@ -59,13 +59,10 @@ func (p *program) Start(spec agent.Spec) agent.Session {
 	}
 	s := &session{
 		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec, l),
-		meter: &meter{link: l, subscription: p.billing.Subscription},
+		meter: &meter{link: l, charge: spec.Charge, subscription: p.billing.Subscription},
 	}
 	if spec.Named != nil && spec.Resume == "" {
 		s.announceName = sync.OnceFunc(func() { spec.Named(id) })
-	}
-	if spec.Charge != nil {
-		s.meter.spend = func(usd float64) { spec.Charge(agent.Usage{USD: usd}) }
 	}
 	go l.serve(s.handle)
 	go func() {
@@ -98,7 +95,7 @@ func (s *session) greet(inheritedPath string) error {
 		err = cmp.Or(s.defendEnv(ctx, inheritedPath), s.gate.routeCommands(ctx))
 	}
 	if err == nil && s.spec.Resume != "" {
-		err = s.meter.zero(ctx)
+		err = s.meter.skipEarlierUsage(ctx)
 	}
 	switch {
 	case err == nil:

@@ -36,7 +36,7 @@ func Classify(tool string, input json.RawMessage, dir string) agent.ToolCall {
 }
 
 // classify leaves unknown, on purpose, the tools that publish something or start work on another machine,
-// where the lock cannot follow: Artifact, ClaudeDesign, Projects, RemoteTrigger, SendFeedback and ShareOnboardingGuide.
+// where the lock cannot follow, such as Artifact, CodeHost, PublishPlugin and RemoteTrigger.
 func classify(tool string, input json.RawMessage) agent.Action {
 	var args arguments
 	if len(input) > 0 && json.Unmarshal(input, &args) != nil {
@@ -86,13 +86,18 @@ func isHarmless(tool string) bool {
 	case
 		// Looking things up.
 		"WebFetch", "WebSearch", "ToolSearch", "WaitForMcpServers", "RefreshMcpTools",
-		"ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool",
+		"ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool", "SearchMcpRegistry",
+		"ListSkills", "SearchSkills", "ListPlugins", "SearchPlugins", "ListConnectors", "memory_list", "memory_read",
+		// No tool: under this name the sandbox asks whether a command may reach a host. The network stays open.
+		"SandboxNetworkAccess",
+		// Waiting.
+		"wait", "Poll", "McpEvents", "McpTaskCheck", "McpTaskResumePolling", "McpTaskShowQuestion",
 		// Starting and steering work whose own calls come to the guard.
 		skillTool, "Workflow", "ListAgents", "SendMessage", "SubagentHandback", "TaskOutput", "TaskStop",
 		"CronCreate", "CronDelete", "CronList", "ScheduleWakeup",
 		// The session's own notes and modes.
 		"TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate",
-		"EnterPlanMode", "ExitPlanMode", "SetGoal", "ProposeGoal",
+		"EnterPlanMode", "ExitPlanMode", "SetGoal", "GetGoal", "PauseGoal", "MarkChapter", "WrapUp",
 		// Replying, and talking to the person.
 		replyTool, "ReportFindings", "AskUserQuestion", "SendUserMessage", "SendUserFile", "EndConversation",
 		"PushNotification", "ReadNotifications", "propose_skills", "OfferChromeSetup", "ShowOnboardingRolePicker":

@@ -61,14 +61,14 @@ func TestEveryToolThatClaudeCodeOffersIsKnown(t *testing.T) {
 	r := newRig(t, ok)
 	for _, flags := range [][]string{nil, {"--tools=" + offeredTools(agent.Work) + "," + offeredTools(agent.ReadOnly)}} {
 		require.NoError(t, proc.Run(t.Context(), proc.Command{
-			Name: r.client.path,
+			Name: lookup(r.Env, programVariable),
 			Args: append([]string{"-p", "Go."}, flags...),
-			Dir:  r.dir,
-			Env:  append(r.client.env, "ENABLE_TOOL_SEARCH=false"),
+			Dir:  r.Dir,
+			Env:  append(r.Env, "ENABLE_TOOL_SEARCH=false"),
 		}))
 
-		require.Contains(t, r.lastCall().Tools, shellTool)
-		for _, tool := range r.lastCall().Tools {
+		require.Contains(t, r.LastCall().Tools, shellTool)
+		for _, tool := range r.LastCall().Tools {
 			action := classify(tool, []byte(`{"command": "ls", "file_path": "a", "notebook_path": "a"}`))
 			_, unknown := action.(agent.Unknown)
 			assert.False(t, unknown, tool)

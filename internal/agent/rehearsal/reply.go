@@ -27,6 +27,9 @@ type Reply struct {
 	Code   int
 	Header http.Header
 
+	// CacheRead and CacheWrite are tokens of input that the call is said to use besides InputTokens.
+	CacheRead, CacheWrite int
+
 	// Delay passes before the reply begins.
 	Delay time.Duration
 	// Drip spreads the text over so long, as a slow model would.

@@ -13,8 +13,8 @@ import (
 
 // Every call is reported to use the same tokens, so that every call of one model costs the same.
 const (
-	inputTokens  = 1000
-	outputTokens = 100
+	InputTokens  = 1000
+	OutputTokens = 100
 )
 
 func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
@@ -28,7 +28,7 @@ func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
 	blocks, stopReason := r.blocks()
 	message := Fields{
 		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": call.Model,
-		"content": []Fields{}, "usage": Fields{"input_tokens": inputTokens, "output_tokens": outputTokens},
+		"content": []Fields{}, "usage": r.usage(),
 	}
 	if !call.stream {
 		message["content"], message["stop_reason"] = blocks, stopReason
@@ -45,8 +45,17 @@ func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
 	for index, block := range blocks {
 		r.stream(ctx, w, index, block)
 	}
-	event(w, "message_delta", Fields{"delta": Fields{"stop_reason": stopReason}, "usage": Fields{"output_tokens": outputTokens}})
+	event(w, "message_delta", Fields{"delta": Fields{"stop_reason": stopReason}, "usage": Fields{"output_tokens": OutputTokens}})
 	event(w, "message_stop", Fields{})
+}
+
+func (r Reply) usage() Fields {
+	return Fields{
+		"input_tokens":                InputTokens,
+		"output_tokens":               OutputTokens,
+		"cache_read_input_tokens":     r.CacheRead,
+		"cache_creation_input_tokens": r.CacheWrite,
+	}
 }
 
 func (r Reply) blocks() (blocks []Fields, stopReason string) {
