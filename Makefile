@@ -5,7 +5,7 @@ RALPHY_VERSION := 4.7.2
 CLAUDE := .cache/bin/claude
 NPM_INSTALL := npm install --no-save --no-audit --no-fund --ignore-scripts --loglevel=error --prefix
 
-.PHONY: build demo test test-race lint bench claude
+.PHONY: build demo test lint bench claude
 
 build:
 	go build -o bin/leopold ./cmd/leopold
@@ -13,16 +13,23 @@ build:
 demo: build claude
 	LEOPOLD_CLAUDE="$${LEOPOLD_CLAUDE:-$(CURDIR)/$(CLAUDE)}" bin/leopold demo
 
-test: claude
-	go test ./...
-
-# The same tests under the race detector, which on Linux needs a C compiler. Many of them start Leopold as a child, whose
-# race need not fail any test, so every report goes to a file, and any such file fails the target.
+# With RACE=1 the tests run under the race detector, which on Linux needs a C compiler. Many of them start Leopold as a
+# child, whose race need not fail any test, so every report goes to a file, and any such file fails the target.
 RACES := $(CURDIR)/.cache/races
-test-race: claude
+test: claude releases
 	@rm -rf "$(RACES)" && mkdir -p "$(RACES)"
-	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test -race -count=1 ./...; \
+	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test $(if $(RACE),-race -count=1) ./...; \
 	status=$$?; ! cat "$(RACES)"/report.* 2>/dev/null && exit $$status
+
+# The last commit that wrote each earlier format of the state. The upgrade tests continue its runs.
+FORMAT_1 := 85f26c3
+.PHONY: releases
+releases: .cache/bin/leopold-format-1
+.cache/bin/leopold-format-1:
+	@if git cat-file -e $(FORMAT_1) 2>/dev/null; then \
+	  source=$$(mktemp -d) && git archive $(FORMAT_1) | tar -x -C "$$source" && \
+	  go build -C "$$source" -o "$(CURDIR)/$@" ./cmd/leopold && rm -rf "$$source"; \
+	else echo "The upgrade tests are SKIPPED: they need a clone with its history." >&2; fi
 
 lint:
 	go vet ./...
@@ -68,7 +75,7 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 
 .PHONY: chromium
-test test-race: chromium
+test: chromium
 chromium:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
 	echo "The dashboard's browser tests are SKIPPED: put chromium on PATH, or name Chromium or Chrome in CHROMIUM." >&2

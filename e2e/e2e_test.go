@@ -46,11 +46,16 @@
 //	subscription             log in with a subscription in place of the API key, as a `limit` step needs
 //	webhooks                 print what was posted to $WEBHOOK, one to a line
 //
+// $BUILT is the directory of the programs that the Makefile installs, and [built:NAME] holds if it has that one.
+//
 // Every script fails if it leaves a process running.
 package e2e
 
 import (
+	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -58,6 +63,7 @@ import (
 
 	"leopold/internal/agent/rehearsal"
 	"leopold/internal/cli"
+	"leopold/internal/disk"
 )
 
 func TestMain(m *testing.M) {
@@ -69,9 +75,26 @@ func TestScripts(t *testing.T) {
 	claude, err := rehearsal.PinnedClaude()
 	require.NoError(t, err)
 	testscript.Run(t, testscript.Params{
-		Dir:                "testdata",
-		Setup:              func(env *testscript.Env) error { return setStage(env, claude) },
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("BUILT", builtDir())
+			return setStage(env, claude)
+		},
 		Cmds:               commands(),
+		Condition:          built,
 		RequireUniqueNames: true,
 	})
+}
+
+func builtDir() string {
+	dir, _ := filepath.Abs("../.cache/bin") // It fails only with no working directory.
+	return dir
+}
+
+func built(condition string) (bool, error) {
+	name, ok := strings.CutPrefix(condition, "built:")
+	if !ok {
+		return false, fmt.Errorf("unknown condition %q", condition)
+	}
+	return disk.Exists(filepath.Join(builtDir(), name)), nil
 }

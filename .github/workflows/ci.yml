@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # The upgrade tests build earlier releases.
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"

@@ -152,7 +152,7 @@ func (r *Records) enter(drafts []draft) ([]Committed, error) {
 	}
 	for _, d := range drafts {
 		if f := d.Item.finished; f.Commit != "" {
-			if err := r.journal.Enter(*f); err != nil {
+			if err := r.journal.AddToLedger(*f); err != nil {
 				return commits, err
 			}
 		}

@@ -78,7 +78,7 @@ func (r *run) finish(work func()) {
 	work()
 	after := r.checkpoint(before.Tree)
 	r.record(func(j *journal.Journal) error {
-		return j.Enter(journal.Finished{
+		return j.AddToLedger(journal.Finished{
 			Key: fmt.Sprint(r.items), ID: item.ID, Number: item.Number, Title: item.Title, Began: began, Ended: time.Now(),
 			Before: before.Tree, After: after.Tree, Omitted: workspace.OmittedChanges(before, after),
 		})
@@ -92,7 +92,7 @@ func (r *run) begin(edit func(*journal.Progress)) {
 	progress := &journal.Progress{Number: item.Number, Title: item.Title, Began: time.Now(), Start: r.checkpoint("")}
 	edit(progress)
 	r.record(func(j *journal.Journal) error {
-		return j.Save(&journal.State{Public: journal.Public{Run: "run"}, Items: map[plan.ID]*journal.Progress{item.ID: progress}})
+		return save(j, &journal.State{Public: journal.Public{Run: "run"}, Items: map[plan.ID]*journal.Progress{item.ID: progress}})
 	})
 }
 
@@ -121,3 +121,11 @@ func requireRefusal(t *testing.T, err error, says string) {
 }
 
 const makeHuge = "dd if=/dev/zero bs=1048576 seek=11 count=0 2>/dev/null of="
+
+func save(j *journal.Journal, state *journal.State) error {
+	snapshot, err := state.Snapshot()
+	if err != nil {
+		return err
+	}
+	return j.Save(snapshot)
+}

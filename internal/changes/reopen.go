@@ -5,6 +5,7 @@ import (
 
 	"leopold/internal/disk"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 )
@@ -30,7 +31,7 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 	if err := disk.Replace(path, reopened(boxes), 0o644); err != nil {
 		return err
 	}
-	if kept := r.journal.KeptPlan(); kept != nil {
+	if kept := journal.KeptPlan(r.project); kept != nil {
 		return r.journal.KeepPlan(reopened(plan.Parse(path, kept)))
 	}
 	return nil
@@ -38,31 +39,48 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 
 // forget takes the items out of the state and the ledger. The first goes last, so that after a crash the same command works.
 func (r *Records) forget(done Undone) error {
-	if r.state != nil {
-		for _, item := range done.Items {
-			delete(r.state.Items, item.ID)
-			r.state.Flow.Forget(item.ID)
-		}
-		// A check that this work had turned green may be red again, so the next run looks afresh.
-		r.state.Baseline = nil
-		if err := r.journal.Save(r.state); err != nil {
-			return err
-		}
+	if err := r.forgetInState(done.Items); err != nil {
+		return err
 	}
+
 	for _, item := range slices.Backward(done.Items) {
-		event := journal.Event{Name: journal.ItemUndone, Index: item.Number, Item: item.Title, ID: item.ID, Text: done.Comeback}
+		undone := event.ItemUndone(item.ID, item.Number, item.Title, done.Comeback)
 		if r.state != nil {
-			event.Run = r.state.Run
+			undone.Run = r.state.Run
 		}
 		if f := item.finished; f != nil {
 			f.Undone = true
-			if err := r.journal.Enter(*f); err != nil {
+			if err := r.journal.AddToLedger(*f); err != nil {
 				return err
 			}
 		}
-		if _, err := r.journal.Record(event); err != nil {
+		if _, err := r.journal.Record(undone); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *Records) forgetInState(items []Item) error {
+	if r.state == nil {
+		return nil
+	}
+	// The state that is shown is masked, so it is not the one to save.
+	state, err := r.journal.ReadState()
+	if err != nil {
+		return err
+	}
+
+	for _, item := range items {
+		delete(state.Items, item.ID)
+		state.Flow.Forget(item.ID)
+	}
+	// A check that this work had turned green may be red again, so the next run looks afresh.
+	state.Baseline = nil
+
+	snapshot, err := state.Snapshot()
+	if err != nil {
+		return err
+	}
+	return r.journal.Save(snapshot)
 }

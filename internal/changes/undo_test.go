@@ -140,7 +140,7 @@ func TestUndoAndCommitWaitForALiveRun(t *testing.T) {
 	}
 	r.record(func(j *journal.Journal) error {
 		refused()
-		return j.Save(&journal.State{Public: journal.Public{Run: "run", Active: true, Owner: journal.Owner{Identity: proc.Self()}}})
+		return save(j, &journal.State{Public: journal.Public{Run: "run", Active: true, Owner: journal.Owner{Identity: proc.Self()}}})
 	})
 	refused() // A run inside a session holds no lock between its hooks.
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/launch"
 	"leopold/internal/project"
 )
@@ -21,7 +21,7 @@ func newAnswerCmd() *cobra.Command {
 For a @human item it ticks the item. It works on a live run and on one that stopped long ago.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return tellRun(cmd, func(p project.Project) error { return journal.PostAnswer(p, item, strings.Join(args, " ")) })
+			return tellRun(cmd, func(p project.Project) error { return inbox.PostAnswer(p, item, strings.Join(args, " ")) })
 		},
 	}
 	cmd.Flags().IntVar(&item, "item", 0, "the item's number, when several are waiting")
@@ -37,7 +37,7 @@ func tellRun(cmd *cobra.Command, post func(project.Project) error) error {
 	if err := post(p); err != nil {
 		return refuse(err)
 	}
-	live, err := launch.Deliver(cmd.Context(), p)
+	live, err := launch.Deliver(p)
 	if err != nil {
 		return err
 	}

@@ -2,13 +2,14 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 
 	"github.com/spf13/cobra"
 
 	"leopold/internal/brief"
 	"leopold/internal/journal"
-	"leopold/internal/launch"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 	"leopold/internal/view/chart"
@@ -83,7 +84,10 @@ func (o graphOptions) read() (*plan.Plan, *plan.Flow, error) {
 	}
 	// A state that cannot be read is for `run` and `doctor` to report. The plan then reads as a new run would read it.
 	state, _ := journal.ReadState(project)
-	p, err := launch.ReadPlan(project, state, false)
+	p, err := journal.ReadPlan(project, state)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err = brief.ReadPlan(project) // It says what to do about that.
+	}
 	if err != nil || state == nil {
 		return p, nil, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/project"
 )
 
@@ -18,7 +18,7 @@ func newSteerCmd() *cobra.Command {
 conductor and reviewer of the run. It is logged in DECISIONS.md. With no run live, it waits for the next.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return tellRun(cmd, func(p project.Project) error { return journal.PostSteering(p, strings.Join(args, " ")) })
+			return tellRun(cmd, func(p project.Project) error { return inbox.PostSteering(p, strings.Join(args, " ")) })
 		},
 	}
 }

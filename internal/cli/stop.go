@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 )
 
 func newStopCmd() *cobra.Command {
@@ -23,7 +24,7 @@ func newStopCmd() *cobra.Command {
 			// A switch thrown with no run to stop would end the next one instead.
 			outcome := "No run is live."
 			if state, _ := journal.ReadState(p); state.Live() {
-				if err := journal.RequestStop(p); err != nil {
+				if err := inbox.RequestStop(p); err != nil {
 					return err
 				}
 				outcome = "Stopping the run. Continue it with `leopold run`."

@@ -4,119 +4,173 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
+	"leopold/internal/conduct/panel"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 )
 
-// freeHandOvers is how many times an item may outgrow a worker before that counts as failing.
-const freeHandOvers = 2
+const (
+	// freeHandOvers is how many times an item may outgrow a worker before that counts as failing.
+	freeHandOvers = 2
+	// attemptsRecalled is how many earlier attempts a fresh worker is told of.
+	attemptsRecalled = 3
+)
 
-// A setback ends an attempt and not the item.
-type setback struct {
-	why string
-	// outgrown says that the worker ran out of room while getting somewhere.
-	outgrown bool
-	// final says that another attempt could only end the same way.
-	final bool
-	// signals are what the attempt reported, for the plan's routes.
-	signals map[string]string
-}
-
-func (s *setback) Error() string { return s.why }
-
-// beginAttempt counts a new attempt, or takes up the one that a stop interrupted, and readies its workspace.
-func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFunc) error {
-	r := it.run
-	var refused error
+// beginAttempt counts a new attempt, or takes up the one that a stop interrupted, and readies its place.
+func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFunc) result {
 	resumed := it.progress.Attempt != nil
-	if err := r.save(func(s *journal.State) {
-		it.cutShort = cutShort
-		if refused = overLimit(s.Public); resumed || refused != nil {
-			return
-		}
-		if out := outOfAttempts(s.Public); out != nil {
-			refused = out
-			return
-		}
-		s.Iteration++
-		it.progress.Attempts++
-		it.progress.Attempt = &journal.Attempt{Steered: s.Steered}
-	}); err != nil || refused != nil {
-		return cmp.Or(err, refused)
+	if outcome := it.countAttempt(cutShort); !outcome.ok() {
+		return outcome
 	}
-	start := journal.Event{Name: journal.ItemStart, Attempt: it.progress.Attempts, Effort: string(it.rating(nil).Effort)}
-	if resumed {
-		start.Outcome = journal.Resumed
+	if !resumed || !it.run.config.Hosted {
+		it.record(event.ItemStart(it.progress.Attempts, it.rating(nil).Effort, resumed))
 	}
-	if !resumed || !r.Hosted {
-		it.record(start)
+
+	if outcome := it.place.open(ctx); !outcome.ok() {
+		return outcome
 	}
-	if err := it.takeWorkspace(ctx); err != nil {
-		return err
+	if err := it.run.books.save(it.noteStart); err != nil {
+		return haltOn(err)
 	}
+	it.panel = panel.New(it.run.crew, it.post())
+
 	if it.Kind != plan.Work {
-		return nil
+		return proceed()
 	}
-	if err := it.route(ctx); err != nil {
-		return err
+	if err := it.chooseEffort(ctx); err != nil {
+		return haltOn(err)
 	}
-	return it.diagnose(ctx)
+	return haltOn(it.diagnose(ctx))
 }
 
-// dismiss ends the attempt's sessions.
-func (it *item) dismiss() {
-	it.update(func(*journal.Progress) { it.offer, it.cutShort = nil, nil })
-	it.bench.clear(it.run)
+// countAttempt saves a new attempt before anything is spent on it, unless one is under way or none is allowed.
+func (it *item) countAttempt(cutShort context.CancelCauseFunc) (outcome result) {
+	err := it.run.books.save(func(s *journal.State) {
+		it.cutShort = cutShort
+		switch {
+		case s.OverLimit() != nil:
+			outcome = haltOn(s.OverLimit())
+		case it.progress.Attempt != nil:
+		case s.OutOfAttempts() != nil:
+			outcome = park(s.OutOfAttempts())
+		default:
+			s.Iteration++
+			it.progress.Attempts++
+			it.progress.Attempt = &journal.Attempt{Steered: s.Steered}
+		}
+	})
+	if err != nil {
+		return haltOn(err)
+	}
+	return outcome
+}
+
+// noteStart writes down how the attempt found its place.
+func (it *item) noteStart(s *journal.State) {
+	p := it.progress
+	if p.Start.Tree == "" {
+		p.Start = it.now
+		p.Excused = s.Baseline.Having(journal.StillRed).Commands()
+	}
+	p.Attempt.From = cmp.Or(p.Attempt.From, it.now.Tree)
+	p.Dir = it.space.Dir()
+	p.Latest = it.now.Tree
+	p.Paused = ""
+}
+
+// endAttempt ends the attempt's sessions.
+func (it *item) endAttempt() {
+	it.update(func(*journal.Progress) { it.cutShort = nil })
+	it.run.scheduler.withdraw(it.ID)
 	it.closeWorker()
+	if it.panel != nil {
+		it.panel.Close()
+	}
 }
 
-// fail writes down how an attempt ended, and reports whether the item's life is over.
-func (it *item) fail(ctx context.Context, s *setback) (over bool, err error) {
-	r, p := it.run, it.progress
-	handedOver := s.outgrown && p.HandOvers < freeHandOvers
-	ended := journal.Event{Name: journal.ItemIncomplete, Attempt: p.Attempts, Outcome: journal.Failed, Text: s.why}
+// countFailure writes down how an attempt failed. It proceeds if another worker should try.
+func (it *item) countFailure(ctx context.Context, failure result) result {
+	p := it.progress
+	handedOver := failure.outgrown && p.HandOvers < freeHandOvers
 	if handedOver {
-		ended.Outcome = journal.HandedOver
-	}
-	it.record(ended)
-	if !handedOver && len(it.Routes) > 0 {
-		if routed, err := it.routeFailure(ctx, s); routed || err != nil {
-			return true, err
+		it.record(event.AttemptEnded(p.Attempts, journal.HandedOver, failure.why))
+	} else {
+		it.record(event.AttemptEnded(p.Attempts, journal.Failed, failure.why))
+		if outcome := it.routeFailure(ctx, failure.signals); !outcome.ok() {
+			return outcome
 		}
 	}
-	if err := r.save(func(state *journal.State) {
-		p.Tried = latest(3, p.Tried, fmt.Sprintf("Attempt %d: %s", p.Attempts, clip(s.why, textLimit/2)))
-		p.Attempt, p.Lead = nil, ""
+
+	err := it.run.books.save(func(s *journal.State) {
+		how := fmt.Sprintf("Attempt %d: %s", p.Attempts, text.MaskAndClip(failure.why, journal.TextLimit/2))
+		p.Tried = latest(attemptsRecalled, p.Tried, how)
+		p.Attempt = nil
+		p.Lead = ""
 		if handedOver {
 			p.HandOvers++
 			return
 		}
 		p.Failures++
-		p.Undiagnosed, state.ConsecutiveFailures = true, p.Failures
-	}); err != nil {
-		return true, err
+		p.Undiagnosed = true
+		s.ConsecutiveFailures = p.Failures
+	})
+
+	switch {
+	case err != nil:
+		return haltOn(err)
+	case !it.stillPlanned():
+		return wait()
+	case failure.final || p.Failures >= it.run.settings.MaxFailures:
+		return park(journal.RepeatedFailure.Because(fmt.Sprintf("Item %d: %s\nIt failed %s in a row. The last: %s",
+			it.number(), it.Title, text.Count(p.Failures, "time"), text.MaskAndClip(failure.why, 2<<10))))
+	default:
+		return proceed()
 	}
-	if !it.stillPlanned() {
-		return true, errHeld
+}
+
+// routeFailure ends a failed item that has a route for its failure.
+func (it *item) routeFailure(ctx context.Context, signals map[string]string) result {
+	books := it.run.books
+	p := books.plan.Plan()
+
+	var routing plan.Routing
+	books.update(func(s *journal.State) {
+		trial := plan.Flow{Ended: slices.Clone(s.Flow.Ended)}
+		routing = trial.RecordEnd(it.Item, p, false, signals)
+	})
+	if !routing.Routed {
+		return proceed()
 	}
-	if s.final || p.Failures >= r.settings.MaxFailures {
-		detail := fmt.Sprintf("Item %d: %s\nIt failed %s in a row. The last: %s", p.Number, it.Title, text.Count(p.Failures, "time"), clip(s.why, 2<<10))
-		return true, &stop{journal.RepeatedFailure, detail}
+
+	// The work is put away before the route is taken, as nothing comes back for it afterwards.
+	if _, err := it.place.putAway(ctx); err != nil {
+		return haltOn(err)
 	}
-	return false, nil
+	progress, _ := books.progress(it.ID)
+	books.reportRoutes(it.ID, &progress, routing, false)
+	return endUnless(books.save(func(s *journal.State) {
+		s.Flow.RecordEnd(it.Item, p, false, signals)
+		delete(s.Items, it.ID)
+	}))
 }
 
 // stillPlanned reports whether the plan, as it is now, has the item in the words with which it began.
-func (it *item) stillPlanned() (planned bool) {
-	it.run.refreshPlan()
-	it.run.update(func(*journal.State) { planned = it.run.plan.Item(it.ID) != nil })
-	return planned
-}
+func (it *item) stillPlanned() bool { return it.run.books.refreshPlan().Item(it.ID) != nil }
 
-// latest appends to a list and keeps its last n.
-func latest[T any](n int, list []T, more ...T) []T {
-	list = append(list, more...)
-	return list[max(len(list)-n, 0):]
+// abandon forgets an item that will not be finished, and none of its work.
+func (it *item) abandon(ctx context.Context) error {
+	where, err := it.place.putAway(ctx)
+	if err != nil {
+		return fmt.Errorf("put away the work of item %d: %w", it.number(), err)
+	}
+	if it.progress.Attempts > 0 {
+		it.record(event.ItemGivenUp("It is no longer being done as it was begun. " + where))
+	}
+
+	it.run.scheduler.remove(it.ID, nil)
+	return it.run.books.save(func(s *journal.State) { delete(s.Items, it.ID) })
 }

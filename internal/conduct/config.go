@@ -1,44 +1,54 @@
-// Package conduct is the run: which item is next, when to stop, and the life of one item.
-//
-// It reaches the world only through the interfaces of Config, so its tests run on fakes.
-// It saves before it acts, and every step can be taken again, so a run may be killed at any instant.
 package conduct
 
 import (
 	"context"
 	"time"
 
-	"leopold/internal/agent"
 	"leopold/internal/brief"
+	"leopold/internal/conduct/checker"
+	"leopold/internal/conduct/crew"
+	"leopold/internal/conduct/planfile"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
+	"leopold/internal/learn"
+	"leopold/internal/lock/gitlock"
+	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
-	"leopold/internal/proc"
 	"leopold/internal/role"
 	"leopold/internal/workspace"
 )
 
 // Config is all that a run is made from.
 type Config struct {
+	Records
 	Brief *brief.Brief
-	// Plan is the plan in force. The file is followed from it.
-	Plan *plan.Plan
+
+	// Wait keeps the run up through a question, and through a usage limit of any length.
+	Wait bool
+	// Attended keeps it up through a question alone.
+	Attended bool
+	// Hosted says that the worker is the person's own session, which may forget its item.
+	Hosted bool
+
+	// Cast looks up the agent and model of a role.
+	Cast    func(role.Name) crew.Player
+	Repo    Repo
+	Lock    Lock
+	Library learn.Library
+	Notify  func(context.Context, journal.Notice) error
+}
+
+// Records are what earlier launches have written down, and where this one writes.
+type Records struct {
 	// State is what the last owner saved, or nil.
 	State *journal.State
+	// Plan is the plan in force. The file is followed from it.
+	Plan *plan.Plan
 	// Finished and Decisions are the history so far, oldest first.
 	Finished  []journal.Finished
 	Decisions []brief.Decision
 
-	// Wait keeps the run up through a question and through a usage limit of any length. Attended does so for questions alone.
-	Wait, Attended bool
-	// Hosted says that the worker is the person's own session, which may forget its item.
-	Hosted bool
-
-	// Workers start the workers, and Panels every other role.
-	Workers, Panels agent.Agent
-	Repo            Repo
-	Lock            Lock
-	Store           Store
-	Notify          func(ctx context.Context, title, body string, reason journal.Reason) error
+	Store Store
 }
 
 // A Repo is the project's git repository.
@@ -53,14 +63,15 @@ type Repo interface {
 	Diff(ctx context.Context, from, to workspace.Tree, limit int) (workspace.Diff, error)
 	Merge(ctx context.Context, base, ours, theirs workspace.Tree) (workspace.Merged, error)
 	Markers(ctx context.Context, base, tree workspace.Tree) ([]string, error)
-	// Exhibit writes a diff where a reviewer can read it, and Shelve where the person can apply it. Both return the path.
-	Exhibit(ctx context.Context, name string, from, to workspace.Tree) (string, error)
-	Shelve(ctx context.Context, name string, from, to workspace.Tree) (string, error)
-	// Drift returns the moves of refs since the last call that no token allowed, and whether the branch is another.
-	Drift(ctx context.Context) (moves []string, switched bool, err error)
+	// WriteReviewDiff writes a diff where a reviewer can read it, and returns its path.
+	WriteReviewDiff(ctx context.Context, name string, from, to workspace.Tree) (string, error)
+	// SaveUnlanded writes a patch where the person can apply it, and returns its path.
+	SaveUnlanded(ctx context.Context, name string, from, to workspace.Tree) (string, error)
+	// RefMoves returns the moves of refs since the last call that no token allowed, and whether the branch is another.
+	RefMoves(ctx context.Context) (moves []string, switched bool, err error)
 }
 
-// A Workspace is the person's checkout or a lane.
+// A Workspace is the files of the person's checkout or of a lane.
 type Workspace interface {
 	Dir() string
 	Top() string
@@ -74,49 +85,35 @@ type Workspace interface {
 
 // A Lock keeps sessions and commands within what the person allowed.
 type Lock interface {
-	// Secure puts a session under the lock.
-	Secure(spec agent.Spec, w Workspace, readOnly bool) agent.Spec
-	// Shell runs a command under the lock. What it printed is returned even with an error.
-	Shell(ctx context.Context, w Workspace, command string, mark proc.Mark) (Exit, error)
-	// Breaches returns, as events, what scripts have tried since the last call.
-	Breaches() []journal.Event
-	Sweep(mark proc.Mark)
-	// Release removes the tokens and the kill switch.
+	crew.Lock
+	checker.Shell
+	// ScriptDenials returns what has been refused to scripts since the last call.
+	ScriptDenials() []gitlock.Denial
+	// RemoveStrayTokens removes the tokens that have appeared since the launch, and returns them.
+	RemoveStrayTokens() guard.Tokens
+	// Release removes the tokens.
 	Release() error
 }
 
-// An Exit is how a command ended. Its output is bounded.
-type Exit struct {
-	Code   int
-	Output string
-	// Denied says that the lock did not let it run.
-	Denied bool
-}
-
-// A Store is .leopold.
+// A Store is what a run keeps on disk.
 type Store interface {
-	Save(*journal.State) error
+	planfile.Store
+
+	Save(journal.Snapshot) error
 	Record(journal.Event) error
-	Enter(journal.Finished) error
-	Decide(brief.Decision) (brief.Decision, error)
+	AddToLedger(journal.Finished) error
+	AddDecision(brief.Decision) (brief.Decision, error)
+	// RestoreDeleted puts back what has been deleted from .leopold.
+	RestoreDeleted() error
+	// Tidy removes the kill switch, and what only a live run needs.
+	Tidy() error
 	Archive() error
 
-	ReadPlan() ([]byte, error)
-	// KeepPlan records the plan in force, and WritePlan puts it in PLAN.md,
-	// or returns disk.ErrChanged if that is no longer as it was.
-	KeepPlan(source []byte) error
-	WritePlan(was, source []byte) error
-	// Mend puts back what has been deleted.
-	Mend() error
-
 	StopRequested() bool
-	Inbox() []journal.Note
+	Inbox() []inbox.Note
 	// Discard takes a note out of the inbox, once its effect is saved.
-	Discard(journal.Note) error
+	Discard(inbox.Note) error
 
-	// Log is the end of the run's events, a line each.
-	Log() []string
-	// Sources are the records of how the person decides, and Propose offers them the rules learned from those.
-	Sources(ctx context.Context) []role.Source
-	Propose([]brief.Amendment) (added int, err error)
+	// LatestEvents returns the end of the log.
+	LatestEvents() []journal.Event
 }

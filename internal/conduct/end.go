@@ -4,24 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"leopold/internal/brief"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/text"
 )
-
-// A stop is an error that ends the run, or holds up one item, for a reason that the person is told.
-type stop struct {
-	reason journal.Reason
-	detail string
-}
-
-func (s *stop) Error() string { return strings.TrimSpace(s.reason.Headline() + ". " + s.detail) }
-
-// Stop returns a cause that ends a run for that reason, when the run's context is cancelled with it.
-func Stop(reason journal.Reason, detail string) error { return &stop{reason, detail} }
 
 // A refusal is a set-up that cannot work, found before anything was spent.
 type refusal struct{ error }
@@ -39,108 +27,102 @@ type Result struct {
 	Unsaved error
 }
 
-// end leaves nothing running and nothing unlocked, and says why the run is over.
+// end leaves nothing running and nothing unlocked, and says why the run is over. A nil cause is a complete plan.
 func (r *Run) end(ctx context.Context, cause error) Result {
-	r.background.Wait()
+	r.crew.Wait()
+	r.overseer.sending.Wait()
 	if errors.Is(cause, ErrYield) {
-		if cause = r.save(func(*journal.State) {}); cause == nil {
+		if cause = r.books.flush(); cause == nil {
 			return Result{Yielded: true}
 		}
 	}
-	r.Lock.Sweep(r.State.Mark)
-	r.reportBreaches()
-	r.refreshPlan()
+
+	r.config.Lock.Sweep(r.mark)
+	r.reportScripts()
+	r.books.refreshPlan()
 	if err := r.leaveWorkspaces(ctx, cause == nil); err != nil {
-		r.warn("The workspaces were not tidied: " + err.Error())
+		r.books.warn("The workspaces were not tidied: %v", err)
 	}
+
 	if refused, ok := errors.AsType[refusal](cause); ok {
 		// Nothing ran, so the tokens stay for the run that will.
-		return Result{Refused: refused.error, Unsaved: r.save(func(s *journal.State) { s.Active = false })}
+		return Result{Refused: refused.error, Unsaved: r.books.save(func(s *journal.State) { s.Active = false })}
 	}
-	ending := explain(cause)
-	if cause == nil {
-		ending.detail = r.board().leftOpen()
-	}
-	result := Result{Reason: ending.reason, Unsaved: errors.Join(r.Lock.Release(), r.save(func(s *journal.State) {
-		s.Active, s.Wait, s.StoppedReason, s.StoppedDetail = false, nil, ending.reason, clip(ending.detail, textLimit)
-	}))}
-	r.record(journal.Event{
-		Name: journal.Stop, Reason: ending.reason, Text: paragraph(ending.detail, ending.reason.Next()), USD: r.State.SpentUSD, Seconds: r.State.ElapsedSeconds,
-	})
-	body := paragraph(ending.detail, r.tally(), ending.reason.Next())
-	r.notify(ending.reason.Headline(), body, ending.reason)
-	r.background.Wait()
-	if ending.reason == journal.PlanComplete && r.settings.OnFinish == brief.Archive && r.achieved() {
-		result.Unsaved = errors.Join(result.Unsaved, r.Store.Archive())
-	}
-	result.Summary = paragraph(ending.reason.Headline()+".", body)
-	return result
+	return r.stop(r.explain(cause))
 }
 
-func paragraph(lines ...string) string { return strings.TrimSpace(strings.Join(lines, "\n")) }
-
-func explain(cause error) *stop {
-	if known, ok := errors.AsType[*stop](cause); ok {
+func (r *Run) explain(cause error) *journal.StopError {
+	if known, ok := errors.AsType[*journal.StopError](cause); ok {
 		return known
 	}
+
 	switch {
 	case cause == nil:
-		return &stop{reason: journal.PlanComplete}
+		var leftOpen string
+		r.scheduler.look(func(b board) { leftOpen = b.leftOpen() })
+		return journal.PlanComplete.Because(leftOpen)
 	case errors.Is(cause, context.Canceled):
-		return &stop{reason: journal.Interrupted}
+		return journal.Interrupted.Because("")
 	default:
-		return &stop{journal.Error, cause.Error()}
+		return journal.Error.Because(cause.Error())
 	}
+}
+
+// stop unlocks the project, writes the end down and tells the person.
+func (r *Run) stop(why *journal.StopError) Result {
+	unsaved := errors.Join(r.config.Lock.Release(), r.books.store.Tidy(), r.books.save(func(s *journal.State) {
+		s.Active = false
+		s.Wait = nil
+		if why.Reason == journal.PlanComplete {
+			s.Steering = nil // It is unmasked, and nobody is left to hear it.
+		}
+		s.StoppedReason = why.Reason
+		s.StoppedDetail = text.MaskAndClip(why.Detail, journal.TextLimit)
+	}))
+	r.books.Record(event.Stop(r.books.totals()))
+
+	headline := why.Reason.Headline()
+	body := lines(why.Detail, r.tally(), why.Reason.Next())
+	r.overseer.Notify(journal.Notice{Title: headline, Body: body, Reason: why.Reason})
+	r.overseer.sending.Wait()
+
+	if why.Reason == journal.PlanComplete && r.settings.OnFinish == brief.Archive && r.didWork() {
+		unsaved = errors.Join(unsaved, r.books.store.Archive())
+	}
+	return Result{Reason: why.Reason, Summary: lines(headline+".", body), Unsaved: unsaved}
 }
 
 func (r *Run) tally() string {
-	spent := text.Dollars(r.State.SpentUSD)
-	if r.State.Estimated {
+	totals := r.books.totals()
+	spent := text.Dollars(totals.SpentUSD)
+	if totals.Estimated {
 		spent += " (estimate)"
 	}
-	total := len(r.plan.Items)
-	return fmt.Sprintf("%d of %s done, %s spent.", total-r.plan.Open(), text.Count(total, "item"), spent)
-}
 
-// pause notes how an item that is not running has left the checkout.
-func (r *Run) pause(ctx context.Context, progress *journal.Progress) error {
-	if !progress.UsesCheckout() || progress.Start.Tree == "" || progress.Paused != "" {
-		return nil
-	}
-	now, err := r.Repo.Checkout().CheckpointSince(ctx, progress.Start.Tree)
-	if err != nil {
-		return err
-	}
-	return r.save(func(*journal.State) { progress.Paused, progress.Latest = now.Tree, now.Tree })
+	p := r.books.plan.Plan()
+	return fmt.Sprintf("%d of %s done, %s spent.", len(p.Items)-p.Open(), text.Count(len(p.Items), "item"), spent)
 }
 
 // leaveWorkspaces notes where unfinished work stands, and removes the lanes that hold none.
 func (r *Run) leaveWorkspaces(ctx context.Context, complete bool) error {
-	var keep []int
-	for _, id := range r.State.Unfinished() {
-		progress := r.State.Items[id]
-		switch {
-		case complete:
-			if err := r.abandon(ctx, id); err != nil {
-				return err
-			}
-		case progress.Lane > 0:
-			keep = append(keep, progress.Lane)
-		default:
-			if err := r.pause(ctx, progress); err != nil {
-				return err
-			}
+	for _, id := range r.State().Unfinished() {
+		it := r.begunItem(id)
+		leave := it.place.pause
+		if complete {
+			leave = it.abandon
+		}
+		if err := leave(ctx); err != nil {
+			return err
 		}
 	}
-	slices.Sort(keep)
-	return errors.Join(r.Repo.RemoveLanes(ctx, keep), r.nameLaneCommits(ctx))
+	return errors.Join(r.config.Repo.RemoveLanes(ctx, lanesInUse(r.State())), r.nameLaneCommits(ctx))
 }
 
 func (r *Run) nameLaneCommits(ctx context.Context) error {
-	commits, err := r.Repo.LaneCommits(ctx, r.State.StartedAt)
+	commits, err := r.config.Repo.LaneCommits(ctx, r.books.began)
 	if len(commits) > 0 {
-		r.warn("Commits made in lanes are on no branch, since an item lands as uncommitted changes. " +
-			"`git reflog LEOPOLD_LANE_HEAD` has them for 30 days: " + text.Names(commits))
+		r.books.warn("Commits made in lanes are on no branch, since an item lands as uncommitted changes. "+
+			"`git reflog LEOPOLD_LANE_HEAD` has them for 30 days: %s", text.Names(commits))
 	}
 	return err
 }

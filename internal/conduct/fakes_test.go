@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,8 +16,11 @@ import (
 	"leopold/internal/conduct"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
+	"leopold/internal/lock"
+	"leopold/internal/lock/gitlock"
+	"leopold/internal/lock/guard"
 	"leopold/internal/proc"
-	"leopold/internal/role"
 	"leopold/internal/workspace"
 )
 
@@ -164,58 +166,60 @@ func (r repo) Markers(_ context.Context, _, tree workspace.Tree) (marked []strin
 	return marked, nil
 }
 
-func (repo) Exhibit(_ context.Context, name string, _, _ workspace.Tree) (string, error) {
+func (repo) WriteReviewDiff(_ context.Context, name string, _, _ workspace.Tree) (string, error) {
 	return name, nil
 }
 
-func (r repo) Shelve(_ context.Context, name string, _, to workspace.Tree) (string, error) {
+func (r repo) SaveUnlanded(_ context.Context, name string, _, to workspace.Tree) (string, error) {
 	return name, r.step(func() { r.shelf = append(r.shelf, to) })
 }
 
-func (repo) Drift(context.Context) ([]string, bool, error) { return nil, false, nil }
+func (repo) RefMoves(context.Context) ([]string, bool, error) { return nil, false, nil }
 
-type lock struct{ *world }
+type fakeLock struct{ *world }
 
-func (lock) Secure(spec agent.Spec, _ conduct.Workspace, readOnly bool) agent.Spec {
+func (fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
 	spec.Env = []string{"LOCKED"}
-	if readOnly {
+	if site.ReadOnly {
 		spec.Env = append(spec.Env, "READ_ONLY")
 	}
 	return spec
 }
 
-func (l lock) Shell(ctx context.Context, w conduct.Workspace, command string, _ proc.Mark) (exit conduct.Exit, err error) {
+func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ proc.Mark) (exit lock.Exit, err error) {
+	var w *space
+	l.look(func() { w = l.spaceAt(site.Dir) })
+
 	if command == "break" {
-		return exit, l.step(func() { w.(*space).files["tooled"] = "broken" })
+		return exit, l.step(func() { w.files["tooled"] = "broken" })
 	}
 	if file, makes := strings.CutPrefix(command, "make "); makes {
-		return exit, l.step(func() { w.(*space).files[file] = "good" })
+		return exit, l.step(func() { w.files[file] = "good" })
 	}
 	if command != "check" {
 		exit.Code, _ = strconv.Atoi(strings.TrimPrefix(command, "exit "))
 		return exit, nil
 	}
 	l.look(func() {
-		if w.(*space).red() || l.flake() {
-			exit = conduct.Exit{Code: 1, Output: "a file is broken"}
+		if w.red() || l.flake() {
+			exit = lock.Exit{Code: 1, Output: "a file is broken"}
 		}
 	})
 	return exit, sleep(ctx, l.checkTakes)
 }
 
-func (lock) Breaches() []journal.Event { return nil }
-func (lock) Sweep(proc.Mark)           {}
-func (l lock) Release() error          { return l.step(func() { l.stop, l.token = false, false }) }
+func (fakeLock) ScriptDenials() []gitlock.Denial { return nil }
+func (fakeLock) RemoveStrayTokens() guard.Tokens { return nil }
+func (fakeLock) Sweep(proc.Mark)                 {}
+func (l fakeLock) Release() error                { return l.step(func() { l.token = false }) }
 
 type store struct{ *world }
 
-func (s store) Save(state *journal.State) error {
-	data, err := json.Marshal(state)
-	if err != nil {
-		return err
-	}
-	return s.step(func() { s.stateFile = data })
+func (s store) Save(snapshot journal.Snapshot) error {
+	return s.step(func() { s.stateFile = snapshot.Whole })
 }
+
+func (s store) Tidy() error { return s.step(func() { s.stop = false }) }
 
 func (s store) Record(e journal.Event) error {
 	return s.step(func() {
@@ -225,7 +229,7 @@ func (s store) Record(e journal.Event) error {
 	})
 }
 
-func (s store) Enter(f journal.Finished) error {
+func (s store) AddToLedger(f journal.Finished) error {
 	return s.step(func() {
 		if !s.forgetful {
 			s.ledger[f.Title] = f
@@ -233,10 +237,10 @@ func (s store) Enter(f journal.Finished) error {
 	})
 }
 
-func (s store) Decide(d brief.Decision) (brief.Decision, error) { return d, s.step(func() {}) }
-func (s store) Archive() error                                  { return s.step(func() {}) }
-func (s store) KeepPlan(source []byte) error                    { return s.step(func() { s.keptPlan = source }) }
-func (store) Mend() error                                       { return nil }
+func (s store) AddDecision(d brief.Decision) (brief.Decision, error) { return d, s.step(func() {}) }
+func (s store) Archive() error                                       { return s.step(func() {}) }
+func (s store) KeepPlan(source []byte) error                         { return s.step(func() { s.keptPlan = source }) }
+func (store) RestoreDeleted() error                                  { return nil }
 
 func (s store) WritePlan(was, source []byte) (err error) {
 	return cmp.Or(s.step(func() {
@@ -258,15 +262,13 @@ func (s store) StopRequested() (stop bool) {
 	return stop
 }
 
-func (s store) Inbox() (notes []journal.Note) {
+func (s store) Inbox() (notes []inbox.Note) {
 	s.look(func() { notes = slices.Clone(s.inbox) })
 	return notes
 }
 
-func (s store) Discard(note journal.Note) error {
-	return s.step(func() { s.inbox = slices.DeleteFunc(s.inbox, func(n journal.Note) bool { return n == note }) })
+func (s store) Discard(note inbox.Note) error {
+	return s.step(func() { s.inbox = slices.DeleteFunc(s.inbox, func(n inbox.Note) bool { return n == note }) })
 }
 
-func (store) Log() []string                          { return nil }
-func (store) Sources(context.Context) []role.Source  { return nil }
-func (store) Propose([]brief.Amendment) (int, error) { return 0, nil }
+func (store) LatestEvents() []journal.Event { return nil }

@@ -3,141 +3,176 @@ package conduct
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"leopold/internal/agent"
+	"leopold/internal/conduct/checker"
+	"leopold/internal/conduct/crew"
+	"leopold/internal/conduct/panel"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
-	"leopold/internal/risk"
-	"leopold/internal/role"
+	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
-// An item is one item of the plan while it runs.
+// An item is one item of the plan that has begun. Only its own goroutine uses it, but for record and age.
 type item struct {
 	*plan.Item
 	run *Run
 	// progress is part of the run's state. The item changes it only through save and update.
 	progress *journal.Progress
+	place    place
 	mark     proc.Mark
-	// wording is the risk that the item's words carry.
-	wording risk.Rating
 
+	// space is the place's files, once it is open. now is their latest checkpoint.
 	space Workspace
-	// now is the workspace after the worker's last turn.
-	now    workspace.Checkpoint
-	worker agent.Session
-	bench  bench
+	now   workspace.Checkpoint
 
-	// offer is its work for dependents to start on, while that is green. cutShort ends its attempt. Run.mu guards both.
-	offer    *offer
+	// These last for one attempt. cutShort ends it, and is set and read together with the state.
+	worker   agent.Session
+	panel    *panel.Panel
 	cutShort context.CancelCauseFunc
 }
 
+func (r *Run) newItem(planned *plan.Item, progress *journal.Progress) *item {
+	it := &item{Item: planned, run: r, progress: progress, mark: r.mark.Sub(string(planned.ID))}
+	it.place = placeOf(it)
+	return it
+}
+
+// begunItem returns an item that is not running, and may have left the plan. It is nil unless the item is unfinished.
+func (r *Run) begunItem(id plan.ID) (it *item) {
+	r.books.update(func(s *journal.State) {
+		if progress := s.Items[id]; progress != nil {
+			it = r.newItem(&plan.Item{ID: id, Title: progress.Title, Kind: progress.Kind}, progress)
+		}
+	})
+	return it
+}
+
 // live takes an item from wherever it stands to its tick, or to what holds it up.
-func (it *item) live(ctx context.Context) error {
+func (it *item) live(ctx context.Context) result {
 	if it.Kind == plan.Human {
 		return it.askPerson("This item is yours to do:\n" + it.Text)
 	}
+
 	for {
-		err := it.attempt(ctx)
-		setback, ok := errors.AsType[*setback](err)
-		if !ok {
-			return err
+		outcome := it.attempt(ctx)
+		if outcome.kind != fails {
+			return outcome
 		}
-		if over, err := it.fail(ctx, setback); over {
-			return err
+		if next := it.countFailure(ctx, outcome); !next.ok() {
+			return next
 		}
 	}
 }
 
-// attempt gives the item to one worker. It returns a *setback if another should try.
-func (it *item) attempt(parent context.Context) (err error) {
+// attempt gives the item to one worker, within item_timeout.
+func (it *item) attempt(parent context.Context) result {
 	ctx, cancel := context.WithCancelCause(parent)
-	defer func() {
-		if err != nil && !errors.Is(err, errHeld) && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		cancel(context.Canceled)
-		it.dismiss()
-	}()
-	if err := it.beginAttempt(ctx, cancel); err != nil {
-		return err
+	defer it.endAttempt()
+	defer cancel(context.Canceled)
+
+	outcome := it.beginAttempt(ctx, cancel)
+	if outcome.ok() {
+		outcome = it.carryOut(ctx)
 	}
+
+	// Whatever went wrong once the context had ended is put down to that.
+	switch cause := context.Cause(ctx); {
+	case cause == nil || outcome.kind == ends || outcome.kind == waits:
+		return outcome
+	case errors.Is(cause, errItemTimeout):
+		return fail("It ran past item_timeout, " + text.Duration(it.run.settings.ItemTimeout) + ".")
+	default:
+		return haltOn(cause)
+	}
+}
+
+// carryOut goes back and forth between the worker and its judges.
+func (it *item) carryOut(ctx context.Context) result {
 	if it.Kind == plan.Tool {
 		return it.runTool(ctx)
 	}
+
 	for {
-		status, err := it.hear(ctx)
-		if err != nil {
-			return err
+		if outcome := it.awaitReport(ctx); !outcome.ok() {
+			return outcome
 		}
-		objection, err := it.judge(ctx, status)
-		if objection == "" || err != nil {
-			return err
+		outcome := it.judge(ctx, *it.progress.Attempt.Report)
+		if outcome.kind != reworks {
+			return outcome
 		}
-		it.tell(objection)
+
+		it.tell(outcome.message)
 		// A hosted worker's time passes between hooks, where no clock of this process runs.
-		it.run.inspect(0)
+		it.run.enforceLimits(0)
 	}
 }
 
-// judge weighs a worker's report. It closes the item, or returns what the worker must hear.
-func (it *item) judge(ctx context.Context, status journal.Status) (objection string, err error) {
+// judge weighs a worker's report, and closes the item if it holds.
+func (it *item) judge(ctx context.Context, status journal.Status) result {
 	if steering := it.unheardSteering(); steering != "" {
-		return steering, nil
+		return rework(steering)
 	}
 	if status.State == journal.NeedsDecision || status.State == journal.Blocked && it.Kind == plan.Work {
 		return it.consult(ctx, status)
 	}
 	if it.Kind != plan.Work {
-		return "", it.judgeReadOnly(ctx, status)
+		return it.judgeReadOnly(ctx, status)
 	}
-	if paths, why := it.stranded(); len(paths) > 0 {
-		return it.red(role.Stranded(paths), why)
+
+	if outcome := it.place.check(ctx); !outcome.ok() {
+		return outcome
 	}
-	if objection, err := it.check(ctx, role.RedChecks); objection != "" || err != nil {
-		return objection, err
-	}
-	closing, objection, err := it.assess(ctx, status)
-	if objection != "" || err != nil {
-		return objection, err
+	closing, outcome := it.assess(ctx, status)
+	if !outcome.ok() {
+		return outcome
 	}
 	return it.land(ctx, closing)
 }
 
-func (it *item) save(change func(*journal.Progress)) {
-	_ = it.run.save(func(*journal.State) { change(it.progress) }) // A failure has halted the run.
+func (it *item) save(change func(*journal.Progress)) error {
+	return it.run.books.save(func(*journal.State) { change(it.progress) })
 }
 
 func (it *item) update(change func(*journal.Progress)) {
-	it.run.update(func(*journal.State) { change(it.progress) })
+	it.run.books.update(func(*journal.State) { change(it.progress) })
 }
 
-func (it *item) record(e journal.Event) { it.run.recordFor(it, e) }
-
-// recordFor records an event about an item, or about the run if it is nil.
-func (r *Run) recordFor(it *item, e journal.Event) {
-	if it != nil {
-		e = it.about(e)
-	}
-	r.record(e)
-}
-
-func (it *item) about(e journal.Event) journal.Event {
+// record journals an event about the item.
+func (it *item) record(e journal.Event) {
 	it.update(func(p *journal.Progress) { e = p.About(it.ID, e) })
-	return e
+	it.run.books.Record(e)
 }
 
-func (it *item) warn(format string, args ...any) {
-	it.record(journal.Event{Name: journal.Warning, Text: fmt.Sprintf(format, args...)})
+func (it *item) warn(format string, args ...any) { it.record(event.Warningf(format, args...)) }
+
+// number is the item's number in the plan as it is now.
+func (it *item) number() (number int) {
+	it.update(func(p *journal.Progress) { number = p.Number })
+	return number
 }
 
-// enter says what the item is doing now.
-func (it *item) enter(phase journal.Phase) {
+// setPhase says what the item is doing now.
+func (it *item) setPhase(phase journal.Phase) {
 	if it.progress.Phase != phase {
 		it.update(func(p *journal.Progress) { p.Phase = phase })
-		it.record(journal.Event{Name: journal.PhaseChange, Phase: phase})
+		it.record(event.PhaseChange(phase))
 	}
+}
+
+// post returns where the item's sessions work.
+func (it *item) post() crew.Post {
+	return crew.Post{
+		Site:   it.run.site(it.space),
+		Record: it.record,
+		Charge: func(usage agent.Usage) { it.run.overseer.charge(usage, it.progress) },
+	}
+}
+
+// job returns a job for the item's commands in a workspace.
+func (it *item) job(w Workspace) checker.Job {
+	return checker.Job{Site: it.run.site(w), Mark: it.mark.Sub("command"), Record: it.record, Excused: it.progress.Excused}
 }

@@ -6,126 +6,182 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/conduct/checker"
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/workspace"
 )
 
-// takeWorkspace puts the item where its work is, or where it is to begin, and checkpoints that.
-func (it *item) takeWorkspace(ctx context.Context) (err error) {
-	r, p := it.run, it.progress
-	it.space = r.Repo.Checkout()
-	if p.Lane > 0 {
-		err = it.takeLane(ctx)
-	} else if it.now, err = it.space.CheckpointSince(ctx, p.Start.Tree); err == nil {
-		err = it.setAsideOthersEdits(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	return r.save(func(s *journal.State) {
-		if p.Start.Tree == "" {
-			p.Start, p.Excused = it.now, commandsOf(having(s.Baseline, journal.StillRed))
-		}
-		for _, other := range s.Items {
-			if p.Lane == 0 && other.UsesCheckout() && other.Paused == "" {
-				other.Paused = it.now.Tree
-			}
-		}
-		if p.Attempt.From == "" {
-			p.Attempt.From = it.now.Tree
-		}
-		p.Dir, p.Latest, p.Paused = it.space.Dir(), it.now.Tree, ""
-	})
-}
+// lane is the place of an item that works in a copy of the project. landing.go brings its work home.
+type lane struct{ *item }
 
-// setAsideOthersEdits keeps what was changed in the checkout while the item was paused out of the item's own change.
-func (it *item) setAsideOthersEdits(ctx context.Context) error {
-	p := it.progress
-	if p.Paused == "" {
-		return nil
-	}
-	merged, err := it.run.Repo.Merge(ctx, p.Paused, p.Start.Tree, it.now.Tree)
-	if err != nil {
-		return err
-	}
-	if len(merged.Conflicts) > 0 {
-		it.warn("Edits made while the item was paused overlap its own, so all of them count as part of it: %s", strings.Join(merged.Conflicts, ", "))
-		return nil
-	}
-	it.update(func(p *journal.Progress) { p.Start.Tree, p.Paused = merged.Tree, "" })
-	return nil
-}
-
-func (it *item) takeLane(ctx context.Context) (err error) {
-	r, p := it.run, it.progress
-	if p.Start.Tree == "" {
-		base, err := it.startingTree(ctx)
-		if err != nil {
-			return err
-		}
-		return it.setLane(ctx, base, base)
+func (l lane) open(ctx context.Context) result {
+	p := l.progress
+	// With no worker to mend a merge or a half-done run, a command is run again on the latest tree.
+	if p.Start.Tree == "" || l.Kind == plan.Tool {
+		return l.begin(ctx)
 	}
 	if p.Reset != "" {
-		return it.setLane(ctx, p.Start.Tree, p.Reset)
+		return haltOn(l.set(ctx, p.Start.Tree, p.Reset))
 	}
-	lane, fresh, err := r.Repo.Lane(ctx, p.Lane, p.Latest)
+
+	space, fresh, err := l.run.config.Repo.Lane(ctx, p.Lane, p.Latest)
 	if err != nil {
-		return err
+		return haltOn(err)
 	}
 	if fresh {
 		// The lane was deleted, and the last checkpoint brings it back.
-		return it.setLane(ctx, p.Start.Tree, p.Latest)
+		return haltOn(l.set(ctx, p.Start.Tree, p.Latest))
 	}
-	it.space = lane
-	it.now, err = lane.Checkpoint(ctx)
-	return err
+
+	l.space = space
+	l.now, err = space.Checkpoint(ctx)
+	return haltOn(err)
 }
 
-// setLane makes the item's lane hold tree, of which what differs from base is the item's own change.
-func (it *item) setLane(ctx context.Context, base, tree workspace.Tree) (err error) {
-	r, p := it.run, it.progress
-	if err := r.save(func(s *journal.State) {
+// begin gives the lane the checkout as it is now, with the work of any predecessor that is still in review.
+// If that work does not fit together, it waits for the predecessors to land.
+func (l lane) begin(ctx context.Context) result {
+	for {
+		tree, fits, err := l.stackOffers(ctx)
+		if err != nil {
+			return haltOn(err)
+		}
+		if fits {
+			l.update(func(p *journal.Progress) { p.Conflicts = nil })
+			return haltOn(l.set(ctx, tree, tree))
+		}
+		if outcome := l.awaitPredecessors(ctx); !outcome.ok() {
+			return outcome
+		}
+	}
+}
+
+func (l lane) stackOffers(ctx context.Context) (tree workspace.Tree, fits bool, err error) {
+	var offers []offer
+	tree, err = l.run.checkoutTree(ctx, func() { offers, fits = l.run.scheduler.offersUnder(l.ID) })
+	if !fits || err != nil {
+		return "", false, err
+	}
+	l.update(func(p *journal.Progress) { p.Ahead = len(offers) > 0 })
+
+	for _, work := range offers {
+		merged, err := l.run.config.Repo.Merge(ctx, work.from, tree, work.to)
+		if err != nil || len(merged.Conflicts) > 0 {
+			return "", false, err
+		}
+		tree = merged.Tree
+	}
+	return tree, true, nil
+}
+
+// checkoutTree checkpoints the person's checkout between two landings. Before the next can begin, it calls meanwhile.
+func (r *Run) checkoutTree(ctx context.Context, meanwhile func()) (workspace.Tree, error) {
+	if r.checkoutFiles.Acquire(ctx, 1) != nil {
+		return "", context.Cause(ctx)
+	}
+	defer r.checkoutFiles.Release(1)
+
+	meanwhile()
+	now, err := r.config.Repo.Checkout().Checkpoint(ctx)
+	return now.Tree, err
+}
+
+// set makes the lane hold tree, of which what differs from base is the item's own change.
+func (l lane) set(ctx context.Context, base, tree workspace.Tree) error {
+	p := l.progress
+	err := l.run.books.save(func(s *journal.State) {
 		// A check that has gone green in the checkout must stay green on top of it.
-		red := commandsOf(having(s.Baseline, journal.StillRed))
+		red := s.Baseline.Having(journal.StillRed).Commands()
 		if p.Start.Tree != "" {
 			red = slices.DeleteFunc(red, func(command string) bool { return !slices.Contains(p.Excused, command) })
 		}
-		p.Start.Tree, p.Reset, p.Latest, p.Excused = base, tree, tree, red
-	}); err != nil {
-		return err
-	}
-	lane, err := r.openLane(ctx, it, p.Lane, base, tree)
+		p.Excused = red
+		p.Start.Tree = base
+		p.Reset = tree
+		p.Latest = tree
+	})
 	if err != nil {
 		return err
 	}
-	it.space = lane
-	if it.now, err = lane.Checkpoint(ctx); err != nil {
+
+	if l.space, err = l.run.prepareLane(ctx, p.Lane, base, tree, l.job); err != nil {
 		return err
 	}
-	return r.save(func(*journal.State) { p.Reset, p.Start.Omitted = "", it.now.Omitted })
+	if l.now, err = l.space.Checkpoint(ctx); err != nil {
+		return err
+	}
+	return l.save(func(p *journal.Progress) {
+		p.Reset = ""
+		p.Start.Omitted = l.now.Omitted
+	})
 }
 
-// openLane returns a lane that holds tree on top of base, and that setup has run in.
-func (r *Run) openLane(ctx context.Context, it *item, number int, base, tree workspace.Tree) (Workspace, error) {
-	lane, fresh, err := r.Repo.Lane(ctx, number, tree)
-	if err == nil {
-		err = lane.Reset(ctx, base, tree)
+// prepareLane returns a lane that holds tree on top of base, and that setup has run in.
+func (r *Run) prepareLane(
+	ctx context.Context, number int, base, tree workspace.Tree, jobIn func(Workspace) checker.Job,
+) (Workspace, error) {
+	space, fresh, err := r.config.Repo.Lane(ctx, number, tree)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || !fresh {
-		return lane, err
+	if err := space.Reset(ctx, base, tree); err != nil || !fresh {
+		return space, err
 	}
+
 	if setup := r.settings.Setup; setup != "" {
-		exit, err := r.shell(ctx, it, lane, setup)
+		exit, err := r.checker.Command(ctx, jobIn(space), setup)
 		if err != nil {
 			return nil, err
 		}
 		if exit.Code != 0 {
-			return nil, fmt.Errorf("the setup command `%s` exited with status %d in a new lane; fix it in .leopold/GUARDRAILS.md:\n%s", setup, exit.Code, exit.Output)
+			return nil, fmt.Errorf("the setup command `%s` exited with status %d in a new lane; "+
+				"fix it in .leopold/GUARDRAILS.md:\n%s", setup, exit.Code, exit.Output)
 		}
 		// What setup changed in files that are not ignored is no item's work.
-		if err := lane.Reset(ctx, base, tree); err != nil {
+		if err := space.Reset(ctx, base, tree); err != nil {
 			return nil, err
 		}
 	}
-	return lane, lane.MarkReady()
+	return space, space.MarkReady()
+}
+
+func (l lane) keepOut(entry *journal.Finished) {
+	l.warn("This item is read-only, so what changed while it ran does not land: %s", strings.Join(entry.Files, ", "))
+	*entry = journal.Finished{Summary: entry.Summary}
+}
+
+// pause has nothing to note, since nobody else writes to a lane.
+func (lane) pause(context.Context) error { return nil }
+
+func (l lane) putAway(ctx context.Context) (string, error) {
+	start := l.progress.Start.Tree
+	if start == "" {
+		return "", nil
+	}
+	tree, err := l.lastTree(ctx)
+	if err != nil || tree == start {
+		return "", err
+	}
+
+	path, err := l.run.config.Repo.SaveUnlanded(ctx, fmt.Sprintf("item-%d-%s-%.8s", l.number(), l.ID, tree), start, tree)
+	if err != nil {
+		return "", err
+	}
+	l.warn("Its work did not land. It is saved as a patch for `git apply`: %s", path)
+	return "Its work is in " + path + ".", nil
+}
+
+// lastTree returns what the lane holds, or what it was being set to.
+func (l lane) lastTree(ctx context.Context) (workspace.Tree, error) {
+	if l.progress.Reset != "" {
+		return l.progress.Reset, nil
+	}
+
+	space, _, err := l.run.config.Repo.Lane(ctx, l.progress.Lane, l.progress.Latest)
+	if err != nil {
+		return "", err
+	}
+	now, err := space.Checkpoint(ctx)
+	return now.Tree, err
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -185,10 +184,7 @@ func (s *session) reply() agent.Turn {
 	return agent.Turn{Reply: encoded}
 }
 
-func (s *session) files() files {
-	lane, _ := strconv.Atoi(s.spec.Dir)
-	return s.spaces[lane].files
-}
+func (s *session) files() files { return s.spaceAt(s.spec.Dir).files }
 
 // verdict is gullible on purpose: it finishes whatever it does not object to by chance.
 func (s *session) verdict() role.Verdict {

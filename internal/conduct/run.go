@@ -3,167 +3,157 @@ package conduct
 import (
 	"context"
 	"errors"
-	"sync"
-	"time"
+	"slices"
+	"strings"
 
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"leopold/internal/agent"
 	"leopold/internal/brief"
+	"leopold/internal/conduct/checker"
+	"leopold/internal/conduct/crew"
+	"leopold/internal/conduct/panel"
 	"leopold/internal/journal"
-	"leopold/internal/plan"
-	"leopold/internal/text"
+	"leopold/internal/learn"
+	"leopold/internal/lock"
+	"leopold/internal/proc"
+	"leopold/internal/risk"
 )
 
 // ErrYield is what a hosted worker's Send returns when the message must travel through a hook.
 // The run is saved, still active, for the next hook to go on with.
 var ErrYield = errors.New("the turn is the session's")
 
-// textLimit bounds each text in the journal.
-const textLimit = 12 << 10
-
 // A Run conducts one plan.
 type Run struct {
-	Config
+	config   Config
 	settings brief.Settings
 
-	// encore says that the run was complete before this launch.
-	encore bool
+	books     *books
+	desk      *desk
+	scheduler *scheduler
+	overseer  *overseer
+	checker   *checker.Checker
+	// rate says how risky an item's words are.
+	rate func(itemText string) risk.Rating
+	// crew and mark are set when Conduct begins.
+	crew *crew.Crew
+	mark proc.Mark
 
-	// halt ends the work of every item, with the cause.
-	halt context.CancelCauseFunc
-	// background is what must end before the run does: notifications, and sessions that are closing.
-	background sync.WaitGroup
-	// queue admits one landing at a time. trunk is held while the checkout is read as a whole or written.
-	queue, trunk turnstile
-	// reading is held while the inbox is read.
-	reading sync.Mutex
+	// landing admits one landing at a time.
+	landing *semaphore.Weighted
+	// checkoutFiles is held while the checkout is read as a whole or written.
+	checkoutFiles *semaphore.Weighted
 
-	mu   sync.Mutex // guards what follows, and all of State
-	plan *plan.Plan
-	// planTrouble is the last complaint about PLAN.md, so that it is made once.
-	planTrouble string
-	memory      memory
-	running     map[plan.ID]*item
-	parked      map[plan.ID]*stop
-	// changed is closed and replaced whenever an item might be able to go on.
-	changed chan struct{}
-	// limitedUntil is when the usage limit resets, and waiters how many sessions sit out that or an outage.
-	limitedUntil time.Time
-	waiters      int
+	// alreadyComplete says that the run was complete before this launch.
+	alreadyComplete bool
 }
 
 // New returns a run that has done nothing yet.
-func New(c Config) *Run {
-	r := &Run{
-		Config:   c,
-		settings: c.Brief.Settings,
-		halt:     func(error) {},
-		queue:    make(turnstile, 1),
-		trunk:    make(turnstile, 1),
-		plan:     c.Plan,
-		memory:   recall(c.Finished, c.Decisions),
-		running:  map[plan.ID]*item{},
-		parked:   map[plan.ID]*stop{},
-		changed:  make(chan struct{}),
+func New(config Config) *Run {
+	books := newBooks(config.Records)
+	config.Records = Records{} // The books keep what they need of the history, which may be long.
+
+	settings := config.Brief.Settings
+	scheduler := newScheduler(books, settings.Parallel)
+	return &Run{
+		config:        config,
+		settings:      settings,
+		books:         books,
+		desk:          &desk{books: books, settings: settings, running: scheduler.isRunning},
+		scheduler:     scheduler,
+		overseer:      &overseer{books: books, send: config.Notify},
+		checker:       checker.New(config.Brief, config.Lock),
+		rate:          risk.Rater(config.Brief.Charter),
+		landing:       semaphore.NewWeighted(1),
+		checkoutFiles: semaphore.NewWeighted(1),
 	}
-	r.Plan, r.Finished, r.Decisions = nil, nil, nil
-	if r.State != nil && r.State.Items == nil {
-		r.State.Items = map[plan.ID]*journal.Progress{}
-	}
-	return r
 }
 
-// Conduct works through the plan until it is complete or must stop. The run has begun, in this process or an earlier one.
-// Ending ctx interrupts it.
+// State returns the run's state. It is not to be used while Conduct is running.
+func (r *Run) State() *journal.State { return r.books.state.state }
+
+// Conduct works through the plan until it is complete or must stop. Ending ctx interrupts it.
+// The run has begun, in this process or an earlier one.
 func (r *Run) Conduct(ctx context.Context) Result {
-	work, stopSupervising := r.supervised(ctx)
-	err := r.prepare(work)
-	if err == nil {
-		err = r.schedule(work)
-	}
-	if err == nil {
-		err = r.finalChecks(work)
-	}
-	if err == nil && r.settings.LearnOnFinish && r.achieved() {
-		if err := r.learn(work); err != nil {
-			r.warn("Nothing was learned from this run: " + err.Error())
-		}
-	}
+	r.mark = r.State().Mark
+	r.crew = crew.New(crew.Config{
+		Brief:    r.config.Brief,
+		Cast:     r.config.Cast,
+		Lock:     r.config.Lock,
+		Mark:     r.mark,
+		Overseer: r.overseer,
+		Patient:  r.config.Wait,
+	})
+
+	work, stopSupervising := r.supervise(ctx)
+	err := r.work(work)
 	if err != nil && work.Err() != nil {
 		err = context.Cause(work)
 	}
 	stopSupervising()
+
 	return r.end(context.WithoutCancel(ctx), err)
 }
 
-// achieved reports whether completing now is news, to be learned from and archived.
-func (r *Run) achieved() bool { return !r.encore && r.State.Iteration > 0 }
-
-// save changes the state and writes it. A failure halts the run, so that only
-// a caller who would act in spite of a halt needs the error.
-func (r *Run) save(change func(*journal.State)) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	change(r.State)
-	return r.must(r.Store.Save(r.State))
-}
-
-// update is save without the writing, for what a resumed run can do without.
-func (r *Run) update(change func(*journal.State)) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	change(r.State)
-}
-
-func (r *Run) must(err error) error {
-	if err != nil {
-		r.halt(err)
+// work returns nil once the plan is complete and its checks are green.
+func (r *Run) work(ctx context.Context) error {
+	if err := r.prepare(ctx); err != nil {
+		return err
 	}
-	return err
-}
-
-func (r *Run) record(e journal.Event) {
-	e.Run = r.State.Run
-	e.Text, e.Command = clip(e.Text, textLimit), clip(e.Command, textLimit/4)
-	_ = r.must(r.Store.Record(e))
-}
-
-// clip masks before it cuts, since half a credential is no longer recognised.
-func clip(s string, limit int) string {
-	if len(s) <= limit {
-		return s
+	if err := r.schedule(ctx); err != nil {
+		return err
 	}
-	return text.Clip(text.Mask(text.Clip(s, 8*limit)), limit)
-}
+	if err := r.finalChecks(ctx); err != nil {
+		return err
+	}
 
-func (r *Run) warn(message string) { r.record(journal.Event{Name: journal.Warning, Text: message}) }
-
-// notify tells the person, without holding up the run or ever failing it.
-func (r *Run) notify(title, body string, reason journal.Reason) {
-	r.background.Go(func() {
-		e := journal.Event{Name: journal.Notify, Title: title, Text: body, Reason: reason}
-		if err := r.Notify(context.Background(), title, body, reason); err != nil {
-			e.Outcome = journal.Failed
-			r.warn("A notification was not delivered: " + err.Error())
+	if r.settings.LearnOnFinish && r.didWork() {
+		if err := learn.Round(ctx, r.newPanel(), r.config.Library, r.books.Record); err != nil {
+			r.books.warn("Nothing was learned from this run: %v", err)
 		}
-		r.record(e)
+	}
+	return nil
+}
+
+// didWork reports whether completing now is news, to be learned from and archived.
+func (r *Run) didWork() bool { return !r.alreadyComplete && r.books.totals().Iteration > 0 }
+
+// site returns a workspace as the lock needs to know it.
+func (r *Run) site(w Workspace) lock.Site {
+	return lock.Site{Dir: w.Dir(), Top: w.Top(), Since: r.books.began}
+}
+
+// newPanel returns a panel for questions about the whole run.
+func (r *Run) newPanel() *panel.Panel {
+	return panel.New(r.crew, crew.Post{
+		Site:   r.site(r.config.Repo.Checkout()),
+		Record: r.books.Record,
+		Charge: func(usage agent.Usage) { r.overseer.charge(usage, nil) },
 	})
 }
 
-// announceChange wakes whoever waits for an item to be able to go on. The caller holds r.mu.
-func (r *Run) announceChange() {
-	close(r.changed)
-	r.changed = make(chan struct{})
+// job returns a job for commands that are no item's.
+func (r *Run) job(w Workspace) checker.Job {
+	return checker.Job{Site: r.site(w), Mark: r.mark.Sub("run"), Record: r.books.Record}
 }
 
-// A turnstile is a lock that can be waited for with a context.
-type turnstile chan struct{}
-
-func (t turnstile) enter(ctx context.Context) error {
-	select {
-	case t <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
+// together runs jobs side by side. The first error ends the others.
+func together(ctx context.Context, jobs ...func(context.Context) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, job := range jobs {
+		group.Go(func() error { return job(ctx) })
 	}
+	return group.Wait()
 }
 
-func (t turnstile) leave() { <-t }
+// paragraphs joins texts with blank lines, and lines with line feeds. Both leave out the empty ones.
+func paragraphs(texts ...string) string { return joinPresent(texts, "\n\n") }
+
+func lines(texts ...string) string { return joinPresent(texts, "\n") }
+
+func joinPresent(texts []string, separator string) string {
+	present := slices.DeleteFunc(slices.Clone(texts), func(s string) bool { return s == "" })
+	return strings.TrimSpace(strings.Join(present, separator))
+}

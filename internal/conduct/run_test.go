@@ -12,6 +12,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/role"
 )
 
@@ -187,7 +188,7 @@ func TestEditsMadeWhileStoppedAreNotTheItems(t *testing.T) {
 func TestSteeringReachesTheBusyWorkerAndEveryLaterOne(t *testing.T) {
 	story(t, two, func(t *testing.T, w *world) {
 		w.model.latency = func(role.Name, string) time.Duration { return time.Minute }
-		time.AfterFunc(time.Second, func() { w.look(func() { w.inbox = []journal.Note{{Text: "Use tabs."}} }) })
+		time.AfterFunc(time.Second, func() { w.look(func() { w.inbox = []inbox.Note{{Text: "Use tabs."}} }) })
 		heard := map[string]int{}
 		w.model.hear = func(s *session, message string) {
 			if s.role == role.Worker && strings.Contains(message, "Use tabs.") {

@@ -2,48 +2,49 @@ package conduct
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"sync"
 	"time"
 
 	"leopold/internal/journal"
 	"leopold/internal/plan"
-	"leopold/internal/risk"
 )
-
-// errHeld ends an item's life for now. Its progress says what it waits for.
-var errHeld = errors.New("the item is held up")
 
 // schedule starts each item the moment that it can, until none can. It returns nil if the plan is then complete.
 func (r *Run) schedule(ctx context.Context) error {
 	var items sync.WaitGroup
 	defer items.Wait()
+
 	for ctx.Err() == nil {
-		r.refreshPlan()
+		changed := r.books.changed.next()
 		if err := r.abandonLeavers(ctx); err != nil {
-			return r.must(err)
+			return r.books.must(err)
 		}
-		r.mu.Lock()
-		b := r.board()
-		for next := b.next(); next != nil; next = b.next() {
-			it := r.admit(next.Item)
-			b.running[it.ID] = false
-			items.Go(func() { r.retire(ctx, it, it.live(ctx)) })
-		}
-		changed := r.changed
-		var lookAgain <-chan time.Time
-		if len(r.running) == 0 {
-			if impasse := b.impasse(); impasse == nil {
-				r.mu.Unlock()
-				return nil
-			} else if !r.Wait && !r.Attended || len(r.State.Asking()) == 0 {
-				r.mu.Unlock()
-				return impasse
+
+		var impasse *journal.StopError
+		var idle, asking bool
+		r.scheduler.look(func(b board) {
+			for next := b.next(); next != nil; next = b.next() {
+				it := r.admit(b.state, next.Item)
+				b.running[it.ID] = false
+				items.Go(func() { r.retire(ctx, it, it.live(ctx)) })
 			}
+			if idle = len(b.running) == 0; idle {
+				impasse = b.impasse()
+				asking = len(b.state.Asking()) > 0
+			}
+		})
+
+		var lookAgain <-chan time.Time
+		switch {
+		case !idle:
+		case impasse == nil:
+			return nil
+		case asking && r.staysUp():
 			lookAgain = time.After(time.Second) // The person may answer by editing the plan.
+		default:
+			return impasse
 		}
-		r.mu.Unlock()
+
 		select {
 		case <-changed:
 		case <-lookAgain:
@@ -53,68 +54,60 @@ func (r *Run) schedule(ctx context.Context) error {
 	return context.Cause(ctx)
 }
 
-// board takes stock. The caller holds r.mu.
-func (r *Run) board() board {
-	graph, inOrder := r.graph()
-	b := board{
-		standings: graph.Standings(&r.State.Flow),
-		state:     r.State,
-		running:   make(map[plan.ID]bool, len(r.running)),
-		parked:    r.parked,
-		lanes:     r.settings.Parallel,
-		inOrder:   inOrder,
-	}
-	for id, it := range r.running {
-		b.running[id] = it.offer != nil
-	}
-	return b
-}
+// staysUp reports whether the run waits for an answer when it has nothing else to do.
+func (r *Run) staysUp() bool { return r.config.Wait || r.config.Attended }
 
-// admit gives an item its place among those running. The caller holds r.mu.
-func (r *Run) admit(planned *plan.Item) *item {
-	progress := r.State.Items[planned.ID]
+// admit makes an item one of those running. The caller is looking at the board.
+func (r *Run) admit(s *journal.State, planned *plan.Item) *item {
+	progress := s.Items[planned.ID]
 	if progress == nil {
 		progress = &journal.Progress{Began: time.Now().UTC(), Phase: journal.Preparing, Kind: planned.Kind}
 		if r.settings.Parallel > 1 && planned.Kind != plan.Human {
-			progress.Lane = r.freeLane()
+			// An item that has just been ticked keeps its lane until its worker has ended.
+			taken := lanesInUse(s)
+			for _, other := range r.scheduler.running {
+				taken = append(taken, other.progress.Lane)
+			}
+			progress.Lane = freeLane(taken)
 		}
-		r.State.Items[planned.ID] = progress
+		s.Items[planned.ID] = progress
 	}
-	progress.Number, progress.Title = planned.Number, planned.Title
-	it := &item{Item: planned, run: r, progress: progress, mark: r.State.Mark.Sub(string(planned.ID))}
-	it.wording = risk.Rate(planned.Text, r.Brief.Charter)
-	r.running[it.ID] = it
+	progress.Number = planned.Number
+	progress.Title = planned.Title
+
+	it := r.newItem(planned, progress)
+	r.scheduler.running[it.ID] = it
 	return it
 }
 
-// freeLane returns the lowest lane that holds no item's work. The caller holds r.mu.
-func (r *Run) freeLane() int {
-	var taken []int
-	for _, progress := range r.State.Items {
-		taken = append(taken, progress.Lane)
+// retire takes an item from those running, once its life has ended as it has.
+func (r *Run) retire(ctx context.Context, it *item, ended result) {
+	switch ended.kind {
+	case waits:
+		it.setPhase(journal.Waiting)
+		_ = r.books.must(it.place.pause(ctx))
+	case halts:
+		r.books.halt(ended.err)
+	default:
 	}
-	lane := 1
-	for slices.Contains(taken, lane) {
-		lane++
-	}
-	return lane
+	r.scheduler.remove(it.ID, ended.parked)
 }
 
-// retire takes an item from those running. A failure of its own holds up only its dependents; any other error ends the run.
-func (r *Run) retire(ctx context.Context, it *item, err error) {
-	own, _ := errors.AsType[*stop](err)
-	parked := own != nil && (own.reason == journal.RepeatedFailure || own.reason == journal.IterationBudget)
-	if parked || errors.Is(err, errHeld) {
-		it.enter(journal.Held)
-		_ = r.must(r.pause(ctx, it.progress))
-	} else if err != nil {
-		r.halt(err)
+// abandonLeavers follows the plan, and puts away the items that have left it, once they are no longer running.
+func (r *Run) abandonLeavers(ctx context.Context) error {
+	p := r.books.refreshPlan()
+
+	var begun []plan.ID
+	r.books.update(func(s *journal.State) { begun = s.Unfinished() })
+	for _, id := range begun {
+		if p.Item(id) != nil || r.scheduler.isRunning(id) {
+			continue
+		}
+		if it := r.begunItem(id); it != nil {
+			if err := it.abandon(ctx); err != nil {
+				return err
+			}
+		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if parked {
-		r.parked[it.ID] = own
-	}
-	delete(r.running, it.ID)
-	r.announceChange()
+	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/role"
 )
@@ -83,7 +84,7 @@ func (n *night) meddle() {
 			n.planFile = n.stale
 		}
 	case 4:
-		n.inbox = append(n.inbox, journal.Note{Text: fmt.Sprint("Steering ", n.steps)})
+		n.inbox = append(n.inbox, inbox.Note{Text: fmt.Sprint("Steering ", n.steps)})
 	default:
 		n.stop = true
 	}
@@ -173,7 +174,7 @@ func (n *night) finish(nextCrash func() int) (runs int) {
 		require.False(t, state.Active || n.token, "a stop left the run active or unlocked")
 		require.Contains(t, []journal.Reason{journal.PlanComplete, journal.KillSwitch, journal.Escalation, journal.AwaitingHuman, journal.RepeatedFailure}, result.Reason, result.Summary)
 		for _, id := range state.Asking() {
-			n.inbox = append(n.inbox, journal.Note{Answers: id, Text: "Go on."})
+			n.inbox = append(n.inbox, inbox.Note{Answers: id, Text: "Go on."})
 			n.answered[id] = true
 		}
 		if result.Reason == journal.PlanComplete && !strings.Contains(n.ticks(), "-") {

@@ -2,101 +2,107 @@ package conduct
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"strings"
 	"sync"
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/proc"
-	"leopold/internal/text"
 )
 
-// supervised returns a context that ends when the run must, and watches for that until done is called.
-func (r *Run) supervised(parent context.Context) (ctx context.Context, done func()) {
-	ctx, r.halt = context.WithCancelCause(parent)
-	r.inspect(0)
+// errItemTimeout is the cause with which an attempt is cut short for taking too long.
+var errItemTimeout = errors.New("the attempt ran past item_timeout")
+
+// supervise returns a context that ends when the run must, and watches for that until done is called.
+func (r *Run) supervise(parent context.Context) (ctx context.Context, done func()) {
+	ctx, r.books.halt = context.WithCancelCause(parent)
+	r.enforceLimits(0)
+
 	var supervisor sync.WaitGroup
 	supervisor.Go(func() {
 		for passed := range proc.Ticks(ctx) {
-			_ = r.must(r.Store.Mend())
-			r.inspect(passed)
-			r.takeNotes()
-			r.reportBreaches()
+			_ = r.books.must(r.books.store.RestoreDeleted())
+			r.enforceLimits(passed)
+			_ = r.books.must(r.desk.poll())
+			r.reportScripts()
 		}
 	})
+
 	return ctx, func() {
-		r.halt(context.Canceled)
+		r.books.halt(context.Canceled)
 		supervisor.Wait()
 	}
 }
 
-// inspect advances the clocks and enforces the kill switch and the limits on time.
-func (r *Run) inspect(passed time.Duration) {
-	if r.Store.StopRequested() {
-		r.halt(&stop{reason: journal.KillSwitch})
+// enforceLimits advances the clocks, and acts on the kill switch and the limits on time.
+func (r *Run) enforceLimits(passed time.Duration) {
+	if r.books.store.StopRequested() {
+		r.books.halt(journal.KillSwitch.Because(""))
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.waiters > 0 || len(r.running) == 0 && len(r.State.Asking()) > 0 {
+
+	running := r.scheduler.items()
+	r.books.update(func(s *journal.State) {
+		waitsForPerson := len(running) == 0 && len(s.Asking()) > 0
+		if s.Wait != nil || waitsForPerson {
+			return
+		}
+
+		s.ElapsedSeconds += passed.Seconds()
+		if over := s.OverTime(); over != nil && len(running) > 0 {
+			r.books.halt(over)
+		}
+		for _, it := range running {
+			it.age(passed)
+		}
+	})
+}
+
+// age counts time against the item's attempt. The caller has the state.
+func (it *item) age(passed time.Duration) {
+	attempt := it.progress.Attempt
+	if attempt == nil || it.cutShort == nil || it.progress.Phase == journal.Waiting {
 		return
 	}
-	r.State.ElapsedSeconds += passed.Seconds()
-	if over := overTime(r.State.Public); over != nil && len(r.running) > 0 {
-		r.halt(over)
-	}
-	for _, it := range r.running {
-		attempt := it.progress.Attempt
-		if attempt == nil || it.progress.Phase == journal.Held || it.cutShort == nil {
-			continue
-		}
-		attempt.ElapsedSeconds += passed.Seconds()
-		if limit := r.settings.ItemTimeout; attempt.ElapsedSeconds >= limit.Seconds() {
-			it.cutShort(&setback{why: "It ran past item_timeout, " + text.Duration(limit) + "."})
-		}
+
+	attempt.ElapsedSeconds += passed.Seconds()
+	if attempt.ElapsedSeconds >= it.run.settings.ItemTimeout.Seconds() {
+		it.cutShort(errItemTimeout)
 	}
 }
 
-// overLimit returns why no more may be spent, or nil.
-func overLimit(s journal.Public) error {
-	if over := overBudget(s); over != nil {
-		return over
+// reportScripts journals what the lock's second layer saw. With one item running, it is that item's doing.
+func (r *Run) reportScripts() {
+	record := r.books.Record
+	if running := r.scheduler.items(); len(running) == 1 {
+		record = running[0].record
 	}
-	return overTime(s)
+
+	for _, denial := range r.config.Lock.ScriptDenials() {
+		record(event.GuardBlock("", "script", denial.Command, denial.Denial))
+	}
+	if strays := r.config.Lock.RemoveStrayTokens(); len(strays) > 0 {
+		record(event.Warningf("%s appeared during the run and was removed, since a worker could have made it. "+
+			"To grant it: stop, add it, and run again.", strays))
+	}
 }
 
-func overBudget(s journal.Public) error {
-	if s.BudgetUSD > 0 && s.SpentUSD >= s.BudgetUSD {
-		return &stop{journal.BudgetExceeded, fmt.Sprintf("The run has spent %s of %s.", text.Dollars(s.SpentUSD), text.Dollars(s.BudgetUSD))}
+// checkRefs is the lock's third layer. A move is reported and not reverted, since it may be the person's.
+func (it *item) checkRefs(ctx context.Context) error {
+	moves, switched, err := it.run.config.Repo.RefMoves(ctx)
+	if switched {
+		return journal.BranchChanged.Because(lines(moves...))
 	}
-	return nil
-}
 
-func overTime(s journal.Public) error {
-	if s.TimeBudgetSeconds > 0 && s.ElapsedSeconds >= s.TimeBudgetSeconds {
-		return &stop{journal.TimeBudget, "The run has worked for its " + text.Duration(time.Duration(s.TimeBudgetSeconds*float64(time.Second))) + "."}
+	if len(moves) > 0 {
+		const note = "Git moved during the run, and no token allowed it. It may have been you, so it was left as it is"
+		it.warn("%s: %s", note, strings.Join(moves, "; "))
+		it.run.overseer.Notify(journal.Notice{
+			Title:  "Git moved during the run",
+			Body:   note + ":\n" + lines(moves...),
+			Reason: journal.GitMoved,
+		})
 	}
-	return nil
-}
-
-// outOfAttempts returns why no new attempt may begin, or nil.
-func outOfAttempts(s journal.Public) *stop {
-	if s.Iteration >= s.MaxIterations {
-		return &stop{journal.IterationBudget, "The run has made its " + text.Count(s.MaxIterations, "attempt") + "."}
-	}
-	return nil
-}
-
-// reportBreaches journals what the lock's second layer saw. With one item running, it is that item's doing.
-func (r *Run) reportBreaches() {
-	for _, e := range r.Lock.Breaches() {
-		var it *item
-		r.mu.Lock()
-		if len(r.running) == 1 {
-			for _, only := range r.running {
-				it = only
-			}
-		}
-		r.mu.Unlock()
-		r.recordFor(it, e)
-	}
+	return err
 }

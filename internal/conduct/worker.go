@@ -1,6 +1,7 @@
 package conduct
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/plan"
 	"leopold/internal/role"
 	"leopold/internal/text"
@@ -19,89 +21,103 @@ const (
 	reminders = 2
 	// revivals is how often in a row a stalled or dead session is taken up again.
 	revivals = 1
+	// exchangeLimit bounds what is kept of the talk about an item.
+	exchangeLimit = 32 << 10
 )
 
-// hear returns the worker's report, running turns until there is one.
-func (it *item) hear(ctx context.Context) (journal.Status, error) {
-	for revived := 0; it.progress.Attempt.Report == nil; {
+// awaitReport runs the worker's turns until the attempt has its report.
+func (it *item) awaitReport(ctx context.Context) result {
+	revived := 0
+	for it.progress.Attempt.Report == nil {
 		turn, err := it.turn(ctx)
 		failure, failed := errors.AsType[*agent.Failure](err)
 		if err != nil && !failed {
-			return journal.Status{}, err
+			return haltOn(err)
 		}
-		if err := it.takeStock(ctx); err != nil {
-			return journal.Status{}, err
+		if err := it.inspectChanges(ctx); err != nil {
+			return haltOn(err)
 		}
+
 		if turn.Calls > 0 {
 			revived = 0
 		}
+		var outcome result
 		if failed {
-			err = it.revive(failure, &revived)
+			outcome = it.revive(failure, &revived)
 		} else {
-			err = it.readReport(turn.Text)
+			outcome = it.readReport(turn.Text)
 		}
-		if err != nil {
-			return journal.Status{}, err
+		if !outcome.ok() {
+			return outcome
 		}
 	}
-	return *it.progress.Attempt.Report, nil
+	return proceed()
 }
 
 // turn sends the worker what it has not heard, and waits for it to stop.
 func (it *item) turn(ctx context.Context) (agent.Turn, error) {
-	r, attempt := it.run, it.progress.Attempt
-	left := r.settings.MaxTurnsPerItem - attempt.Calls
+	attempt := it.progress.Attempt
+	left := it.run.settings.MaxTurnsPerItem - attempt.Calls
 	if left <= 0 {
 		return agent.Turn{}, &agent.Failure{Kind: agent.OutOfTurns}
 	}
-	it.enter(journal.Working)
+
+	it.setPhase(journal.Working)
 	if it.worker == nil {
-		it.worker = r.Workers.Start(it.workerSpec())
+		it.worker = it.startWorker()
 	}
 	message, err := it.nextMessage(ctx)
 	if err != nil {
 		return agent.Turn{}, err
 	}
-	delivered := func() { it.update(func(*journal.Progress) { attempt.Briefed, attempt.Next = true, "" }) }
-	it.save(func(*journal.Progress) {})
-	turn, err := r.send(ctx, it.worker, agent.Message{Text: message, MaxCalls: left, Delivered: delivered})
+
+	turn, err := it.worker.Send(ctx, agent.Message{Text: message, MaxCalls: left, Delivered: it.noteDelivery})
 	it.update(func(*journal.Progress) { attempt.Calls += turn.Calls })
 	return turn, err
+}
+
+// noteDelivery keeps a crash from sending a message twice. It is saved with the charge that follows it.
+func (it *item) noteDelivery() {
+	it.update(func(p *journal.Progress) {
+		p.Attempt.Briefed = true
+		p.Attempt.Next = ""
+	})
 }
 
 func (it *item) nextMessage(ctx context.Context) (string, error) {
 	attempt := it.progress.Attempt
 	if !attempt.Briefed {
 		dossier, err := it.openingDossier(ctx)
-		return strings.TrimSpace(role.Opening(dossier) + "\n\n" + attempt.Next), err
+		return paragraphs(role.Opening(dossier), attempt.Next), err
 	}
-	message := attempt.Next
-	if message == "" {
-		message = role.CarryOn()
-	}
-	if it.run.Hosted {
-		message = role.Restated(it.Item, message)
+
+	message := cmp.Or(attempt.Next, role.CarryOn())
+	if it.run.config.Hosted {
+		return role.Restated(it.Item, message), nil
 	}
 	return message, nil
 }
 
-func (it *item) workerSpec() agent.Spec {
-	r, attempt := it.run, it.progress.Attempt
-	spec := r.spec(it, role.Worker)
-	spec.Access, spec.Model, spec.Effort = agent.Work, r.settings.WorkerModel, it.rating(nil).Effort
-	spec.Mark = it.mark.Sub(workerMark)
-	if attempt.Opened {
-		spec.Resume = attempt.Session
-	}
-	spec.Named = func(id agent.SessionID) {
-		it.save(func(*journal.Progress) { attempt.Session, attempt.Opened = id, true })
-	}
-	charge := spec.Charge
-	spec.Charge = func(usage agent.Usage) {
+func (it *item) startWorker() agent.Session {
+	rating := it.rating(nil)
+
+	post := it.post()
+	post.Site.ReadOnly = it.Kind != plan.Work
+	charge := post.Charge
+	post.Charge = func(usage agent.Usage) {
 		charge(usage)
-		it.warmPanel()
+		it.warmPanel(rating)
 	}
-	return r.Lock.Secure(spec, it.space, it.Kind != plan.Work)
+
+	return it.run.crew.Start(role.Worker, post, agent.Spec{
+		Access: agent.Work,
+		Effort: rating.Effort,
+		Mark:   it.mark.Sub(workerMark),
+		Resume: it.progress.Attempt.Session,
+		Named: func(id agent.SessionID) {
+			_ = it.save(func(p *journal.Progress) { p.Attempt.Session = id }) // A failure has halted the run.
+		},
+	})
 }
 
 // closeWorker ends the worker's process and whatever its commands left running. The session can be resumed.
@@ -109,76 +125,97 @@ func (it *item) closeWorker() {
 	if it.worker != nil {
 		it.worker.Close()
 		it.worker = nil
-		it.run.Lock.Sweep(it.mark.Sub(workerMark))
+		it.run.config.Lock.Sweep(it.mark.Sub(workerMark))
 	}
 }
 
-// revive readies the worker for another turn after a failed one, or returns why the attempt is over.
-func (it *item) revive(failure *agent.Failure, revived *int) error {
+// revive readies the worker for another turn after a failed one, unless the attempt is over.
+func (it *item) revive(failure *agent.Failure, revived *int) result {
 	attempt := it.progress.Attempt
 	switch failure.Kind {
+	case agent.Refused:
+		return haltOn(journal.Error.Because(failure.Detail))
 	case agent.OutOfTurns:
 		why := "It used its " + text.Count(it.run.settings.MaxTurnsPerItem, "model turn") + "."
 		if attempt.Next != "" {
 			why += " It had yet to hear this:\n" + attempt.Next
 		}
-		return &setback{why: why, outgrown: it.now.Tree != attempt.From}
-	case agent.Refused:
-		return &stop{journal.Error, failure.Detail}
+		return result{kind: fails, why: why, outgrown: it.now.Tree != attempt.From}
 	case agent.ContextFull:
-		return &setback{why: "Its conversation outgrew the model's context.", outgrown: true}
+		return result{kind: fails, why: "Its conversation outgrew the model's context.", outgrown: true}
 	case agent.Forgotten:
 		it.closeWorker()
-		it.save(func(p *journal.Progress) {
-			if attempt.Briefed {
-				p.Tried = latest(3, p.Tried, "A worker was interrupted, and its session could not be resumed.")
-			}
-			attempt.Session, attempt.Opened, attempt.Briefed = "", false, false
-		})
-		return nil
+		return haltOn(it.save(forgetSession))
 	default:
 		if *revived++; *revived > revivals {
-			return &setback{why: "Its session failed: " + failure.Detail}
+			return fail("Its session failed: " + failure.Detail)
 		}
 		it.warn("The worker's session is being resumed: %s", failure.Detail)
 		it.closeWorker()
-		return nil
+		return proceed()
 	}
 }
 
+// forgetSession has a fresh worker go on with the same attempt.
+func forgetSession(p *journal.Progress) {
+	if p.Attempt.Briefed {
+		p.Tried = latest(attemptsRecalled, p.Tried, "A worker was interrupted, and its session could not be resumed.")
+	}
+	p.Attempt.Session = ""
+	p.Attempt.Briefed = false
+}
+
 // readReport takes the status from the worker's last words, or reminds it to give one.
-func (it *item) readReport(said string) error {
+func (it *item) readReport(said string) result {
 	attempt := it.progress.Attempt
-	if additions := role.Additions(clip(said, textLimit)); len(additions) > 0 && it.Kind == plan.Feedback {
+	if additions := role.Additions(text.MaskAndClip(said, journal.TextLimit)); len(additions) > 0 && it.Kind == plan.Feedback {
 		it.update(func(*journal.Progress) { attempt.Additions = additions })
 	}
-	status, ok := role.ReadStatus(said)
-	if !ok {
-		it.record(journal.Event{Name: journal.WorkerTurn, Outcome: journal.Missing, Text: said})
-		if attempt.Reminders >= reminders {
-			return &setback{why: fmt.Sprintf("It ended %d turns with no status block. Its last words: %s", reminders+1, clip(said, 1<<10))}
-		}
-		it.update(func(*journal.Progress) { attempt.Reminders++ })
-		it.tell(role.Reminder())
-		return nil
+
+	if status, ok := role.ReadStatus(said); ok {
+		it.record(event.WorkerReport(status))
+		return haltOn(it.save(func(p *journal.Progress) {
+			attempt.Report = &status
+			attempt.Reminders = 0
+			remark(p, "Worker", status.String())
+		}))
 	}
-	it.record(journal.Event{Name: journal.WorkerTurn, Outcome: journal.Outcome(status.State), Text: strings.TrimSpace(status.Summary + "\n" + status.Question)})
-	it.save(func(p *journal.Progress) {
-		attempt.Report, attempt.Reminders = &status, 0
-		remark(p, "Worker", status.String())
-	})
-	return nil
+
+	it.record(event.NoWorkerReport(said))
+	if attempt.Reminders >= reminders {
+		lastWords := text.MaskAndClip(said, 1<<10)
+		return fail(fmt.Sprintf("It ended %d turns with no status block. Its last words: %s", reminders+1, lastWords))
+	}
+	it.update(func(*journal.Progress) { attempt.Reminders++ })
+	it.tell(role.Reminder())
+	return proceed()
 }
 
 // tell leaves a message for the worker's next turn.
 func (it *item) tell(message string) {
-	it.save(func(p *journal.Progress) { p.Attempt.Next, p.Attempt.Report, it.offer = message, nil, nil })
-	it.record(journal.Event{Name: journal.Instruction, Text: message})
+	it.run.scheduler.withdraw(it.ID)
+	_ = it.save(func(p *journal.Progress) { // A failure has halted the run.
+		p.Attempt.Next = message
+		p.Attempt.Report = nil
+	})
+	it.record(event.Instruction(message))
+}
+
+// unheardSteering returns what the person has said to the run since the worker last heard from it.
+func (it *item) unheardSteering() (message string) {
+	it.run.books.update(func(s *journal.State) {
+		attempt := it.progress.Attempt
+		if unheard := s.Steered - attempt.Steered; unheard > 0 && attempt.Calls < it.run.settings.MaxTurnsPerItem {
+			message = role.Steered(latest(unheard, s.Steering))
+			attempt.Steered = s.Steered
+		}
+	})
+	return message
 }
 
 // remark adds to the exchange that the conductor and a later worker are shown.
 func remark(p *journal.Progress, speaker, said string) {
-	p.Exchange = append(p.Exchange, speaker+": "+clip(said, textLimit/2))
+	p.Exchange = append(p.Exchange, speaker+": "+text.MaskAndClip(said, journal.TextLimit/2))
 	for len(strings.Join(p.Exchange, "")) > exchangeLimit {
 		p.Exchange = p.Exchange[1:]
 	}

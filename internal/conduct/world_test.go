@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -18,8 +19,11 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
+	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
+	"leopold/internal/role"
 	"leopold/internal/workspace"
 )
 
@@ -45,7 +49,7 @@ type world struct {
 	planFile, keptPlan, stateFile []byte
 	events                        []journal.Event
 	ledger                        map[string]journal.Finished
-	inbox                         []journal.Note
+	inbox                         []inbox.Note
 	stop, token                   bool
 
 	// steps counts changes to the world. The process dies in place of step crashAt.
@@ -111,24 +115,36 @@ func (w *world) state() *journal.State {
 	return s
 }
 
+// records reads the world as a launch would.
+func (w *world) records() conduct.Records {
+	records := conduct.Records{State: w.state(), Plan: plan.Parse("PLAN.md", w.planFile), Store: store{w}}
+	records.Finished = slices.SortedFunc(maps.Values(w.ledger), func(a, b journal.Finished) int { return a.Ended.Compare(b.Ended) })
+	if s := records.State; s.Continues(false) {
+		records.Plan = s.InForce(s.Bind(records.Plan), w.keptPlan, records.Finished)
+	}
+	return records
+}
+
+func (w *world) spaceAt(dir string) *space {
+	number, _ := strconv.Atoi(dir)
+	return w.spaces[number]
+}
+
 // run is one `leopold run`. It reports false if the process died.
 func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	tb.Helper()
 	ctx, kill := context.WithCancel(tb.Context())
 	defer kill()
 	config := conduct.Config{
-		Brief:   &brief.Brief{Mission: "Make the files.", Charter: "Keep it small.", Checks: []string{"check"}, Settings: w.settings},
-		Workers: agents{w}, Panels: agents{w}, Repo: repo{w}, Lock: lock{w}, Store: store{w},
-		Notify: func(context.Context, string, string, journal.Reason) error { return nil },
+		Brief:  &brief.Brief{Mission: "Make the files.", Charter: "Keep it small.", Checks: []string{"check"}, Settings: w.settings},
+		Cast:   func(role.Name) crew.Player { return crew.Player{Agent: agents{w}} },
+		Repo:   repo{w},
+		Lock:   fakeLock{w},
+		Notify: func(context.Context, journal.Notice) error { return nil },
 	}
 	w.look(func() {
 		w.dead, w.kill = false, kill
-		config.State, config.Plan = w.state(), plan.Parse("PLAN.md", w.planFile)
-		if s := config.State; s != nil && s.Active {
-			config.Plan = plan.Resume("PLAN.md", w.keptPlan, s.Bindings)
-		} else if s != nil {
-			config.Plan = plan.Resume("PLAN.md", w.planFile, s.Bindings)
-		}
+		config.Records = w.records()
 	})
 	require.NoError(tb, config.Plan.Err())
 	run := conduct.New(config)

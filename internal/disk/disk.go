@@ -78,3 +78,11 @@ func Remove(path string) error {
 	}
 	return nil
 }
+
+// ReplaceUnsynced is Replace for a file that can be made again. It does not wait for the disk,
+// so a power cut may leave the file empty.
+func ReplaceUnsynced(path string, data []byte, perm fs.FileMode) error {
+	return write(path, data, perm, func(pending *renameio.PendingFile, target string) error {
+		return os.Rename(pending.Name(), target)
+	})
+}

@@ -8,6 +8,7 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/project"
 	"leopold/internal/text"
 )
@@ -50,7 +51,7 @@ func run(p project.Project) Finding {
 		return Finding{OK, subject, fmt.Sprintf("live, in process %d", state.Owner.PID), ""}
 	case state != nil && state.Active:
 		return Finding{Warning, subject, fmt.Sprintf("stale: its process, %d, died without stopping it", state.Owner.PID), "`leopold run` continues it"}
-	case journal.StopRequested(p):
+	case inbox.StopRequested(p):
 		return Finding{Warning, subject, "a STOP file is waiting, and would end the next run at once", "delete " + p.Path(project.Stop)}
 	case state == nil:
 		return Finding{Unused, subject, "none yet", ""}

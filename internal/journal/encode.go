@@ -9,7 +9,7 @@ import (
 )
 
 // encode returns value as JSON and a line feed. Masking every string here means that no field can be forgotten.
-func encode[T Event | Finished | *State](value T, indent string) ([]byte, error) {
+func encode[T Event | Finished | Public](value T, indent string) ([]byte, error) {
 	var buffer bytes.Buffer
 	encoder := json.NewEncoder(&buffer)
 	encoder.SetEscapeHTML(false)
@@ -17,20 +17,27 @@ func encode[T Event | Finished | *State](value T, indent string) ([]byte, error)
 	if err := encoder.Encode(value); err != nil {
 		return nil, fmt.Errorf("encode the journal: %w", err)
 	}
-	data := buffer.Bytes()
+	return maskStrings(buffer.Bytes()), nil
+}
+
+// maskStrings masks each string in valid JSON.
+func maskStrings(data []byte) []byte {
 	masked := make([]byte, 0, len(data))
 	for {
 		start := bytes.IndexByte(data, '"')
 		if start < 0 {
-			return append(masked, data...), nil
+			return append(masked, data...)
 		}
+
 		end := start + 1
 		for ; data[end] != '"'; end++ {
 			if data[end] == '\\' {
 				end++
 			}
 		}
-		masked = append(append(masked, data[:start]...), maskLiteral(data[start:end+1])...)
+
+		masked = append(masked, data[:start]...)
+		masked = append(masked, maskLiteral(data[start:end+1])...)
 		data = data[end+1:]
 	}
 }
@@ -42,7 +49,7 @@ func maskLiteral(literal []byte) []byte {
 	}
 	plain := string(literal[1 : len(literal)-1])
 	if bytes.IndexByte(literal, '\\') >= 0 {
-		_ = json.Unmarshal(literal, &plain) // The encoder has just written it.
+		_ = json.Unmarshal(literal, &plain) // It is part of valid JSON.
 	}
 	if masked := text.Mask(plain); masked != plain {
 		literal, _ = json.Marshal(masked) // A string always encodes.

@@ -4,43 +4,45 @@ import (
 	"encoding/json"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/plan"
+	"leopold/internal/text"
 )
 
 // A Name says what an Event is about, and so which of its fields are set.
 type Name string
 
-// The events. Those about an item also have Index, Item, ID and Lane.
+// The events. Package event says what each one holds. Those about an item also have Index, Item, ID and Lane.
 const (
-	RunStart       Name = "run_start"       // Text: who pays, the limits and the tokens, a line each. Outcome: Resumed or none.
-	Planned        Name = "planned"         // Text: the dependencies that the planner proposed, or why file order holds.
-	ItemStart      Name = "item_start"      // Attempt, Effort. One for each attempt. Outcome: Resumed or none.
-	PhaseChange    Name = "phase"           // Phase, which lasts until the item's next phase, its end or a stop.
-	Activity       Name = "activity"        // Tool and its subject in Text, or with no Tool what the worker said.
-	Instruction    Name = "instruction"     // Text: a message to the worker, after its first.
-	WorkerTurn     Name = "worker_turn"     // Outcome: the status, or Missing. Text: summary and question.
-	Verdict        Name = "verdict"         // Outcome: answer, finish or escalate. Text: the message.
-	Decision       Name = "decision"        // Number in DECISIONS.md. Text: title and decision.
-	Check          Name = "check"           // Command, Seconds. Outcome: Green, Flaky, Red or StillRed. Text: output.
-	Review         Name = "review"          // Lens, Findings. Outcome: Clean, Blocking or Missing.
-	Hypothesis     Name = "hypothesis"      // Lens: the evidence. Text: the theory. Outcome: Holds, Refuted or Missing.
-	Learn          Name = "learn"           // Text: a rule with Outcome Holds or Refuted, or a summary with none.
-	Routed         Name = "routed"          // Effort, Files. Text: why the router chose them.
-	Route          Name = "route"           // Text: the plan's routes that an item took. Outcome: Red if it failed and is settled.
-	Merge          Name = "merge"           // Outcome: Clean or Conflict. Files: the conflicts.
-	Cost           Name = "cost"            // Role, USD: one model call.
-	GuardBlock     Name = "guard_block"     // Tool, Command. Text: the reason.
-	Question       Name = "question"        // Text: what the person is asked.
-	Answer         Name = "answer"          // Text: what they said.
-	Steer          Name = "steer"           // Text: their steering.
-	Waiting        Name = "wait"            // Until. Text: why, a usage limit or an outage.
-	ItemDone       Name = "item_done"       // Text: the summary. Files, USD, Seconds.
-	ItemIncomplete Name = "item_incomplete" // Attempt. Text: why it ended. Outcome: Failed, HandedOver or Left.
-	ItemLeft       Name = "item_left"       // An open item left the plan.
-	ItemUndone     Name = "item_undone"     // Text: how to get the work back.
-	Warning        Name = "warning"         // Text: something that the person should know.
-	Notify         Name = "notify"          // Title, Text. Outcome: Failed if it was not delivered, with the cause in a Warning.
-	Stop           Name = "stop"            // Reason. Text: what happened and what to type next. USD, Seconds: the run's totals.
+	RunStart       Name = "run_start"
+	Planned        Name = "planned"
+	ItemStart      Name = "item_start"
+	PhaseChange    Name = "phase"
+	Activity       Name = "activity"
+	Instruction    Name = "instruction"
+	WorkerTurn     Name = "worker_turn"
+	Verdict        Name = "verdict"
+	Decision       Name = "decision"
+	Check          Name = "check"
+	Review         Name = "review"
+	Hypothesis     Name = "hypothesis"
+	Learn          Name = "learn"
+	EffortChosen   Name = "routed"
+	RouteTaken     Name = "route"
+	Merge          Name = "merge"
+	Cost           Name = "cost"
+	GuardBlock     Name = "guard_block"
+	Question       Name = "question"
+	Answer         Name = "answer"
+	Steer          Name = "steer"
+	WaitBegins     Name = "wait"
+	ItemDone       Name = "item_done"
+	ItemIncomplete Name = "item_incomplete"
+	ItemLeft       Name = "item_left"
+	ItemUndone     Name = "item_undone"
+	Warning        Name = "warning"
+	Notify         Name = "notify"
+	Stop           Name = "stop"
 )
 
 // An Outcome is how the subject of an event turned out.
@@ -78,6 +80,9 @@ func (f Finding) String() string {
 	return f.File + ": " + f.Issue
 }
 
+// TextLimit bounds each text in the journal.
+const TextLimit = 12 << 10
+
 // FilesListed is how many changed files an event or a ledger entry names.
 const FilesListed = 50
 
@@ -94,27 +99,36 @@ type Event struct {
 	ID    plan.ID `json:"id,omitempty"`
 	Lane  int     `json:"lane,omitempty"` // 0 is the person's checkout
 
-	Outcome  Outcome   `json:"outcome,omitempty"`
-	Title    string    `json:"title,omitempty"`
-	Text     string    `json:"text,omitempty"`
-	Attempt  int       `json:"attempt,omitempty"`
-	Number   int       `json:"number,omitempty"`
-	Phase    Phase     `json:"phase,omitempty"`
-	Role     string    `json:"role,omitempty"`
-	Effort   string    `json:"effort,omitempty"`
-	Tool     string    `json:"tool,omitempty"`
-	Command  string    `json:"command,omitempty"`
-	Lens     string    `json:"lens,omitempty"`
-	Findings []Finding `json:"findings,omitempty"`
-	Files    []string  `json:"files,omitempty"`
-	USD      float64   `json:"usd,omitempty"`
-	Seconds  float64   `json:"seconds,omitempty"`
-	Until    time.Time `json:"until,omitzero"`
-	Reason   Reason    `json:"reason,omitempty"`
+	Outcome Outcome `json:"outcome,omitempty"`
+	Title   string  `json:"title,omitempty"`
+	Text    string  `json:"text,omitempty"`
+	// Detail is the part of a stop's Text that says what happened.
+	Detail string `json:"detail,omitempty"`
+	// By is who made a decision, and Rule the rule that denied an action.
+	By       string     `json:"by,omitempty"`
+	Rule     agent.Rule `json:"rule,omitempty"`
+	Attempt  int        `json:"attempt,omitempty"`
+	Number   int        `json:"number,omitempty"`
+	Phase    Phase      `json:"phase,omitempty"`
+	Role     string     `json:"role,omitempty"`
+	Effort   string     `json:"effort,omitempty"`
+	Tool     string     `json:"tool,omitempty"`
+	Command  string     `json:"command,omitempty"`
+	Lens     string     `json:"lens,omitempty"`
+	Findings []Finding  `json:"findings,omitempty"`
+	Files    []string   `json:"files,omitempty"`
+	USD      float64    `json:"usd,omitempty"`
+	Seconds  float64    `json:"seconds,omitempty"`
+	Until    time.Time  `json:"until,omitzero"`
+	Reason   Reason     `json:"reason,omitempty"`
 }
 
 func record(events *lines, e Event) (Event, error) {
-	e.Time, e.Version = time.Now().UTC().Truncate(time.Millisecond), Version
+	e.Time = time.Now().UTC().Truncate(time.Millisecond)
+	e.Version = LogVersion
+	e.Text = text.MaskAndClip(e.Text, TextLimit)
+	e.Command = text.MaskAndClip(e.Command, TextLimit/4)
+
 	var written Event
 	err := events.append(func(last []byte) ([]byte, error) {
 		previous, _ := decodeEvent(last)

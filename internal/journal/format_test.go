@@ -2,6 +2,7 @@ package journal_test
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -19,7 +20,10 @@ var format1 = project.Project{Root: "testdata/format1"}
 func TestAStateOfFormatOneOpensWhole(t *testing.T) {
 	state, err := journal.ReadState(format1)
 	require.NoError(t, err)
-	assertWhole(t, read(t, format1, project.State), state)
+
+	// A cache of green trees is gone, and an attempt has a session only once that is open.
+	dropped := regexp.MustCompile(`"green": \[[^]]*\],|"opened": true,`)
+	assertWhole(t, dropped.ReplaceAllString(read(t, format1, project.State), ""), state)
 }
 
 func TestALedgerOfFormatOneOpensWholeAndNamesTheSameItems(t *testing.T) {

@@ -23,8 +23,8 @@ const ignored = `/.gitignore
 /unlanded/
 `
 
-// ignoreRuntimeFiles adds to .leopold/.gitignore the lines that it lacks, and keeps any of the person's.
-func ignoreRuntimeFiles(p project.Project) error {
+// IgnoreRuntimeFiles adds to .leopold/.gitignore the lines that it lacks, and keeps any of the person's.
+func IgnoreRuntimeFiles(p project.Project) error {
 	path := filepath.Join(p.Dir(), ".gitignore")
 	present, _ := os.ReadFile(path) // If it cannot be read, writing it says why.
 	if strings.HasSuffix(string(present), ignored) {

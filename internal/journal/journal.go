@@ -1,7 +1,7 @@
 // Package journal keeps what a run writes about itself, and each fact in one place:
-// state.json says how to resume, events.jsonl what happened, and ledger.jsonl which change each finished item made.
+// the state says how to resume, events.jsonl what happened, and ledger.jsonl which change each finished item made.
 //
-// Credentials are masked on the way to disk, whichever field holds them.
+// Credentials are masked on the way to .leopold, whichever field holds them.
 package journal
 
 import (
@@ -9,16 +9,18 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/gofrs/flock"
 
-	"leopold/internal/disk"
 	"leopold/internal/project"
 )
 
-// Version is the format of state.json, events.jsonl and ledger.jsonl.
-const Version = 1
+const (
+	// Version is the format of the state.
+	Version = 2
+	// LogVersion is the format of the lines of events.jsonl and ledger.jsonl.
+	LogVersion = 1
+)
 
 // ErrLive reports that another process holds the run.
 var ErrLive = errors.New("another run is live in this project; see `leopold status`, or end it with `leopold stop`")
@@ -29,11 +31,14 @@ type Journal struct {
 	project project.Project
 	lock    *flock.Flock
 
-	mu             sync.Mutex
-	events, ledger *lines
-	kept           bool
-	// saved is the state as last written, which changes too often for a spare on disk.
-	saved []byte
+	// mu admits one write to .leopold at a time.
+	mu     sync.Mutex
+	events *lines
+	ledger *lines
+	// protecting says that what is deleted is put back.
+	protecting bool
+	// view is state.json as last written.
+	view []byte
 }
 
 // Open takes the run lock, or fails with ErrLive. The system frees the lock when the process dies.
@@ -43,12 +48,16 @@ func Open(p project.Project) (*Journal, error) {
 	if err := os.MkdirAll(p.Private(), 0o700); err != nil {
 		return nil, fmt.Errorf("prepare the run lock: %w", err)
 	}
+
 	lock := flock.New(p.Private("run.lock"))
-	if held, err := lock.TryLock(); err != nil {
+	held, err := lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("take the run lock: %w", err)
-	} else if !held {
+	}
+	if !held {
 		return nil, ErrLive
 	}
+
 	return &Journal{
 		project: p,
 		lock:    lock,
@@ -64,27 +73,12 @@ func (j *Journal) Close() error {
 	return errors.Join(j.events.close(), j.ledger.close(), j.lock.Unlock())
 }
 
-// Save replaces state.json. It is on disk when Save returns, so a counter is saved before it is spent.
-func (j *Journal) Save(s *State) error {
-	s.Version, s.UpdatedAt = Version, time.Now().UTC()
-	data, err := encode(s, "  ")
-	if err != nil {
-		return err
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if err := j.mend(); err != nil {
-		return err
-	}
-	j.saved = data
-	return disk.Replace(j.project.Path(project.State), data, 0o644)
-}
-
 // Record appends e to events.jsonl, and returns it as readers will see it: stamped, numbered and masked.
 func (j *Journal) Record(e Event) (Event, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err := j.mend(); err != nil {
+
+	if err := j.restoreDeleted(); err != nil {
 		return e, err
 	}
 	return record(j.events, e)
@@ -97,12 +91,14 @@ func Record(p project.Project, e Event) error {
 	return errors.Join(err, events.close())
 }
 
-// Enter appends f to the ledger, durably. An entry replaces any earlier one with its key.
-func (j *Journal) Enter(f Finished) error {
-	f.Version = Version
+// AddToLedger appends f to the ledger, durably. An entry replaces any earlier one with its key.
+func (j *Journal) AddToLedger(f Finished) error {
+	f.Version = LogVersion
+
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if err := j.mend(); err != nil {
+
+	if err := j.restoreDeleted(); err != nil {
 		return err
 	}
 	if err := j.ledger.append(func([]byte) ([]byte, error) { return encode(f, "") }); err != nil {

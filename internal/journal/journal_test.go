@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 )
@@ -71,13 +72,13 @@ func TestEventsGoOnFromATornLineAndFromOtherWriters(t *testing.T) {
 	assert.NotContains(t, read(t, p, project.Events), `"cos`)
 }
 
-func TestNoFieldCarriesACredentialToDisk(t *testing.T) {
+func TestNoFieldCarriesACredentialIntoTheProject(t *testing.T) {
 	p, j := open(t)
 	secret := "ghp_" + strings.Repeat("a1", 18)
 	quoted := "say \"hi\"\n" + secret + `\`
 	assert.Equal(t, "say \"hi\"\n[masked]\\", say(t, j, quoted).Text)
-	require.NoError(t, j.Enter(journal.Finished{Key: "k", Notes: []journal.Finding{{Issue: quoted}}}))
-	require.NoError(t, j.Save(&journal.State{Items: map[plan.ID]*journal.Progress{"a": {Attempt: &journal.Attempt{Next: quoted}}}}))
+	require.NoError(t, j.AddToLedger(journal.Finished{Key: "k", Notes: []journal.Finding{{Issue: quoted}}}))
+	save(t, j, &journal.State{Public: journal.Public{Run: "run", StoppedDetail: quoted}})
 	for _, file := range []project.File{project.Events, project.Ledger, project.State} {
 		assert.NotContains(t, read(t, p, file), secret)
 	}
@@ -86,12 +87,12 @@ func TestNoFieldCarriesACredentialToDisk(t *testing.T) {
 func TestWhatIsDeletedIsPutBack(t *testing.T) {
 	p, j := open(t)
 	write(t, p, project.Charter, "be brief")
-	require.NoError(t, j.Protect(true))
+	require.NoError(t, j.Protect())
 	require.NoError(t, j.KeepPlan([]byte("- [x] one")))
 	for range 2 {
 		say(t, j, "before")
 		require.NoError(t, os.RemoveAll(p.Dir()))
-		require.NoError(t, j.Mend())
+		require.NoError(t, j.RestoreDeleted())
 	}
 	say(t, j, "after")
 
@@ -101,7 +102,7 @@ func TestWhatIsDeletedIsPutBack(t *testing.T) {
 	next, err := journal.Open(p)
 	require.NoError(t, err)
 	defer next.Close()
-	require.NoError(t, next.Protect(false))
+	require.NoError(t, next.ResumeProtecting())
 	assert.Equal(t, "be brief", read(t, p, project.Charter))
 	assert.Equal(t, "- [x] one", read(t, p, project.Plan))
 	assert.Equal(t, []int{1, 2, 3}, sequence(t, p))
@@ -120,7 +121,7 @@ func TestThePersonsOwnGitignoreIsAddedTo(t *testing.T) {
 func TestALaterLedgerEntryReplacesAnEarlierOne(t *testing.T) {
 	p, j := open(t)
 	for _, entry := range []journal.Finished{{Key: "a"}, {Key: "b"}, {Key: "c"}, {Key: "a", Commit: "1234"}, {Key: "b", Undone: true}} {
-		require.NoError(t, j.Enter(entry))
+		require.NoError(t, j.AddToLedger(entry))
 	}
 	entries, err := journal.ReadLedger(p)
 	require.NoError(t, err)
@@ -141,14 +142,14 @@ func TestAStateThatIsNotOursIsUnreadableAndANewerOneIsRefused(t *testing.T) {
 
 func TestAnAnswerNamesItsItemWhenSeveralWait(t *testing.T) {
 	p, j := open(t)
-	require.ErrorContains(t, journal.PostAnswer(p, 0, "yes"), "no question")
+	require.ErrorContains(t, inbox.PostAnswer(p, 0, "yes"), "no question")
 	s := &journal.State{Items: map[plan.ID]*journal.Progress{"a": {Number: 2, Question: "?"}, "b": {Number: 5, Question: "?"}, "c": {Number: 6}}}
 	s.Run = "run"
-	require.NoError(t, j.Save(s))
-	require.ErrorContains(t, journal.PostAnswer(p, 0, "yes"), "--item: 2, 5")
-	require.ErrorContains(t, journal.PostAnswer(p, 5, " "), "empty")
-	require.NoError(t, journal.PostAnswer(p, 5, "yes"))
-	notes := journal.Inbox(p)
+	save(t, j, s)
+	require.ErrorContains(t, inbox.PostAnswer(p, 0, "yes"), "--item: 2, 5")
+	require.ErrorContains(t, inbox.PostAnswer(p, 5, " "), "empty")
+	require.NoError(t, inbox.PostAnswer(p, 5, "yes"))
+	notes := inbox.Read(p)
 	require.Len(t, notes, 1)
 	assert.Equal(t, plan.ID("b"), notes[0].Answers)
 }

@@ -27,8 +27,8 @@ type Finished struct {
 	Files     []string `json:"files,omitempty"`
 	FileCount int      `json:"file_count,omitempty"`
 	// Omitted names what the item changed that no checkpoint holds.
-	Omitted []string      `json:"omitted,omitempty"`
-	Checks  []CheckResult `json:"checks,omitempty"`
+	Omitted []string     `json:"omitted,omitempty"`
+	Checks  CheckResults `json:"checks,omitempty"`
 	// Notes are the reviewers' findings that did not block.
 	Notes []Finding `json:"notes,omitempty"`
 
@@ -40,13 +40,6 @@ type Finished struct {
 	// Commit is set by `leopold commit`, and Undone by `leopold undo`.
 	Commit string `json:"commit,omitempty"`
 	Undone bool   `json:"undone,omitempty"`
-}
-
-// A CheckResult is how one check came out.
-type CheckResult struct {
-	Command string  `json:"command"`
-	Outcome Outcome `json:"outcome"`
-	Output  string  `json:"output,omitempty"`
 }
 
 // ReadLedger returns the finished items that have not been undone, in the order in which they finished.

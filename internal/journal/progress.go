@@ -22,7 +22,7 @@ const (
 	Reviewing  Phase = "reviewing"
 	Diagnosing Phase = "diagnosing"
 	Landing    Phase = "landing"
-	Held       Phase = "waiting" // for a person, a predecessor or a limit
+	Waiting    Phase = "waiting" // for a person, a predecessor or a limit
 )
 
 // Progress is an item that has begun and is not finished.
@@ -70,8 +70,8 @@ type Progress struct {
 	// Lead is the theory that survived it.
 	Lead string `json:"lead,omitempty"`
 	// Exchange is the latest of what the workers, the conductor and the person said.
-	Exchange []string      `json:"exchange,omitempty"`
-	Checks   []CheckResult `json:"checks,omitempty"`
+	Exchange []string     `json:"exchange,omitempty"`
+	Checks   CheckResults `json:"checks,omitempty"`
 	// Notes are the findings that did not block, from every review so far.
 	Notes []Finding `json:"notes,omitempty"`
 
@@ -93,10 +93,10 @@ func (p *Progress) About(id plan.ID, e Event) Event {
 
 // An Attempt is one worker's go at an item.
 type Attempt struct {
-	Session agent.SessionID `json:"session"`
+	// Session is empty until the agent has named it.
+	Session agent.SessionID `json:"session,omitempty"`
 	From    workspace.Tree  `json:"from"`
-	// Opened says that the session may exist, and Briefed that it has answered its first message.
-	Opened  bool `json:"opened,omitempty"`
+	// Briefed says that the session has answered its first message.
 	Briefed bool `json:"briefed,omitempty"`
 	// Next is a message that the worker has not heard yet.
 	Next string `json:"next,omitempty"`

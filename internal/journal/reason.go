@@ -1,5 +1,7 @@
 package journal
 
+import "strings"
+
 // A Reason says why a run stopped.
 type Reason string
 
@@ -25,6 +27,24 @@ const (
 
 // GitMoved is the reason of a notice, and stops no run.
 const GitMoved Reason = "git_moved"
+
+// A StopError ends a run, or holds up one item, for a reason that the person is told.
+type StopError struct {
+	Reason Reason
+	Detail string
+}
+
+func (e *StopError) Error() string { return strings.TrimSpace(e.Reason.Headline() + ". " + e.Detail) }
+
+// Because returns a stop for this reason.
+func (r Reason) Because(detail string) *StopError { return &StopError{Reason: r, Detail: detail} }
+
+// A Notice is something that the person is told while they are away.
+type Notice struct {
+	Title  string
+	Body   string
+	Reason Reason
+}
 
 type meaning struct {
 	reason         Reason

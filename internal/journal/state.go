@@ -1,16 +1,10 @@
 package journal
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
-	"os"
 	"time"
 
-	"leopold/internal/disk"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
-	"leopold/internal/project"
 	"leopold/internal/workspace"
 )
 
@@ -29,7 +23,7 @@ type Owner struct {
 	proc.Identity
 }
 
-// Public is the part of the state that other programs may rely on.
+// Public is state.json: the part of the state that other programs may rely on.
 type Public struct {
 	Version             int       `json:"version"`
 	Run                 string    `json:"run"`
@@ -61,7 +55,7 @@ type Wait struct {
 	Why   string    `json:"why"`
 }
 
-// State is state.json: the public fields, and what resuming needs.
+// State is the public fields, and what resuming needs.
 // It holds only unfinished items, so saving it does not slow down as a run goes on.
 type State struct {
 	Public
@@ -73,11 +67,9 @@ type State struct {
 	// Origin is the checkout as the run found it.
 	Origin workspace.Tree `json:"origin,omitempty"`
 	// Baseline has each check's standing in the checkout: Green, or StillRed with its output from before the run.
-	Baseline []CheckResult `json:"baseline,omitempty"`
+	Baseline CheckResults `json:"baseline,omitempty"`
 	// Laned says that the checks have been tried in a lane.
 	Laned bool `json:"laned,omitempty"`
-	// Green has the latest trees on which every check passed.
-	Green []workspace.Tree `json:"green,omitempty"`
 
 	Items map[plan.ID]*Progress `json:"items,omitempty"`
 	// Steering is what the person has said to the whole run, of which Steered counts all and this keeps the latest.
@@ -95,37 +87,3 @@ type State struct {
 
 // Live reports whether the run is going on now. One whose owner died is not, whatever the file says.
 func (s *State) Live() bool { return s != nil && s.Active && s.Owner.Alive() }
-
-// ErrUnreadable reports a state.json that is damaged or is not this Leopold's.
-var ErrUnreadable = errors.New("state.json is not a state that this Leopold wrote")
-
-// ReadState returns the project's state, or nil if it has never had a run.
-func ReadState(p project.Project) (*State, error) {
-	data, err := disk.Read(p.Path(project.State))
-	if data == nil || err != nil {
-		return nil, err
-	}
-	var s State
-	err = json.Unmarshal(data, &s)
-	if s.Version > Version {
-		return nil, fmt.Errorf("%s was written by a newer Leopold (format %d); upgrade Leopold", p.Path(project.State), s.Version)
-	}
-	if err != nil || s.Run == "" {
-		return nil, ErrUnreadable
-	}
-	for _, progress := range s.Items {
-		if progress == nil {
-			return nil, ErrUnreadable
-		}
-	}
-	return &s, nil
-}
-
-// SetAside renames an unreadable state.json, and returns its new path.
-func (j *Journal) SetAside() (string, error) {
-	path := j.project.Path(project.State)
-	aside := path + ".unreadable-" + stamp(time.Now())
-	return aside, os.Rename(path, aside)
-}
-
-func stamp(t time.Time) string { return t.UTC().Format("20060102T150405Z") }

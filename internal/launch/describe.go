@@ -25,8 +25,40 @@ func (l *Launch) Plan() (*plan.Plan, *plan.Flow) {
 // Describe says what the run will go by, a line each for its limits, panels, commands and tokens.
 func (l *Launch) Describe() []string {
 	s := l.Brief.Settings
-	attempts := conduct.IterationLimit(conduct.Config{Brief: l.Brief, Plan: l.plan, State: l.State}, l.Fresh)
-	limits := []string{text.Count(attempts, "attempt"), text.Count(s.MaxFailures, "failure") + " in a row", text.Count(s.MaxTurnsPerItem, "turn") + " an attempt"}
+	lines := []string{
+		"Limits: " + strings.Join(l.limits(), ", ") + ".",
+		fmt.Sprintf("Timeouts: %s idle, %s an attempt, %s a check.",
+			timeout(s.IdleTimeout), timeout(s.ItemTimeout), timeout(s.CheckTimeout)),
+		fmt.Sprintf("Review %s, hypotheses %s, smart routing %s, learning %s, sandbox %s.",
+			onOff(s.Review), onOff(s.Hypotheses), onOff(s.SmartRouting), onOff(s.LearnOnFinish), onOff(s.Sandbox)),
+	}
+
+	if s.Parallel > 1 && s.Setup != "" {
+		lines = append(lines, "Setup in each lane: "+s.Setup)
+	}
+	if s.WorkerModel+s.ConductorModel != "" {
+		own := adapters.Default().Profile().Title + "'s own"
+		lines = append(lines, fmt.Sprintf("Models: %s for workers, %s for the other roles.",
+			cmp.Or(s.WorkerModel, own), cmp.Or(s.ConductorModel, own)))
+	}
+	for _, check := range l.Brief.Checks {
+		lines = append(lines, "Check: "+check)
+	}
+
+	if len(l.Tokens) == 0 {
+		return append(lines, "Git is locked: no tokens.")
+	}
+	return append(lines, "Tokens for this run: "+l.Tokens.String()+".")
+}
+
+func (l *Launch) limits() []string {
+	s := l.Brief.Settings
+	limits := []string{
+		text.Count(conduct.IterationLimit(s, l.plan, l.State, l.Fresh), "attempt"),
+		text.Count(s.MaxFailures, "failure") + " in a row",
+		text.Count(s.MaxTurnsPerItem, "turn") + " an attempt",
+	}
+
 	if s.BudgetUSD > 0 {
 		limits = append(limits, text.Dollars(s.BudgetUSD))
 	}
@@ -36,33 +68,15 @@ func (l *Launch) Describe() []string {
 	if s.Parallel > 1 {
 		limits = append(limits, text.Count(s.Parallel, "lane"))
 	}
-	lines := []string{
-		"Limits: " + strings.Join(limits, ", ") + ".",
-		fmt.Sprintf("Timeouts: %s idle, %s an attempt, %s a check.", timeout(s.IdleTimeout), timeout(s.ItemTimeout), timeout(s.CheckTimeout)),
-		fmt.Sprintf("Review %s, hypotheses %s, smart routing %s, learning %s, sandbox %s.",
-			onOff(s.Review), onOff(s.Hypotheses), onOff(s.SmartRouting), onOff(s.LearnOnFinish), onOff(s.Sandbox)),
-	}
-	if s.Parallel > 1 && s.Setup != "" {
-		lines = append(lines, "Setup in each lane: "+s.Setup)
-	}
-	if s.WorkerModel+s.ConductorModel != "" {
-		own := adapters.Default().Profile().Title + "'s own"
-		lines = append(lines, "Models: "+cmp.Or(s.WorkerModel, own)+" for workers, "+cmp.Or(s.ConductorModel, own)+" for the other roles.")
-	}
-	for _, check := range l.Brief.Checks {
-		lines = append(lines, "Check: "+check)
-	}
-	if len(l.Tokens) == 0 {
-		return append(lines, "Git is locked: no tokens.")
-	}
-	return append(lines, "Tokens for this run: "+l.Tokens.String()+".")
+	return limits
 }
 
 // Warnings are what the person should know before walking away.
 func (l *Launch) Warnings() []string {
 	warnings := slices.Concat(l.Brief.Warnings, l.plan.Warnings())
 	if len(l.Brief.Checks) == 0 {
-		warnings = append(warnings, `The brief has no checks, so nothing is run to test the work. List commands under "## Verification commands" in .leopold/GUARDRAILS.md.`)
+		warnings = append(warnings, `The brief has no checks, so nothing is run to test the work. `+
+			`List commands under "## Verification commands" in .leopold/GUARDRAILS.md.`)
 	}
 	return warnings
 }

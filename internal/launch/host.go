@@ -6,17 +6,25 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/conduct"
-	"leopold/internal/journal"
+	"leopold/internal/conduct/crew"
+	"leopold/internal/plan"
 	"leopold/internal/project"
+	"leopold/internal/role"
 )
 
 // Rejoin takes up an active run from a new process, on the terms that it began with. The caller closes it.
 func Rejoin(ctx context.Context, terms Terms) (*Launch, error) {
-	l := &Launch{Terms: terms}
+	// The run has its own copy of the plan, and follows the file from that.
+	l := &Launch{Terms: terms, plan: plan.Parse(project.Plan.Name(), nil)}
 	if err := l.Open(ctx); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(l.journal.Protect(false), l.readState()); err != nil {
+
+	err := l.journal.ResumeProtecting()
+	if err == nil {
+		err = l.takeState(l.journal.ReadState())
+	}
+	if err != nil {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
@@ -24,14 +32,18 @@ func Rejoin(ctx context.Context, terms Terms) (*Launch, error) {
 
 // Host conducts the plan with a worker that lives in another process, until that worker must be told something.
 func (l *Launch) Host(ctx context.Context, worker agent.Agent) (conduct.Result, error) {
-	config, err := l.config(ctx, func(journal.Event) {})
+	config, err := l.config(ctx, showNothing)
 	if err != nil {
 		return conduct.Result{}, err
 	}
-	config.Workers, config.Hosted = worker, true
-	result := l.conduct(ctx, conduct.New(config), func(journal.Event) {})
-	if result.Yielded {
-		return result, l.journal.Keep(project.State)
+
+	config.Hosted = true
+	config.Cast = func(name role.Name) crew.Player {
+		player := l.cast(name)
+		if name == role.Worker {
+			player.Agent = worker
+		}
+		return player
 	}
-	return result, nil
+	return l.conduct(ctx, conduct.New(config), showNothing), nil
 }

@@ -6,8 +6,6 @@ import (
 	"os"
 	"slices"
 
-	"leopold/internal/conduct"
-	"leopold/internal/journal"
 	"leopold/internal/lock/guard"
 	"leopold/internal/project"
 )
@@ -19,19 +17,11 @@ func (l *Launch) grantedTokens() guard.Tokens {
 	if l.State == nil || !l.State.Active {
 		return tokens
 	}
+
 	return slices.DeleteFunc(tokens, func(token guard.Token) bool {
 		info, err := os.Lstat(l.Project.Path(project.File(token)))
 		return err != nil || info.ModTime().Before(l.State.UpdatedAt)
 	})
-}
-
-// standingBudgets returns the flags that still bind the run, so that continuing it with a bare `leopold run` lifts no budget
-// by accident. One that has stopped the run is the person's to decide anew.
-func (l *Launch) standingBudgets() map[string]string {
-	if !conduct.Continues(l.State, l.Fresh) || l.State.StoppedReason == journal.BudgetExceeded || l.State.StoppedReason == journal.TimeBudget {
-		return nil
-	}
-	return l.State.BudgetFlags
 }
 
 // clearLeftovers puts away what the last run left and no state accounts for, and says what it did.
@@ -41,8 +31,10 @@ func (l *Launch) clearLeftovers(ctx context.Context) (warnings []string, err err
 		return nil, err
 	}
 	if len(stale) > 0 {
-		warnings = append(warnings, stale.String()+" was left by a run that did not stop cleanly, and was removed. To grant it: stop, add it, and run again.")
+		warnings = append(warnings, stale.String()+" was left by a run that did not stop cleanly, and was removed. "+
+			"To grant it: stop, add it, and run again.")
 	}
+
 	if l.unreadable {
 		aside, err := l.journal.SetAside()
 		if err != nil {
@@ -50,9 +42,16 @@ func (l *Launch) clearLeftovers(ctx context.Context) (warnings []string, err err
 		}
 		warnings = append(warnings, "state.json could not be read. It is kept as "+aside+", and a new run starts from PLAN.md.")
 	}
-	if l.State != nil {
+
+	// A state that has no origin is only the public part, and knows of no lane.
+	if l.State != nil && l.State.Origin != "" {
 		return warnings, nil
 	}
+	saved, err := l.saveStrayLanes(ctx)
+	return append(warnings, saved...), err
+}
+
+func (l *Launch) saveStrayLanes(ctx context.Context) (warnings []string, err error) {
 	for _, lane := range l.repo.Lanes() {
 		from, to, err := lane.Work(ctx)
 		if err != nil {
@@ -61,7 +60,8 @@ func (l *Launch) clearLeftovers(ctx context.Context) (warnings []string, err err
 		if from == to {
 			continue
 		}
-		path, err := l.repository().Shelve(ctx, fmt.Sprintf("lane-%d-%.8s", lane.Lane(), to), from, to)
+
+		path, err := l.repository().SaveUnlanded(ctx, fmt.Sprintf("lane-%d-%.8s", lane.Lane(), to), from, to)
 		if err != nil {
 			return nil, err
 		}

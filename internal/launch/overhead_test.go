@@ -12,10 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
-	"leopold/internal/conduct"
 	"leopold/internal/git/gittest"
 	"leopold/internal/journal"
-	"leopold/internal/workspace"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }
@@ -61,18 +59,10 @@ func conductInstantly(b *testing.B, dir gittest.Dir) {
 	b.Helper()
 	l, err := Read(dir.Project(), Options{})
 	require.NoError(b, err)
-	l.repo, err = workspace.Open(b.Context(), l.Project)
-	require.NoError(b, err)
-	l.Refs, err = l.repo.Refs(b.Context())
-	require.NoError(b, err)
-	require.NoError(b, l.lock())
+	openWith(b, l, instant{})
 	defer l.Close()
-	require.NoError(b, l.journal.Protect(true))
-	config, err := l.config(b.Context(), func(journal.Event) {})
+	run, err := l.Begin(b.Context(), journal.Owner{}, showNothing)
 	require.NoError(b, err)
-	config.Workers, config.Panels = instant{}, instant{}
-	run := conduct.New(config)
-	require.NoError(b, run.Begin(conduct.Launch{}))
 	result := run.Conduct(b.Context())
 	require.Equal(b, journal.PlanComplete, result.Reason, result.Summary)
 }

@@ -13,6 +13,7 @@ import (
 	"leopold/internal/lock/gitlock"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/sandbox"
+	"leopold/internal/proc"
 	"leopold/internal/project"
 )
 
@@ -111,3 +112,6 @@ func (l *Lock) Release() error {
 	_, err := guard.RemoveTokens(l.config.Project, nil)
 	return err
 }
+
+// Sweep ends every process that carries the mark.
+func (*Lock) Sweep(mark proc.Mark) { proc.Sweep(mark) }

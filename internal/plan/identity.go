@@ -20,6 +20,9 @@ type Bindings struct {
 	Apart []ID `json:"apart,omitempty"`
 }
 
+// IsZero reports whether the file alone says all that there is to know.
+func (b Bindings) IsZero() bool { return len(b.IDs)+len(b.After)+len(b.Routes)+len(b.Apart) == 0 }
+
 // A Binding is a number in a marker and the item that it first meant.
 type Binding struct {
 	Number int `json:"number"`

@@ -87,7 +87,7 @@ type Dossier struct {
 	Exchange []string
 	Report   journal.Status
 	// Checks are the latest results, and Before those of the checks that were red before the run.
-	Checks, Before []journal.CheckResult
+	Checks, Before journal.CheckResults
 	Diff           workspace.Diff
 	// PatchFile has the whole diff when that is too large to show.
 	PatchFile string

@@ -74,7 +74,7 @@ func TestTextFromElsewhereStaysData(t *testing.T) {
 			Report: journal.Status{Summary: hostile}, Checks: results, Before: results,
 			Diff: workspace.Diff{Files: []workspace.Change{{Path: hostile}}, Patch: hostile},
 		}
-		messages := []string{role.Opening(d), role.Judge(d).Message, role.Examine(d, risk.Security, risk.Rating{}).Message, role.DoubtTheory(d, role.Theory{Theory: hostile}).Message}
+		messages := []string{role.Opening(d), role.Judge(d).Message, role.Examine(d, risk.Security, risk.Rating{}).Message, role.ChallengeTheory(d, role.Theory{Theory: hostile}).Message}
 		for _, angle := range role.Angles() {
 			messages = append(messages, role.Investigate(d, angle).Message)
 		}
@@ -94,8 +94,8 @@ func TestEveryMessageCarriesWhatItIsGiven(t *testing.T) {
 	for _, message := range []string{
 		role.ConductorSays(word), role.PersonSays(word), role.Steered(list), role.RedChecks(red), role.RedMerge(red), role.Conflicts(list),
 		role.MarkersRemain(list), role.InTheWay(list), role.Stranded(list), role.BlockingFindings([]journal.Finding{{Issue: word}}), role.AskAgain(errors.New(word)),
-		role.Restated(item, role.NotYet()+role.CarryOn()+role.UseATool()), role.Route(role.Dossier{Item: item}).Message,
-		role.Mine(role.Source{Text: word}).Message, role.DoubtRule(role.Rule{Rule: word}, []role.Source{{}}).Message,
+		role.Restated(item, role.NotYet()+role.CarryOn()+role.UseATool()), role.Gauge(role.Dossier{Item: item}).Message,
+		role.Mine(role.Source{Text: word}).Message, role.ChallengeRule(role.Rule{Rule: word}, []role.Source{{}}).Message,
 		role.Order(plan.Parse("", []byte("- [ ] "+word))).Message,
 	} {
 		assert.Contains(t, message, word)
@@ -105,7 +105,7 @@ func TestEveryMessageCarriesWhatItIsGiven(t *testing.T) {
 	}
 	for _, schema := range []json.RawMessage{
 		role.Schema[role.Verdict](), role.Schema[role.Review](), role.Schema[role.Theory](), role.Schema[role.Judgement](),
-		role.Schema[role.Routing](), role.Schema[role.Rules](), role.Schema[role.Ordering](),
+		role.Schema[role.Reach](), role.Schema[role.Rules](), role.Schema[role.Ordering](),
 	} {
 		assert.Contains(t, string(schema), `"required"`)
 	}
@@ -120,10 +120,10 @@ func TestAReviewWithNoListIsNotClean(t *testing.T) {
 
 func TestRoutingNeverLowersACriticalItem(t *testing.T) {
 	critical := risk.Rating{Effort: agent.Max, Critical: true}
-	assert.Equal(t, critical, role.Routing{Effort: agent.Low}.Revise(critical))
+	assert.Equal(t, critical, role.Reach{Effort: agent.Low}.Revise(critical))
 	ordinary := risk.Rating{Effort: agent.Medium}
-	assert.Equal(t, risk.Rating{Effort: agent.Low}, role.Routing{Effort: agent.Low}.Revise(ordinary))
-	assert.Equal(t, risk.Rating{Effort: agent.High, Critical: true}, role.Routing{Effort: agent.Low, Critical: true}.Revise(ordinary))
+	assert.Equal(t, risk.Rating{Effort: agent.Low}, role.Reach{Effort: agent.Low}.Revise(ordinary))
+	assert.Equal(t, risk.Rating{Effort: agent.High, Critical: true}, role.Reach{Effort: agent.Low, Critical: true}.Revise(ordinary))
 }
 
 func TestAnOrderingMustPlaceEveryOpenItem(t *testing.T) {

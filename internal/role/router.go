@@ -10,24 +10,24 @@ import (
 
 var efforts = []agent.Effort{agent.Low, agent.Medium, agent.High, agent.XHigh, agent.Max}
 
-// A Routing is the router's reply.
-type Routing struct {
+// A Reach is the router's reply.
+type Reach struct {
 	Effort   agent.Effort `json:"effort"`
 	Critical bool         `json:"critical"`
 	Files    []string     `json:"files"`
 	Why      string       `json:"why"`
 }
 
-func (r Routing) check() error {
+func (r Reach) check() error {
 	if !slices.Contains(efforts, r.Effort) {
 		return errors.New("its effort is not one of the levels")
 	}
 	return nil
 }
 
-// Revise applies the routing to the rating that an item's words gave it.
+// Revise applies the reach to the rating that an item's words gave it.
 // A critical item stays critical, is never lowered, and has high effort at the least.
-func (r Routing) Revise(rating risk.Rating) risk.Rating {
+func (r Reach) Revise(rating risk.Rating) risk.Rating {
 	floors := []agent.Effort{r.Effort}
 	if rating.Critical {
 		floors = append(floors, rating.Effort)
@@ -39,7 +39,7 @@ func (r Routing) Revise(rating risk.Rating) risk.Rating {
 	return rating
 }
 
-// Route asks how far an item reaches.
-func Route(d Dossier) Question[Routing] {
-	return Question[Routing]{Seat{Role: Router, Access: agent.ReadOnly, Effort: agent.Low, Calls: 6}, render("route", d)}
+// Gauge asks how far an item reaches.
+func Gauge(d Dossier) Question[Reach] {
+	return Question[Reach]{Seat{Role: Router, Access: agent.ReadOnly, Effort: agent.Low, Calls: 6}, render("route", d)}
 }

@@ -14,17 +14,17 @@ func skepticSeat() Seat {
 	return Seat{Role: Skeptic, Access: agent.ReadOnly, Effort: agent.Medium, Calls: 6}
 }
 
-// DoubtTheory asks a skeptic to refute one theory, with all of the evidence.
-func DoubtTheory(d Dossier, theory Theory) Question[Judgement] {
-	return Question[Judgement]{skepticSeat(), render("doubt-theory", struct {
+// ChallengeTheory asks a skeptic to refute one theory, with all of the evidence.
+func ChallengeTheory(d Dossier, theory Theory) Question[Judgement] {
+	return Question[Judgement]{skepticSeat(), render("challenge-theory", struct {
 		Dossier
 		Theory Theory
 	}{d, theory})}
 }
 
-// DoubtRule asks a skeptic to refute one mined rule, with everything that it could have been mined from.
-func DoubtRule(rule Rule, sources []Source) Question[Judgement] {
-	return Question[Judgement]{skepticSeat(), render("doubt-rule", struct {
+// ChallengeRule asks a skeptic to refute one mined rule, with everything that it could have been mined from.
+func ChallengeRule(rule Rule, sources []Source) Question[Judgement] {
+	return Question[Judgement]{skepticSeat(), render("challenge-rule", struct {
 		Rule    Rule
 		Sources []Source
 	}{rule, sources})}

@@ -32,13 +32,13 @@ func Steered(steering []string) string { return render("steered", Dossier{Steeri
 func NotYet() string { return render("not-yet", "") }
 
 // RedChecks carries the checks that failed.
-func RedChecks(red []journal.CheckResult) string { return render("red-checks", red) }
+func RedChecks(red journal.CheckResults) string { return render("red-checks", red) }
 
 // BlockingFindings carries what the reviewers will not accept.
 func BlockingFindings(findings []journal.Finding) string { return render("findings", findings) }
 
 // RedMerge carries the checks that fail only together with other work.
-func RedMerge(red []journal.CheckResult) string { return render("red-merge", red) }
+func RedMerge(red journal.CheckResults) string { return render("red-merge", red) }
 
 // Conflicts names the files that other work changed too.
 func Conflicts(paths []string) string { return render("conflicts", paths) }

@@ -52,3 +52,12 @@ func Clip(s string, limit int) string {
 func gap(bytes int64) string {
 	return fmt.Sprintf("\n[… %d bytes left out …]\n", bytes)
 }
+
+// MaskAndClip is Clip for text that may hold a credential. If it must cut, it masks first,
+// since half a credential is no longer recognised.
+func MaskAndClip(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return Clip(Mask(Clip(s, 8*limit)), limit)
+}

@@ -49,7 +49,7 @@ func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, erro
 		if _, reported := role.ReadStatus(r.said); !reported {
 			reason = journal.RepeatedFailure
 		}
-		return agent.Turn{}, conduct.Stop(reason, fmt.Sprintf("The session ended %d turns without using a tool, and Claude Code lets a hook continue it no further.", limit))
+		return agent.Turn{}, reason.Because(fmt.Sprintf("The session ended %d turns without using a tool, and Claude Code lets a hook continue it no further.", limit))
 	case limit > 0 && c.Blocks >= limit/2:
 		message.Text += "\n\n" + role.UseATool()
 	}

@@ -51,7 +51,7 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 	if err != nil {
 		return err
 	}
-	c.Terms, c.Since, c.Run, c.Mark = l.Terms, run.State.StartedAt, run.State.Run, run.State.Mark
+	c.Terms, c.Since, c.Run, c.Mark = l.Terms, run.State().StartedAt, run.State().Run, run.State().Mark
 	return c.save()
 }
 

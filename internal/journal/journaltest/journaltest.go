@@ -106,7 +106,7 @@ func (r *Run) Save(s journal.State) {
 // Stamp returns e as the journal would: with its time, run and number, and the item that its Index names.
 func (r *Run) Stamp(e journal.Event) journal.Event {
 	r.Now, r.seq = r.Now.Add(time.Second), r.seq+1
-	e.Time, e.Version, e.Run, e.Seq = r.Now, journal.Version, r.ID, r.seq
+	e.Time, e.Version, e.Run, e.Seq = r.Now, journal.LogVersion, r.ID, r.seq
 	if item := r.Item(e.Index); item != nil {
 		e.ID, e.Item = item.ID, item.Title
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 	"leopold/internal/view/feed"
@@ -97,9 +98,9 @@ func (d *Dashboard) stop(message) error {
 	if state, _ := journal.ReadState(d.project); !state.Live() {
 		return errors.New("no run is live, so there is nothing to stop")
 	}
-	return journal.RequestStop(d.project)
+	return inbox.RequestStop(d.project)
 }
 
-func (d *Dashboard) answer(m message) error { return journal.PostAnswer(d.project, m.Item, m.Text) }
+func (d *Dashboard) answer(m message) error { return inbox.PostAnswer(d.project, m.Item, m.Text) }
 
-func (d *Dashboard) steer(m message) error { return journal.PostSteering(d.project, m.Text) }
+func (d *Dashboard) steer(m message) error { return inbox.PostSteering(d.project, m.Text) }

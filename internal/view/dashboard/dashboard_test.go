@@ -16,6 +16,7 @@ import (
 
 	"leopold/internal/cli"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/journal/journaltest"
 	"leopold/internal/project"
 	"leopold/internal/view/dashboard"
@@ -137,12 +138,12 @@ func TestOnlyItsOwnPageIsServed(t *testing.T) {
 		status, _ := s.request(c.method, c.path, `{"text": "x"}`, c.with)
 		assert.Equal(t, c.want, status, "%+v", c)
 	}
-	assert.False(t, journal.StopRequested(run.Project))
-	assert.Empty(t, journal.Inbox(run.Project))
+	assert.False(t, inbox.StopRequested(run.Project))
+	assert.Empty(t, inbox.Read(run.Project))
 
 	status, _ := s.request("POST", "/api/stop", "", headers{"X-Leopold-Secret": secret, "Origin": s.url})
 	assert.Equal(t, http.StatusNoContent, status)
-	assert.True(t, journal.StopRequested(run.Project))
+	assert.True(t, inbox.StopRequested(run.Project))
 }
 
 func TestWhatCannotBeDoneIsRefusedWithItsReason(t *testing.T) {
@@ -160,7 +161,7 @@ func TestWhatCannotBeDoneIsRefusedWithItsReason(t *testing.T) {
 		assert.GreaterOrEqual(t, status, 400)
 		assert.Contains(t, reason, c[2])
 	}
-	assert.False(t, journal.StopRequested(run.Project), "it would end the next run")
+	assert.False(t, inbox.StopRequested(run.Project), "it would end the next run")
 
 	_, err := dashboard.Listen(run.Project, s.port)
 	assert.ErrorIs(t, err, dashboard.ErrPortInUse)

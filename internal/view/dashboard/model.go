@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -168,7 +169,7 @@ func (m *model) readDecisions(since time.Time) {
 func (m *model) currentStatus(failure error) *status {
 	h := m.history
 	o := m.overview
-	o.Inbox = journal.Inbox(m.project)
+	o.Inbox = inbox.Read(m.project)
 
 	s := &status{
 		Status:      o.Status(h.actions),
@@ -179,7 +180,7 @@ func (m *model) currentStatus(failure error) *status {
 		SpentByRole: maps.Clone(h.tally.SpentByRole),
 		Zero:        h.zero,
 		Open:        h.openSpans(),
-		Stopping:    o.Live() && journal.StopRequested(m.project),
+		Stopping:    o.Live() && inbox.StopRequested(m.project),
 	}
 
 	for _, note := range o.Inbox {

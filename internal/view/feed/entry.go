@@ -42,7 +42,7 @@ func TopicOf(name journal.Name) (Topic, bool) {
 	switch name {
 	case journal.PhaseChange, journal.Cost:
 		return "", false
-	case journal.Activity, journal.Routed:
+	case journal.Activity, journal.EffortChosen:
 		return Work, true
 	case journal.Instruction, journal.WorkerTurn, journal.Verdict, journal.Decision,
 		journal.Question, journal.Answer, journal.Steer:
@@ -111,7 +111,7 @@ func sanitized(e journal.Event) journal.Event {
 
 	fields := []*string{
 		(*string)(&e.Name), (*string)(&e.Outcome), (*string)(&e.Reason),
-		&e.Item, &e.Title, &e.Text, &e.Effort, &e.Tool, &e.Command, &e.Lens,
+		&e.Item, &e.Title, &e.Text, &e.Detail, &e.Effort, &e.Tool, &e.Command, &e.Lens,
 	}
 	for i := range e.Files {
 		fields = append(fields, &e.Files[i])

@@ -42,8 +42,8 @@ func TestEventsInWords(t *testing.T) {
 		"Interrupted":                                    {Name: journal.Stop, Reason: journal.Interrupted},
 		"subagent_spawn: from the original, or later":    {Name: "subagent_spawn", Text: "from the original, or later"},
 		"Check passed: true":                             {Name: journal.Check, Command: "true", Outcome: journal.Green, Seconds: 0.02},
-		"Waiting 4s, held up by an outage":               {Name: journal.Waiting, Time: noon, Until: noon.Add(4 * time.Second), Text: "an outage"},
-		"Waiting until 14:00, held up by a usage limit":  {Name: journal.Waiting, Time: noon, Until: noon.Add(2 * time.Hour), Text: "a usage limit"},
+		"Waiting 4s, held up by an outage":               {Name: journal.WaitBegins, Time: noon, Until: noon.Add(4 * time.Second), Text: "an outage"},
+		"Waiting until 14:00, held up by a usage limit":  {Name: journal.WaitBegins, Time: noon, Until: noon.Add(2 * time.Hour), Text: "a usage limit"},
 		"To the worker: The conductor answers: Use awk.": {Name: journal.Instruction, Text: "The conductor answers:\n\nUse awk.\nGo on."},
 		"To the worker: Markers remain in: a.go":         {Name: journal.Instruction, Text: "Markers remain in:\n\n<data from=\"git\">\na.go\n</data>"},
 		"Says: I changed: these: a.go":                   {Name: journal.Activity, Text: "I changed:\r\nthese: \na.go"},
@@ -127,7 +127,7 @@ func TestLogFollowsARunIntoItsArchiveAndEndsWithIt(t *testing.T) {
 }
 
 func TestALineFromTheOriginalLeopoldIsGivenNoOutcome(t *testing.T) {
-	for _, name := range []journal.Name{journal.Check, journal.Review, journal.Verdict, journal.WorkerTurn, journal.Decision, journal.Waiting} {
+	for _, name := range []journal.Name{journal.Check, journal.Review, journal.Verdict, journal.WorkerTurn, journal.Decision, journal.WaitBegins} {
 		assert.Equal(t, string(name)+": Add a", feed.Describe(event{Name: name, Item: "Add a"}).Headline)
 	}
 	assert.Equal(t, "Done: Add a", feed.Describe(event{Name: journal.ItemDone, Item: "Add a"}).Headline)

@@ -27,7 +27,7 @@ func isForeign(e journal.Event) bool {
 		return e.Outcome == ""
 	case journal.Decision:
 		return e.Number == 0
-	case journal.Waiting:
+	case journal.WaitBegins:
 		return e.Until.IsZero()
 	default:
 		return false
@@ -46,7 +46,7 @@ func entryFor(e journal.Event) Entry {
 		return newEntry(Opening, Essential, headline).withDetail(e.Text)
 	case journal.Planned:
 		return newEntry(Choice, Notable, "Order of work").withBody(e.Text)
-	case journal.Waiting:
+	case journal.WaitBegins:
 		cause := either(e.Text != "", ", held up by "+e.Text, "")
 		return newEntry(Caution, Essential, waitHeadline(e.Until, e.Time)+cause)
 	case journal.Warning:
@@ -85,9 +85,9 @@ func itemEntry(e journal.Event) Entry {
 		return newEntry(Caution, Notable, "Left the plan").withBody(e.Item)
 	case journal.ItemUndone:
 		return newEntry(Caution, Essential, "Undone: "+e.Item).withDetail(e.Text)
-	case journal.Routed:
+	case journal.EffortChosen:
 		return newEntry(Faint, Routine, "Routed at "+e.Effort+" effort").withBody(e.Text)
-	case journal.Route:
+	case journal.RouteTaken:
 		headline := either(e.Outcome == journal.Red, "Failed, and took its route", "Route")
 		return newEntry(Choice, Notable, headline).withBody(e.Text)
 	case journal.Merge:

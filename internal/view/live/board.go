@@ -70,7 +70,7 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 		b.finished[e.ID] = true
 		delete(b.open, e.ID)
 		delete(b.running, e.ID)
-	case journal.ItemIncomplete, journal.ItemLeft, journal.Route:
+	case journal.ItemIncomplete, journal.ItemLeft, journal.RouteTaken:
 		delete(b.running, e.ID)
 	case journal.Stop:
 		b.readState()
@@ -165,7 +165,7 @@ func (b *board) itemRows(p feed.Printer, height int, now time.Time) []string {
 
 		phase := b.overview.ShownPhase(r.phase)
 		mark := p.Paint(feed.Choice, spinner(now))
-		if phase == journal.Held {
+		if phase == journal.Waiting {
 			mark = p.Paint(feed.Caution, "‖")
 		}
 		doing := p.Paint(feed.Faint, r.activity(phase, now))

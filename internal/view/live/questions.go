@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 )
@@ -86,7 +87,7 @@ func (q *questions) post(answer string) error {
 		number = state.Items[question.ID].Number
 	}
 
-	if err := journal.PostAnswer(q.project, number, answer); err != nil {
+	if err := inbox.PostAnswer(q.project, number, answer); err != nil {
 		return err
 	}
 	q.waiting = q.waiting[1:]

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/journal/journaltest"
 	"leopold/internal/view/live"
 
@@ -90,8 +91,8 @@ func TestQuestionsAreAskedInTurnWhileTheRunGoesOn(t *testing.T) {
 	s.await(t, "Your answer for item 2")
 	s.press("Two pasted\nlines.\n")
 
-	require.Eventually(t, func() bool { return len(journal.Inbox(s.run.Project)) == 2 }, time.Minute, 5*time.Millisecond)
-	notes := journal.Inbox(s.run.Project)
+	require.Eventually(t, func() bool { return len(inbox.Read(s.run.Project)) == 2 }, time.Minute, 5*time.Millisecond)
+	notes := inbox.Read(s.run.Project)
 	assert.Equal(t, []string{"Tabs.", "Two pasted lines."}, []string{notes[0].Text, notes[1].Text})
 	assert.Equal(t, s.run.Item(2).ID, notes[1].Answers)
 }
@@ -104,7 +105,7 @@ func TestAnAnswerFromElsewhereWithdrawsTheQuestion(t *testing.T) {
 	s.show(event{Name: journal.Answer, Index: 1, Text: "From the dashboard."}, event{Name: journal.Warning, Text: "afterwards"})
 	s.await(t, "afterwards")
 	assert.Equal(t, s.before, s.mode())
-	assert.Empty(t, journal.Inbox(s.run.Project))
+	assert.Empty(t, inbox.Read(s.run.Project))
 }
 
 func TestASignalGivesTheTerminalBackBeforeTheRunHasStopped(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -38,7 +39,7 @@ type Overview struct {
 	State *journal.State
 	Plan  *Survey
 	// Inbox is what the person has said and the run has not taken yet.
-	Inbox []journal.Note
+	Inbox []inbox.Note
 }
 
 // ReadOverview reads a project's overview.
@@ -48,7 +49,7 @@ func ReadOverview(p project.Project) (Overview, error) {
 		return o, err
 	}
 	o.Plan = ReadSurvey(p, o.State)
-	o.Inbox = journal.Inbox(p)
+	o.Inbox = inbox.Read(p)
 	return o, nil
 }
 
@@ -102,7 +103,7 @@ func (o Overview) Elapsed(now time.Time) float64 {
 // ShownPhase is the phase to show for an item: while the run waits, whatever needs the model waits too.
 func (o Overview) ShownPhase(phase journal.Phase) journal.Phase {
 	if o.Condition == Waiting && needsModel(phase) {
-		return journal.Held
+		return journal.Waiting
 	}
 	return phase
 }
@@ -142,7 +143,7 @@ func (o Overview) Questions() []Question {
 }
 
 func (o Overview) answered(id plan.ID) bool {
-	return slices.ContainsFunc(o.Inbox, func(note journal.Note) bool { return note.Answers == id })
+	return slices.ContainsFunc(o.Inbox, func(note inbox.Note) bool { return note.Answers == id })
 }
 
 func (o Overview) unanswered() int { return len(slices.DeleteFunc(o.State.Asking(), o.answered)) }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/journal/journaltest"
 	"leopold/internal/project"
 	"leopold/internal/view/feed"
@@ -124,12 +125,12 @@ func TestInsightsAddUpEveryRun(t *testing.T) {
 
 func TestAUsageLimitIsNotCountedAsWork(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
-	run.Record(event{Name: journal.PhaseChange, Index: 1, Phase: journal.Working}, event{Name: journal.Waiting, Until: run.Now.Add(time.Hour)})
+	run.Record(event{Name: journal.PhaseChange, Index: 1, Phase: journal.Working}, event{Name: journal.WaitBegins, Until: run.Now.Add(time.Hour)})
 	run.Now = run.Now.Add(time.Hour)
 	run.Record(event{Name: journal.Cost, Index: 1}, event{Name: journal.ItemDone, Index: 1})
 	in, err := report.ReadInsights(run.Project)
 	require.NoError(t, err)
-	assert.Equal(t, map[journal.Phase]float64{journal.Working: 2, journal.Held: 3601}, in.PhaseSeconds)
+	assert.Equal(t, map[journal.Phase]float64{journal.Working: 2, journal.Waiting: 3601}, in.PhaseSeconds)
 }
 
 func TestInsightsReadTheOriginalsEvents(t *testing.T) {
@@ -153,7 +154,7 @@ func TestAQuestionIsShownOnceAndOnlyUntilItIsAnswered(t *testing.T) {
 	text, _ := status(t, run)
 	assert.Equal(t, 1, strings.Count(text, "Which a?"), text)
 
-	require.NoError(t, journal.PostAnswer(run.Project, 1, "The first."))
+	require.NoError(t, inbox.PostAnswer(run.Project, 1, "The first."))
 	text, fields := status(t, run)
 	assert.Equal(t, "escalation", fields["stopped_reason"])
 	page := markdown(t, run)

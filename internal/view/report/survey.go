@@ -29,26 +29,19 @@ type Progress struct {
 
 // ReadSurvey reads PLAN.md. One that is missing or wrong is part of the picture, not a failure to draw it.
 func ReadSurvey(p project.Project, state *journal.State) *Survey {
-	read, err := plan.Read(p.Path(project.Plan))
+	read, err := journal.ReadPlan(p, state)
 	if err != nil {
 		return &Survey{Problem: text.Safe(strings.ReplaceAll(err.Error(), p.Root+"/", ""))}
 	}
-	return surveyOf(asRun(read, state), state, p)
-}
-
-func asRun(read *plan.Plan, state *journal.State) *plan.Plan {
-	if b := state.Bindings; len(b.IDs)+len(b.After)+len(b.Routes)+len(b.Apart) > 0 {
-		read = plan.Resume(read.Name, read.Source(), b)
-	}
 	if read.Err() != nil {
-		return read
+		return surveyOf(read, state, p)
 	}
-	if len(state.Order) > 0 && read.Ordered() {
-		if ordered, err := read.WithOrder(state.Order); err == nil {
-			return ordered
-		}
+
+	graph, inOrder := state.Graph(read)
+	if inOrder {
+		graph = graph.InFileOrder() // A list is shown as a chain.
 	}
-	return read.InFileOrder()
+	return surveyOf(graph, state, p)
 }
 
 func surveyOf(read *plan.Plan, state *journal.State, p project.Project) *Survey {

@@ -112,7 +112,7 @@ func (t *Tally) Add(e *journal.Event) {
 		t.Denials++
 	case journal.Merge:
 		t.Conflicts += oneIf(e.Outcome == journal.Conflict)
-	case journal.Waiting:
+	case journal.WaitBegins:
 		t.Waits++
 	default:
 	}

@@ -49,7 +49,7 @@ func (t *Timeline) updateSpans(e *journal.Event) {
 	switch e.Name {
 	case journal.PhaseChange:
 		t.begin(Span{ID: e.ID, Number: e.Index, Lane: e.Lane}, e.Phase, e.Time)
-	case journal.Waiting:
+	case journal.WaitBegins:
 		t.heldUntil = e.Until
 		for _, span := range t.Open {
 			if needsModel(span.Phase) {
@@ -81,7 +81,7 @@ func (t *Timeline) begin(span Span, phase journal.Phase, at time.Time) {
 	span.Phase = phase
 	span.suspended = ""
 	if needsModel(phase) && at.Before(t.heldUntil) {
-		span.Phase = journal.Held
+		span.Phase = journal.Waiting
 		span.suspended = phase
 	}
 	t.Open[span.ID] = span

@@ -1,4 +1,6 @@
-package journal
+// Package inbox is how the person speaks to a run from another process: answers, steering and the kill switch.
+// Each waits as a file in .leopold until the run takes it, so the run need not be live.
+package inbox
 
 import (
 	"encoding/json"
@@ -6,10 +8,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
 	"leopold/internal/disk"
+	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 )
@@ -17,7 +21,7 @@ import (
 // noteLimit keeps prompts bounded.
 const noteLimit = 16 << 10
 
-// A Note is something that the person has said to the run. It waits in .leopold/inbox until the run takes it.
+// A Note is something that the person has said to the run.
 type Note struct {
 	// Answers is the item whose question this answers. Steering has none.
 	Answers plan.ID `json:"answers,omitempty"`
@@ -28,20 +32,21 @@ type Note struct {
 
 // PostAnswer leaves an answer to the question of the item with that number, or with 0 to the only question there is.
 func PostAnswer(p project.Project, number int, answer string) error {
-	s, err := ReadState(p)
+	s, err := journal.ReadState(p)
 	if err != nil {
 		return err
 	}
 	asking := s.Asking()
+	if len(asking) == 0 {
+		return errors.New("no question is waiting; to direct the run, use `leopold steer`")
+	}
+
 	var numbers []string
 	for _, id := range asking {
 		if s.Items[id].Number == number || number == 0 && len(asking) == 1 {
 			return post(p, Note{Answers: id, Text: answer})
 		}
-		numbers = append(numbers, fmt.Sprint(s.Items[id].Number))
-	}
-	if len(asking) == 0 {
-		return errors.New("no question is waiting; to direct the run, use `leopold steer`")
+		numbers = append(numbers, strconv.Itoa(s.Items[id].Number))
 	}
 	return fmt.Errorf("name an item that is waiting with --item: %s", strings.Join(numbers, ", "))
 }
@@ -57,24 +62,26 @@ func post(p project.Project, note Note) error {
 	if len(note.Text) > noteLimit {
 		return fmt.Errorf("the text is over %d KiB; put it in a file in the project and name that file", noteLimit>>10)
 	}
+
 	data, err := json.Marshal(note)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the note: %w", err)
 	}
-	if err := ignoreRuntimeFiles(p); err != nil {
+	if err := journal.IgnoreRuntimeFiles(p); err != nil {
 		return err
 	}
 	name := fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())
 	return disk.Replace(filepath.Join(p.Path(project.Inbox), name), data, 0o600)
 }
 
-// Inbox returns the waiting notes, oldest first.
-func Inbox(p project.Project) []Note {
+// Read returns the waiting notes, oldest first.
+func Read(p project.Project) []Note {
 	entries, _ := os.ReadDir(p.Path(project.Inbox)) // No inbox, no notes.
+
 	var notes []Note
 	for _, entry := range entries {
 		note := Note{File: filepath.Join(p.Path(project.Inbox), entry.Name())}
-		if data, err := os.ReadFile(note.File); err == nil && filepath.Ext(note.File) == ".json" && json.Unmarshal(data, &note) == nil {
+		if filepath.Ext(note.File) == ".json" && disk.ReadJSON(note.File, &note) == nil && note.Text != "" {
 			notes = append(notes, note)
 		}
 	}

@@ -1,0 +1,125 @@
+// Package crew starts the sessions of every role: on the agent and model that the role has, under the lock,
+// and throttled through that agent's usage limits and outages.
+package crew
+
+import (
+	"cmp"
+	"sync"
+
+	"leopold/internal/agent"
+	"leopold/internal/brief"
+	"leopold/internal/journal"
+	"leopold/internal/journal/event"
+	"leopold/internal/lock"
+	"leopold/internal/proc"
+	"leopold/internal/role"
+)
+
+// Config is what a crew is made from.
+type Config struct {
+	Brief *brief.Brief
+	// Cast looks up who plays a role.
+	Cast func(role.Name) Player
+	Lock Lock
+	// Mark is carried by each session that names no narrower one.
+	Mark     proc.Mark
+	Overseer Overseer
+	// Patient waits for a usage limit however far off its reset is.
+	Patient bool
+}
+
+// A Player is an agent with one of its models.
+type Player struct {
+	// Name tells agents apart. The sessions of one name share a throttle.
+	Name  agent.Name
+	Agent agent.Agent
+	// Model is empty for the agent's default.
+	Model string
+}
+
+// A Lock keeps sessions within what the person allowed.
+type Lock interface {
+	Secure(spec agent.Spec, site lock.Site) agent.Spec
+}
+
+// An Overseer is whoever pays for the crew's work and tells the person about it.
+type Overseer interface {
+	// Afford returns why no more may be spent, or nil.
+	Afford() error
+	// Pause notes that a session is waiting, until resume is called.
+	Pause(journal.Wait) (resume func())
+	Record(journal.Event)
+	Notify(journal.Notice)
+}
+
+// A Post is where a session works, and whose account it is on.
+type Post struct {
+	Site   lock.Site
+	Record func(journal.Event)
+	// Charge hears each model call before the next can begin.
+	Charge func(agent.Usage)
+}
+
+// A Crew starts sessions. It is safe for concurrent use.
+type Crew struct {
+	config Config
+	// closing counts the sessions that Release has yet to finish closing.
+	closing sync.WaitGroup
+
+	mu        sync.Mutex
+	throttles map[agent.Name]*throttle
+}
+
+// New returns a crew that has started nothing.
+func New(config Config) *Crew { return &Crew{config: config, throttles: map[agent.Name]*throttle{}} }
+
+// Start completes spec with what every session of the role has, and starts it.
+// The session's Send waits out usage limits and outages, and reports what ends the run as a *journal.StopError.
+func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
+	player := c.config.Cast(name)
+
+	spec.Dir = post.Site.Dir
+	spec.Model = player.Model
+	spec.Instructions = name.Instructions(c.config.Brief)
+	spec.IdleTimeout = c.config.Brief.Settings.IdleTimeout
+	spec.Mark = cmp.Or(spec.Mark, c.config.Mark)
+	spec.Observe = func(activity agent.Activity) { observe(name, post, activity) }
+	spec.Charge = func(usage agent.Usage) {
+		post.Charge(usage)
+		post.Record(event.Cost(string(name), usage))
+	}
+
+	session := player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
+	return throttled{Session: session, throttle: c.throttleOf(player)}
+}
+
+func (c *Crew) throttleOf(player Player) *throttle {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	if c.throttles[player.Name] == nil {
+		c.throttles[player.Name] = &throttle{overseer: c.config.Overseer, patient: c.config.Patient}
+	}
+	return c.throttles[player.Name]
+}
+
+// observe journals every role's denials, and all that a worker does.
+func observe(name role.Name, post Post, activity agent.Activity) {
+	if activity.Denial != nil {
+		post.Record(event.GuardBlock(string(name), activity.Tool, activity.Detail, *activity.Denial))
+		return
+	}
+
+	if activity.Tool == "" {
+		activity.Detail = role.BeforeStatus(activity.Detail)
+	}
+	if name == role.Worker && activity.Tool+activity.Detail != "" {
+		post.Record(event.Activity(activity.Tool, activity.Detail))
+	}
+}
+
+// Release closes a session without making anyone wait for it.
+func (c *Crew) Release(session agent.Session) { c.closing.Go(session.Close) }
+
+// Wait returns once every released session has ended.
+func (c *Crew) Wait() { c.closing.Wait() }

@@ -1,0 +1,137 @@
+package conduct
+
+import (
+	"fmt"
+	"sync"
+
+	"leopold/internal/brief"
+	"leopold/internal/journal"
+	"leopold/internal/journal/event"
+	"leopold/internal/plan"
+	"leopold/internal/role"
+	"leopold/internal/text"
+)
+
+const steeringKept = 10
+
+// A desk acts on the notes in the inbox, which are what the person says to a run:
+// their answers and their steering.
+type desk struct {
+	books    *books
+	settings brief.Settings
+	// running reports whether an item's goroutine still has its progress.
+	running func(plan.ID) bool
+
+	mu sync.Mutex
+}
+
+// TakeNotes acts on the answers and steering that wait for a run which is stopped.
+func TakeNotes(records Records, settings brief.Settings) error {
+	d := &desk{books: newBooks(records), settings: settings, running: func(plan.ID) bool { return false }}
+	return d.read()
+}
+
+// poll acts on the waiting notes, unless that is already being done.
+func (d *desk) poll() error {
+	if !d.mu.TryLock() {
+		return nil
+	}
+	defer d.mu.Unlock()
+	return d.read()
+}
+
+func (d *desk) read() error {
+	for _, note := range d.books.store.Inbox() {
+		progress, _ := d.books.progress(note.Answers)
+		open := progress.Question != "" && progress.Closing == nil
+
+		var err error
+		switch {
+		case note.Answers == "":
+			err = d.steer(note.Text)
+		case !open:
+			d.books.warn("An answer came for a question that is no longer open: %s", note.Text)
+		case d.running(note.Answers):
+			continue // The item has asked, and has not quite stopped yet.
+		default:
+			err = d.answer(note.Answers, &progress, note.Text)
+		}
+
+		if err == nil {
+			err = d.books.store.Discard(note)
+		}
+		if err != nil {
+			return fmt.Errorf("act on your note: %w", err)
+		}
+	}
+	return nil
+}
+
+func (d *desk) steer(words string) error {
+	d.books.Record(event.Steer(words))
+	err := d.books.decide(brief.Decision{
+		By:       brief.ByPersonSteering,
+		Title:    "Steering",
+		Fork:     "The person directed the run.",
+		Decision: words,
+		Why:      "The person said so.",
+		Reversal: "`leopold steer` with a new direction.",
+	})
+	if err != nil {
+		return err
+	}
+
+	return d.books.save(func(s *journal.State) {
+		s.Steering = latest(steeringKept, s.Steering, words)
+		s.Steered++
+	})
+}
+
+// answer gives the person's words to the worker that asked, or ticks the item that was theirs to do.
+func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
+	d.books.Record(asked.About(id, event.Answer(words)))
+	err := d.books.decide(brief.Decision{
+		By:       brief.ByPersonAnswering,
+		Item:     id,
+		Title:    "Your answer on: " + text.Line(asked.Title, 80),
+		Fork:     asked.Question,
+		Decision: words,
+		Why:      "The person said so.",
+		Reversal: "`leopold undo` the item, and answer anew.",
+	})
+	if err != nil {
+		return err
+	}
+
+	sealed := false
+	err = d.books.save(func(s *journal.State) {
+		switch p := s.Items[id]; {
+		case p == nil:
+			// It has left the plan meanwhile.
+		case p.Kind == plan.Human:
+			seal(s, id, &journal.Closing{Entry: journal.Finished{Summary: words}})
+			sealed = true
+		default:
+			d.passOn(p, words)
+		}
+	})
+	d.books.changed.ring()
+	if err != nil || !sealed {
+		return err
+	}
+	return d.books.tick(id)
+}
+
+// passOn leaves an answer for the worker that asked.
+func (d *desk) passOn(p *journal.Progress, words string) {
+	remark(p, "The person", words)
+	p.Question = ""
+
+	attempt := p.Attempt
+	attempt.Report = nil
+	attempt.Next = paragraphs(role.PersonSays(words), attempt.Next)
+	// That worker is the one to hear it, even if asking took its last turn.
+	if attempt.Calls >= d.settings.MaxTurnsPerItem {
+		attempt.Calls = 0
+	}
+}

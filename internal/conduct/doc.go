@@ -1,0 +1,29 @@
+// Package conduct is the run: which item is next, when to stop, and the life of one item.
+//
+// It reaches the world only through the interfaces of Config, so its tests run on fakes.
+// It saves before it acts, and every step can be taken again, so a run may be killed at any instant.
+//
+// # Parts
+//
+// run.go and item.go tell the story. The work is done by parts that own their state:
+//
+//   - books write down the state, events, decisions and ticks
+//   - the desk takes the person's answers and steering
+//   - the scheduler knows which items are running, and pick.go which is next
+//   - a place, the checkout or a lane, holds one item's files
+//   - packages crew, panel, checker and planfile start sessions, ask roles, run checks and follow PLAN.md
+//
+// # Locks
+//
+// A goroutine takes locks only in this order:
+//
+//  1. desk.mu, while notes are acted on
+//  2. Run.landing, for one landing at a time
+//  3. Run.checkoutFiles, while the checkout is read as a whole or written
+//  4. planfile.File's, for one revision of the plan at a time
+//  5. scheduler.mu
+//  6. stateFile.writing, for one write of the state at a time
+//  7. stateFile.mu
+//
+// The fifth and the last are never held across I/O. Every other lock is held only over its own fields.
+package conduct

@@ -1,0 +1,75 @@
+package conduct
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/text"
+)
+
+// impasse returns why a run in which nothing can start is over, or nil if the plan is complete.
+func (b board) impasse() *journal.StopError {
+	var stops []*journal.StopError
+	var waiting []string
+	for _, s := range b.standings {
+		progress := b.state.Items[s.Item.ID]
+		switch {
+		case !s.State.Pending():
+		case progress != nil && progress.Question != "":
+			stops = append(stops, asking(progress))
+		case b.parked[s.Item.ID] != nil:
+			stops = append(stops, b.parked[s.Item.ID])
+		case len(s.MissingSignals) > 0:
+			waiting = append(waiting, fmt.Sprintf("Item %d needs the signal %s.", s.Item.Number, strings.Join(s.MissingSignals, ", ")))
+		default:
+			waiting = append(waiting, fmt.Sprintf("Item %d cannot start.", s.Item.Number))
+		}
+	}
+	if len(stops) > 0 {
+		return gravest(stops)
+	}
+	if len(waiting) == 0 {
+		return nil
+	}
+	return cmp.Or(b.state.OutOfAttempts(), journal.Deadlock.Because(text.Clip(strings.Join(waiting, "\n"), 2<<10)))
+}
+
+// leftOpen names the items that a complete plan leaves unticked, because of a route.
+func (b board) leftOpen() string {
+	var lines []string
+	for _, s := range b.standings {
+		switch s.State {
+		case plan.Bypassed:
+			lines = append(lines, fmt.Sprintf("Item %d was bypassed by a route: %s", s.Item.Number, s.Item.Title))
+		case plan.Settled:
+			lines = append(lines, fmt.Sprintf("Item %d failed, and its route was taken: %s", s.Item.Number, s.Item.Title))
+		default:
+		}
+	}
+	return text.Clip(strings.Join(lines, "\n"), 2<<10)
+}
+
+func asking(progress *journal.Progress) *journal.StopError {
+	reason := journal.Escalation
+	if progress.Kind == plan.Human {
+		reason = journal.AwaitingHuman
+	}
+	return reason.Because(fmt.Sprintf("Item %d: %s\n%s", progress.Number, progress.Title, progress.Question))
+}
+
+// gravest joins several stops under the reason that most needs the person.
+func gravest(stops []*journal.StopError) *journal.StopError {
+	ranks := []journal.Reason{journal.Escalation, journal.AwaitingHuman, journal.RepeatedFailure, journal.IterationBudget}
+	slices.SortStableFunc(stops, func(x, y *journal.StopError) int {
+		return slices.Index(ranks, x.Reason) - slices.Index(ranks, y.Reason)
+	})
+	var details []string
+	for _, s := range stops {
+		details = append(details, s.Detail)
+	}
+	return stops[0].Reason.Because(strings.Join(slices.Compact(details), "\n\n"))
+}

@@ -1,0 +1,65 @@
+package conduct
+
+import (
+	"context"
+	"sync"
+
+	"leopold/internal/agent"
+	"leopold/internal/journal"
+	"leopold/internal/journal/event"
+)
+
+// An overseer counts what the run spends and waits, and tells the person. It is safe for concurrent use.
+type overseer struct {
+	books *books
+	send  func(context.Context, journal.Notice) error
+	// sending counts the notifications that are on their way.
+	sending sync.WaitGroup
+	// pauses counts the sessions that are waiting. It changes only together with the state.
+	pauses int
+}
+
+// charge counts one model call, also against an item if there is one.
+// It halts the run before the next call if this one spent the budget.
+func (o *overseer) charge(usage agent.Usage, item *journal.Progress) {
+	_ = o.books.save(func(s *journal.State) { // A failure has halted the run.
+		s.SpentUSD += usage.USD
+		if item != nil {
+			item.SpentUSD += usage.USD
+		}
+		_ = o.books.must(s.OverBudget())
+	})
+}
+
+// Afford returns why no more may be spent, or nil.
+func (o *overseer) Afford() error { return o.books.totals().OverLimit() }
+
+// Pause shows the run as waiting, which stops its clocks, until every pause has been resumed.
+func (o *overseer) Pause(wait journal.Wait) (resume func()) {
+	_ = o.books.save(func(s *journal.State) { // A failure has halted the run.
+		o.pauses++
+		s.Wait = &wait
+	})
+
+	return func() {
+		_ = o.books.save(func(s *journal.State) { // Likewise.
+			o.pauses--
+			if o.pauses == 0 {
+				s.Wait = nil
+			}
+		})
+	}
+}
+
+func (o *overseer) Record(e journal.Event) { o.books.Record(e) }
+
+// Notify tells the person, without holding up the run or ever failing it.
+func (o *overseer) Notify(notice journal.Notice) {
+	o.sending.Go(func() {
+		err := o.send(context.Background(), notice)
+		if err != nil {
+			o.books.warn("A notification was not delivered: %v", err)
+		}
+		o.books.Record(event.Notify(notice, err == nil))
+	})
+}

@@ -1,0 +1,151 @@
+package conduct
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"leopold/internal/brief"
+	"leopold/internal/journal"
+	"leopold/internal/journal/event"
+	"leopold/internal/plan"
+)
+
+// additionsAllowed is how many items @feedback may add to the plan in one run.
+const additionsAllowed = 3
+
+// seal completes an item's ledger entry and makes it the item's closing. From then on the run is bound to tick it.
+func seal(s *journal.State, id plan.ID, closing *journal.Closing) {
+	p := s.Items[id]
+	p.Closing = closing
+
+	entry := &closing.Entry
+	entry.Key = fmt.Sprintf("%s-%d", id, p.Began.UnixMilli())
+	entry.Run = s.Run
+	entry.ID = id
+	entry.Number = p.Number
+	entry.Title = p.Title
+	entry.Attempts = p.Attempts
+	entry.SpentUSD = p.SpentUSD
+	entry.Began = p.Began
+	entry.Ended = time.Now().UTC()
+	entry.Notes = p.Notes
+	entry.Checks = p.Checks.WithoutOutput()
+}
+
+// ticked reports whether the plan in force has the item as done.
+func (b *books) ticked(id plan.ID) bool {
+	item := b.plan.Plan().Item(id)
+	return item != nil && item.Done
+}
+
+// tick writes down a sealed item whose work is in the checkout: ledger, routes, box, state.
+// If the process dies on the way, doing it all again does no harm.
+func (b *books) tick(id plan.ID) error {
+	progress, _ := b.progress(id)
+	closing := progress.Closing
+
+	if err := b.store.AddToLedger(closing.Entry); err != nil {
+		return fmt.Errorf("enter item %d in the ledger: %w", progress.Number, err)
+	}
+	b.memory.addFinished(closing.Entry)
+	b.update(func(s *journal.State) { s.Baseline.KeepGreen(closing.Entry.Checks) })
+
+	if !b.ticked(id) {
+		b.Record(progress.About(id, event.ItemDone(closing.Entry)))
+		// Routes are saved first, so that no tick is ever seen without them.
+		if err := b.takeRoutes(id, &progress); err != nil {
+			return err
+		}
+	}
+
+	err := b.plan.Revise(func(p *plan.Plan) *plan.Plan {
+		if item := p.Item(id); item == nil || item.Done {
+			return p
+		}
+		return b.amend(p.Tick(id), closing.Append)
+	})
+	if err != nil {
+		return b.must(fmt.Errorf("tick item %d: %w", progress.Number, err))
+	}
+
+	defer b.changed.ring()
+	return b.save(func(s *journal.State) {
+		s.ConsecutiveFailures = 0
+		delete(s.Items, id)
+	})
+}
+
+// takeRoutes takes the routes of an item that has succeeded.
+func (b *books) takeRoutes(id plan.ID, progress *journal.Progress) error {
+	p := b.plan.Plan()
+	item := p.Item(id)
+	if item == nil {
+		return nil
+	}
+
+	var routing plan.Routing
+	b.update(func(s *journal.State) { routing = s.Flow.RecordEnd(item, p, true, progress.Closing.Signals) })
+	b.reportRoutes(id, progress, routing, true)
+
+	if !routing.Routed && len(routing.Signals) == 0 {
+		return nil
+	}
+	return b.flush()
+}
+
+func (b *books) reportRoutes(id plan.ID, progress *journal.Progress, routing plan.Routing, succeeded bool) {
+	for _, note := range routing.Notes {
+		b.Record(progress.About(id, event.Warning(note)))
+	}
+	if len(routing.Targets) > 0 {
+		b.Record(progress.About(id, event.RouteTaken(routing.Targets, succeeded)))
+	}
+}
+
+// amend appends what a @feedback item proposed, within the run's allowance.
+func (b *books) amend(p *plan.Plan, proposals []string) *plan.Plan {
+	for _, proposal := range proposals {
+		addition, isAdd := strings.CutPrefix(strings.TrimSpace(proposal), "ADD:")
+		addition = strings.TrimSpace(addition)
+		if addition == "" {
+			continue
+		}
+
+		err := errors.New("only ADD lines are taken")
+		if isAdd {
+			p, err = b.add(p, addition)
+		}
+		if err != nil {
+			b.warn("A change to the plan was refused, as %v: %s", err, addition)
+		}
+	}
+	return p
+}
+
+// add returns the plan with one more item. With an error it returns p.
+func (b *books) add(p *plan.Plan, addition string) (*plan.Plan, error) {
+	var added int
+	b.update(func(s *journal.State) { added = s.Appended })
+	if added >= additionsAllowed {
+		return p, fmt.Errorf("a run adds at most %d items", additionsAllowed)
+	}
+
+	amended, err := p.Append([]string{addition})
+	if err != nil {
+		return p, err
+	}
+
+	b.update(func(s *journal.State) { s.Appended++ })
+	_ = b.decide(brief.Decision{ // A failure has halted the run.
+		By:       brief.ByLeopold,
+		Title:    "Plan amended",
+		Fork:     "A @feedback item proposed more work.",
+		Class:    "reversible",
+		Decision: "Added to the plan: " + addition,
+		Why:      "The run's log showed that the plan lacked it.",
+		Reversal: "Delete the item from PLAN.md.",
+	})
+	return amended, nil
+}

@@ -1,0 +1,128 @@
+package event
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"leopold/internal/agent"
+	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/text"
+)
+
+// ItemStart opens an attempt, or takes up one that a stop interrupted.
+func ItemStart(attempt int, effort agent.Effort, resumed bool) journal.Event {
+	return journal.Event{Name: journal.ItemStart, Attempt: attempt, Effort: string(effort), Outcome: resumedIf(resumed)}
+}
+
+// PhaseChange lasts until the item's next phase, its end or a stop.
+func PhaseChange(phase journal.Phase) journal.Event {
+	return journal.Event{Name: journal.PhaseChange, Phase: phase}
+}
+
+// Activity is a tool that the worker used and its subject, or with no tool what the worker said.
+func Activity(tool, detail string) journal.Event {
+	return journal.Event{Name: journal.Activity, Tool: tool, Text: text.MaskAndClip(detail, 1<<10)}
+}
+
+// Instruction is a message to the worker, after its first.
+func Instruction(message string) journal.Event {
+	return journal.Event{Name: journal.Instruction, Text: message}
+}
+
+// WorkerReport is a turn that ended with a status block.
+func WorkerReport(status journal.Status) journal.Event {
+	said := strings.TrimSpace(status.Summary + "\n" + status.Question)
+	return journal.Event{Name: journal.WorkerTurn, Outcome: journal.Outcome(status.State), Text: said}
+}
+
+// NoWorkerReport is a turn that ended without one.
+func NoWorkerReport(lastWords string) journal.Event {
+	return journal.Event{Name: journal.WorkerTurn, Outcome: journal.Missing, Text: lastWords}
+}
+
+// Verdict is the conductor's answer, finish or escalate, or Missing with the reason.
+func Verdict(outcome journal.Outcome, message string) journal.Event {
+	return journal.Event{Name: journal.Verdict, Outcome: outcome, Text: message}
+}
+
+// Review is what one reviewer found.
+func Review(lens string, findings []journal.Finding) journal.Event {
+	e := journal.Event{Name: journal.Review, Lens: lens, Outcome: journal.Clean, Findings: findings}
+	if slices.ContainsFunc(findings, func(f journal.Finding) bool { return f.Blocking }) {
+		e.Outcome = journal.Blocking
+	}
+	return e
+}
+
+// NoReview is a reviewer that gave no usable reply.
+func NoReview(lens, why string) journal.Event {
+	return journal.Event{Name: journal.Review, Lens: lens, Outcome: journal.Missing, Text: why}
+}
+
+// Hypothesis is the theory that one kind of evidence gave, and whether it Holds, was Refuted or is Missing.
+func Hypothesis(evidence string, outcome journal.Outcome, theory string) journal.Event {
+	return journal.Event{Name: journal.Hypothesis, Lens: evidence, Outcome: outcome, Text: theory}
+}
+
+// EffortChosen is the router's choice of effort and of files to start from.
+func EffortChosen(effort agent.Effort, files []string, why string) journal.Event {
+	return journal.Event{Name: journal.EffortChosen, Effort: string(effort), Files: files, Text: why}
+}
+
+// RouteTaken names the items that the plan's routes lead on to, from an item that succeeded or failed.
+func RouteTaken(targets []*plan.Item, succeeded bool) journal.Event {
+	var names []string
+	for _, target := range targets {
+		names = append(names, fmt.Sprintf("item %d", target.Number))
+	}
+
+	e := journal.Event{Name: journal.RouteTaken, Text: "On to " + strings.Join(names, " and ") + "."}
+	if !succeeded {
+		e.Outcome = journal.Red
+	}
+	return e
+}
+
+// Merge is other work taken into a lane, with the files that conflict.
+func Merge(conflicts []string) journal.Event {
+	if len(conflicts) == 0 {
+		return journal.Event{Name: journal.Merge, Outcome: journal.Clean}
+	}
+	return journal.Event{Name: journal.Merge, Outcome: journal.Conflict, Files: conflicts}
+}
+
+// Question is what the person is asked.
+func Question(question string) journal.Event {
+	return journal.Event{Name: journal.Question, Text: question}
+}
+
+// Answer is what they said to it.
+func Answer(words string) journal.Event { return journal.Event{Name: journal.Answer, Text: words} }
+
+// ItemDone is a tick.
+func ItemDone(f journal.Finished) journal.Event {
+	took := f.Ended.Sub(f.Began)
+	return journal.Event{Name: journal.ItemDone, Text: f.Summary, Files: f.Files, USD: f.SpentUSD, Seconds: took.Seconds()}
+}
+
+// AttemptEnded is an attempt that Failed or was HandedOver.
+func AttemptEnded(attempt int, outcome journal.Outcome, why string) journal.Event {
+	return journal.Event{Name: journal.ItemIncomplete, Attempt: attempt, Outcome: outcome, Text: why}
+}
+
+// ItemGivenUp is a begun item that will not be finished.
+func ItemGivenUp(why string) journal.Event {
+	return journal.Event{Name: journal.ItemIncomplete, Outcome: journal.Left, Text: why}
+}
+
+// ItemLeft is an open item that left the plan.
+func ItemLeft(item *plan.Item) journal.Event {
+	return journal.Event{Name: journal.ItemLeft, Index: item.Number, Item: item.Title, ID: item.ID}
+}
+
+// ItemUndone is an item that the person took back, with the command that brings its work back.
+func ItemUndone(id plan.ID, number int, title, command string) journal.Event {
+	return journal.Event{Name: journal.ItemUndone, Index: number, Item: title, ID: id, Text: command}
+}

@@ -1,0 +1,37 @@
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"leopold/internal/text"
+)
+
+// OverLimit returns why no more may be spent, or nil.
+func (s Public) OverLimit() error { return cmp.Or(s.OverBudget(), s.OverTime()) }
+
+// OverBudget returns an error once the run has spent its budget.
+func (s Public) OverBudget() error {
+	if s.BudgetUSD == 0 || s.SpentUSD < s.BudgetUSD {
+		return nil
+	}
+	return BudgetExceeded.Because(fmt.Sprintf("The run has spent %s of %s.", text.Dollars(s.SpentUSD), text.Dollars(s.BudgetUSD)))
+}
+
+// OverTime returns an error once the run has worked for as long as it may.
+func (s Public) OverTime() error {
+	if s.TimeBudgetSeconds == 0 || s.ElapsedSeconds < s.TimeBudgetSeconds {
+		return nil
+	}
+	budget := time.Duration(s.TimeBudgetSeconds * float64(time.Second))
+	return TimeBudget.Because("The run has worked for its " + text.Duration(budget) + ".")
+}
+
+// OutOfAttempts returns why no new attempt may begin, or nil.
+func (s Public) OutOfAttempts() *StopError {
+	if s.Iteration < s.MaxIterations {
+		return nil
+	}
+	return IterationBudget.Because("The run has made its " + text.Count(s.MaxIterations, "attempt") + ".")
+}

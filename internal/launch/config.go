@@ -1,0 +1,97 @@
+package launch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"leopold/internal/agent/adapters"
+	"leopold/internal/brief"
+	"leopold/internal/claudecode/extension"
+	"leopold/internal/conduct"
+	"leopold/internal/conduct/crew"
+	"leopold/internal/journal"
+	"leopold/internal/learn"
+	"leopold/internal/lock"
+	"leopold/internal/notify"
+	"leopold/internal/role"
+)
+
+// config returns all that a run needs. Each event that it journals goes to show.
+func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.Config, error) {
+	records, err := l.records(show)
+	if err != nil {
+		return conduct.Config{}, err
+	}
+	installed, err := l.installLock(ctx)
+	if err != nil {
+		return conduct.Config{}, err
+	}
+
+	return conduct.Config{
+		Records:  records,
+		Brief:    l.Brief,
+		Wait:     l.Wait,
+		Attended: l.Attended,
+		Cast:     l.cast,
+		Repo:     l.repository(),
+		Lock:     installed,
+		Library:  l.library(),
+		Notify:   l.notifier(),
+	}, nil
+}
+
+// records reads what earlier launches have written down.
+func (l *Launch) records(show func(journal.Event)) (conduct.Records, error) {
+	finished, err := journal.ReadLedger(l.Project)
+	if err != nil {
+		return conduct.Records{}, fmt.Errorf("read the ledger: %w", err)
+	}
+	decisions, err := brief.ReadDecisions(l.Project)
+	if err != nil {
+		return conduct.Records{}, err
+	}
+
+	inForce := l.continued().InForce(l.plan, journal.KeptPlan(l.Project), finished)
+	if err := inForce.Err(); err != nil {
+		return conduct.Records{}, fmt.Errorf("the plan that the run was following is gone: %w", err)
+	}
+	return conduct.Records{State: l.State, Plan: inForce, Finished: finished, Decisions: decisions, Store: l.store(show)}, nil
+}
+
+// cast looks up the agent and model of a role.
+func (l *Launch) cast(name role.Name) crew.Player {
+	player := crew.Player{Name: l.client.Name, Agent: l.client, Model: l.Brief.Settings.ConductorModel}
+	if name == role.Worker {
+		player.Model = l.Brief.Settings.WorkerModel
+	}
+	return player
+}
+
+func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
+	return lock.Install(ctx, lock.Config{
+		Project:    l.Project,
+		Tokens:     l.Tokens,
+		LanesDir:   l.repo.LanesDir(),
+		Sandbox:    l.Brief.Settings.Sandbox,
+		Agents:     adapters.Profiles(),
+		SessionEnv: extension.WorkerEnv(),
+	})
+}
+
+func (l *Launch) library() learn.Library {
+	return learn.ProjectLibrary{Project: l.Project, Repo: l.repo, Agents: adapters.All()}
+}
+
+func (l *Launch) notifier() func(context.Context, journal.Notice) error {
+	notifier := notify.New(os.Getenv)
+	return func(ctx context.Context, notice journal.Notice) error {
+		return notifier.Send(ctx, notify.Notice{
+			Title:   notice.Title,
+			Body:    notice.Body,
+			Reason:  string(notice.Reason),
+			Project: filepath.Base(l.Project.Root),
+		})
+	}
+}

@@ -1,0 +1,79 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
+	"leopold/internal/conduct"
+	"leopold/internal/journal"
+	"leopold/internal/lock/sandbox"
+	"leopold/internal/workspace"
+)
+
+// Open makes sure of git and the agent, and takes the run lock. The caller closes l if Open succeeds.
+func (l *Launch) Open(ctx context.Context) (err error) {
+	if l.State.Live() && l.State.Owner.Engine == journal.Driver {
+		return journal.ErrLive
+	}
+
+	if l.repo, err = workspace.Open(ctx, l.Project, adapters.Profiles()...); err != nil {
+		return err
+	}
+	if l.client, err = adapters.Default().Find(ctx, agent.FindOptions{UseAPIKey: l.UseAPIKey}); err != nil {
+		return err
+	}
+	if l.Brief.Settings.Sandbox {
+		if err := sandbox.Check(ctx, l.client.Sandbox); err != nil {
+			return err
+		}
+	}
+	return l.takeRunLock()
+}
+
+// takeRunLock also reads the state again, now that nobody else can change it.
+func (l *Launch) takeRunLock() (err error) {
+	if l.journal, err = journal.Open(l.Project); err != nil {
+		return err
+	}
+	if err := l.takeState(l.journal.ReadState()); err != nil {
+		return errors.Join(err, l.Close())
+	}
+	return nil
+}
+
+// Close gives up the run lock.
+func (l *Launch) Close() error { return l.journal.Close() }
+
+// Begin claims the run for its owner, and returns it ready to conduct. Each event that it journals goes to show.
+func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journal.Event)) (*conduct.Run, error) {
+	cleared, err := l.clearLeftovers(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("clear away what the last run left: %w", err)
+	}
+	if l.Refs, err = l.repo.Refs(ctx); err != nil {
+		return nil, err
+	}
+	config, err := l.config(ctx, show)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.journal.Protect(); err != nil {
+		return nil, err
+	}
+
+	run := conduct.New(config)
+	err = run.Begin(conduct.Launch{
+		Owner:       owner,
+		Fresh:       l.Fresh,
+		Estimated:   l.client.Billing.Subscription,
+		BudgetFlags: l.budgetFlags,
+		Terms:       slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+"."),
+		Warnings:    append(l.Warnings(), cleared...),
+	})
+	l.State = run.State()
+	return run, err
+}
