@@ -14,7 +14,7 @@ import (
 // impasse returns why a run in which nothing can start is over, or nil if the plan is complete.
 func (b board) impasse() *journal.StopError {
 	var stops []*journal.StopError
-	var waiting []string
+	var stuck []string
 	for _, s := range b.standings {
 		progress := b.state.Items[s.Item.ID]
 		switch {
@@ -24,35 +24,39 @@ func (b board) impasse() *journal.StopError {
 		case b.parked[s.Item.ID] != nil:
 			stops = append(stops, b.parked[s.Item.ID])
 		case len(s.MissingSignals) > 0:
-			waiting = append(waiting, fmt.Sprintf("Item %d needs the signal %s.", s.Item.Number, strings.Join(s.MissingSignals, ", ")))
+			missing := strings.Join(s.MissingSignals, ", ")
+			stuck = append(stuck, fmt.Sprintf("Item %d needs the signal %s.", s.Item.Number, missing))
 		default:
-			waiting = append(waiting, fmt.Sprintf("Item %d cannot start.", s.Item.Number))
+			stuck = append(stuck, fmt.Sprintf("Item %d cannot start.", s.Item.Number))
 		}
 	}
-	if len(stops) > 0 {
+
+	switch {
+	case len(stops) > 0:
 		return gravest(stops)
-	}
-	if len(waiting) == 0 {
+	case len(stuck) > 0:
+		return cmp.Or(b.state.OutOfAttempts(), journal.Deadlock.Because(text.Clip(lines(stuck...), 2<<10)))
+	default:
 		return nil
 	}
-	return cmp.Or(b.state.OutOfAttempts(), journal.Deadlock.Because(text.Clip(strings.Join(waiting, "\n"), 2<<10)))
 }
 
 // leftOpen names the items that a complete plan leaves unticked, because of a route.
 func (b board) leftOpen() string {
-	var lines []string
+	var named []string
 	for _, s := range b.standings {
 		switch s.State {
 		case plan.Bypassed:
-			lines = append(lines, fmt.Sprintf("Item %d was bypassed by a route: %s", s.Item.Number, s.Item.Title))
+			named = append(named, fmt.Sprintf("Item %d was bypassed by a route: %s", s.Item.Number, s.Item.Title))
 		case plan.Settled:
-			lines = append(lines, fmt.Sprintf("Item %d failed, and its route was taken: %s", s.Item.Number, s.Item.Title))
+			named = append(named, fmt.Sprintf("Item %d failed, and its route was taken: %s", s.Item.Number, s.Item.Title))
 		default:
 		}
 	}
-	return text.Clip(strings.Join(lines, "\n"), 2<<10)
+	return text.Clip(lines(named...), 2<<10)
 }
 
+// asking returns the stop of an item that waits for the person.
 func asking(progress *journal.Progress) *journal.StopError {
 	reason := journal.Escalation
 	if progress.Kind == plan.Human {
@@ -67,9 +71,10 @@ func gravest(stops []*journal.StopError) *journal.StopError {
 	slices.SortStableFunc(stops, func(x, y *journal.StopError) int {
 		return slices.Index(ranks, x.Reason) - slices.Index(ranks, y.Reason)
 	})
+
 	var details []string
 	for _, s := range stops {
 		details = append(details, s.Detail)
 	}
-	return stops[0].Reason.Because(strings.Join(slices.Compact(details), "\n\n"))
+	return stops[0].Reason.Because(paragraphs(slices.Compact(details)...))
 }

@@ -73,7 +73,11 @@ func (b board) mayRunAhead(s *plan.Standing) bool {
 // compare orders items by urgency. Of two equals, next keeps the first in the file.
 func (b board) compare(x, y *plan.Standing) int {
 	begun := func(s *plan.Standing) bool { return b.state.Items[s.Item.ID] != nil }
-	order := cmp.Or(trueFirst(x.State == plan.Ready, y.State == plan.Ready), trueFirst(begun(x), begun(y)), trueFirst(x.Routed, y.Routed))
+	order := cmp.Or(
+		trueFirst(x.State == plan.Ready, y.State == plan.Ready),
+		trueFirst(begun(x), begun(y)),
+		trueFirst(x.Routed, y.Routed),
+	)
 	if order != 0 || b.lanes == 1 {
 		return order
 	}

@@ -30,11 +30,13 @@ func IgnoreRuntimeFiles(p project.Project) error {
 	if strings.HasSuffix(string(present), ignored) {
 		return nil
 	}
+
 	lines := strings.Fields(string(present))
 	missing := slices.DeleteFunc(strings.Fields(ignored), func(line string) bool { return slices.Contains(lines, line) })
 	if len(missing) == 0 {
 		return nil
 	}
+
 	if len(present) > 0 && !strings.HasSuffix(string(present), "\n") {
 		present = append(present, '\n')
 	}

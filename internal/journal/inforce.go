@@ -24,7 +24,7 @@ func (s *State) Bind(file *plan.Plan) *plan.Plan {
 	return plan.Resume(file.Name, file.Source(), s.Bindings)
 }
 
-// InForce returns the plan whose ticks count for this run, given the bound file, the copy that Leopold kept, and the ledger.
+// InForce returns the plan whose ticks count, given the bound file, the copy that Leopold kept, and the ledger.
 //
 // While a run is active, even one that has crashed, the ticks are Leopold's own and not the file's.
 // After a clean stop the person's count too, but the run's own still stand.

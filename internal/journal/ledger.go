@@ -2,6 +2,7 @@ package journal
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"leopold/internal/plan"
@@ -51,6 +52,7 @@ func ReadLedger(p project.Project) ([]Finished, error) {
 		if json.Unmarshal(line, &f) != nil || f.Key == "" {
 			return
 		}
+
 		if i, seen := position[f.Key]; seen {
 			entries[i] = f
 			return
@@ -58,11 +60,5 @@ func ReadLedger(p project.Project) ([]Finished, error) {
 		position[f.Key] = len(entries)
 		entries = append(entries, f)
 	})
-	standing := entries[:0]
-	for _, f := range entries {
-		if !f.Undone {
-			standing = append(standing, f)
-		}
-	}
-	return standing, err
+	return slices.DeleteFunc(entries, func(f Finished) bool { return f.Undone }), err
 }

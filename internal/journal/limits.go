@@ -2,7 +2,6 @@ package journal
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"leopold/internal/text"
@@ -16,7 +15,7 @@ func (s Public) OverBudget() error {
 	if s.BudgetUSD == 0 || s.SpentUSD < s.BudgetUSD {
 		return nil
 	}
-	return BudgetExceeded.Because(fmt.Sprintf("The run has spent %s of %s.", text.Dollars(s.SpentUSD), text.Dollars(s.BudgetUSD)))
+	return BudgetExceeded.Because("The run has spent " + text.Dollars(s.SpentUSD) + " of " + text.Dollars(s.BudgetUSD) + ".")
 }
 
 // OverTime returns an error once the run has worked for as long as it may.

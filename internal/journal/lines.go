@@ -42,11 +42,13 @@ func (l *lines) append(next func(last []byte) ([]byte, error)) error {
 	if err := l.open(); err != nil {
 		return err
 	}
+
 	fd := int(l.file.Fd())
 	if err := syscall.Flock(fd, syscall.LOCK_EX); err != nil {
 		return fmt.Errorf("lock %s: %w", l.path, err)
 	}
 	defer syscall.Flock(fd, syscall.LOCK_UN) //nolint:errcheck // Closing the file unlocks it too.
+
 	if err := l.catchUp(); err != nil {
 		return err
 	}
@@ -54,10 +56,12 @@ func (l *lines) append(next func(last []byte) ([]byte, error)) error {
 	if err != nil {
 		return err
 	}
+
 	if _, err := l.file.Write(line); err != nil {
 		return errors.Join(err, l.file.Truncate(l.end))
 	}
-	l.end, l.last = l.end+int64(len(line)), line
+	l.end += int64(len(line))
+	l.last = line
 	return nil
 }
 
@@ -71,6 +75,7 @@ func (l *lines) catchUp() error {
 	if err != nil {
 		return err
 	}
+
 	switch {
 	case len(tail) == 0:
 	case json.Valid(tail):
@@ -83,6 +88,7 @@ func (l *lines) catchUp() error {
 	if err != nil {
 		return err
 	}
+
 	l.end = size
 	l.last, err = lineBefore(l.file, max(size-1, 0))
 	return err
@@ -107,13 +113,15 @@ func readLines(path string, offset int64, each func(line []byte)) (int64, error)
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return offset, err
 	}
 	defer file.Close()
 	if _, err := file.Seek(offset, io.SeekStart); err != nil {
 		return offset, err
 	}
+
 	scanner := bufio.NewScanner(file)
 	scanner.Buffer(make([]byte, 64<<10), 1<<30)
 	scanner.Split(func(data []byte, _ bool) (int, []byte, error) {
@@ -123,6 +131,7 @@ func readLines(path string, offset int64, each func(line []byte)) (int64, error)
 		}
 		return len(line) + 1, line, nil
 	})
+
 	for scanner.Scan() {
 		offset += int64(len(scanner.Bytes())) + 1
 		each(scanner.Bytes())

@@ -61,11 +61,14 @@ func (r *Reader) Read(each func(*Event, Position)) (err error) {
 			return err
 		}
 	}
+
 	if r.file == nil {
-		if r.file, _ = os.Stat(r.path); r.file == nil { // It appears with the first run.
-			return nil
-		}
+		r.file, _ = os.Stat(r.path)
 	}
+	if r.file == nil {
+		return nil // It appears with the first run.
+	}
+
 	offset, err := scanEvents(r.path, r.offset, func(e *Event, at int64) { each(e, Position(r.archived+at)) })
 	r.offset = max(r.offset, offset)
 	return err
@@ -81,6 +84,7 @@ func (r *Reader) At(positions []Position) ([]Event, error) {
 			current = append(current, int64(at)-r.archived)
 		}
 	}
+
 	early, err := eventsAt(r.archive, archived)
 	if err != nil {
 		return nil, err
@@ -98,6 +102,7 @@ func eventsAt(path string, offsets []int64) ([]Event, error) {
 		return nil, err
 	}
 	defer file.Close()
+
 	events := make([]Event, len(offsets))
 	reader := bufio.NewReader(nil)
 	for i, offset := range offsets {

@@ -47,28 +47,77 @@ type Notice struct {
 }
 
 type meaning struct {
-	reason         Reason
-	exit           int
-	headline, next string
+	reason   Reason
+	exit     int
+	headline string
+	next     string
 }
 
 var meanings = [...]meaning{
-	{PlanComplete, 0, "The plan is complete", "Read `leopold report`, then keep the work with `leopold commit`."},
-	{Error, 1, "Stopped by an error", "Fix the cause, then continue with `leopold run`."},
-	{Auth, 1, "The agent's login or credit was refused", "Log in again or add credit, then continue with `leopold run`."},
-	{APIError, 1, "The model has been out of reach for an hour", "Continue with `leopold run` when it is back."},
-	{UsageLimit, 1, "A usage limit is far from its reset", "`leopold run --wait` waits for it and continues."},
-	{Escalation, 3, "A decision needs you", "Reply with `leopold answer \"...\"`, then continue with `leopold run`."},
-	{AwaitingHuman, 3, "An item is yours to do", "When it is done, say so with `leopold answer \"...\"`, then continue with `leopold run`."},
-	{BranchChanged, 3, "The checkout is on another branch", "Switch back if you did not mean it, then continue with `leopold run`."},
-	{IterationBudget, 4, "The attempts are used up", "Continue with `leopold run --max-iterations N` and a higher N."},
-	{RepeatedFailure, 4, "An item keeps failing", "Help it with `leopold steer \"...\"` or edit the plan, then continue with `leopold run`."},
-	{BudgetExceeded, 4, "The budget is spent", "Continue with `leopold run --budget-usd N` and a higher N."},
-	{TimeBudget, 4, "The time is up", "Continue with `leopold run --time-budget D` and a longer D."},
-	{ChecksFailing, 4, "Every item is done, but a check is red", "Fix it or add an item that does, then continue with `leopold run`."},
-	{Deadlock, 4, "No open item can start", "See what they wait for with `leopold graph`, edit the plan, then continue with `leopold run`."},
-	{KillSwitch, 5, "Stopped at your request", "Continue with `leopold run`."},
-	{Interrupted, 130, "Interrupted", "Continue with `leopold run`."},
+	{
+		PlanComplete, 0, "The plan is complete",
+		"Read `leopold report`, then keep the work with `leopold commit`.",
+	},
+	{
+		Error, 1, "Stopped by an error",
+		"Fix the cause, then continue with `leopold run`.",
+	},
+	{
+		Auth, 1, "The agent's login or credit was refused",
+		"Log in again or add credit, then continue with `leopold run`.",
+	},
+	{
+		APIError, 1, "The model has been out of reach for an hour",
+		"Continue with `leopold run` when it is back.",
+	},
+	{
+		UsageLimit, 1, "A usage limit is far from its reset",
+		"`leopold run --wait` waits for it and continues.",
+	},
+	{
+		Escalation, 3, "A decision needs you",
+		"Reply with `leopold answer \"...\"`, then continue with `leopold run`.",
+	},
+	{
+		AwaitingHuman, 3, "An item is yours to do",
+		"When it is done, say so with `leopold answer \"...\"`, then continue with `leopold run`.",
+	},
+	{
+		BranchChanged, 3, "The checkout is on another branch",
+		"Switch back if you did not mean it, then continue with `leopold run`.",
+	},
+	{
+		IterationBudget, 4, "The attempts are used up",
+		"Continue with `leopold run --max-iterations N` and a higher N.",
+	},
+	{
+		RepeatedFailure, 4, "An item keeps failing",
+		"Help it with `leopold steer \"...\"` or edit the plan, then continue with `leopold run`.",
+	},
+	{
+		BudgetExceeded, 4, "The budget is spent",
+		"Continue with `leopold run --budget-usd N` and a higher N.",
+	},
+	{
+		TimeBudget, 4, "The time is up",
+		"Continue with `leopold run --time-budget D` and a longer D.",
+	},
+	{
+		ChecksFailing, 4, "Every item is done, but a check is red",
+		"Fix it or add an item that does, then continue with `leopold run`.",
+	},
+	{
+		Deadlock, 4, "No open item can start",
+		"See what they wait for with `leopold graph`, edit the plan, then continue with `leopold run`.",
+	},
+	{
+		KillSwitch, 5, "Stopped at your request",
+		"Continue with `leopold run`.",
+	},
+	{
+		Interrupted, 130, "Interrupted",
+		"Continue with `leopold run`.",
+	},
 }
 
 func (r Reason) meaning() meaning {

@@ -25,10 +25,15 @@ type Status struct {
 // String shows the status as the conductor and the person read it.
 func (s Status) String() string {
 	shown := []string{"STATUS: " + string(s.State)}
-	for _, field := range [][2]string{{"SUMMARY", s.Summary}, {"DECISION-NEEDED", s.Question}, {"NEXT", s.Next}, {"EVIDENCE", s.Evidence}} {
-		if field[1] != "" {
-			shown = append(shown, field[0]+": "+field[1])
+	add := func(label, value string) {
+		if value != "" {
+			shown = append(shown, label+": "+value)
 		}
 	}
+
+	add("SUMMARY", s.Summary)
+	add("DECISION-NEEDED", s.Question)
+	add("NEXT", s.Next)
+	add("EVIDENCE", s.Evidence)
 	return strings.Join(shown, "\n")
 }

@@ -26,6 +26,7 @@ func (o Ordering) Dependencies(p *plan.Plan) (map[plan.ID][]plan.ID, error) {
 	for _, item := range p.Items {
 		ids[item.Number] = item.ID
 	}
+
 	after := map[plan.ID][]plan.ID{}
 	for _, placement := range o.Items {
 		id, known := ids[placement.Item]
@@ -41,6 +42,7 @@ func (o Ordering) Dependencies(p *plan.Plan) (map[plan.ID][]plan.ID, error) {
 		}
 		after[id] = needs
 	}
+
 	for _, item := range p.Items {
 		if _, placed := after[item.ID]; !placed && !item.Done {
 			return nil, fmt.Errorf("it left out item %d", item.Number)
@@ -57,8 +59,12 @@ func Order(p *plan.Plan) Question[Ordering] {
 			open = append(open, item)
 		}
 	}
-	const room, leastEach = 200 << 10, 200
-	return Question[Ordering]{Seat{Role: Planner, Access: agent.ReadOnly, Effort: agent.Medium, Calls: 12}, render("order", struct {
+
+	// The items share the prompt's room, down to a least that still says what each is.
+	const room = 200 << 10
+	const leastEach = 200
+	seat := Seat{Role: Planner, Access: agent.ReadOnly, Effort: agent.Medium, Calls: 12}
+	return Question[Ordering]{seat, render("order", struct {
 		Items []*plan.Item
 		Each  int
 	}{open, max(room/max(len(open), 1), leastEach)})}

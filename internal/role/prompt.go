@@ -18,7 +18,14 @@ import (
 var prompts embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
-	functions := template.FuncMap{"data": data, "inert": inert, "lines": lines, "clip": clip, "files": files, "findings": findings}
+	functions := template.FuncMap{
+		"data":     data,
+		"inert":    inert,
+		"lines":    lines,
+		"clip":     clip,
+		"files":    files,
+		"findings": findings,
+	}
 	return template.Must(template.New("").Funcs(functions).ParseFS(prompts, "prompts/*.md"))
 })
 

@@ -32,10 +32,14 @@ func (r Reach) Revise(rating risk.Rating) risk.Rating {
 	if rating.Critical {
 		floors = append(floors, rating.Effort)
 	}
-	if rating.Critical = rating.Critical || r.Critical; rating.Critical {
+	rating.Critical = rating.Critical || r.Critical
+	if rating.Critical {
 		floors = append(floors, agent.High)
 	}
-	rating.Effort = slices.MaxFunc(floors, func(a, b agent.Effort) int { return slices.Index(efforts, a) - slices.Index(efforts, b) })
+
+	rating.Effort = slices.MaxFunc(floors, func(a, b agent.Effort) int {
+		return slices.Index(efforts, a) - slices.Index(efforts, b)
+	})
 	return rating
 }
 

@@ -24,11 +24,13 @@ func ReadStatus(message string) (journal.Status, bool) {
 			name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToUpper(match[1]))
 			// A label that comes again is part of a wrapped value, such as a command's own "status: done".
 			if _, seen := values[name]; !seen {
-				label, line = name, line[len(match[0]):]
+				label = name
+				line = line[len(match[0]):]
 			}
 		}
 		values[label] = append(values[label], strings.TrimSpace(line))
 	}
+
 	value := func(label string) string {
 		return text.Clip(strings.TrimSpace(strings.Join(values[label], "\n")), valueLimit)
 	}
@@ -57,15 +59,19 @@ func BeforeStatus(message string) string {
 // It is more forgiving than CommonMark, as models indent fences and leave the last one open.
 func lastFence(message, info string) []string {
 	var body []string
-	opener, nested := "", false
+	var opener string
+	var nested bool
 	for line := range strings.Lines(message) {
 		trimmed := strings.TrimSpace(line)
 		rest := strings.TrimLeft(trimmed, "`~")
 		fence := trimmed[:len(trimmed)-len(rest)]
 		isFence := len(fence) >= 3
+
 		switch {
 		case isFence && strings.EqualFold(strings.TrimSpace(rest), info):
-			body, opener, nested = nil, fence, false
+			body = nil
+			opener = fence
+			nested = false
 		case opener == "":
 		case isFence && rest == "" && !nested && strings.HasPrefix(fence, opener):
 			opener = ""
