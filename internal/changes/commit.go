@@ -40,7 +40,7 @@ func Commit(ctx context.Context, p project.Project, request CommitRequest) (comm
 
 func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committed, error) {
 	history := r.repo.History()
-	if err := history.Busy(); err != nil {
+	if err := history.CheckIdle(); err != nil {
 		return nil, Refusal{err}
 	}
 	without, err := r.fromTop(request.Without)

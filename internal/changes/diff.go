@@ -37,7 +37,7 @@ func (r *Records) Change(ctx context.Context, n int) (Change, error) {
 	if w == nil || item.progress.Paused != "" && !r.state.Live() {
 		return Change{Item: item, From: start.Tree, To: lastSeen(item)}, nil
 	}
-	now, err := w.Glance(ctx, start.Tree)
+	now, err := w.TemporaryCheckpoint(ctx, start.Tree)
 	return Change{item, start.Tree, now.Tree, workspace.OmittedChanges(start, now)}, err
 }
 

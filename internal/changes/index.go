@@ -53,12 +53,12 @@ func (r *Records) stagedWork(ctx context.Context, staged, head, now workspace.Tr
 	if err != nil {
 		return "", err
 	}
-	work, isStaged, drift := head, oneOf(own), r.repo.DriftFrom(staged)
+	work, isStaged, comparison := head, oneOf(own), r.repo.CompareWith(staged)
 	// A file holds the work of all items up to a checkpoint if it is staged just as it was there, or as it was at some later time.
 	absorb := func(checkpoint, committed workspace.Tree, at time.Time) error {
-		_, err := drift.MoveTo(ctx, checkpoint)
+		_, err := comparison.MoveTo(ctx, checkpoint)
 		if err == nil {
-			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !drift.Differs(file) || written[file].After(at) })
+			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !comparison.Differs(file) || written[file].After(at) })
 		}
 		return err
 	}
@@ -105,10 +105,10 @@ func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace
 		return "", err
 	}
 	var halfway []string
-	drift := r.repo.DriftFrom(staged)
+	comparison := r.repo.CompareWith(staged)
 	for _, item := range items {
 		if f := item.finished; f != nil && f.Before != f.After {
-			files, err := r.halfwayWork(ctx, drift, written, f)
+			files, err := r.halfwayWork(ctx, comparison, written, f)
 			if err != nil {
 				return "", err
 			}
@@ -119,7 +119,7 @@ func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace
 }
 
 // halfwayWork returns those of the written files whose staged version came from one item and is neither its first nor its last.
-func (r *Records) halfwayWork(ctx context.Context, fromStaged *workspace.Drift, written map[string]time.Time, f *journal.Finished) ([]string, error) {
+func (r *Records) halfwayWork(ctx context.Context, fromStaged *workspace.Comparison, written map[string]time.Time, f *journal.Finished) ([]string, error) {
 	diff, err := r.repo.Diff(ctx, f.Before, f.After, 0)
 	if err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 	}
 	look := r.here.CheckpointSince
 	if _, isWorker := project.WorkerRoot(); isWorker {
-		look = r.here.Glance
+		look = r.here.TemporaryCheckpoint
 	}
 	now, err := look(ctx, start.Tree)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // adds a file and another deletes it, which is history worth having; so the sign counts only once
 // some file shows that HEAD or the checkout changed from outside the items.
 func (r *Records) settled(ctx context.Context, head, now workspace.Tree, drafts []draft) (map[string]int, error) {
-	t := trail{drift: r.repo.DriftFrom(head), all: len(drafts), beganUnlike: map[string]bool{}, settled: map[string]int{}}
+	t := trail{comparison: r.repo.CompareWith(head), all: len(drafts), beganUnlike: map[string]bool{}, settled: map[string]int{}}
 	for i, d := range drafts {
 		if len(d.files) == 0 {
 			continue
@@ -24,7 +24,7 @@ func (r *Records) settled(ctx context.Context, head, now workspace.Tree, drafts 
 		}
 		for _, file := range d.files {
 			if _, followed := t.beganUnlike[file]; !followed {
-				t.beganUnlike[file] = t.drift.Differs(file)
+				t.beganUnlike[file] = t.comparison.Differs(file)
 			}
 		}
 		if err := t.visit(ctx, d.Item.finished.After, i+1, false); err != nil {
@@ -66,8 +66,8 @@ func (r *Records) discarded(ctx context.Context, now workspace.Tree, drafts []dr
 
 // A trail follows the files that items changed through the checkpoints, in order.
 type trail struct {
-	// drift compares the latest checkpoint with HEAD. That checkpoint follows passed of all the drafts.
-	drift       *workspace.Drift
+	// comparison compares the latest checkpoint with HEAD. That checkpoint follows passed of all the drafts.
+	comparison  *workspace.Comparison
 	passed, all int
 	// beganUnlike has each file that is followed, and whether it was unlike HEAD's before any item changed it.
 	beganUnlike map[string]bool
@@ -77,9 +77,9 @@ type trail struct {
 
 // visit moves on to a checkpoint that follows so many drafts. between says that no item made the step to it.
 func (t *trail) visit(ctx context.Context, tree workspace.Tree, drafts int, between bool) error {
-	turned, err := t.drift.MoveTo(ctx, tree)
+	turned, err := t.comparison.MoveTo(ctx, tree)
 	for _, file := range turned {
-		if beganUnlike, followed := t.beganUnlike[file]; followed && !t.drift.Differs(file) {
+		if beganUnlike, followed := t.beganUnlike[file]; followed && !t.comparison.Differs(file) {
 			t.settled[file] = t.all // Unless it turns again.
 			t.fromOutside = t.fromOutside || beganUnlike || between
 		} else if t.settled[file] > 0 {

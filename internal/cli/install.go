@@ -49,7 +49,7 @@ func (o *installOptions) bind(cmd *cobra.Command) {
 }
 
 func (o *installOptions) install(cmd *cobra.Command) error {
-	h, err := inspectHarness()
+	in, err := inspectInstallation()
 	if err != nil {
 		return err
 	}
@@ -57,8 +57,8 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 	if err != nil {
 		return refuse(err)
 	}
-	if h.Original.Replaceable() {
-		if err := o.offerToReplace(cmd, h); err != nil {
+	if in.Original.Replaceable() {
+		if err := o.offerToReplace(cmd, in); err != nil {
 			return err
 		}
 	}
@@ -68,15 +68,15 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 		if err := (extensionAction{plan: gstack.Install, asks: true}).run(cmd, gstack, o.yes); err != nil {
 			return err
 		}
-		if h, err = inspectHarness(); err != nil {
+		if in, err = inspectInstallation(); err != nil {
 			return err
 		}
 	}
-	done, err := h.Install(install.Request{Binary: binary, Version: buildVersion(), Force: o.force})
+	done, err := in.Install(install.Request{Binary: binary, Version: buildVersion(), Force: o.force})
 	if err != nil {
 		return refuseIfReadOnly(err)
 	}
-	printInstalled(cmd.OutOrStdout(), h, binary, done)
+	printInstalled(cmd.OutOrStdout(), in, binary, done)
 	return nil
 }
 
@@ -99,38 +99,38 @@ func refuseIfReadOnly(err error) error {
 	return err
 }
 
-func inspectHarness() (*install.Harness, error) {
+func inspectInstallation() (*install.Installation, error) {
 	if err := mayChangeSetup(); err != nil {
 		return nil, err
 	}
-	h, err := install.Inspect(install.ConfigDir())
+	in, err := install.Inspect(install.ConfigDir())
 	if err != nil {
 		return nil, refuse(err)
 	}
-	return h, nil
+	return in, nil
 }
 
-func (o *installOptions) offerToReplace(cmd *cobra.Command, h *install.Harness) error {
+func (o *installOptions) offerToReplace(cmd *cobra.Command, in *install.Installation) error {
 	out := cmd.OutOrStdout()
 	fmt.Fprintln(out, "The original Leopold is installed here, and the two would fight over every run:")
-	for _, hook := range h.Original.Hooks {
+	for _, hook := range in.Original.Hooks {
 		fmt.Fprintf(out, "  hook   %s: %s\n", text.Line(hook.Event, 40), text.Line(text.Mask(hook.Command), 160))
 	}
-	for _, name := range h.Original.Skills {
+	for _, name := range in.Original.Skills {
 		fmt.Fprintf(out, "  skill  /%s\n", text.Line(name, 80))
 	}
-	fmt.Fprintf(out, "Leopold will replace these. They are kept in %s, and `leopold uninstall` puts them back.\n", h.AsideDir())
+	fmt.Fprintf(out, "Leopold will replace these. They are kept in %s, and `leopold uninstall` puts them back.\n", in.AsideDir())
 	if err := goAhead(cmd, o.yes); err != nil {
 		return refuse(err)
 	}
 	return nil
 }
 
-func printInstalled(out io.Writer, h *install.Harness, binary string, done install.Installed) {
+func printInstalled(out io.Writer, in *install.Installation, binary string, done install.Installed) {
 	if done.HooksChanged || len(done.Written) > 0 {
-		fmt.Fprintf(out, "Installed Leopold %s in %s\n", buildVersion(), h.Dir)
+		fmt.Fprintf(out, "Installed Leopold %s in %s\n", buildVersion(), in.Dir)
 	} else {
-		fmt.Fprintf(out, "Leopold %s is already installed in %s\n", buildVersion(), h.Dir)
+		fmt.Fprintf(out, "Leopold %s is already installed in %s\n", buildVersion(), in.Dir)
 	}
 	if len(done.Written) > 0 {
 		fmt.Fprintf(out, "  skills  /%s\n", strings.Join(done.Written, " /"))
@@ -139,12 +139,12 @@ func printInstalled(out io.Writer, h *install.Harness, binary string, done insta
 		fmt.Fprintf(out, "  hooks   Stop and PreToolUse, which run %s\n", binary)
 	}
 	if len(done.SetAside) > 0 {
-		fmt.Fprintf(out, "Set aside %s in %s\n", text.Count(len(done.SetAside), "skill"), h.AsideDir())
+		fmt.Fprintf(out, "Set aside %s in %s\n", text.Count(len(done.SetAside), "skill"), in.AsideDir())
 	}
 	for _, skill := range done.Kept {
 		fmt.Fprintf(out, "Kept your edited %s; `leopold update --force` sets it aside for Leopold's own.\n", skill.Path)
 	}
-	for _, plugin := range h.Original.Plugins {
+	for _, plugin := range in.Original.Plugins {
 		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n", text.Line(plugin, 80))
 	}
 	if remedy := install.PathRemedy(binary); remedy != "" {

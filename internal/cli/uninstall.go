@@ -22,28 +22,28 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			h, err := inspectHarness()
+			in, err := inspectInstallation()
 			if err != nil {
 				return err
 			}
 			if insession.AnyClaim() {
 				return refuse(errors.New("a Claude Code session is running a plan, and the hooks are its lock; stop the run or close that session first"))
 			}
-			done, err := h.Uninstall()
+			done, err := in.Uninstall()
 			if err != nil {
 				return refuseIfReadOnly(err)
 			}
-			printUninstalled(cmd.OutOrStdout(), h, done)
+			printUninstalled(cmd.OutOrStdout(), in, done)
 			return nil
 		},
 	}
 }
 
-func printUninstalled(out io.Writer, h *install.Harness, done install.Uninstalled) {
+func printUninstalled(out io.Writer, in *install.Installation, done install.Uninstalled) {
 	if removed := done.Removed.String(); removed != "" {
-		fmt.Fprintf(out, "Removed %s from %s\n", removed, h.Dir)
+		fmt.Fprintf(out, "Removed %s from %s\n", removed, in.Dir)
 	} else {
-		fmt.Fprintf(out, "Leopold is not installed in %s\n", h.Dir)
+		fmt.Fprintf(out, "Leopold is not installed in %s\n", in.Dir)
 	}
 	if putBack := done.PutBack.String(); putBack != "" {
 		fmt.Fprintf(out, "Put back %s that the install had replaced.\n", putBack)
@@ -51,7 +51,7 @@ func printUninstalled(out io.Writer, h *install.Harness, done install.Uninstalle
 	for _, skill := range done.Kept {
 		fmt.Fprintf(out, "Kept your edited %s\n", skill.Path)
 	}
-	if disk.Exists(h.AsideDir()) {
-		fmt.Fprintf(out, "Earlier copies of your skills remain in %s\n", h.AsideDir())
+	if disk.Exists(in.AsideDir()) {
+		fmt.Fprintf(out, "Earlier copies of your skills remain in %s\n", in.AsideDir())
 	}
 }

@@ -46,7 +46,7 @@ func runWorkflow(cmd *cobra.Command, onlyPrint bool) error {
 		return refuse(err)
 	}
 	printWarnings(cmd, append(b.Warnings, items.Warnings()...))
-	printWarnings(cmd, workflow.Unheeded(b.Settings))
+	printWarnings(cmd, workflow.UnenforcedLimits(b.Settings))
 	if onlyPrint {
 		return args.Encode(cmd.OutOrStdout())
 	}

@@ -37,7 +37,7 @@ func (e *examination) install(context.Context) []Finding {
 }
 
 // originalLeopold finds what is left of the project that this one is named after.
-func originalLeopold(h *install.Harness) []Finding {
+func originalLeopold(h *install.Installation) []Finding {
 	const subject = "original"
 	var findings []Finding
 
@@ -46,7 +46,7 @@ func originalLeopold(h *install.Harness) []Finding {
 		if len(o.Hooks) > 0 {
 			level = Broken
 		}
-		tally := install.Tally{Skills: len(o.Skills), Hooks: len(o.Hooks)}
+		tally := install.Counts{Skills: len(o.Skills), Hooks: len(o.Hooks)}
 		detail := fmt.Sprintf("the original Leopold has %s here, which would fight this one's runs", tally)
 		findings = one(level, subject, detail, "run `leopold install`, which offers to set them aside")
 	}
@@ -58,7 +58,7 @@ func originalLeopold(h *install.Harness) []Finding {
 	return findings
 }
 
-func (e *examination) skills(h *install.Harness) []Finding {
+func (e *examination) skills(h *install.Installation) []Finding {
 	const subject = "skills"
 	names := map[install.SkillState][]string{}
 	for _, skill := range h.Skills {
@@ -86,7 +86,7 @@ func (e *examination) skills(h *install.Harness) []Finding {
 	}
 }
 
-func (e *examination) hooks(h *install.Harness, binary string, complete bool) Finding {
+func (e *examination) hooks(h *install.Installation, binary string, complete bool) Finding {
 	const subject = "hooks"
 	if !complete {
 		detail := "the Stop or the PreToolUse hook is missing or altered in " + h.SettingsPath()

@@ -16,14 +16,19 @@ func KeepAwake() (release func()) {
 		return func() {}
 	}
 	defer read.Close()
+
+	// The command ends when its input does, so it cannot outlive this process.
 	command := keepAwakeCommand()
 	command.Stdin = read
 	inhibitor, err := Start(command)
+	if err != nil {
+		write.Close()
+		return func() {}
+	}
+
 	return func() {
 		write.Close()
-		if err == nil {
-			inhibitor.Stop()
-		}
+		inhibitor.Stop()
 	}
 }
 
@@ -35,12 +40,16 @@ func TimeAwake() time.Duration {
 }
 
 // Ticks yields the time that has passed awake, five times a second, until ctx ends.
-// A long gap between two ticks means that the machine slept or the process was suspended, and counts for little.
+// A long gap between two ticks means that the machine slept or the process was suspended, and counts as half a second.
 func Ticks(ctx context.Context) iter.Seq[time.Duration] {
-	const period, longest = 200 * time.Millisecond, 500 * time.Millisecond
+	const (
+		period  = 200 * time.Millisecond
+		longest = 500 * time.Millisecond
+	)
 	return func(yield func(time.Duration) bool) {
 		ticker := time.NewTicker(period)
 		defer ticker.Stop()
+
 		for last := time.Now(); ; {
 			select {
 			case <-ctx.Done():
@@ -61,7 +70,8 @@ func WithAwakeTimeout(parent context.Context, limit time.Duration, cause error) 
 	ctx, cancel := context.WithCancelCause(parent)
 	go func() {
 		for passed := range Ticks(ctx) {
-			if limit -= passed; limit <= 0 {
+			limit -= passed
+			if limit <= 0 {
 				cancel(cause)
 			}
 		}

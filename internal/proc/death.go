@@ -13,12 +13,14 @@ func OnDeath(name string, args ...string) (disarm func(), err error) {
 		return nil, fmt.Errorf("make a pipe: %w", err)
 	}
 	defer read.Close()
+
 	script := []string{"-c", `read -r line || exec "$@"`, "leopold-reaper", name}
 	waiter, err := Start(Command{Name: "/bin/sh", Args: append(script, args...), Dir: "/", Stdin: read})
 	if err != nil {
 		write.Close()
-		return nil, err
+		return nil, fmt.Errorf("watch for this process's end: %w", err)
 	}
+
 	return func() {
 		waiter.Stop()
 		write.Close()

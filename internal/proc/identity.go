@@ -2,18 +2,18 @@ package proc
 
 import "os"
 
-// An Identity names one process for as long as the machine lasts: a later process
-// may be given the same id, but not the same moment of birth.
+// An Identity names one process for good: a later process may be given the same id, but not the same start time.
 type Identity struct {
-	PID  int    `json:"pid"`
+	PID int `json:"pid"`
+	// Born is the start time, in a form of the system's. It is "" for a process that had already ended.
 	Born string `json:"born,omitempty"`
 }
 
 // Identify returns the identity of a live process.
-func Identify(pid int) Identity { return Identity{PID: pid, Born: born(pid)} }
+func Identify(pid int) Identity { return Identity{PID: pid, Born: startTime(pid)} }
 
 // Self returns this process's identity.
 func Self() Identity { return Identify(os.Getpid()) }
 
 // Alive reports whether the process still runs.
-func (id Identity) Alive() bool { return id.Born != "" && born(id.PID) == id.Born }
+func (id Identity) Alive() bool { return id.Born != "" && startTime(id.PID) == id.Born }

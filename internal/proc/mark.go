@@ -26,35 +26,37 @@ var markForm = lazy.Regexp(`^LEOPOLD_MARK_[A-Z2-7]{26,}=/`)
 // valid keeps a damaged state file from turning a sweep on other processes.
 func (m Mark) valid() bool { return markForm().MatchString(string(m)) }
 
-// Sweep ends every process that carries the mark, politely first, and returns how many it found.
+// Sweep ends every process that carries the mark, with SIGTERM and then SIGKILL, and returns how many it found.
 func Sweep(m Mark) int {
 	if !m.valid() {
 		return 0
 	}
-	asked := map[int]bool{}
+
+	signalled := map[int]bool{}
 	began := time.Now()
-	for pids := carriers(m); len(pids) > 0 && time.Since(began) < 2*grace; pids = carriers(m) {
+	for pids := markedProcesses(m); len(pids) > 0 && time.Since(began) < 2*grace; pids = markedProcesses(m) {
 		for _, pid := range pids {
 			// Either kill fails only if the process has just ended.
 			if time.Since(began) > grace {
 				_ = syscall.Kill(pid, syscall.SIGKILL)
-			} else if !asked[pid] {
+			} else if !signalled[pid] {
 				_ = syscall.Kill(pid, syscall.SIGTERM)
 			}
-			asked[pid] = true
+			signalled[pid] = true
 		}
 		time.Sleep(10 * time.Millisecond)
 	}
-	return len(asked)
+	return len(signalled)
 }
 
-func carriers(m Mark) []int {
+func markedProcesses(m Mark) []int {
 	var pids []int
 	for _, pid := range allPIDs() {
 		if pid == os.Getpid() {
 			continue
 		}
-		if env := environ(pid); bytes.HasPrefix(env, []byte(m)) || bytes.Contains(env, []byte("\x00"+m)) {
+		env := environ(pid)
+		if bytes.HasPrefix(env, []byte(m)) || bytes.Contains(env, []byte("\x00"+m)) {
 			pids = append(pids, pid)
 		}
 	}

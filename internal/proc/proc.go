@@ -78,6 +78,7 @@ func Run(ctx context.Context, c Command) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+
 	p, err := Start(c)
 	if err != nil {
 		return err
@@ -101,44 +102,51 @@ func Output(ctx context.Context, c Command) ([]byte, error) {
 
 // A Process is a started Command.
 type Process struct {
-	pid, target int // signals go to target: the process, or its whole group
-	done        chan struct{}
-	err         error
+	pid int
+	// target is where signals go: the process, or as a negative number its whole group.
+	target int
+	done   chan struct{}
+	// err is set before done is closed.
+	err error
 }
 
 // Start starts c. To talk to it, give it the ends of an os.Pipe.
 func Start(c Command) (*Process, error) {
 	cmd := exec.Command(c.Name, c.Args...) //nolint:noctx // Stop ends it in stages, which a context cannot.
-	cmd.Dir, cmd.Env = c.Dir, c.Env
+	cmd.Dir = c.Dir
+	cmd.Env = c.Env
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.Foreground}
 	if c.Mark != "" {
 		cmd.Env = append(cmd.Environ(), string(c.Mark))
+		endWithParent(cmd.SysProcAttr)
 	}
+
 	stderr := &text.Ends{Limit: stderrLimit}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = c.Stdin, c.Stdout, c.Stderr
+	cmd.Stdin = c.Stdin
+	cmd.Stdout = c.Stdout
+	cmd.Stderr = c.Stderr
 	if c.Stderr == nil {
 		cmd.Stderr = stderr
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !c.Foreground}
-	if c.Mark != "" {
-		endWithParent(cmd.SysProcAttr)
-	}
-	// A grandchild may hold the output pipes open for ever.
-	cmd.WaitDelay = grace
+	cmd.WaitDelay = grace // A grandchild may hold the output pipes open for ever.
+
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("start %s: %w", c.Name, err)
 	}
+
 	p := &Process{pid: cmd.Process.Pid, target: -cmd.Process.Pid, done: make(chan struct{})}
 	if c.Foreground {
 		p.target = p.pid
 	}
 	go func() {
 		defer close(p.done)
-		p.err = explain(cmd.Wait(), filepath.Base(c.Name), stderr)
+		p.err = asExitError(cmd.Wait(), filepath.Base(c.Name), stderr)
 	}()
 	return p, nil
 }
 
-func explain(err error, name string, stderr *text.Ends) error {
+// asExitError turns the result of waiting for a command into an *ExitError, if the command failed.
+func asExitError(err error, name string, stderr *text.Ends) error {
 	if errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
@@ -146,6 +154,7 @@ func explain(err error, name string, stderr *text.Ends) error {
 	if !ok {
 		return err
 	}
+
 	code := exit.ExitCode()
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		code = 128 + int(status.Signal())
@@ -165,7 +174,7 @@ func (p *Process) Wait() error {
 	return p.err
 }
 
-// Stop ends the process and its group, politely first, and waits for it.
+// Stop ends the process and its group, with SIGTERM and then SIGKILL, and waits for it.
 func (p *Process) Stop() {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
 		select {
@@ -173,6 +182,7 @@ func (p *Process) Stop() {
 			return // The id may already be someone else's.
 		default:
 		}
+
 		_ = syscall.Kill(p.target, signal) // It fails only if the process has just ended.
 		select {
 		case <-p.done:

@@ -10,11 +10,11 @@ import (
 
 const awakeClock = unix.CLOCK_UPTIME_RAW
 
-// macOS has no parent-death signal; OnDeath covers for it.
+// endWithParent does nothing, since macOS has no parent-death signal. OnDeath does that job there.
 func endWithParent(*syscall.SysProcAttr) {}
 
 func allPIDs() []int {
-	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid()) // What could be read is the best that can be had.
+	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid()) // After an error, there are none.
 	pids := make([]int, len(processes))
 	for i := range processes {
 		pids[i] = int(processes[i].Proc.P_pid)
@@ -28,8 +28,8 @@ func environ(pid int) []byte {
 	return env
 }
 
-// born returns "" for a process that has ended.
-func born(pid int) string {
+// startTime returns "" for a process that has ended.
+func startTime(pid int) string {
 	const zombie = 5 // SZOMB in sys/proc.h
 	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil || info.Proc.P_stat == zombie {
@@ -39,6 +39,5 @@ func born(pid int) string {
 }
 
 func keepAwakeCommand() Command {
-	// cat ends when Leopold does, since it reads a pipe that only Leopold writes.
 	return Command{Name: "caffeinate", Args: []string{"-i", "cat"}}
 }

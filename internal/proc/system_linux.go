@@ -18,7 +18,7 @@ const awakeClock = unix.CLOCK_MONOTONIC
 func endWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGTERM }
 
 func allPIDs() []int {
-	entries, _ := os.ReadDir("/proc") // What could be read is the best that can be had.
+	entries, _ := os.ReadDir("/proc") // After an error, this has what could be read.
 	var pids []int
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry.Name()); err == nil {
@@ -34,20 +34,24 @@ func environ(pid int) []byte {
 	return env
 }
 
-// born returns "" for a process that has ended.
-func born(pid int) string {
+// startTime returns "" for a process that has ended.
+func startTime(pid int) string {
 	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	// proc_pid_stat(5): the name, which may hold anything, ends at the last parenthesis.
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	const state, startTime = 0, 19
-	if len(fields) <= startTime || fields[state] == "Z" {
+	const (
+		state   = 0
+		started = 19
+	)
+	if len(fields) <= started || fields[state] == "Z" {
 		return ""
 	}
+
 	boot, _ := os.ReadFile(bootID)
-	return strings.TrimSpace(string(boot)) + "/" + fields[startTime]
+	return strings.TrimSpace(string(boot)) + "/" + fields[started]
 }
 
 func keepAwakeCommand() Command {
-	// cat ends when Leopold does, since it reads a pipe that only Leopold writes.
-	return Command{Name: "systemd-inhibit", Args: []string{"--what=idle", "--who=Leopold", "--why=A run is in progress", "cat"}}
+	args := []string{"--what=idle", "--who=Leopold", "--why=A run is in progress", "cat"}
+	return Command{Name: "systemd-inhibit", Args: args}
 }

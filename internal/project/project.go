@@ -68,7 +68,8 @@ func Find(dir string) (Project, error) {
 	if err != nil {
 		return Project{}, fmt.Errorf("find the project: %w", err)
 	}
-	p := Project{Top: dir}
+
+	p := Project{Root: dir, Top: dir}
 	for !disk.Exists(filepath.Join(p.Top, ".git")) {
 		if p.Top == filepath.Dir(p.Top) {
 			return Project{}, ErrNoRepository
@@ -78,10 +79,12 @@ func Find(dir string) (Project, error) {
 	if p.GitDir, p.CommonDir, err = gitDirs(p.Top); err != nil {
 		return Project{}, fmt.Errorf("find the git directory of %s: %w", p.Top, err)
 	}
-	for p.Root = dir; !disk.Exists(p.Dir()); p.Root = filepath.Dir(p.Root) {
+
+	for !disk.Exists(p.Dir()) {
 		if p.Root == p.Top {
 			return p, ErrNoBrief
 		}
+		p.Root = filepath.Dir(p.Root)
 	}
 	return p, nil
 }
@@ -90,20 +93,22 @@ func Find(dir string) (Project, error) {
 func gitDirs(top string) (own, common string, err error) {
 	own = filepath.Join(top, ".git")
 	if pointer, err := os.ReadFile(own); err == nil {
-		own = resolve(top, strings.TrimPrefix(string(pointer), "gitdir: "))
+		own = pointerTarget(top, strings.TrimPrefix(string(pointer), "gitdir: "))
 	}
 	if own, err = filepath.EvalSymlinks(own); err != nil {
 		return "", "", err
 	}
+
 	common = own
 	if pointer, err := os.ReadFile(filepath.Join(own, "commondir")); err == nil {
-		common = resolve(own, string(pointer))
+		common = pointerTarget(own, string(pointer))
 	}
 	common, err = filepath.EvalSymlinks(common)
 	return own, common, err
 }
 
-func resolve(base, pointer string) string {
+// pointerTarget returns the path in a pointer file that lies in base.
+func pointerTarget(base, pointer string) string {
 	pointer = strings.TrimRight(pointer, "\r\n")
 	if filepath.IsAbs(pointer) {
 		return pointer
@@ -132,7 +137,7 @@ func (p Project) AllPaths(file File) []string {
 // Prefix returns Root relative to Top: "." when they are the same.
 func (p Project) Prefix() string { return filepath.Clean("./" + strings.TrimPrefix(p.Root, p.Top)) }
 
-// Private returns a path in the project's own corner of the git directory,
+// Private returns a path in the project's own directory inside git's,
 // for what must outlive a deleted .leopold and is no concern of the person's.
 func (p Project) Private(elem ...string) string {
 	sum := sha256.Sum256([]byte(p.Prefix()))

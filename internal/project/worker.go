@@ -8,7 +8,7 @@ const (
 )
 
 // WorkerEnv returns the variables that tell a command that a run of this project started it.
-// They also blank the webhook's address, a secret that any dump of the environment would put into the journal.
+// They also blank the webhook's address: it is a secret, and a command that prints its environment would journal it.
 func (p Project) WorkerEnv() []string {
 	return []string{workerVariable + "=1", rootVariable + "=" + p.Root, "LEOPOLD_WEBHOOK="}
 }

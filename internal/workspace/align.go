@@ -11,26 +11,29 @@ import (
 	"leopold/internal/git"
 )
 
-// The disk alone does not say what belongs in a checkpoint. The workspace's own index adds ignored
-// files that are tracked all the same, submodules, and the files that a sparse checkout leaves out.
-// An alignment records when the private index last took those over, since doing so reads both in full.
+// An alignment records when the private index last took over what only the workspace's own index knows:
+// ignored files that are tracked all the same, submodules, and the files that a sparse checkout leaves out.
+// Doing so reads both indexes in full, so it is done again only when one of its inputs has changed.
 type alignment struct {
-	valid         bool
-	own, excludes stamp
+	valid bool
+	// ownIndex and excludes are the stamps of the workspace's own index and of info/exclude.
+	ownIndex, excludes stamp
 	// missing files belong in the private index as soon as they exist, even if they are ignored.
 	missing []string
-	// heldFor is the starting tree, if some file belongs for its sake alone.
-	heldFor    Tree
+	// keptFor is the starting tree, if some file is in the private index only because that tree has it.
+	keptFor    Tree
 	submodules []string
 }
 
-// An outline is an index's paths in order, and the few entries that the disk cannot vouch for.
+// An outline is an index's paths in order, and the few entries that cannot be checked against the disk.
 type outline struct {
 	files []string
 	// pinned are submodules and sparse entries.
-	pinned  map[string]entry
+	pinned map[string]entry
+	// assumed are the entries marked assume-unchanged.
 	assumed []entry
-	brief   []string
+	// brief are the paths in the project's .leopold.
+	brief []string
 }
 
 func (o outline) has(file string) bool {
@@ -38,131 +41,168 @@ func (o outline) has(file string) bool {
 	return found
 }
 
-func (w *Workspace) outline(ctx context.Context, g git.Runner) (outline, error) {
+// readOutline reads the index that g uses.
+func (w *Workspace) readOutline(ctx context.Context, g git.Runner) (outline, error) {
 	o := outline{pinned: map[string]entry{}}
 	err := eachEntry(ctx, seeingSparseFiles(g), func(e entry) {
 		switch {
 		case w.repo.inBrief(e.path):
 			o.brief = append(o.brief, e.path)
-			return
 		case e.sparse || e.mode == modeGitlink:
 			e.assumed = false
 			o.pinned[e.path] = e
-			return
 		case e.assumed:
 			o.assumed = append(o.assumed, e)
+			o.files = append(o.files, e.path)
+		default:
+			o.files = append(o.files, e.path)
 		}
-		o.files = append(o.files, e.path)
 	})
 	return o, err
 }
 
-// align brings ix in line with the workspace's own index and the ignore rules, if either may have changed.
-func (w *Workspace) align(ctx context.Context, ix *index, start Tree, a *alignment, changed differences) (edited bool, err error) {
-	own := stampAt(filepath.Join(w.gitDir, "index"))
-	excludes := stampAt(filepath.Join(w.repo.project.CommonDir, "info", "exclude"))
-	if a.valid && own == a.own && excludes == a.excludes && (a.heldFor == "" || a.heldFor == start) && !changed.touchRules() {
-		return false, nil
-	}
-	var mine, theirs, begun outline
+// outlines are the three lists of files that an alignment compares.
+type outlines struct {
+	// private is the private index, own the workspace's own index, and start the starting tree, if there is one.
+	private, own, start outline
+}
+
+func (w *Workspace) readOutlines(ctx context.Context, ix *index, start Tree) (outlines, error) {
+	var o outlines
 	var reads errgroup.Group
-	reads.Go(func() (err error) { mine, err = w.outline(ctx, ix.git); return err })
-	reads.Go(func() (err error) { theirs, err = w.outline(ctx, w.git); return err })
+	reads.Go(func() (err error) {
+		o.private, err = w.readOutline(ctx, ix.git)
+		return err
+	})
+	reads.Go(func() (err error) {
+		o.own, err = w.readOutline(ctx, w.git)
+		return err
+	})
 	if start != "" {
 		reads.Go(func() (err error) {
-			begun.files, err = w.git.Records(ctx, "ls-tree", "-r", "-z", "--name-only", string(start))
+			o.start.files, err = w.git.Records(ctx, "ls-tree", "-r", "-z", "--name-only", string(start))
 			return err
 		})
 	}
-	if err := reads.Wait(); err != nil {
+
+	err := reads.Wait()
+	return o, err
+}
+
+// align brings ix in line with the workspace's own index and the ignore rules, if either may have changed.
+func (w *Workspace) align(
+	ctx context.Context, ix *index, start Tree, a *alignment, changed differences,
+) (edited bool, err error) {
+	ownIndex := stampAt(filepath.Join(w.gitDir, "index"))
+	excludes := stampAt(filepath.Join(w.repo.project.CommonDir, "info", "exclude"))
+	sameInputs := ownIndex == a.ownIndex && excludes == a.excludes && (a.keptFor == "" || a.keptFor == start)
+	if a.valid && sameInputs && !changed.haveIgnoreFile() {
+		return false, nil
+	}
+
+	o, err := w.readOutlines(ctx, ix, start)
+	if err != nil {
 		return false, err
 	}
-	ignored, err := ignoredAmong(ctx, w.git, slices.DeleteFunc(slices.Clone(mine.files), func(file string) bool {
-		return theirs.has(file) || changed[file] && !storable(w.lstat(file))
-	}))
+	untracked := slices.DeleteFunc(slices.Clone(o.private.files), func(file string) bool {
+		return o.own.has(file) || changed[file] && !storable(w.lstat(file))
+	})
+	ignored, err := ignoredAmong(ctx, w.git, untracked)
 	if err != nil {
 		return false, err
 	}
 
-	respelled := w.respelled(theirs, mine, begun)
-	begun.files = slices.DeleteFunc(begun.files, func(file string) bool { return respelled[file] })
-	*a = alignment{valid: true, own: own, excludes: excludes}
-	a.survey(mine, theirs, begun, start)
-	edits, sparse := corrections(mine, theirs)
-	for file := range respelled {
+	oldNames := w.caseRenamed(o)
+	o.start.files = slices.DeleteFunc(o.start.files, func(file string) bool { return oldNames[file] })
+	*a = alignment{valid: true, ownIndex: ownIndex, excludes: excludes}
+	a.noteMissing(o, start)
+
+	edits, sparse := o.corrections()
+	for file := range oldNames {
 		edits[file] = version{}
 	}
 	for _, file := range ignored {
-		if begun.has(file) {
-			a.heldFor = start
-		} else if !theirs.pinned[file].exists() {
+		if o.start.has(file) {
+			a.keptFor = start
+		} else if !o.own.pinned[file].exists() {
 			edits[file] = version{}
 		}
 	}
-	if err = ix.put(ctx, edits); err == nil && len(sparse) > 0 {
+
+	if err := ix.put(ctx, edits); err != nil {
+		return false, err
+	}
+	if len(sparse) > 0 {
 		err = ix.git.WithRecords(sparse).Run(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
 	}
 	return len(edits) > 0, err
 }
 
-// respelled returns the files of others that theirs has under another letter case, after git mv.
+// caseRenamed returns the old names of files that git mv has given another letter case.
 // Where the file system ignores case, the old name still seems to exist.
-func (w *Workspace) respelled(theirs outline, others ...outline) map[string]bool {
-	untracked, respelled := map[string]string{}, map[string]bool{}
-	for _, other := range others {
-		for _, file := range other.files {
-			if !theirs.has(file) {
+func (w *Workspace) caseRenamed(o outlines) map[string]bool {
+	untracked := map[string]string{}
+	for _, files := range [][]string{o.private.files, o.start.files} {
+		for _, file := range files {
+			if !o.own.has(file) {
 				untracked[strings.ToLower(file)] = file
 			}
 		}
 	}
-	for _, file := range theirs.files {
+
+	oldNames := map[string]bool{}
+	for _, file := range o.own.files {
 		if old, ok := untracked[strings.ToLower(file)]; ok && w.sameFile(old, file) {
-			respelled[old] = true
+			oldNames[old] = true
 		}
 	}
-	return respelled
+	return oldNames
 }
 
-// survey notes the submodules, and the files of theirs and of the starting tree that mine lacks.
-func (a *alignment) survey(mine, theirs, begun outline, start Tree) {
-	for file, e := range theirs.pinned {
+// noteMissing notes the submodules, and the files of the other two outlines that the private index lacks.
+func (a *alignment) noteMissing(o outlines, start Tree) {
+	for file, e := range o.own.pinned {
 		if e.mode == modeGitlink {
 			a.submodules = append(a.submodules, file)
 		}
 	}
-	for _, file := range theirs.files {
-		if !mine.has(file) {
+
+	for _, file := range o.own.files {
+		if !o.private.has(file) {
 			a.missing = append(a.missing, file)
 		}
 	}
-	for _, file := range begun.files {
-		if !mine.has(file) && !theirs.has(file) && !theirs.pinned[file].exists() {
-			a.missing, a.heldFor = append(a.missing, file), start
+	for _, file := range o.start.files {
+		if !o.private.has(file) && !o.own.has(file) && !o.own.pinned[file].exists() {
+			a.missing = append(a.missing, file)
+			a.keptFor = start
 		}
 	}
 }
 
-// corrections returns the edits that give mine the pinned entries of theirs and nothing else
-// that is special, and which of those entries are sparse.
-func corrections(mine, theirs outline) (edits map[string]version, sparse []string) {
+// corrections returns the edits that give the private index the pinned entries of the workspace's own,
+// and rid it of all other marks and of the brief. It also returns which of those entries are sparse.
+func (o outlines) corrections() (edits map[string]version, sparse []string) {
 	edits = map[string]version{}
-	for _, file := range mine.brief {
+	for _, file := range o.private.brief {
 		edits[file] = version{}
 	}
-	for _, e := range mine.assumed {
+	for _, e := range o.private.assumed {
 		edits[e.path] = e.version // Setting an entry clears its marks.
 	}
-	for file := range mine.pinned {
-		if !theirs.pinned[file].exists() {
+
+	for file := range o.private.pinned {
+		if !o.own.pinned[file].exists() {
 			edits[file] = version{}
 		}
 	}
-	for file, e := range theirs.pinned {
-		if mine.pinned[file] != e {
-			if edits[file] = e.version; e.sparse {
-				sparse = append(sparse, file)
-			}
+	for file, e := range o.own.pinned {
+		if o.private.pinned[file] == e {
+			continue
+		}
+		edits[file] = e.version
+		if e.sparse {
+			sparse = append(sparse, file)
 		}
 	}
 	return edits, sparse

@@ -63,7 +63,7 @@ func BenchmarkItem(b *testing.B) {
 			require.NoError(b, err)
 			f.checkpoint()
 		}
-		_, err := f.repo.Diff(b.Context(), start, f.w.memo.tree, 100<<10)
+		_, err := f.repo.Diff(b.Context(), start, f.w.cache.tree, 100<<10)
 		require.NoError(b, err)
 	}
 }

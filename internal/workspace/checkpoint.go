@@ -14,13 +14,17 @@ import (
 // hugeFile is the size above which an untracked file in the checkout is left out of checkpoints.
 const hugeFile = 10 << 20
 
-// A memo is what this process knows about the stored private index.
-type memo struct {
+// An indexCache is what this process knows about the saved private index.
+type indexCache struct {
 	// index is the stamp of the index that the rest describes. Another process may have replaced it.
 	index stamp
-	tree  Tree
+	// tree is what the index holds, or "" if that is not known.
+	tree Tree
 	alignment
 }
+
+// A finishFunc is given the private index once that matches the disk, and before it is discarded.
+type finishFunc func(*index, indexCache) error
 
 // Checkpoint records the tracked and untracked files, but not the ignored ones.
 // The tree outlives git gc although no ref leads to it.
@@ -35,37 +39,43 @@ func (w *Workspace) Checkpoint(ctx context.Context) (Checkpoint, error) {
 // CheckpointSince is Checkpoint for comparing with start: a file of start that has become ignored
 // stays in, so that a new line in .gitignore does not look like a deletion.
 func (w *Workspace) CheckpointSince(ctx context.Context, start Tree) (Checkpoint, error) {
-	return w.capture(ctx, start, func(ix *index, m memo) error {
-		if err := w.repo.keep(ctx, m.tree); err != nil {
+	return w.capture(ctx, start, func(ix *index, cache indexCache) error {
+		if err := w.repo.protect(ctx, cache.tree); err != nil {
 			return err
 		}
-		var err error
-		if m.index, err = ix.save(w.store); err == nil {
-			w.memo = m
+
+		saved, err := ix.save(w.savedIndex)
+		if err != nil {
+			return err
 		}
-		return err
+		cache.index = saved
+		w.cache = cache
+		return nil
 	})
 }
 
-// Glance is CheckpointSince for a tree that is needed only for the moment.
+// TemporaryCheckpoint is CheckpointSince for a tree that is needed only for the moment.
 // It writes nothing but objects, so it also works inside a worker's sandbox.
-func (w *Workspace) Glance(ctx context.Context, start Tree) (Checkpoint, error) {
-	return w.capture(ctx, start, func(*index, memo) error { return nil })
+func (w *Workspace) TemporaryCheckpoint(ctx context.Context, start Tree) (Checkpoint, error) {
+	return w.capture(ctx, start, func(*index, indexCache) error { return nil })
 }
 
 // capture brings a copy of the private index up to date with the disk, and hands it to finish.
-func (w *Workspace) capture(ctx context.Context, start Tree, finish func(*index, memo) error) (Checkpoint, error) {
+func (w *Workspace) capture(ctx context.Context, start Tree, finish finishFunc) (Checkpoint, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	// The workspace's own index is the first seed, since it spares reading every tracked file.
-	// It is also the way out when the stored one is damaged, or names objects that git has since pruned.
-	seeds := []string{w.store, filepath.Join(w.gitDir, "index")}
-	if stampAt(w.store) == "" {
-		seeds[0] = seeds[1]
+
+	// The first checkpoint starts from the workspace's own index, which spares reading every tracked file.
+	ownIndex := filepath.Join(w.gitDir, "index")
+	source := w.savedIndex
+	if stampAt(source) == "" {
+		source = ownIndex
 	}
-	checkpoint, err := w.captureFrom(ctx, seeds[0], start, finish)
+
+	checkpoint, err := w.captureFrom(ctx, source, start, finish)
 	if err != nil && ctx.Err() == nil {
-		checkpoint, err = w.captureFrom(ctx, seeds[1], start, finish)
+		// The saved index may be damaged, or name objects that git has since pruned.
+		checkpoint, err = w.captureFrom(ctx, ownIndex, start, finish)
 	}
 	if err != nil {
 		return Checkpoint{}, fmt.Errorf("take a checkpoint of %s: %w", w.top, err)
@@ -73,70 +83,85 @@ func (w *Workspace) capture(ctx context.Context, start Tree, finish func(*index,
 	return checkpoint, nil
 }
 
-func (w *Workspace) captureFrom(ctx context.Context, seed string, start Tree, finish func(*index, memo) error) (Checkpoint, error) {
+// captureFrom is one try of capture, with a copy of the index at source.
+func (w *Workspace) captureFrom(ctx context.Context, source string, start Tree, finish finishFunc) (Checkpoint, error) {
 	ix, err := w.newIndex()
 	if err != nil {
 		return Checkpoint{}, err
 	}
 	defer ix.discard()
 	ix.git = seeingSparseFiles(ix.git)
-	m := w.memo
-	if loaded, err := ix.load(seed); err != nil {
-		return Checkpoint{}, err
-	} else if loaded != m.index {
-		m = memo{}
-	}
-	omitted, err := w.update(ctx, ix, start, &m)
-	if err == nil && m.tree == "" {
-		m.tree, err = ix.writeTree(ctx)
-	}
+
+	loaded, err := ix.load(source)
 	if err != nil {
 		return Checkpoint{}, err
 	}
-	return Checkpoint{Tree: m.tree, Omitted: omitted}, finish(ix, m)
+	cache := w.cache
+	if loaded != cache.index {
+		cache = indexCache{}
+	}
+
+	omitted, err := w.update(ctx, ix, start, &cache)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	if cache.tree == "" {
+		if cache.tree, err = ix.writeTree(ctx); err != nil {
+			return Checkpoint{}, err
+		}
+	}
+	return Checkpoint{Tree: cache.tree, Omitted: omitted}, finish(ix, cache)
 }
 
-// update makes ix match the disk and returns what it left out. It clears m.tree if it changes ix.
-func (w *Workspace) update(ctx context.Context, ix *index, start Tree, m *memo) (omitted map[string]string, err error) {
+// update makes ix match the disk, and returns Checkpoint.Omitted. It clears cache.tree if it changes ix.
+func (w *Workspace) update(ctx context.Context, ix *index, start Tree, cache *indexCache) (map[string]string, error) {
 	changed, err := w.differences(ctx, ix)
 	if err != nil {
 		return nil, err
 	}
-	edited, err := w.align(ctx, ix, start, &m.alignment, changed)
-	if err == nil && edited {
-		changed, err = w.differences(ctx, ix)
-	}
+	edited, err := w.align(ctx, ix, start, &cache.alignment, changed)
 	if err != nil {
 		return nil, err
 	}
-	for _, file := range m.missing {
-		if storable(w.lstat(file)) {
-			changed[file], m.valid = false, false
+	if edited {
+		if changed, err = w.differences(ctx, ix); err != nil {
+			return nil, err
 		}
 	}
-	found, err := w.sortOut(ctx, changed, start)
+
+	// Git's status does not show a missing file that has come back, if it is ignored.
+	for _, file := range cache.missing {
+		if storable(w.lstat(file)) {
+			changed[file] = false
+			cache.valid = false
+		}
+	}
+
+	found, err := w.classify(ctx, changed, start)
 	if err != nil {
 		return nil, err
 	}
-	// A tracked file that is gone is missing from now on.
-	m.valid = m.valid && len(found.entries) == 0
-	if edited || len(found.present)+len(found.entries) > 0 {
-		m.tree = ""
+	if len(found.entries) > 0 {
+		cache.valid = false // A tracked file that is gone must be listed as missing from now on.
 	}
+	if edited || len(found.present)+len(found.entries) > 0 {
+		cache.tree = ""
+	}
+
 	if err := ix.put(ctx, found.entries); err != nil {
 		return nil, err
 	}
 	if err := ix.add(ctx, found.present); err != nil {
 		return nil, err
 	}
-	return w.fingerprints(ctx, slices.Concat(found.omitted, m.submodules)), nil
+	return w.fingerprints(ctx, slices.Concat(found.omitted, cache.submodules)), nil
 }
 
 // differences has the paths at which the disk and an index differ, and says whether each is in the index.
 // A nested repository's path ends in a slash.
 type differences map[string]bool
 
-func (d differences) touchRules() bool {
+func (d differences) haveIgnoreFile() bool {
 	for file := range d {
 		if isIgnoreFile(file) {
 			return true
@@ -156,15 +181,16 @@ func (w *Workspace) differences(ctx context.Context, ix *index) (differences, er
 	return changed, err
 }
 
-// findings sort changed paths by what a checkpoint does with them.
-type findings struct {
+// classified holds changed paths by what a checkpoint does with them.
+type classified struct {
+	// present are read from the disk, and omitted are left out.
 	present, omitted []string
 	// entries are set without a look at the disk. Most are zero, for files that are gone.
 	entries map[string]version
 }
 
-func (w *Workspace) sortOut(ctx context.Context, changed differences, start Tree) (findings, error) {
-	found := findings{entries: map[string]version{}}
+func (w *Workspace) classify(ctx context.Context, changed differences, start Tree) (classified, error) {
+	found := classified{entries: map[string]version{}}
 	var huge []string
 	for _, file := range slices.Sorted(maps.Keys(changed)) {
 		if repository, nested := strings.CutSuffix(file, "/"); nested {
@@ -183,6 +209,7 @@ func (w *Workspace) sortOut(ctx context.Context, changed differences, start Tree
 			found.present = append(found.present, file)
 		}
 	}
+
 	tracked, err := w.tracked(ctx, huge)
 	if err != nil {
 		return found, err
@@ -194,23 +221,24 @@ func (w *Workspace) sortOut(ctx context.Context, changed differences, start Tree
 			found.omitted = append(found.omitted, file)
 		}
 	}
+
 	// A file that has outgrown checkpoints since start stays as it was there, or it would look deleted.
-	begun, err := w.repo.versions(ctx, start, found.omitted)
+	atStart, err := w.repo.versions(ctx, start, found.omitted)
 	for _, file := range found.omitted {
-		if changed[file] || begun[file].exists() {
-			found.entries[file] = begun[file]
+		if changed[file] || atStart[file].exists() {
+			found.entries[file] = atStart[file]
 		}
 	}
 	return found, err
 }
 
-// adopt puts files into the private index whatever their size, where they stay until they change.
-func (w *Workspace) adopt(ctx context.Context, files []string) error {
-	_, err := w.capture(ctx, "", func(ix *index, _ memo) error {
+// includeHuge puts files into the private index whatever their size, where they stay until they change.
+func (w *Workspace) includeHuge(ctx context.Context, files []string) error {
+	_, err := w.capture(ctx, "", func(ix *index, _ indexCache) error {
 		if err := ix.add(ctx, files); err != nil {
 			return err
 		}
-		_, err := ix.save(w.store)
+		_, err := ix.save(w.savedIndex)
 		return err
 	})
 	return err

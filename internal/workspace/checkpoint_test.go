@@ -59,7 +59,7 @@ func TestCheckpointHoldsWhatThePersonSees(t *testing.T) {
 			tree := f.checkpoint().Tree
 			assert.Equal(t, c.want, f.list(tree))
 			assert.Equal(t, tree, open(f.Dir).checkpoint().Tree, "in a new process")
-			require.NoError(t, os.Remove(f.w.store))
+			require.NoError(t, os.Remove(f.w.savedIndex))
 			assert.Equal(t, tree, f.checkpoint().Tree, "as the first checkpoint")
 			assert.Equal(t, untouched, f.Sh(personal))
 		})
@@ -110,7 +110,7 @@ func TestCheckpointSeesAnEditThatKeepsSizeAndSecond(t *testing.T) {
 		require.NoError(t, os.WriteFile(file, []byte(content), 0o644))
 		require.NoError(t, os.Chtimes(file, moment, moment))
 		assert.Equal(t, "a="+content, f.list(f.checkpoint().Tree))
-		require.NoError(t, os.Chtimes(f.w.store, moment, moment))
+		require.NoError(t, os.Chtimes(f.w.savedIndex, moment, moment))
 	}
 }
 
@@ -186,7 +186,7 @@ func TestGlanceNeedsToWriteOnlyObjects(t *testing.T) {
 	f := newFixture(t, "echo 1 > a; commit; touch .git/leopold; echo 2 > a")
 	const outsideObjects = "find .git -path .git/objects -prune -o -type f -exec cksum {} +"
 	before := f.Sh(outsideObjects)
-	now, err := f.w.Glance(t.Context(), "")
+	now, err := f.w.TemporaryCheckpoint(t.Context(), "")
 	require.NoError(t, err)
 	assert.Equal(t, "a=2", f.list(now.Tree))
 	assert.Equal(t, before, f.Sh(outsideObjects))

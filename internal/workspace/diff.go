@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// diffTree returns the arguments that compare two trees without any program or prefix that the person has configured.
+// diffTree returns the arguments that compare two trees, without any program or prefix that the person has set.
 func diffTree(from, to Tree, options ...string) []string {
 	return slices.Concat([]string{"diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--ignore-submodules=none"},
 		options, []string{"--end-of-options", string(from), string(to), "--"})
@@ -35,23 +35,30 @@ func (r *Repo) WritePatch(ctx context.Context, w io.Writer, p Patch) error {
 	} else if p.Binary {
 		form = "--binary"
 	}
-	return r.git.Stream(ctx, w, append(diffTree(p.From, p.To, "--find-renames", form), p.Paths...)...)
+
+	args := append(diffTree(p.From, p.To, "--find-renames", form), p.Paths...)
+	if err := r.git.Stream(ctx, w, args...); err != nil {
+		return fmt.Errorf("write the patch from %s to %s: %w", Short(p.From), Short(p.To), err)
+	}
+	return nil
 }
 
 // Diff lists every changed file, with about limit bytes of the patch. When that is too few, the longest
-// files give way first, so that one lock file cannot hide the rest. A limit of 0 asks for no patch.
+// files are cut first, so that one lock file cannot hide the rest. A limit of 0 asks for no patch.
 func (r *Repo) Diff(ctx context.Context, from, to Tree, limit int) (Diff, error) {
 	if from == to {
 		return Diff{}, nil
 	}
+
 	options := []string{"--find-renames", "-z", "--raw", "--numstat"}
 	if limit > 0 {
 		options = append(options, "--patch")
 	}
 	out := &diffReader{patch: excerpt{limit: limit}}
 	if err := r.git.Stream(ctx, out, diffTree(from, to, options...)...); err != nil {
-		return Diff{}, err
+		return Diff{}, fmt.Errorf("compare %s with %s: %w", Short(from), Short(to), err)
 	}
+
 	deltas, counts := parseDeltas(strings.Split(strings.TrimRight(string(out.head), "\x00"), "\x00"))
 	diff := Diff{Files: make([]Change, len(deltas))}
 	for i, d := range deltas {
@@ -60,12 +67,13 @@ func (r *Repo) Diff(ctx context.Context, from, to Tree, limit int) (Diff, error)
 		}
 		diff.Files[i], counts = d.change(counts)
 	}
+
 	diff.Patch, diff.Cut = out.patch.finish()
 	diff.Cut = diff.Cut || limit <= 0
 	return diff, nil
 }
 
-// A diffReader parts the records about files from the patch, which follows an empty record.
+// A diffReader separates the records about files from the patch, which follows an empty record.
 type diffReader struct {
 	head    []byte
 	inPatch bool
@@ -75,13 +83,16 @@ type diffReader struct {
 func (d *diffReader) Write(p []byte) (int, error) {
 	rest := p
 	if !d.inPatch {
-		searched := max(len(d.head)-1, 0)
+		searched := max(len(d.head)-1, 0) // The two NULs may come in two writes.
 		d.head = append(d.head, p...)
 		end := bytes.Index(d.head[searched:], []byte{0, 0})
 		if end < 0 {
 			return len(p), nil
 		}
-		d.head, rest, d.inPatch = d.head[:searched+end], d.head[searched+end+2:], true
+
+		rest = d.head[searched+end+2:]
+		d.head = d.head[:searched+end]
+		d.inPatch = true
 	}
 	d.patch.add(rest)
 	return len(p), nil
@@ -97,9 +108,10 @@ func (r *Repo) deltas(ctx context.Context, from, to Tree, options ...string) ([]
 	if from == to {
 		return nil, nil
 	}
+
 	records, err := r.git.Records(ctx, diffTree(from, to, append(options, "-z", "--raw")...)...)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("compare %s with %s: %w", Short(from), Short(to), err)
 	}
 	deltas, _ := parseDeltas(records)
 	return deltas, nil
@@ -113,11 +125,16 @@ func parseDeltas(records []string) (deltas []delta, rest []string) {
 		}
 		return version{mode, object}
 	}
+
+	// Each delta is ":MODE MODE OBJECT OBJECT STATUS" and then its path, or for a rename its old and new paths.
 	for len(records) > 1 && strings.HasPrefix(records[0], ":") {
-		f := strings.Fields(records[0][1:])
-		d := delta{path: records[1], before: side(f[0], f[2]), after: side(f[1], f[3])}
-		if records = records[2:]; f[4][0] == 'R' {
-			d.renamedFrom, d.path, records = d.path, records[0], records[1:]
+		fields := strings.Fields(records[0][1:])
+		d := delta{path: records[1], before: side(fields[0], fields[2]), after: side(fields[1], fields[3])}
+		records = records[2:]
+		if fields[4][0] == 'R' {
+			d.renamedFrom = d.path
+			d.path = records[0]
+			records = records[1:]
 		}
 		deltas = append(deltas, d)
 	}
@@ -130,10 +147,11 @@ func (d delta) change(counts []string) (Change, []string) {
 	c := Change{Path: d.path, From: d.renamedFrom, Status: Modified, Binary: fields[0] == "-"}
 	c.Added, _ = strconv.Atoi(fields[0]) // A binary file has dashes, and no lines.
 	c.Removed, _ = strconv.Atoi(fields[1])
+
 	switch {
 	case d.renamedFrom != "":
 		c.Status = Renamed
-		return c, counts[3:]
+		return c, counts[3:] // A rename's two paths are records of their own.
 	case !d.before.exists():
 		c.Status = Added
 	case !d.after.exists():

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -9,8 +10,8 @@ import (
 const (
 	fileHeader = "diff --git "
 	cutNote    = "[… the rest of this file's change is left out …]\n"
-	// leastShare is the smallest part of a file's patch that is worth showing.
-	leastShare = 600
+	// minShare is the smallest part of a file's patch that is worth showing.
+	minShare = 600
 )
 
 // An excerpt keeps at most limit bytes of a patch of any length, shared evenly among its files.
@@ -22,6 +23,7 @@ type excerpt struct {
 	share int
 	// full says that further files get nothing.
 	full bool
+	// line is the start of a line whose end has not come yet.
 	line []byte
 }
 
@@ -50,12 +52,17 @@ func (e *excerpt) addLine(line []byte) {
 	if len(e.files) == 0 || bytes.HasPrefix(line, []byte(fileHeader)) {
 		e.files = append(e.files, filePatch{})
 	}
+
 	file := &e.files[len(e.files)-1]
-	if file.cut = file.cut || len(file.text)+len(line) > e.allowance(); file.cut {
+	if file.cut || len(file.text)+len(line) > e.allowance() {
+		file.cut = true
 		return
 	}
 	file.text = append(file.text, line...)
-	if e.size += len(line); e.size > 2*e.limit {
+
+	// Shrinking reads every file, so it waits until there is much to drop.
+	e.size += len(line)
+	if e.size > 2*e.limit {
 		e.shrink()
 	}
 }
@@ -67,31 +74,41 @@ func (e *excerpt) allowance() int {
 	return e.share
 }
 
-// shrink finds the largest share at which all files fit, and drops the last files if that is too small.
+// shrink cuts each file to the largest share at which all fit. If that is too small, it drops the last files.
 func (e *excerpt) shrink() {
-	tooBig := sort.Search(e.allowance()+1, func(share int) bool {
-		total := 0
-		for _, file := range e.files {
-			if total += min(len(file.text), share); file.cut || len(file.text) > share {
-				total += len(cutNote)
-			}
-		}
-		return total > e.limit
-	})
-	e.share, e.size = max(tooBig-1, min(leastShare, e.limit-len(cutNote)), 1), 0
+	tooBig := sort.Search(e.allowance()+1, func(share int) bool { return e.sizeAt(share) > e.limit })
+	e.share = max(tooBig-1, min(minShare, e.limit-len(cutNote)), 1)
+
+	e.size = 0
 	room := e.limit
 	for i := range e.files {
 		file := &e.files[i]
 		if len(file.text) > e.share {
 			end := bytes.LastIndexByte(file.text[:e.share], '\n') + 1
-			file.text, file.cut = bytes.Clone(file.text[:end]), true
+			file.text = bytes.Clone(file.text[:end])
+			file.cut = true
 		}
-		if room -= len(file.text) + len(file.note()); room < 0 {
-			e.files, e.full = e.files[:i], true
+
+		room -= len(file.text) + len(file.note())
+		if room < 0 {
+			e.files = e.files[:i]
+			e.full = true
 			return
 		}
 		e.size += len(file.text)
 	}
+}
+
+// sizeAt returns how long the excerpt would be if each file kept at most share bytes.
+func (e *excerpt) sizeAt(share int) int {
+	size := 0
+	for _, file := range e.files {
+		size += min(len(file.text), share)
+		if file.cut || len(file.text) > share {
+			size += len(cutNote)
+		}
+	}
+	return size
 }
 
 func (f filePatch) note() string {
@@ -102,12 +119,11 @@ func (f filePatch) note() string {
 }
 
 func (e *excerpt) finish() (patch string, cut bool) {
-	for _, file := range e.files {
-		cut = cut || file.cut
-	}
-	if cut = cut || e.full || e.size > e.limit; cut {
+	cut = e.full || e.size > e.limit || slices.ContainsFunc(e.files, func(file filePatch) bool { return file.cut })
+	if cut {
 		e.shrink()
 	}
+
 	var out strings.Builder
 	for _, file := range e.files {
 		out.Write(file.text)

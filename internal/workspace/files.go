@@ -72,17 +72,18 @@ func move(source, target string) error {
 	if err := os.Rename(source, target); !errors.Is(err, syscall.EXDEV) {
 		return err
 	}
-	return clone(source, target)
+	return copyFile(source, target)
 }
 
-// clone copies a file or a symlink in one step, with its mode.
-func clone(source, target string) error {
+// copyFile copies a file or a symlink in one step, with its mode.
+func copyFile(source, target string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
 		return err
 	}
 	if link, err := os.Readlink(source); err == nil {
 		return renameio.Symlink(link, target)
 	}
+
 	from, err := os.Open(source)
 	if err != nil {
 		return err
@@ -92,12 +93,14 @@ func clone(source, target string) error {
 	if err != nil {
 		return err
 	}
+
 	to, err := renameio.NewPendingFile(target,
 		renameio.WithTempDir(filepath.Dir(target)), renameio.WithStaticPermissions(info.Mode().Perm()))
 	if err != nil {
 		return err
 	}
 	defer to.Cleanup() //nolint:errcheck // It has work to do only after another error.
+
 	if _, err := io.Copy(to, from); err != nil {
 		return err
 	}
@@ -109,6 +112,7 @@ func removeAll(dir string) error {
 	if os.RemoveAll(dir) == nil {
 		return nil
 	}
+
 	_ = filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
 			_ = os.Chmod(file, 0o700) // The second removal reports what is still in the way.

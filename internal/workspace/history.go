@@ -35,34 +35,46 @@ func (h History) Head(ctx context.Context) (Head, error) {
 		empty, err := h.repo.emptyTree(ctx)
 		return Head{Tree: empty}, err
 	}
+
 	tree, err := h.repo.git.Text(ctx, "rev-parse", commit+"^{tree}")
-	return Head{commit, Tree(tree)}, err
+	if err != nil {
+		return Head{}, fmt.Errorf("read the tree of HEAD: %w", err)
+	}
+	return Head{Commit: commit, Tree: Tree(tree)}, nil
 }
 
-// Dropped returns the commits that git reset has taken off HEAD, on the way back from last, and that no branch has.
+// Dropped returns the commits up to last that git reset has taken off HEAD, and that no branch has.
 func (h History) Dropped(ctx context.Context, head Head, last string) ([]string, error) {
 	// A commit that only HEAD has is the sign of a rebase or a squash, which has kept the work.
 	newer, err := h.repo.git.Text(ctx, "rev-list", "--ignore-missing", "--max-count=1", head.Commit, "^"+last, "--")
-	if err != nil || newer != "" {
-		return nil, err
+	if err != nil {
+		return nil, fmt.Errorf("list the commits after %s: %w", Short(last), err)
 	}
+	if newer != "" {
+		return nil, nil
+	}
+
 	dropped, err := h.repo.git.Text(ctx, "rev-list", last, "--not", head.Commit, "--branches", "--")
-	return strings.Fields(dropped), err
+	if err != nil {
+		return nil, fmt.Errorf("list the commits up to %s: %w", Short(last), err)
+	}
+	return strings.Fields(dropped), nil
 }
 
-// Busy says what git is in the middle of in the checkout, if anything.
-func (h History) Busy() error {
-	for _, sign := range [][2]string{
+// CheckIdle returns an error if git is in the middle of something in the checkout.
+func (h History) CheckIdle() error {
+	for _, sign := range []struct{ file, operation string }{
 		{"MERGE_HEAD", "a merge"},
 		{"CHERRY_PICK_HEAD", "a cherry-pick"},
 		{"REVERT_HEAD", "a revert"},
 		{"rebase-merge", "a rebase"},
 		{"rebase-apply", "a rebase or git am"},
 	} {
-		if disk.Exists(filepath.Join(h.repo.project.GitDir, sign[0])) {
-			return fmt.Errorf("%s is in progress; finish or abort it first", sign[1])
+		if disk.Exists(filepath.Join(h.repo.project.GitDir, sign.file)) {
+			return fmt.Errorf("%s is in progress; finish or abort it first", sign.operation)
 		}
 	}
+
 	if lock := h.indexPath() + ".lock"; disk.Exists(lock) {
 		return fmt.Errorf("%s exists; wait for git to finish, or delete that file if no git is running", lock)
 	}
@@ -90,42 +102,55 @@ func (h History) Staged(ctx context.Context) (Tree, error) {
 		return "", err
 	}
 	defer ix.discard()
-	return ix.writeTree(ctx)
+
+	tree, err := ix.writeTree(ctx)
+	if err != nil {
+		return "", fmt.Errorf("read what is staged: %w", err)
+	}
+	return tree, nil
 }
 
 // WrittenAt returns when the staged version of each of files was written to the disk, as far as the index knows.
 func (h History) WrittenAt(ctx context.Context, files []string) (map[string]time.Time, error) {
-	times, wanted, last := map[string]time.Time{}, setOf(files), ""
-	// Each name is followed by lines about it, and they by the next name.
-	visit := func(record string) {
-		if last != "" {
-			var seconds, nanoseconds int64
-			if wanted[last] {
-				if _, err := fmt.Sscanf(record, "  ctime: %d:%d", &seconds, &nanoseconds); err == nil {
-					times[last] = time.Unix(seconds, nanoseconds)
-				}
-			}
-			_, record, _ = strings.Cut(record, "\tflags: ")
-			_, record, _ = strings.Cut(record, "\n")
+	wanted := setOf(files)
+	times := map[string]time.Time{}
+
+	// A NUL follows each name. So each record but the first has lines about the file before it, and then the next name.
+	file := ""
+	err := h.repo.git.EachRecord(ctx, func(record string) {
+		if file == "" {
+			file = record
+			return
 		}
-		last = record
+		if wanted[file] {
+			var seconds, nanoseconds int64
+			if _, err := fmt.Sscanf(record, "  ctime: %d:%d", &seconds, &nanoseconds); err == nil {
+				times[file] = time.Unix(seconds, nanoseconds)
+			}
+		}
+		_, lastLine, _ := strings.Cut(record, "\tflags: ")
+		_, file, _ = strings.Cut(lastLine, "\n")
+	}, "ls-files", "-z", "--debug")
+	if err != nil {
+		return nil, fmt.Errorf("read the times in the index: %w", err)
 	}
-	err := h.repo.git.EachRecord(ctx, visit, "ls-files", "-z", "--debug")
-	return times, err
+	return times, nil
 }
 
 // Stage writes the difference between two trees to the index. All other entries keep their marks.
 func (h History) Stage(ctx context.Context, from, to Tree) error {
-	edits, err := h.repo.edits(ctx, from, to, func(string) bool { return true })
+	edits, err := h.repo.edits(ctx, from, to, everyFile)
 	if err != nil || len(edits) == 0 {
 		return err
 	}
+
 	// The index keeps the form that the person has configured.
 	g := h.repo.git
 	g.Settings = noHooks[:]
 	if err := h.repo.putEntries(ctx, g, edits); err != nil {
-		return err
+		return fmt.Errorf("update the index: %w", err)
 	}
+
 	// Until a refresh, plumbing takes the new entries for modified. The next git status also does one.
 	_ = g.Run(ctx, "update-index", "-q", "--refresh")
 	return nil
@@ -153,7 +178,7 @@ func (h History) Committer(console Console) (*Committer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Committer{h, ix, console}, nil
+	return &Committer{history: h, index: ix, console: console}, nil
 }
 
 // Close discards the copy of the index.
@@ -163,13 +188,15 @@ func (c *Committer) Close() { c.index.discard() }
 // A hook may have changed the tree that it returns.
 func (c *Committer) Commit(ctx context.Context, tree Tree, message string) (Head, error) {
 	if err := c.index.git.Run(ctx, "read-tree", "--reset", string(tree)); err != nil {
-		return Head{}, err
+		return Head{}, fmt.Errorf("stage the commit's files: %w", err)
 	}
+
 	// A line of the message may begin with #, which git's usual clean-up would drop.
 	args := []string{"commit", "--quiet", "--cleanup=scissors", "--message", message}
 	if c.console.Edit {
 		args = append(args, "--edit")
 	}
+
 	asThePerson := git.Runner{
 		Dir:        c.history.repo.project.Top,
 		Env:        append(personalEnv(), "GIT_INDEX_FILE="+c.index.path()),
@@ -189,9 +216,15 @@ func (h History) Rewind(ctx context.Context, to Head) error {
 	if err != nil || now == to.Commit {
 		return err
 	}
+
 	args := []string{"update-ref", "-m", "leopold commit: taken back"}
 	if to.Commit == "" {
-		return h.repo.git.Run(ctx, append(args, "-d", "HEAD", now)...)
+		args = append(args, "-d", "HEAD", now)
+	} else {
+		args = append(args, "HEAD", to.Commit, now)
 	}
-	return h.repo.git.Run(ctx, append(args, "HEAD", to.Commit, now)...)
+	if err := h.repo.git.Run(ctx, args...); err != nil {
+		return fmt.Errorf("take back the commits up to %s: %w", Short(now), err)
+	}
+	return nil
 }

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -10,44 +9,61 @@ import (
 	"leopold/internal/git"
 )
 
-// spareIgnored drops the deletion of untracked files that to ignores. Such a file is missing
+// keepIgnoredFiles drops the deletion of untracked files that the tree to ignores. Such a file is missing
 // from that tree because of a rule, not because anyone deleted it, and it may be someone's .env.
-func (w *Workspace) spareIgnored(ctx context.Context, deltas []delta, to Tree) ([]delta, error) {
+func (w *Workspace) keepIgnoredFiles(ctx context.Context, deltas []delta, to Tree) ([]delta, error) {
 	var deleted []string
-	rules, newRules := map[string]bool{".gitignore": true}, false
+	rulesChange := false
 	for _, d := range deltas {
 		if isIgnoreFile(d.path) {
-			newRules = true
+			rulesChange = true
 		} else if !d.after.exists() {
 			deleted = append(deleted, d.path)
-			for dir := range parents(d.path) {
-				rules[dir+"/.gitignore"] = true
-			}
 		}
 	}
-	if !newRules || len(deleted) == 0 {
+	if !rulesChange || len(deleted) == 0 {
 		return deltas, nil
 	}
+
+	ignored, err := w.ignoredIn(ctx, to, deleted)
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := w.tracked(ctx, ignored)
+	if err != nil {
+		return nil, err
+	}
+
+	isIgnored := setOf(ignored)
+	return slices.DeleteFunc(deltas, func(d delta) bool { return isIgnored[d.path] && !tracked[d.path].exists() }), nil
+}
+
+// ignoredIn is ignoredAmong by the .gitignore files of a tree, in place of those on the disk.
+func (w *Workspace) ignoredIn(ctx context.Context, tree Tree, files []string) ([]string, error) {
+	applies := map[string]bool{".gitignore": true}
+	for _, file := range files {
+		for dir := range parents(file) {
+			applies[dir+"/.gitignore"] = true
+		}
+	}
+	ruleFiles, err := w.repo.entriesOf(ctx, tree, func(file string) bool { return applies[file] })
+	if err != nil {
+		return nil, err
+	}
+
 	ix, err := w.newIndex()
 	if err != nil {
 		return nil, err
 	}
 	defer ix.discard()
-	ruleFiles, err := w.repo.pick(ctx, to, func(file string) bool { return rules[file] })
+	dir, err := ix.checkOut(ctx, ruleFiles)
 	if err != nil {
 		return nil, err
 	}
-	staged, err := ix.stage(ctx, ruleFiles)
-	if err = errors.Join(err, os.MkdirAll(staged, 0o700)); err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil { // The tree may have no rules at all.
 		return nil, err
 	}
-	ignored, err := ignoredAmong(ctx, inWorkTree(w.git, staged, w.gitDir), deleted)
-	if err != nil {
-		return nil, err
-	}
-	tracked, err := w.tracked(ctx, ignored)
-	matched := setOf(ignored)
-	return slices.DeleteFunc(deltas, func(d delta) bool { return matched[d.path] && !tracked[d.path].exists() }), err
+	return ignoredAmong(ctx, inWorkTree(w.git, dir, w.gitDir), files)
 }
 
 // ignoredAmong returns those of files that an ignore rule matches, tracked or not.
@@ -55,15 +71,19 @@ func ignoredAmong(ctx context.Context, g git.Runner, files []string) ([]string, 
 	if len(files) == 0 {
 		return nil, nil
 	}
-	// This command refuses literal pathspecs; the prefix keeps a leading colon from being magic.
+
+	// This command refuses literal pathspecs. The prefix keeps git from reading a leading colon as an option.
 	relative := make([]string, len(files))
 	for i, file := range files {
 		relative[i] = "./" + file
 	}
+	g = g.WithEnv("GIT_LITERAL_PATHSPECS=0", "GIT_FLUSH=0").WithRecords(relative)
+
+	// With the index, each path would cost a pass over all of it.
 	var ignored []string
-	err := g.WithEnv("GIT_LITERAL_PATHSPECS=0", "GIT_FLUSH=0").WithRecords(relative).EachRecord(ctx, func(record string) {
+	err := g.EachRecord(ctx, func(record string) {
 		ignored = append(ignored, strings.TrimPrefix(record, "./"))
-	}, "check-ignore", "--no-index", "-z", "--stdin") // With the index, each path would cost a pass over all of it.
+	}, "check-ignore", "--no-index", "-z", "--stdin")
 	if git.SaidNo(err) {
 		return nil, nil
 	}

@@ -39,8 +39,9 @@ type index struct {
 func (w *Workspace) newIndex() (*index, error) {
 	scratch, err := w.repo.newScratch()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a scratch index: %w", err)
 	}
+
 	ix := &index{repo: w.repo, scratch: scratch}
 	ix.git = w.git.WithEnv("GIT_INDEX_FILE="+ix.path(), "GIT_OPTIONAL_LOCKS=1")
 	return ix, nil
@@ -48,12 +49,13 @@ func (w *Workspace) newIndex() (*index, error) {
 
 func (r *Repo) newScratch() (string, error) {
 	home := r.project.Private("scratch")
-	r.swept.Do(func() { sweepScratch(home) })
+	r.sweptScratch.Do(func() { sweepScratch(home) })
 	if os.MkdirAll(home, 0o755) == nil {
 		if dir, err := os.MkdirTemp(home, ""); err == nil {
 			return dir, nil
 		}
 	}
+
 	// A sandboxed worker may not write to the git directory.
 	return os.MkdirTemp("", "leopold-")
 }
@@ -77,31 +79,43 @@ func (ix *index) load(source string) (stamp, error) {
 	from, err := os.Open(source)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
-	} else if err != nil {
-		return "", err
+	}
+	if err != nil {
+		return "", fmt.Errorf("copy the index: %w", err)
 	}
 	defer from.Close()
+
 	info, err := from.Stat()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("copy the index: %w", err)
 	}
-	to, err := os.Create(ix.path())
+	if err := writeWithTime(ix.path(), from, info.ModTime()); err != nil {
+		return "", fmt.Errorf("copy the index: %w", err)
+	}
+	return stampOf(info), nil
+}
+
+// writeWithTime writes a copy of an index that keeps the original's time. Git distrusts the cached state of files
+// that are no older than the index, so with a later time it would miss an edit made just after the last checkpoint.
+func writeWithTime(path string, content io.Reader, modified time.Time) error {
+	file, err := os.Create(path)
 	if err != nil {
-		return "", err
+		return err
 	}
-	_, err = io.Copy(to, from)
-	// Git distrusts the cached state of files that are no older than the index. With a later time
-	// on the copy, it would miss an edit made in the same second as the last checkpoint.
-	return stampOf(info), errors.Join(err, to.Close(), os.Chtimes(ix.path(), time.Time{}, info.ModTime()))
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close(), os.Chtimes(path, time.Time{}, modified))
 }
 
 // save moves ix to target, and returns the stamp that it has there.
 func (ix *index) save(target string) (stamp, error) {
 	saved := stampAt(ix.path())
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
-		return "", err
+		return "", fmt.Errorf("save the index: %w", err)
 	}
-	return saved, os.Rename(ix.path(), target)
+	if err := os.Rename(ix.path(), target); err != nil {
+		return "", fmt.Errorf("save the index: %w", err)
+	}
+	return saved, nil
 }
 
 // put sets entries without looking at any file. A zero version removes its path.
@@ -109,10 +123,12 @@ func (ix *index) put(ctx context.Context, entries map[string]version) error {
 	return ix.repo.putEntries(ctx, ix.git, entries)
 }
 
+// putEntries is put for the index that g uses.
 func (r *Repo) putEntries(ctx context.Context, g git.Runner, entries map[string]version) error {
 	if len(entries) == 0 {
 		return nil
 	}
+
 	var removals, additions []string
 	for _, file := range slices.Sorted(maps.Keys(entries)) { // Git inserts fastest in the order of paths.
 		if v := entries[file]; v.exists() {
@@ -149,11 +165,12 @@ type entry struct {
 // eachEntry visits the entries of the index that g uses.
 func eachEntry(ctx context.Context, g git.Runner, visit func(entry)) error {
 	return g.EachRecord(ctx, func(record string) {
+		// A record is "TAG MODE OBJECT STAGE", a tab and the path. The tag of an assumed entry is in lower case.
 		head, file, _ := strings.Cut(record, "\t")
 		tag := head[0]
 		mode, rest, _ := strings.Cut(head[2:], " ")
 		object, _, _ := strings.Cut(rest, " ")
-		visit(entry{version{mode, object}, file, tag == 'S' || tag == 's', tag >= 'a'})
+		visit(entry{version: version{mode, object}, path: file, sparse: tag == 'S' || tag == 's', assumed: tag >= 'a'})
 	}, "ls-files", "-z", "--stage", "-v")
 }
 
@@ -163,6 +180,7 @@ func (w *Workspace) tracked(ctx context.Context, files []string) (map[string]ent
 	if len(files) == 0 {
 		return entries, nil
 	}
+
 	wanted := setOf(files)
 	err := eachEntry(ctx, w.git, func(e entry) {
 		if wanted[e.path] {

@@ -51,11 +51,13 @@ func (w *Workspace) MarkReady() error {
 	if err != nil || w.lane == 0 {
 		return err
 	}
-	now, err := w.Glance(context.Background(), state.Start)
+	now, err := w.TemporaryCheckpoint(context.Background(), state.Start)
 	if err != nil {
-		return err
+		return fmt.Errorf("record the setup of lane %d: %w", w.lane, err)
 	}
-	state.Ready, state.Omitted = true, now.Omitted
+
+	state.Ready = true
+	state.Omitted = now.Omitted
 	return w.saveState(state)
 }
 
@@ -69,11 +71,12 @@ func (w *Workspace) Reset(ctx context.Context, base, tree Tree) error {
 	if err != nil {
 		return err
 	}
-	if err := w.keepCommits(ctx, state); err != nil {
+
+	if err := w.saveCommits(ctx, state); err != nil {
 		return err
 	}
 	if err := w.reset(ctx, &state, base, tree); err != nil {
-		return err
+		return fmt.Errorf("reset lane %d: %w", w.lane, err)
 	}
 	return w.saveState(state)
 }
@@ -84,12 +87,13 @@ func (w *Workspace) fill(ctx context.Context, from Tree) error {
 	if err := w.reset(ctx, &state, from, from); err != nil {
 		return err
 	}
-	if err := w.furnish(ctx); err != nil {
+	if err := w.copyIncludedFiles(ctx); err != nil {
 		return err
 	}
 	return w.saveState(state)
 }
 
+// reset does the work of Reset, and notes in state where that leaves the lane.
 func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree) error {
 	parent, err := headCommit(ctx, w.repo.git)
 	if err != nil {
@@ -98,6 +102,7 @@ func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree
 	if state.Head, err = w.repo.commitTree(ctx, base, parent, startMessage); err != nil {
 		return err
 	}
+
 	if err := w.detach(ctx, state.Head); err != nil {
 		return err
 	}
@@ -113,27 +118,37 @@ func (w *Workspace) replaceFiles(ctx context.Context, start, base, tree Tree) er
 	if err := w.overwrite(ctx, start, base, tree); err != nil {
 		return err
 	}
-	// Files that only the earlier ignore rules hid would pass for the next item's work.
+
+	// Files that only the earlier ignore rules hid are still there, and would count as the next item's work.
 	now, err := w.CheckpointSince(ctx, tree)
-	if err == nil && now.Tree != tree {
-		err = w.overwrite(ctx, tree, base, tree)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = w.mirrorSubmodules(ctx, tree)
+	if now.Tree != tree {
+		if err := w.overwrite(ctx, tree, base, tree); err != nil {
+			return err
+		}
 	}
+
+	_, err = w.mirrorSubmodules(ctx, tree)
 	return err
 }
 
-// keepCommits saves what a worker with ALLOW_GIT committed on the lane's detached HEAD.
-func (w *Workspace) keepCommits(ctx context.Context, state laneState) error {
+// saveCommits saves what a worker with ALLOW_GIT committed on the lane's detached HEAD.
+func (w *Workspace) saveCommits(ctx context.Context, state laneState) error {
 	head, err := headCommit(ctx, w.git)
 	if err != nil || head == "" || head == state.Head || state.Head == "" {
 		return err
 	}
-	return w.repo.log(ctx, laneCommitsRef, fmt.Sprintf("commits made in lane %d", w.lane), head)
+
+	what := fmt.Sprintf("commits made in lane %d", w.lane)
+	if err := w.repo.addToReflog(ctx, laneCommitsRef, what, head); err != nil {
+		return fmt.Errorf("save the %s: %w", what, err)
+	}
+	return nil
 }
 
-// detach puts HEAD at commit, on no branch and in the middle of nothing.
+// detach puts HEAD at commit, on no branch, and ends any merge or rebase that is under way.
 func (w *Workspace) detach(ctx context.Context, commit string) error {
 	// No worker is in the lane now, so these are from one that was stopped in the middle of a git command.
 	for _, leftover := range []string{
@@ -149,32 +164,37 @@ func (w *Workspace) detach(ctx context.Context, commit string) error {
 
 // overwrite saves the lane's files, then makes them tree and the lane's own index base.
 func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error {
-	_, err := w.capture(ctx, start, func(ix *index, before memo) error {
-		if err := w.repo.keep(ctx, before.tree); err != nil {
+	_, err := w.capture(ctx, start, func(ix *index, before indexCache) error {
+		if err := w.repo.protect(ctx, before.tree); err != nil {
 			return err
 		}
+
 		// The private index knows every file but the ignored ones, so git removes just what tree lacks.
-		whole := ix.git.WithSettings("core.sparseCheckout=false")
-		if err := whole.Run(ctx, "read-tree", "--reset", "-u", string(tree)); err != nil {
+		notSparse := ix.git.WithSettings("core.sparseCheckout=false")
+		if err := notSparse.Run(ctx, "read-tree", "--reset", "-u", string(tree)); err != nil {
 			return err
 		}
-		if _, err := ix.save(w.store); err != nil {
+		if _, err := ix.save(w.savedIndex); err != nil {
 			return err
 		}
-		_, err := ix.load(w.store)
-		if err == nil && base != tree {
-			err = whole.Run(ctx, "read-tree", "--reset", string(base))
+
+		// The lane's own index starts as a copy, so that git need not read the files again.
+		if _, err := ix.load(w.savedIndex); err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = ix.save(filepath.Join(w.gitDir, "index"))
+		if base != tree {
+			if err := notSparse.Run(ctx, "read-tree", "--reset", string(base)); err != nil {
+				return err
+			}
 		}
+		_, err := ix.save(filepath.Join(w.gitDir, "index"))
 		return err
 	})
 	return err
 }
 
-// dismantle saves what the lane holds and removes it.
-func (w *Workspace) dismantle(ctx context.Context) error {
+// saveAndRemove saves what the lane holds and removes it.
+func (w *Workspace) saveAndRemove(ctx context.Context) error {
 	state, err := w.laneState()
 	if err != nil {
 		return err
@@ -183,6 +203,7 @@ func (w *Workspace) dismantle(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+
 	saved, err := w.mirrorSubmodules(ctx, now.Tree)
 	if err != nil {
 		return err
@@ -192,9 +213,10 @@ func (w *Workspace) dismantle(ctx context.Context) error {
 			return fmt.Errorf("no checkpoint can hold %s; move or delete it", path)
 		}
 	}
-	if err := w.keepCommits(ctx, state); err != nil {
+	if err := w.saveCommits(ctx, state); err != nil {
 		return err
 	}
+
 	// Without its state, a lane that is only partly removed is made anew rather than reopened.
 	if err := disk.Remove(w.statePath()); err != nil {
 		return err

@@ -18,8 +18,10 @@ import (
 
 const lanePrefix = "lane-"
 
-// lanesDir is in the state directory, since a lane can hold work that exists nowhere else:
-// cleaners empty caches and temporary directories, and workers may write to both. It is "" without a home.
+// lanesDir returns where a project's lanes are, or "" if there is no home directory.
+//
+// A lane can hold work that exists nowhere else, so it is in the state directory. Cleaners empty caches
+// and temporary directories, and workers may write to both.
 func lanesDir(p project.Project) string {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
@@ -29,8 +31,9 @@ func lanesDir(p project.Project) string {
 		}
 		state = filepath.Join(home, ".local", "state")
 	}
+
 	sum := sha256.Sum256([]byte(p.Root))
-	// Many build tools stumble over a space in a path, so the name has none to add.
+	// Many build tools stumble over a space in a path, so the name has none.
 	name := fmt.Sprintf("%s-%x", strings.Join(strings.Fields(filepath.Base(p.Root)), "-"), sum[:4])
 	return disk.Resolve(filepath.Join(state, "leopold", "lanes", name))
 }
@@ -46,6 +49,7 @@ func (r *Repo) Lane(ctx context.Context, n int, from Tree) (w *Workspace, fresh 
 	if w, err = r.openLane(ctx, n, from); err != nil {
 		return nil, false, fmt.Errorf("make lane %d: %w", n, err)
 	}
+
 	state, err := w.laneState()
 	if err == nil && state.Start == "" {
 		err = w.fill(ctx, from)
@@ -65,9 +69,10 @@ func (r *Repo) openLane(ctx context.Context, n int, from Tree) (*Workspace, erro
 	if err := r.checkLanes(ctx, n); err != nil {
 		return nil, err
 	}
+
 	top := r.laneTop(n)
 	if disk.Exists(top) {
-		// Git no longer knows this directory, so nothing can tell whether its files matter.
+		// Git no longer knows this directory. It is moved and not deleted, since its files may matter.
 		if err := os.Rename(top, top+".abandoned-"+time.Now().Format("20060102-150405.000")); err != nil {
 			return nil, err
 		}
@@ -75,12 +80,14 @@ func (r *Repo) openLane(ctx context.Context, n int, from Tree) (*Workspace, erro
 	if err := os.MkdirAll(r.lanesDir, 0o700); err != nil {
 		return nil, err
 	}
+
 	commit, err := r.commitTree(ctx, from, "", startMessage)
 	if err != nil {
 		return nil, err
 	}
 	// Forcing twice replaces the entry of a lane that was deleted, or whose making was cut short.
-	if err := r.git.Run(ctx, "worktree", "add", "--force", "--force", "--detach", "--no-checkout", top, commit); err != nil {
+	err = r.git.Run(ctx, "worktree", "add", "--force", "--force", "--detach", "--no-checkout", top, commit)
+	if err != nil {
 		return nil, err
 	}
 	if w := r.findLane(n); w != nil {
@@ -95,9 +102,10 @@ func (r *Repo) checkLanes(ctx context.Context, n int) error {
 	case n < 1:
 		return errors.New("lanes count from 1")
 	case r.lanesDir == "" || disk.Within(r.project.Top, r.lanesDir):
-		return errors.New("lanes need a place outside the checkout; set XDG_STATE_HOME to one, or run without --parallel")
+		return errors.New("lanes need a place outside the checkout; " +
+			"set XDG_STATE_HOME to one, or run without --parallel")
 	}
-	return r.needMerges(ctx)
+	return r.checkCanMerge(ctx)
 }
 
 // findLane returns nil if lane n is not a worktree of this repository. The caller holds lanesMu.
@@ -113,13 +121,21 @@ func (r *Repo) findLane(n int) *Workspace {
 }
 
 func (r *Repo) laneAt(top, gitDir string, n int) *Workspace {
-	return &Workspace{repo: r, git: inWorkTree(r.git, top, gitDir), top: top, gitDir: gitDir, lane: n, store: filepath.Join(gitDir, "leopold-index")}
+	return &Workspace{
+		repo:       r,
+		git:        inWorkTree(r.git, top, gitDir),
+		top:        top,
+		gitDir:     gitDir,
+		lane:       n,
+		savedIndex: filepath.Join(gitDir, "leopold-index"),
+	}
 }
 
 // Lanes returns the lanes that exist.
 func (r *Repo) Lanes() []*Workspace {
 	r.lanesMu.Lock()
 	defer r.lanesMu.Unlock()
+
 	var lanes []*Workspace
 	entries, _ := os.ReadDir(r.lanesDir) // No directory, no lanes.
 	for _, entry := range entries {
@@ -148,12 +164,13 @@ func (r *Repo) RemoveLanes(ctx context.Context, keep []int) error {
 		if slices.Contains(keep, w.lane) {
 			continue
 		}
-		if err := w.dismantle(ctx); err != nil {
+		if err := w.saveAndRemove(ctx); err != nil {
 			failures = append(failures, fmt.Errorf("lane %d stays at %s: %w", w.lane, w.top, err))
 		}
 	}
+
 	if r.lanesDir != "" && len(r.Lanes()) == 0 {
-		// These are only tidiness, and the directories go only if they are empty.
+		// A failure here does no harm, and a directory goes only if it is empty.
 		for _, profile := range r.agents {
 			_ = os.Remove(filepath.Join(r.lanesDir, profile.LaneFiles.GatherIn))
 		}

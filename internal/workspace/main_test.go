@@ -53,7 +53,7 @@ func (f fixture) lane(n int, from Tree) fixture {
 func (f fixture) list(tree Tree) string {
 	f.T.Helper()
 	var files []string
-	picked, err := f.repo.pick(f.T.Context(), tree, func(string) bool { return true })
+	picked, err := f.repo.entriesOf(f.T.Context(), tree, func(string) bool { return true })
 	require.NoError(f.T, err)
 	for _, d := range picked {
 		content := "submodule"

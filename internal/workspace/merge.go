@@ -1,9 +1,9 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"leopold/internal/git"
 	"leopold/internal/lazy"
@@ -25,33 +25,46 @@ func (r *Repo) Merge(ctx context.Context, base, ours, theirs Tree) (Merged, erro
 	case base == theirs, ours == theirs:
 		return Merged{Tree: ours}, nil
 	}
+
+	records, err := r.mergeTree(ctx, base, ours, theirs)
+	hasConflicts := git.SaidNo(err)
+	if len(records) == 0 || err != nil && !hasConflicts {
+		if tooOld := r.checkCanMerge(ctx); tooOld != nil {
+			err = tooOld
+		}
+		return Merged{}, fmt.Errorf("merge: %w", err)
+	}
+
+	merged := Merged{Tree: Tree(records[0])}
+	for _, file := range records[1:] {
+		if file != "" {
+			merged.Conflicts = append(merged.Conflicts, file)
+		}
+	}
+	return merged, r.protect(ctx, merged.Tree)
+}
+
+// mergeTree returns what git merge-tree writes: the merged tree, and then the paths that conflict.
+func (r *Repo) mergeTree(ctx context.Context, base, ours, theirs Tree) ([]string, error) {
 	// Before git 2.40, merge-tree takes only commits and finds their base by itself.
 	root, err := r.commitTree(ctx, base, "", "base")
 	if err != nil {
-		return Merged{}, err
+		return nil, err
 	}
 	args := []string{"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages"}
 	for _, side := range []Tree{ours, theirs} {
 		commit, err := r.commitTree(ctx, side, root, "side")
 		if err != nil {
-			return Merged{}, err
+			return nil, err
 		}
 		args = append(args, commit)
 	}
-	records, err := r.git.WithSettings("merge.conflictStyle=merge", "merge.directoryRenames=false").Records(ctx, args...)
-	if len(records) == 0 || err != nil && !git.SaidNo(err) {
-		if tooOld := r.needMerges(ctx); tooOld != nil {
-			err = tooOld
-		}
-		return Merged{}, fmt.Errorf("merge: %w", err)
-	}
-	merged := Merged{Tree: Tree(records[0])}
-	merged.Conflicts = append(merged.Conflicts, slices.DeleteFunc(records[1:], func(file string) bool { return file == "" })...)
-	return merged, r.keep(ctx, merged.Tree)
+
+	return r.git.WithSettings("merge.conflictStyle=merge", "merge.directoryRenames=false").Records(ctx, args...)
 }
 
-// needMerges fails if git is too old to merge without a working tree.
-func (r *Repo) needMerges(ctx context.Context) error {
+// checkCanMerge fails if git is too old to merge without a working tree.
+func (r *Repo) checkCanMerge(ctx context.Context) error {
 	version, err := r.git.Version(ctx)
 	if err != nil {
 		return err
@@ -72,7 +85,7 @@ func (r *Repo) commitTree(ctx context.Context, tree Tree, parent, message string
 }
 
 // markerLine matches a conflict's first or last line: of the usual length, or of any length
-// with the label that Merge gives it. The line between them is also how Markdown underlines a heading.
+// with the label that Merge gives it. The middle line is left out, since Markdown underlines a heading the same way.
 const markerLine = `^(<{7} |>{7} |[<>]{3,} [0-9a-f]{40})`
 
 var markerPattern = lazy.Regexp("(?m)" + markerLine)
@@ -81,24 +94,27 @@ var markerPattern = lazy.Regexp("(?m)" + markerLine)
 func (r *Repo) Markers(ctx context.Context, base, tree Tree) ([]string, error) {
 	suspects, err := r.deltas(ctx, base, tree, "--find-renames", "-G"+markerLine)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("look for conflict markers: %w", err)
 	}
+
 	var files []string
 	for _, d := range suspects {
-		var counts [2]int
-		for i, v := range []version{d.before, d.after} {
-			if !v.exists() || v.mode == modeGitlink {
-				continue
-			}
-			content, err := r.git.Text(ctx, "cat-file", "blob", v.object)
-			if err != nil {
-				return nil, err
-			}
-			counts[i] = len(markerPattern().FindAllStringIndex(content, -1))
+		before, beforeErr := r.countMarkers(ctx, d.before)
+		after, afterErr := r.countMarkers(ctx, d.after)
+		if err := cmp.Or(beforeErr, afterErr); err != nil {
+			return nil, fmt.Errorf("look for conflict markers in %s: %w", d.path, err)
 		}
-		if counts[1] > counts[0] {
+		if after > before {
 			files = append(files, d.path)
 		}
 	}
 	return files, nil
+}
+
+func (r *Repo) countMarkers(ctx context.Context, v version) (int, error) {
+	if !v.exists() || v.mode == modeGitlink {
+		return 0, nil
+	}
+	content, err := r.git.Text(ctx, "cat-file", "blob", v.object)
+	return len(markerPattern().FindAllStringIndex(content, -1)), err
 }

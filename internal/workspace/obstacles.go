@@ -11,33 +11,37 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// outstanding returns the deltas that the disk does not have yet, or an error if any cannot be written.
-func (w *Workspace) outstanding(ctx context.Context, deltas []delta) ([]delta, error) {
+// unapplied returns the deltas that the disk does not have yet, or an error if any cannot be written.
+func (w *Workspace) unapplied(ctx context.Context, deltas []delta) ([]delta, error) {
 	current, err := w.onDisk(ctx, deltas)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the files to replace in %s: %w", w.top, err)
 	}
+
 	var todo []delta
 	var blocked []string
-	doomed := map[string]bool{}
+	deleted := map[string]bool{}
 	for _, d := range deltas {
 		switch current[d.path] {
 		case d.after:
 		case d.before:
-			todo, doomed[d.path] = append(todo, d), !d.after.exists()
+			todo = append(todo, d)
+			deleted[d.path] = !d.after.exists()
 		default:
 			blocked = append(blocked, d.path)
 		}
 	}
+
 	for _, d := range todo {
 		if d.after.exists() {
-			blocked = append(blocked, w.obstacles(d.path, doomed)...)
+			blocked = append(blocked, w.obstacles(d.path, deleted)...)
 		}
 	}
 	if len(blocked) > 0 {
 		slices.Sort(blocked)
 		return nil, &ChangedError{Paths: slices.Compact(blocked)}
 	}
+
 	for _, d := range todo {
 		if err := unix.Access(w.nearestDir(d.path), unix.W_OK); err != nil {
 			return nil, fmt.Errorf("write %s: %w", d.path, err)
@@ -48,32 +52,41 @@ func (w *Workspace) outstanding(ctx context.Context, deltas []delta) ([]delta, e
 
 // onDisk returns the versions that the paths of deltas have on the disk, ignored or not.
 func (w *Workspace) onDisk(ctx context.Context, deltas []delta) (map[string]version, error) {
-	current, expected := map[string]version{}, map[string]version{}
 	var present, absent []string
+	expected := map[string]version{}
 	aliases := w.aliases(deltas)
 	for _, d := range deltas {
 		if storable(w.lstat(d.path)) && !aliases[d.path] {
-			if present = append(present, d.path); d.before.exists() {
+			present = append(present, d.path)
+			if d.before.exists() {
 				expected[d.path] = d.before
 			}
 		} else if d.before.exists() && d.after.exists() {
 			absent = append(absent, d.path)
 		}
 	}
+
+	// A file that a sparse checkout leaves out counts as the version in the index.
 	tracked, err := w.tracked(ctx, absent)
+	if err != nil {
+		return nil, err
+	}
+	current := map[string]version{}
 	for file, e := range tracked {
 		if e.sparse {
 			current[file] = e.version
 		}
 	}
-	if err != nil || len(present) == 0 {
-		return current, err
+	if len(present) == 0 {
+		return current, nil
 	}
+
 	ix, err := w.newIndex()
 	if err != nil {
 		return nil, err
 	}
 	defer ix.discard()
+
 	// How git reads line ends and the executable bit depends on the entry that it replaces.
 	if err := ix.put(ctx, expected); err != nil {
 		return nil, err
@@ -87,12 +100,14 @@ func (w *Workspace) onDisk(ctx context.Context, deltas []delta) (map[string]vers
 // aliases returns the new paths that only seem to exist, because the file system ignores
 // letter case and takes them for a file that is about to be deleted.
 func (w *Workspace) aliases(deltas []delta) map[string]bool {
-	deleted, aliases := map[string]string{}, map[string]bool{}
+	deleted := map[string]string{}
 	for _, d := range deltas {
 		if !d.after.exists() {
 			deleted[strings.ToLower(d.path)] = d.path
 		}
 	}
+
+	aliases := map[string]bool{}
 	for _, d := range deltas {
 		if old, ok := deleted[strings.ToLower(d.path)]; ok && !d.before.exists() {
 			aliases[d.path] = w.sameFile(old, d.path)
@@ -101,23 +116,27 @@ func (w *Workspace) aliases(deltas []delta) map[string]bool {
 	return aliases
 }
 
-// obstacles returns what stands where file needs a directory, or in a directory where it needs a file.
-func (w *Workspace) obstacles(file string, doomed map[string]bool) []string {
+// obstacles returns what stands in the way of writing file and is not about to be deleted:
+// a file where it needs a directory, or the files in a directory that has its name.
+func (w *Workspace) obstacles(file string, deleted map[string]bool) []string {
 	for dir := range parents(file) {
-		if info := w.lstat(dir); info != nil && !info.IsDir() && !doomed[dir] {
+		if info := w.lstat(dir); info != nil && !info.IsDir() && !deleted[dir] {
 			return []string{dir}
 		}
 	}
 	if info := w.lstat(file); info == nil || storable(info) {
 		return nil
 	}
+
 	var found []string
-	_ = filepath.WalkDir(w.abs(file), func(inner string, entry fs.DirEntry, err error) error { // The callback never fails.
-		if inner = file + strings.TrimPrefix(inner, w.abs(file)); err != nil || !entry.IsDir() && !doomed[inner] {
+	visit := func(path string, entry fs.DirEntry, err error) error {
+		inner := file + strings.TrimPrefix(path, w.abs(file))
+		if err != nil || !entry.IsDir() && !deleted[inner] {
 			found = append(found, inner)
 		}
 		return nil
-	})
+	}
+	_ = filepath.WalkDir(w.abs(file), visit) // visit never fails.
 	return found
 }
 

@@ -9,39 +9,40 @@ import (
 	"runtime"
 	"strings"
 
-	"leopold/internal/disk"
-
 	"golang.org/x/sync/errgroup"
+
+	"leopold/internal/disk"
 )
 
-// repositoryMark begins the fingerprint of a submodule or a nested repository.
-const repositoryMark = "repository-"
+// repositoryPrefix begins the fingerprint of a submodule or a nested repository.
+const repositoryPrefix = "repository-"
 
 // fingerprints returns Checkpoint.Omitted for files and repositories. A submodule that is not checked out has none.
 func (w *Workspace) fingerprints(ctx context.Context, paths []string) map[string]string {
-	prints := make([]string, len(paths))
+	found := make([]string, len(paths))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range paths {
 		group.Go(func() error {
 			if info := w.lstat(file); storable(info) {
-				prints[i] = string(stampOf(info))
+				found[i] = string(stampOf(info))
 			} else if w.isRepository(file) {
-				prints[i] = repositoryMark + repositoryPrint(ctx, w.abs(file))
+				found[i] = repositoryPrefix + repositoryFingerprint(ctx, w.abs(file))
 			}
 			return nil
 		})
 	}
 	_ = group.Wait() // None of them fails.
+
 	var omitted map[string]string
 	for i, file := range paths {
-		if prints[i] == "" {
+		if found[i] == "" {
 			continue
 		}
 		if omitted == nil {
 			omitted = map[string]string{}
 		}
-		omitted[file] = prints[i]
+		omitted[file] = found[i]
 	}
 	return omitted
 }
@@ -50,8 +51,8 @@ func (w *Workspace) isRepository(dir string) bool {
 	return disk.Exists(filepath.Join(w.abs(dir), ".git"))
 }
 
-// repositoryPrint sums up a repository's commit and the state of every file that differs from it.
-func repositoryPrint(ctx context.Context, dir string) string {
+// repositoryFingerprint sums up a repository's commit and the state of every file that differs from it.
+func repositoryFingerprint(ctx context.Context, dir string) string {
 	sum := sha256.New()
 	g := newGit(dir).WithEnv("GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir))
 	err := g.EachRecord(ctx, func(record string) {

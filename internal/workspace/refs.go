@@ -29,26 +29,35 @@ type Refs struct {
 
 // Refs reads the checkout's HEAD and the repository's branches, tags and stash.
 func (r *Repo) Refs(ctx context.Context) (Refs, error) {
-	listed, err := r.git.Text(ctx, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)", branchPrefix, tagPrefix, stashRef)
+	const format = "--format=%(HEAD)%(objectname) %(refname)"
+	listed, err := r.git.Text(ctx, "for-each-ref", format, branchPrefix, tagPrefix, stashRef)
 	if err != nil {
-		return Refs{}, err
+		return Refs{}, fmt.Errorf("list the branches and tags: %w", err)
 	}
+
 	refs := Refs{Targets: map[string]string{}}
 	for line := range strings.Lines(listed) {
 		object, name, _ := strings.Cut(strings.TrimSuffix(line[1:], "\n"), " ")
-		if refs.Targets[name] = object; line[0] == '*' {
-			refs.Branch, refs.Head = strings.TrimPrefix(name, branchPrefix), object
+		refs.Targets[name] = object
+		if line[0] == '*' {
+			refs.Branch = strings.TrimPrefix(name, branchPrefix)
+			refs.Head = object
 		}
 	}
 	if refs.Head != "" {
 		return refs, nil
 	}
+
+	// HEAD is detached, or is on a branch that has no commit yet.
 	if refs.Head, err = headCommit(ctx, r.git); err != nil || refs.Head != "" {
 		return refs, err
 	}
-	unborn, err := r.git.Text(ctx, "symbolic-ref", "HEAD")
-	refs.Branch = strings.TrimPrefix(unborn, branchPrefix)
-	return refs, err
+	branch, err := r.git.Text(ctx, "symbolic-ref", "HEAD")
+	if err != nil {
+		return Refs{}, fmt.Errorf("read the branch: %w", err)
+	}
+	refs.Branch = strings.TrimPrefix(branch, branchPrefix)
+	return refs, nil
 }
 
 // headCommit returns "" when there is no commit yet.
@@ -57,19 +66,25 @@ func headCommit(ctx context.Context, g git.Runner) (string, error) {
 	if git.SaidNo(err) {
 		return "", nil
 	}
-	return commit, err
+	if err != nil {
+		return "", fmt.Errorf("read HEAD: %w", err)
+	}
+	return commit, nil
 }
 
 // Moves says what changed between two readings, a phrase for each ref.
 func (before Refs) Moves(after Refs) []string {
 	var moves []string
 	if before.Branch != after.Branch || before.Branch == "" && before.Head != after.Head {
-		moves = append(moves, fmt.Sprintf("HEAD moved from %s to %s", before.place(), after.place()))
+		moves = append(moves, fmt.Sprintf("HEAD moved from %s to %s", before.headLabel(), after.headLabel()))
 	}
+
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before.Targets)), maps.Keys(after.Targets))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		switch was, is := before.Targets[name], after.Targets[name]; {
+		was := before.Targets[name]
+		is := after.Targets[name]
+		switch {
 		case was == is:
 		case was == "":
 			moves = append(moves, fmt.Sprintf("%s was created at %s", refLabel(name), Short(is)))
@@ -82,7 +97,7 @@ func (before Refs) Moves(after Refs) []string {
 	return moves
 }
 
-func (before Refs) place() string {
+func (before Refs) headLabel() string {
 	if before.Branch == "" {
 		return "commit " + Short(before.Head)
 	}

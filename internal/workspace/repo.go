@@ -20,8 +20,9 @@ type Repo struct {
 	checkout *Workspace
 	// objectFormat is the name of the hash function.
 	objectFormat string
-	keeper       keeper
-	swept        sync.Once
+	protected    protectedTrees
+	// sweptScratch has run once old scratch directories are removed.
+	sweptScratch sync.Once
 
 	agents   []agent.Profile
 	lanesDir string
@@ -39,9 +40,17 @@ func Open(ctx context.Context, p project.Project, agents ...agent.Profile) (*Rep
 	if err != nil {
 		return nil, fmt.Errorf("open the repository at %s: %w", p.Top, err)
 	}
-	r := &Repo{project: p, git: inWorkTree(found, p.Top, p.GitDir), objectFormat: format, lanesDir: lanesDir(p), lanes: map[int]*Workspace{}}
-	r.agents = agents
-	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, store: p.Private("index")}
+
+	r := &Repo{
+		project:      p,
+		git:          inWorkTree(found, p.Top, p.GitDir),
+		objectFormat: format,
+		protected:    protectedTrees{trees: map[Tree]bool{}},
+		agents:       agents,
+		lanesDir:     lanesDir(p),
+		lanes:        map[int]*Workspace{},
+	}
+	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, savedIndex: p.Private("index")}
 	return r, nil
 }
 
@@ -72,11 +81,12 @@ type Workspace struct {
 	top, gitDir string
 	// lane is 0 for the checkout.
 	lane int
-	// store is where the private index rests between checkpoints.
-	store string
+	// savedIndex is the file that holds the private index between checkpoints.
+	savedIndex string
 
-	mu   sync.Mutex
-	memo memo
+	// mu lets one checkpoint be taken at a time, and guards cache.
+	mu    sync.Mutex
+	cache indexCache
 }
 
 // Top returns the top level of the working tree.

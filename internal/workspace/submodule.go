@@ -20,10 +20,11 @@ func (w *Workspace) mirrorSubmodules(ctx context.Context, tree Tree) (mirrored [
 	if !disk.Exists(checkout.abs(".gitmodules")) {
 		return nil, nil
 	}
-	entries, err := w.repo.pick(ctx, tree, func(string) bool { return true })
+	entries, err := w.repo.entriesOf(ctx, tree, everyFile)
 	if err != nil {
 		return nil, err
 	}
+
 	for _, d := range entries {
 		if d.after.mode != modeGitlink || !checkout.isRepository(d.path) {
 			continue
@@ -40,6 +41,7 @@ func (w *Workspace) mirrorSubmodules(ctx context.Context, tree Tree) (mirrored [
 	return mirrored, nil
 }
 
+// mirror makes or updates the lane's copy of one submodule, whose git directory is gitDir.
 func (w *Workspace) mirror(ctx context.Context, submodule, gitDir string) error {
 	p, err := project.Find(w.repo.checkout.abs(submodule))
 	if err != nil && !errors.Is(err, project.ErrNoBrief) {
@@ -49,30 +51,32 @@ func (w *Workspace) mirror(ctx context.Context, submodule, gitDir string) error 
 	if err != nil {
 		return err
 	}
+
 	head, err := source.History().Head(ctx)
 	if err != nil || head.Commit == "" {
 		return err
 	}
-	now, err := source.checkout.Glance(ctx, "")
+	now, err := source.checkout.TemporaryCheckpoint(ctx, "")
 	if err != nil {
 		return err
 	}
-	m := source.laneAt(w.abs(submodule), gitDir, w.lane)
-	if err := m.borrowHistory(ctx); err != nil {
+
+	mirror := source.laneAt(w.abs(submodule), gitDir, w.lane)
+	if err := mirror.shareObjects(ctx); err != nil {
 		return err
 	}
-	// Checkpoints of the copy must outlive it.
-	m.git = m.git.WithEnv("GIT_OBJECT_DIRECTORY=" + filepath.Join(p.CommonDir, "objects"))
-	if err := m.detach(ctx, head.Commit); err != nil {
+	// Checkpoints of the copy must outlive it, so they are written to the person's submodule.
+	mirror.git = mirror.git.WithEnv("GIT_OBJECT_DIRECTORY=" + filepath.Join(p.CommonDir, "objects"))
+	if err := mirror.detach(ctx, head.Commit); err != nil {
 		return err
 	}
-	return m.replaceFiles(ctx, "", head.Tree, now.Tree)
+	return mirror.replaceFiles(ctx, "", head.Tree, now.Tree)
 }
 
-// borrowHistory makes w a repository of its own that reads the objects of w.repo, and has its tags.
+// shareObjects makes w a repository of its own that reads the objects of w.repo, and has its tags.
 // A worktree would not do: there, git submodule update rewrites the configuration that the person's copy shares.
-func (w *Workspace) borrowHistory(ctx context.Context) error {
-	pointer, source := w.abs(".git"), w.repo.project.CommonDir
+func (w *Workspace) shareObjects(ctx context.Context) error {
+	pointer := w.abs(".git")
 	if disk.Exists(pointer) {
 		return nil
 	}
@@ -82,22 +86,28 @@ func (w *Workspace) borrowHistory(ctx context.Context) error {
 	if err := w.git.Run(ctx, "init", "--template=", "--object-format="+w.repo.objectFormat); err != nil {
 		return err
 	}
+
+	source := w.repo.project.CommonDir
 	alternates := filepath.Join(w.gitDir, "objects", "info", "alternates")
 	if err := os.WriteFile(alternates, []byte(filepath.Join(source, "objects")+"\n"), 0o644); err != nil {
 		return err
 	}
 	for _, name := range []string{"shallow", "info/exclude"} {
-		if err := clone(filepath.Join(source, name), filepath.Join(w.gitDir, name)); err != nil && !errors.Is(err, os.ErrNotExist) {
+		err := copyFile(filepath.Join(source, name), filepath.Join(w.gitDir, name))
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return err
 		}
 	}
+
 	var tags strings.Builder
-	if err := w.repo.git.Stream(ctx, &tags, "for-each-ref", "--format=update %(refname) %(objectname)", tagPrefix); err != nil {
+	const asUpdates = "--format=update %(refname) %(objectname)"
+	if err := w.repo.git.Stream(ctx, &tags, "for-each-ref", asUpdates, tagPrefix); err != nil {
 		return err
 	}
 	if err := w.git.WithInput(tags.String()).Run(ctx, "update-ref", "--stdin"); err != nil {
 		return err
 	}
+
 	// The pointer comes last, as the sign that nothing is missing.
 	return disk.Replace(pointer, []byte("gitdir: "+w.gitDir+"\n"), 0o644)
 }

@@ -2,8 +2,14 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"strings"
 )
+
+// A FileFilter chooses files by their paths from the top level.
+type FileFilter func(file string) bool
+
+func everyFile(string) bool { return true }
 
 // Changed returns the files in which two trees differ. A renamed file counts under both its names.
 func (r *Repo) Changed(ctx context.Context, from, to Tree) ([]string, error) {
@@ -20,27 +26,29 @@ func pathsOf(deltas []delta) []string {
 }
 
 // Graft returns onto with some files as they are in from. The result is not saved from git gc.
-func (r *Repo) Graft(ctx context.Context, onto, from Tree, wanted func(file string) bool) (Tree, error) {
+func (r *Repo) Graft(ctx context.Context, onto, from Tree, wanted FileFilter) (Tree, error) {
 	edits, err := r.edits(ctx, onto, from, wanted)
 	if err != nil || len(edits) == 0 {
 		return onto, err
 	}
+
 	ix, err := r.checkout.newIndex()
 	if err != nil {
 		return "", err
 	}
 	defer ix.discard()
+
 	if err := ix.git.Run(ctx, "read-tree", string(onto)); err != nil {
-		return "", err
+		return "", fmt.Errorf("read the tree %s: %w", Short(onto), err)
 	}
 	if err := ix.put(ctx, edits); err != nil {
-		return "", err
+		return "", fmt.Errorf("take files from the tree %s: %w", Short(from), err)
 	}
 	return ix.writeTree(ctx)
 }
 
 // edits returns the versions in to of the wanted files that differ in from.
-func (r *Repo) edits(ctx context.Context, from, to Tree, wanted func(file string) bool) (map[string]version, error) {
+func (r *Repo) edits(ctx context.Context, from, to Tree, wanted FileFilter) (map[string]version, error) {
 	deltas, err := r.deltas(ctx, from, to)
 	edits := map[string]version{}
 	for _, d := range deltas {
@@ -57,14 +65,18 @@ func (r *Repo) Has(ctx context.Context, trees ...Tree) (bool, error) {
 	for _, tree := range trees {
 		ids.WriteString(string(tree) + "\n")
 	}
+
 	kinds, err := r.git.WithInput(ids.String()).Text(ctx, "cat-file", "--batch-check=%(objecttype)")
-	return strings.Count(kinds+"\n", "tree\n") == len(trees), err
+	if err != nil {
+		return false, fmt.Errorf("look for checkpoints: %w", err)
+	}
+	return strings.Count(kinds+"\n", "tree\n") == len(trees), nil
 }
 
 // Files returns the wanted files of a tree.
-func (r *Repo) Files(ctx context.Context, tree Tree, wanted func(file string) bool) ([]string, error) {
-	picked, err := r.pick(ctx, tree, wanted)
-	return pathsOf(picked), err
+func (r *Repo) Files(ctx context.Context, tree Tree, wanted FileFilter) ([]string, error) {
+	entries, err := r.entriesOf(ctx, tree, wanted)
+	return pathsOf(entries), err
 }
 
 // versions returns what tree, which may be "", holds for a few files.
@@ -72,23 +84,28 @@ func (r *Repo) versions(ctx context.Context, tree Tree, files []string) (map[str
 	if tree == "" || len(files) == 0 {
 		return nil, nil
 	}
+
 	wanted := setOf(files)
-	picked, err := r.pick(ctx, tree, func(file string) bool { return wanted[file] })
+	entries, err := r.entriesOf(ctx, tree, func(file string) bool { return wanted[file] })
 	versions := map[string]version{}
-	for _, d := range picked {
+	for _, d := range entries {
 		versions[d.path] = d.after
 	}
 	return versions, err
 }
 
-// pick returns some of tree's files, as the deltas that would add them.
-func (r *Repo) pick(ctx context.Context, tree Tree, wanted func(file string) bool) ([]delta, error) {
-	var picked []delta
+// entriesOf returns some of tree's files, as the deltas that would add them.
+func (r *Repo) entriesOf(ctx context.Context, tree Tree, wanted FileFilter) ([]delta, error) {
+	var entries []delta
 	err := r.git.EachRecord(ctx, func(record string) {
+		// A record is "MODE TYPE OBJECT", a tab and the path.
 		if head, file, _ := strings.Cut(record, "\t"); wanted(file) {
 			fields := strings.Fields(head)
-			picked = append(picked, delta{path: file, after: version{fields[0], fields[2]}})
+			entries = append(entries, delta{path: file, after: version{fields[0], fields[2]}})
 		}
 	}, "ls-tree", "-r", "-z", string(tree))
-	return picked, err
+	if err != nil {
+		return nil, fmt.Errorf("list the files of %s: %w", Short(tree), err)
+	}
+	return entries, nil
 }

@@ -41,14 +41,14 @@ type Change struct {
 
 	// secrets are kept out of everything that is shown.
 	secrets []string
-	// begin and commit, if set, run before the first step and after the last.
-	begin, commit func() error
-	// undo, if set, runs after a failure and says how that leaves things.
+	// begin and finish, if set, run before the first step and after the last.
+	begin, finish func() error
+	// undo, if set, runs after a failure. It runs its steps through do, and says how that leaves things.
 	undo func(do func(Step) error) string
 }
 
-// checked returns c, unless a program that it needs is missing.
-func (c Change) checked() (Change, error) {
+// withNeedsChecked returns c, unless a program that it needs is missing.
+func (c Change) withNeedsChecked() (Change, error) {
 	var missing []error
 	var seen []program
 	for _, step := range c.Steps {
@@ -65,6 +65,7 @@ func (c Change) checked() (Change, error) {
 // String lists the steps and the notes.
 func (c Change) String() string {
 	var b strings.Builder
+
 	for i, step := range c.Steps {
 		fmt.Fprintf(&b, "  %d. %s\n", i+1, step.Title)
 		if step.Command != "" {
@@ -74,7 +75,7 @@ func (c Change) String() string {
 	if len(c.Notes) > 0 {
 		fmt.Fprintf(&b, "\n%s\n", strings.Join(c.Notes, "\n"))
 	}
-	return conceal(b.String(), c.secrets)
+	return mask(b.String(), c.secrets)
 }
 
 // Apply runs the steps in order. An installation that fails or is interrupted is taken back.
@@ -86,27 +87,29 @@ func (c Change) Apply(ctx context.Context, progress Progress) error {
 	}
 	for i, step := range c.Steps {
 		if err := progress.run(ctx, fmt.Sprintf("[%d/%d]", i+1, len(c.Steps)), step, c.secrets); err != nil {
-			return c.takeBack(ctx, progress, err)
+			return c.rollBack(ctx, progress, err)
 		}
 	}
-	if c.commit != nil {
-		return c.commit()
+
+	if c.finish != nil {
+		return c.finish()
 	}
 	return nil
 }
 
-func (c Change) takeBack(ctx context.Context, progress Progress, cause error) error {
+func (c Change) rollBack(ctx context.Context, progress Progress, cause error) error {
 	if c.undo == nil {
 		return cause
 	}
+
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), undoTimeout)
 	defer cancel()
-	left := c.undo(func(step Step) error { return progress.run(ctx, "[undo]", step, c.secrets) })
-	return fmt.Errorf("%w\n%s", cause, left)
+	outcome := c.undo(func(step Step) error { return progress.run(ctx, "[undo]", step, c.secrets) })
+	return fmt.Errorf("%w\n%s", cause, outcome)
 }
 
-// conceal makes a program's output fit to show.
-func conceal(s string, secrets []string) string {
+// mask makes a program's output fit to show.
+func mask(s string, secrets []string) string {
 	for _, secret := range secrets {
 		if secret != "" {
 			s = strings.ReplaceAll(s, secret, "[masked]")

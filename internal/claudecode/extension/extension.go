@@ -22,7 +22,7 @@ type Extension interface {
 	// Status starts no process.
 	Status() Status
 
-	// Install, Update and Remove change nothing themselves. Their error means that nothing can be done as things stand.
+	// Install, Update and Remove only plan a change. An error means that it cannot be made as things stand.
 	Install() (Change, error)
 	Update() (Change, error)
 	Remove() (Change, error)
@@ -48,7 +48,7 @@ func All() []Extension {
 // They do not depend on what Leopold installed, since a project can bring the same tools along.
 func WorkerEnv() []string {
 	return []string{
-		// gstack's sign of an orchestrator: its skills take the recommended choice and ask nothing.
+		// This tells gstack that a program runs the session: its skills take the recommended choice and ask nothing.
 		"OPENCLAW_SESSION=1",
 		"OPENVIKING_AUTO_CAPTURE=false",
 		// Recall with either of these two creates a session in the store, even while capture is off.
@@ -86,6 +86,7 @@ func (s Status) String() string {
 	case Stopped, Ready:
 		line = strings.TrimSpace(line + " " + s.Version)
 	}
+
 	if s.Detail != "" {
 		line += ", " + s.Detail
 	}
@@ -118,9 +119,11 @@ type Option struct {
 	Secret bool
 }
 
+// option returns an option whose value is that of its environment variable, or else fallback.
 func option(extension, name, fallback, help string) *Option {
 	variable := strings.ToUpper(strings.ReplaceAll("LEOPOLD_"+extension+"_"+name, "-", "_"))
-	return &Option{Name: name, Help: help, Variable: variable, Value: cmp.Or(strings.TrimSpace(os.Getenv(variable)), fallback)}
+	value := cmp.Or(strings.TrimSpace(os.Getenv(variable)), fallback)
+	return &Option{Name: name, Help: help, Variable: variable, Value: value}
 }
 
 // An UnansweredError is an Install that can go ahead once a person has been asked for some options.
@@ -131,8 +134,8 @@ type UnansweredError struct {
 
 func (e *UnansweredError) Error() string { return e.reason }
 
-// located makes a source that is a local path absolute, and leaves a URL alone.
-func located(source *Option) (string, error) {
+// resolveSource makes a source that is a local path absolute, and leaves a URL alone.
+func resolveSource(source *Option) (string, error) {
 	if source.Value == "" || strings.HasPrefix(source.Value, "-") {
 		return "", fmt.Errorf("--%s must be a URL or a directory, not %q", source.Name, source.Value)
 	}

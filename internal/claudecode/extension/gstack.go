@@ -37,16 +37,16 @@ func (g gstack) Options() []*Option { return []*Option{g.source} }
 // kit has one part, since gstack's uninstaller takes the clone and the skills together.
 func (g gstack) kit(add ...Step) kit {
 	skills := part{
-		name:    "the skills",
-		present: func() bool { return g.cloned() && (g.linked() || disk.Exists(g.setupSign())) },
-		traces:  func() bool { return disk.Exists(g.dir) || slices.ContainsFunc(g.hooks(), g.owns) },
-		add:     add,
-		drop:    []Step{g.uninstall(), edit("Clear away what is left of its clone and its hooks", g.clear)},
+		name:      "the skills",
+		present:   func() bool { return g.cloned() && (g.linked() || disk.Exists(g.setupMarker())) },
+		leftovers: func() bool { return disk.Exists(g.dir) || slices.ContainsFunc(g.hooks(), g.owns) },
+		add:       add,
+		drop:      []Step{g.uninstall(), edit("Clear away what is left of its clone and its hooks", g.clear)},
 	}
 	if g.cloned() {
 		skills.undo = []Step{} // A failed setup is no reason to delete a clone that was there before it.
 	}
-	return kit{g.host, g.Name(), g.version, []part{skills}}
+	return kit{host: g.host, name: g.Name(), version: g.version, parts: []part{skills}}
 }
 
 func (g gstack) Status() Status { return g.kit().status() }
@@ -60,17 +60,22 @@ func (g gstack) Install() (Change, error) {
 	var steps []Step
 	if !g.cloned() {
 		if disk.Exists(g.dir) {
-			return Change{}, fmt.Errorf("%s is there but is not a clone of gstack; move it aside and install again", g.dir)
+			return Change{}, fmt.Errorf("%s is there but is not a clone of gstack; move it aside and install again",
+				g.dir)
 		}
-		source, err := located(g.source)
+		source, err := resolveSource(g.source)
 		if err != nil {
 			return Change{}, err
 		}
-		steps = append(steps, gitStep("Clone gstack", "", "clone", "--progress", "--single-branch", "--depth", "1", source, g.dir))
+		clone := []string{"clone", "--progress", "--single-branch", "--depth", "1", source, g.dir}
+		steps = append(steps, gitStep("Clone gstack", "", clone...))
 	}
+
 	// Without the prefix, setup writes over a person's own skill called review, qa, ship and so on.
 	return g.kit(append(steps, g.setup("--prefix"))...).install(Change{
-		Notes:   []string{"Its setup fetches Playwright's Chromium and packages from npm, and adds a hook to Claude Code's settings."},
+		Notes: []string{
+			"Its setup fetches Playwright's Chromium and packages from npm, and adds a hook to Claude Code's settings.",
+		},
 		Outcome: "gstack is installed. Its skills are /gstack-review, /gstack-qa and so on.",
 	})
 }
@@ -85,7 +90,8 @@ func (g gstack) Update() (Change, error) {
 }
 
 func (g gstack) Remove() (Change, error) {
-	return g.kit().remove(Change{Notes: []string{"Keeps your gstack settings, plans and learnings in " + g.stateDir() + "."}})
+	note := "Keeps your gstack settings, plans and learnings in " + g.stateDir() + "."
+	return g.kit().remove(Change{Notes: []string{note}})
 }
 
 func (g gstack) Doctor(context.Context) []Finding {
@@ -95,11 +101,12 @@ func (g gstack) Doctor(context.Context) []Finding {
 	if !disk.Exists(filepath.Join(usual, "bin")) {
 		unreachable = errors.New("the skills look for them in " + usual)
 	}
-	link := "mkdir -p " + quote(filepath.Dir(usual)) + " && ln -s " + quote(g.dir) + " " + quote(usual)
+
+	remedy := "mkdir -p " + quote(filepath.Dir(usual)) + " && ln -s " + quote(g.dir) + " " + quote(usual)
 	if usual == g.dir {
-		link = "leopold gstack install"
+		remedy = "leopold gstack install"
 	}
-	return append(g.kit().findings(), finding("scripts", unreachable, link), bun.finding())
+	return append(g.kit().findings(), finding("scripts", unreachable, remedy), bun.finding())
 }
 
 func (g gstack) stateDir() string { return g.path("GSTACK_STATE_DIR", ".gstack") }
@@ -112,6 +119,7 @@ func (g gstack) linked() bool {
 	if err != nil {
 		return false
 	}
+
 	skills := filepath.Dir(g.dir)
 	entries, _ := os.ReadDir(skills) // Claude Code finds no skill in a directory that cannot be read.
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
@@ -120,8 +128,9 @@ func (g gstack) linked() bool {
 	})
 }
 
-// setupSign stands for the links after a setup that succeeded and made none. How it places skills is its makers' to change.
-func (g gstack) setupSign() string { return filepath.Join(g.dir, ".leopold-setup") }
+// setupMarker is a file that records a setup which succeeded and made no links.
+// With it, gstack still counts as installed if its makers change how it places its skills.
+func (g gstack) setupMarker() string { return filepath.Join(g.dir, ".leopold-setup") }
 
 func (g gstack) setup(args ...string) Step {
 	c := command{
@@ -131,18 +140,19 @@ func (g gstack) setup(args ...string) Step {
 		env: []string{"GSTACK_SKIP_FONTS=1", "GSTACK_SKIP_COREUTILS=1"},
 		dir: g.dir,
 	}
+
 	step := c.step("Run its setup", bun)
 	step.run = func(ctx context.Context, output io.Writer) error {
 		if err := c.run(ctx, output); err != nil || g.linked() {
 			return err
 		}
-		return disk.Replace(g.setupSign(), nil, 0o644)
+		return disk.Replace(g.setupMarker(), nil, 0o644)
 	}
 	return step
 }
 
 // uninstall runs the uninstaller in a home directory that holds only a link to Claude Code's.
-// It knows no CLAUDE_CONFIG_DIR, and would also clear out other agents' skills and the repository that it is run in.
+// It ignores CLAUDE_CONFIG_DIR, and would also clear out other agents' skills and the repository that it is run in.
 func (g gstack) uninstall() Step {
 	c := command{name: filepath.Join(g.dir, "bin", "gstack-uninstall"), args: []string{"--force", "--keep-state"}}
 	step := c.step("Run its uninstaller, for Claude Code alone")
@@ -150,6 +160,7 @@ func (g gstack) uninstall() Step {
 		if !disk.Exists(c.name) {
 			return nil
 		}
+
 		home, err := os.MkdirTemp("", "leopold-home-")
 		if err != nil {
 			return err
@@ -158,7 +169,9 @@ func (g gstack) uninstall() Step {
 		if err := os.Symlink(g.claudeDir, filepath.Join(home, ".claude")); err != nil {
 			return err
 		}
-		c.dir, c.env = home, []string{
+
+		c.dir = home
+		c.env = []string{
 			"HOME=" + home, "CLAUDE_CONFIG_DIR=" + g.claudeDir,
 			"GSTACK_STATE_DIR=" + g.stateDir(), "GIT_CEILING_DIRECTORIES=" + filepath.Dir(home),
 		}

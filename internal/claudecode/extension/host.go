@@ -31,7 +31,7 @@ func absolute(path string) string {
 	return path
 }
 
-// hooks returns the hooks in Claude Code's settings. Settings that cannot be read have none, for Claude Code too.
+// hooks returns the hooks in Claude Code's settings. Like Claude Code, it finds none in settings that it cannot read.
 func (h host) hooks() []settings.Hook {
 	file, err := settings.Load(h.claudeDir)
 	if err != nil {

@@ -11,11 +11,11 @@ import (
 
 // A part is a piece of an extension that is either there or not.
 type part struct {
-	// name completes "lacks ...", and stands for the part in the ledger.
+	// name is shown after the word "lacks", and stands for the part in the receipt.
 	name    string
 	present func() bool
-	// traces, if set, takes the place of present in deciding whether there is anything to drop.
-	traces func() bool
+	// leftovers, if set, reports whether there is anything to drop. Otherwise present does.
+	leftovers func() bool
 	// server marks a part that is missing only in that it is not running.
 	server bool
 
@@ -24,9 +24,10 @@ type part struct {
 	undo []Step
 }
 
+// remains reports whether there is anything of the part to drop.
 func (p part) remains() bool {
-	if p.traces != nil {
-		return p.traces()
+	if p.leftovers != nil {
+		return p.leftovers()
 	}
 	return p.present()
 }
@@ -41,7 +42,6 @@ type kit struct {
 
 func (k kit) status() Status {
 	var lacks []string
-	state := Ready
 	for _, p := range k.parts {
 		if !p.server && !p.present() {
 			lacks = append(lacks, p.name)
@@ -49,11 +49,13 @@ func (k kit) status() Status {
 	}
 	if len(lacks) > 0 {
 		// Pieces that people set up for themselves, in their own way, are no fault.
-		if book, _ := k.readLedger(); !book.has(k.name) {
+		if record, _ := k.readReceipt(); !record.has(k.name) {
 			return Status{State: Absent}
 		}
 		return Status{State: Broken, Detail: "lacks " + strings.Join(lacks, " and ")}
 	}
+
+	state := Ready
 	if slices.ContainsFunc(k.parts, func(p part) bool { return p.server && !p.present() }) {
 		state = Stopped
 	}
@@ -71,34 +73,36 @@ func (k kit) requireComplete() error {
 func (k kit) findings() []Finding {
 	var findings []Finding
 	for _, p := range k.parts {
-		problem, action := errors.New("missing"), "install"
-		if p.server {
-			problem, action = errors.New("not running"), "start"
+		check := strings.TrimPrefix(p.name, "the ")
+		switch {
+		case p.present():
+			findings = append(findings, Finding{Check: check, OK: true})
+		case p.server:
+			findings = append(findings, finding(check, errors.New("not running"), "leopold "+k.name+" start"))
+		default:
+			findings = append(findings, finding(check, errors.New("missing"), "leopold "+k.name+" install"))
 		}
-		if p.present() {
-			problem = nil
-		}
-		findings = append(findings, finding(strings.TrimPrefix(p.name, "the "), problem, "leopold "+k.name+" "+action))
 	}
 	return findings
 }
 
-// open reads what install and remove build on.
-func (k kit) open() (ledger, error) {
+// open checks that the settings can be changed, and returns the receipt.
+func (k kit) open() (receipt, error) {
 	if k.home == "" {
-		return ledger{}, errors.New("HOME is not set, and the tools keep their files there")
+		return receipt{}, errors.New("HOME is not set, and the tools keep their files there")
 	}
+
 	file, err := settings.Load(k.claudeDir)
 	if err == nil {
 		err = file.Writable()
 	}
 	if err != nil {
-		return ledger{}, err
+		return receipt{}, err
 	}
-	return k.readLedger()
+	return k.readReceipt()
 }
 
-// install adds the parts that are missing, so it also mends and finishes.
+// install adds the parts that are missing, so it also repairs or completes an installation.
 func (k kit) install(c Change) (Change, error) {
 	if k.requireComplete() == nil {
 		return Change{Outcome: k.name + " is already installed."}, nil
@@ -106,6 +110,7 @@ func (k kit) install(c Change) (Change, error) {
 	if _, err := k.open(); err != nil {
 		return c, err
 	}
+
 	var added []part
 	var found []string
 	for _, p := range k.parts {
@@ -116,23 +121,24 @@ func (k kit) install(c Change) (Change, error) {
 			c.Steps = append(c.Steps, p.add...)
 		}
 	}
-	var before ledger
+
+	var before receipt
 	var was snapshot
 	c.begin = func() (err error) {
-		if before, err = k.readLedger(); err != nil {
+		if before, err = k.readReceipt(); err != nil {
 			return err
 		}
 		if was, err = k.snapshot(); err != nil {
 			return err
 		}
-		return k.writeLedger(before.with(k.name, found, was))
+		return k.writeReceipt(before.with(k.name, found, was))
 	}
 	c.undo = func(do func(Step) error) string { return k.undo(added, before, was, do) }
-	return c.checked()
+	return c.withNeedsChecked()
 }
 
 // undo goes on past failures, so that the settings are put back whatever else is not.
-func (k kit) undo(added []part, before ledger, was snapshot, do func(Step) error) string {
+func (k kit) undo(added []part, before receipt, was snapshot, do func(Step) error) string {
 	var failures []error
 	for _, p := range slices.Backward(added) {
 		steps := p.drop
@@ -145,18 +151,20 @@ func (k kit) undo(added []part, before ledger, was snapshot, do func(Step) error
 			}
 		}
 	}
-	aside, err := k.forceSettings(was)
+
+	aside, err := k.restoreSettings(was)
 	if err = errors.Join(append(failures, err)...); err == nil {
-		err = k.writeLedger(before)
+		err = k.writeReceipt(before)
 	}
 	if err != nil {
 		return fmt.Sprintf("Not everything could be taken back; `leopold %s remove` tries again.\n%v", k.name, err)
 	}
-	left := "The installation was taken back, and Claude Code's settings are as they were."
+
+	outcome := "The installation was taken back, and Claude Code's settings are as they were."
 	if aside != "" {
-		left += " What had been written to them meanwhile is in " + aside + "."
+		outcome += " What had been written to them meanwhile is in " + aside + "."
 	}
-	return left
+	return outcome
 }
 
 // remove drops the parts that Leopold added, or all the parts of a whole installation that someone else made.
@@ -164,22 +172,24 @@ func (k kit) remove(c Change) (Change, error) {
 	if k.status().State == Absent {
 		return Change{Outcome: k.name + " is not installed."}, nil
 	}
-	book, err := k.open()
+	record, err := k.open()
 	if err != nil {
 		return c, err
 	}
+
 	for _, p := range slices.Backward(k.parts) {
 		switch {
 		case len(p.drop) == 0 || !p.remains():
-		case slices.Contains(book.Found[k.name], p.name):
+		case slices.Contains(record.Found[k.name], p.name):
 			c.Notes = append(c.Notes, "Keeps "+p.name+", which you had before.")
 		default:
 			c.Steps = append(c.Steps, p.drop...)
 		}
 	}
+
 	c.Outcome = k.name + " is removed."
-	c.commit = func() error { return k.closeEntry(k.name) }
-	return c.checked()
+	c.finish = func() error { return k.finishRemoval(k.name) }
+	return c.withNeedsChecked()
 }
 
 func (k kit) update(c Change) (Change, error) {
@@ -187,5 +197,5 @@ func (k kit) update(c Change) (Change, error) {
 		return c, err
 	}
 	c.Outcome = k.name + " is up to date."
-	return c.checked()
+	return c.withNeedsChecked()
 }

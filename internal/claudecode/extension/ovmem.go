@@ -40,13 +40,18 @@ func (ovmem) About() string { return "long-term memory on a local OpenViking ser
 func (o ovmem) Options() []*Option { return append(o.setup.provider(), o.setup.port, o.pluginSource) }
 
 func (o ovmem) kit() kit {
-	source, _ := located(o.pluginSource) // Install, the one action that uses it, refuses a bad one.
+	source, _ := resolveSource(o.pluginSource) // Install, the one action that uses it, refuses a bad one.
 	server := part{
-		name: "the server", server: true, present: o.answers, traces: o.started,
-		add: []Step{o.startStep()}, drop: []Step{o.stopStep()},
+		name:      "the server",
+		server:    true,
+		present:   o.running,
+		leftovers: o.started,
+		add:       []Step{o.startStep()},
+		drop:      []Step{o.stopStep()},
 	}
-	return kit{o.host, o.Name(), o.tool.version, []part{
-		o.tool.part(vikingProgram), o.configuration(), o.privacy(), server, o.catalogue(source), o.plugin(),
+
+	return kit{host: o.host, name: o.Name(), version: o.tool.version, parts: []part{
+		o.tool.part(vikingProgram), o.configuration(), o.privacy(), server, o.marketplaceEntry(source), o.plugin(),
 	}}
 }
 
@@ -61,21 +66,28 @@ func (o ovmem) Status() Status {
 }
 
 func (o ovmem) Install() (Change, error) {
-	if _, err := located(o.pluginSource); err != nil {
+	if _, err := resolveSource(o.pluginSource); err != nil {
 		return Change{}, err
 	}
+
 	change, err := o.kit().install(Change{
 		Notes: []string{
-			"The plugin records your own Claude Code sessions, and the server sends them to your model provider, which bills for it.",
+			"The plugin records your own Claude Code sessions, " +
+				"and the server sends them to your model provider, which bills for it.",
 			"Leopold's workers only recall.",
 		},
 		Outcome: "ovmem is installed and its server is running. After a reboot, run `leopold ovmem start`.",
 		secrets: append(o.secrets(), o.setup.key.Value),
 	})
+	if err != nil || len(change.Steps) == 0 {
+		return change, err
+	}
+
+	// A configuration that could not work is refused now, before any step has run.
 	switch {
-	case err != nil || len(change.Steps) == 0:
 	case disk.Exists(o.serverFile):
-		change.Notes = append(change.Notes, "Uses "+o.serverFile+" as it is. To change the provider or the port, edit it.")
+		note := "Uses " + o.serverFile + " as it is. To change the provider or the port, edit it."
+		change.Notes = append(change.Notes, note)
 		_, err = o.api()
 	case disk.Exists(o.clientFile):
 		err = fmt.Errorf("%s already points the plugin at a server; move it aside to install a local one", o.clientFile)
@@ -98,7 +110,8 @@ func (o ovmem) Update() (Change, error) {
 }
 
 func (o ovmem) Remove() (Change, error) {
-	return o.kit().remove(Change{Notes: []string{"Keeps your memories, and the configuration with its keys, in " + o.dir + "."}})
+	note := "Keeps your memories, and the configuration with its keys, in " + o.dir + "."
+	return o.kit().remove(Change{Notes: []string{note}})
 }
 
 func (o ovmem) Start() (Change, error) {
@@ -109,11 +122,12 @@ func (o ovmem) Start() (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+
 	change := Change{Outcome: "The server is running at " + api.address + ".", secrets: o.secrets()}
-	if !o.answers() {
+	if !o.running() {
 		change.Steps = append(change.Steps, o.startStep())
 	}
-	if len(o.waiting()) > 0 {
+	if len(o.undelivered()) > 0 {
 		change.Steps = append(change.Steps, o.deliverStep())
 	}
 	return change, nil
@@ -123,7 +137,7 @@ func (o ovmem) Stop() (Change, error) {
 	switch {
 	case o.started():
 		return Change{Steps: []Step{o.stopStep()}, Outcome: "The server is stopped."}, nil
-	case o.answers():
+	case o.running():
 		return Change{}, errors.New("the server was not started by Leopold; stop it where it was started")
 	default:
 		return Change{Outcome: "The server is not running."}, nil
@@ -135,9 +149,10 @@ func (o ovmem) Doctor(ctx context.Context) []Finding {
 	if !disk.Exists(o.serverFile) {
 		return findings
 	}
+
 	api, err := o.api()
-	if err == nil && o.answers() {
-		err = api.admits(ctx)
+	if err == nil && o.running() {
+		err = api.checkKey(ctx)
 	}
 	return append(findings,
 		finding("client configuration", err, "make "+o.clientFile+" agree with the server section of "+o.serverFile),
@@ -149,6 +164,7 @@ func (o ovmem) Doctor(ctx context.Context) []Finding {
 func (o ovmem) configuration() part {
 	title := fmt.Sprintf("Write %s and %s, which only you can read", o.serverFile, filepath.Base(o.clientFile))
 	hadData := disk.Exists(o.dataDir())
+
 	return part{
 		name:    "the configuration",
 		present: func() bool { return disk.Exists(o.serverFile) },
@@ -157,7 +173,7 @@ func (o ovmem) configuration() part {
 			o.command("doctor").step("Try the provider at " + o.setup.url.Value),
 		},
 		undo: []Step{edit("Delete the new configuration", func() (err error) {
-			if !hadData { // An empty index would still tie the next attempt to this one's vectors.
+			if !hadData { // Even an empty index would hold the next attempt to this one's length of vector.
 				err = os.RemoveAll(o.dataDir())
 			}
 			return errors.Join(err, disk.Remove(o.serverFile), disk.Remove(o.clientFile))
@@ -165,6 +181,7 @@ func (o ovmem) configuration() part {
 	}
 }
 
+// privacy is present when nobody else can read the files that hold keys.
 func (o ovmem) privacy() part {
 	exposed := func() []string {
 		return slices.DeleteFunc([]string{o.serverFile, o.clientFile}, func(file string) bool {
@@ -172,6 +189,7 @@ func (o ovmem) privacy() part {
 			return err != nil || info.Mode().Perm()&0o077 == 0
 		})
 	}
+
 	return part{
 		name:    "mode 0600 on its keys",
 		present: func() bool { return len(exposed()) == 0 },
@@ -184,19 +202,24 @@ func (o ovmem) privacy() part {
 	}
 }
 
-func (o ovmem) catalogue(source string) part {
+func (o ovmem) marketplaceEntry(source string) part {
+	add := claudeCode().step("Add OpenViking's plugin marketplace", "plugin", "marketplace", "add", source)
+	drop := claudeCode().step("Remove OpenViking's plugin marketplace", "plugin", "marketplace", "remove", marketplace)
+
 	return part{
 		name: "the marketplace",
 		present: func() bool {
 			var known map[string]struct{}
-			_ = readJSON(filepath.Join(o.claudeDir, "plugins", "known_marketplaces.json"), &known) // Unreadable is unknown.
+			_ = readJSON(o.pluginsFile("known_marketplaces.json"), &known) // A file that cannot be read lists none.
 			_, ok := known[marketplace]
 			return ok
 		},
-		add:  []Step{claudeCode().step("Add OpenViking's plugin marketplace", "plugin", "marketplace", "add", source)},
-		drop: []Step{claudeCode().step("Remove OpenViking's plugin marketplace", "plugin", "marketplace", "remove", marketplace)},
+		add:  []Step{add},
+		drop: []Step{drop},
 	}
 }
+
+func (o ovmem) pluginsFile(name string) string { return filepath.Join(o.claudeDir, "plugins", name) }
 
 func (o ovmem) plugin() part {
 	install := claudeCode().step("Install the memory plugin", "plugin", "install", memoryPlugin)
@@ -207,7 +230,7 @@ func (o ovmem) plugin() part {
 			var installed struct {
 				Plugins map[string][]struct{ Scope string }
 			}
-			_ = readJSON(filepath.Join(o.claudeDir, "plugins", "installed_plugins.json"), &installed) // Unreadable is not installed.
+			_ = readJSON(o.pluginsFile("installed_plugins.json"), &installed) // A file that cannot be read lists none.
 			return slices.Contains(installed.Plugins[memoryPlugin], struct{ Scope string }{"user"})
 		},
 		add:  []Step{install},

@@ -20,8 +20,15 @@ import (
 type program struct{ command, remedy string }
 
 var (
-	uv         = program{"uv", "get it with `brew install uv` or `pipx install uv`, or see https://docs.astral.sh/uv/getting-started/installation/"}
-	bun        = program{"bun", "get Bun with `npm install -g bun` or `brew install oven-sh/bun/bun`, or see https://bun.com/docs/installation"}
+	uv = program{
+		"uv",
+		"get it with `brew install uv` or `pipx install uv`, " +
+			"or see https://docs.astral.sh/uv/getting-started/installation/",
+	}
+	bun = program{
+		"bun",
+		"get Bun with `npm install -g bun` or `brew install oven-sh/bun/bun`, or see https://bun.com/docs/installation",
+	}
 	node       = program{"node", "get Node.js 18 or later from your package manager or https://nodejs.org/"}
 	gitProgram = program{"git", "get it from your package manager"}
 )
@@ -42,12 +49,12 @@ func (p program) find() error {
 
 func (p program) finding() Finding { return finding(filepath.Base(p.command), p.find(), p.remedy) }
 
-// step runs the program.
+// step returns a step that runs the program.
 func (p program) step(title string, args ...string) Step {
 	return command{name: p.command, args: args}.step(title, p)
 }
 
-// gitStep runs git in dir, or in the working directory if that is "".
+// gitStep returns a step that runs git in dir, or in the working directory if that is "".
 func gitStep(title, dir string, args ...string) Step {
 	shown := command{name: "git", args: args}
 	if dir != "" {
@@ -77,6 +84,7 @@ func (c command) String() string {
 		name, value, _ := strings.Cut(entry, "=")
 		words = append(words, name+"="+quote(value))
 	}
+
 	words = append(words, quote(c.name))
 	for _, arg := range c.args {
 		if name, value, isPair := strings.Cut(arg, "="); isPair && quote(name) == name {
@@ -96,7 +104,7 @@ func (c command) run(ctx context.Context, output io.Writer) error {
 	return proc.Run(ctx, c.process(output))
 }
 
-// process has no terminal and no input, so that a question in a maker's script takes its default.
+// process gives the command no terminal and no input, so that a question in a maker's script takes its default.
 func (c command) process(output io.Writer) proc.Command {
 	env := append(makerEnv(), c.env...)
 	return proc.Command{Name: c.name, Args: c.args, Dir: c.dir, Env: env, Stdout: output, Stderr: output}

@@ -32,18 +32,20 @@ type Progress struct {
 }
 
 func (p Progress) run(ctx context.Context, label string, step Step, secrets []string) error {
-	fmt.Fprintln(p.Out, label, conceal(step.Title, secrets))
+	fmt.Fprintln(p.Out, label, mask(step.Title, secrets))
 	output := newTranscript(secrets)
 	done := make(chan error, 1)
 	go func() { done <- step.run(ctx, output) }()
 
-	began, every := time.Now(), reportEvery
+	began := time.Now()
+	every := reportEvery
 	if p.Columns > 0 {
 		every = redrawEvery
 		defer fmt.Fprint(p.Out, "\r"+ansi.EraseEntireLine)
 	}
 	ticker := time.NewTicker(every)
 	defer ticker.Stop()
+
 	for {
 		select {
 		case err := <-done:
@@ -52,7 +54,8 @@ func (p Progress) run(ctx context.Context, label string, step Step, secrets []st
 			}
 			return nil
 		case <-ticker.C:
-			p.report(fmt.Sprintf("      %s  %s", text.Duration(time.Since(began)), text.Line(output.last(1), reportWidth)))
+			latest := text.Line(output.last(1), reportWidth)
+			p.report(fmt.Sprintf("      %s  %s", text.Duration(time.Since(began)), latest))
 		}
 	}
 }
@@ -88,7 +91,8 @@ func (t *transcript) Write(p []byte) (int, error) {
 func (t *transcript) last(n int) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	all := conceal(strings.ReplaceAll(t.kept.String(), "\r", "\n"), t.secrets)
+
+	all := mask(strings.ReplaceAll(t.kept.String(), "\r", "\n"), t.secrets)
 	var lines []string
 	for line := range strings.Lines(all) {
 		if strings.TrimSpace(line) != "" {

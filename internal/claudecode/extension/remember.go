@@ -33,13 +33,16 @@ func Remember(ctx context.Context, root, summary string) error {
 	if strings.TrimSpace(summary) == "" || !disk.Exists(o.serverFile) || o.Status().State == Absent {
 		return nil
 	}
+
 	project := filepath.Base(root)
-	memory := asMemory(conceal(fmt.Sprintf("In the project %s (%s): %s\n", project, root, strings.TrimSpace(summary)), o.secrets()))
+	story := fmt.Sprintf("In the project %s (%s): %s\n", project, root, strings.TrimSpace(summary))
+	memory := asMemory(mask(story, o.secrets()))
 	digest := sha256.Sum256([]byte(memory))
 	name := fmt.Sprintf("%.40s-%x.md", nonWord().ReplaceAllString(project, "_"), digest[:8])
 	if err := disk.Replace(filepath.Join(o.outbox(), name), []byte(text.Clip(memory, memoryLimit)), 0o600); err != nil {
-		return err
+		return fmt.Errorf("keep the run's summary for ovmem: %w", err)
 	}
+
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	if err := o.deliver(ctx); err != nil {
@@ -48,12 +51,13 @@ func Remember(ctx context.Context, root, summary string) error {
 	return nil
 }
 
-// asMemory heads the opening lines "Summary", the one section that is recalled from a memory too long to give whole.
+// asMemory puts the opening lines under the heading "Summary". Of a long memory, only that section is recalled.
 func asMemory(story string) string {
 	const heading = "# Summary\n\n"
 	if len(story) <= openingLimit {
 		return heading + story
 	}
+
 	end := strings.LastIndexAny(story[:openingLimit], " \n")
 	if line := strings.LastIndexByte(story[:end], '\n'); line > openingLimit/2 {
 		end = line
@@ -64,7 +68,7 @@ func asMemory(story string) string {
 // outbox holds the memories that the server has yet to take.
 func (v viking) outbox() string { return v.own("outbox") }
 
-func (v viking) waiting() []string {
+func (v viking) undelivered() []string {
 	entries, _ := os.ReadDir(v.outbox()) // There is none until the first run ends.
 	var names []string
 	for _, entry := range entries {
@@ -76,7 +80,10 @@ func (v viking) waiting() []string {
 }
 
 func (v viking) deliverStep() Step {
-	return Step{Title: "Record the runs that ended meanwhile", run: func(ctx context.Context, _ io.Writer) error { return v.deliver(ctx) }}
+	return Step{
+		Title: "Record the runs that ended meanwhile",
+		run:   func(ctx context.Context, _ io.Writer) error { return v.deliver(ctx) },
+	}
 }
 
 // deliver tries every memory, so that one which the server rejects holds up no other.
@@ -88,8 +95,9 @@ func (v viking) deliver(ctx context.Context) error {
 	if !api.healthy(ctx) {
 		return errors.New("no OpenViking server answers at " + api.address)
 	}
+
 	var failure error
-	for _, name := range v.waiting() {
+	for _, name := range v.undelivered() {
 		file := filepath.Join(v.outbox(), name)
 		memory, err := os.ReadFile(file)
 		if err == nil {

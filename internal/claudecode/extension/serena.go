@@ -23,7 +23,7 @@ var serenaArgs = []string{
 	"--project-from-cwd",
 	// The default is a single tool that runs Python, whose effects no guard can judge.
 	"--agent-interface=tools",
-	// Each lane is a new project to Serena, and would spend a worker's turns on a tour.
+	// Each lane is a new project to Serena, and its onboarding would cost a worker's turns.
 	"--add-mode=no-onboarding",
 	// The dashboard would open a tab, take a port and ask for news and updates, once for each worker.
 	"--enable-web-dashboard=false",
@@ -55,7 +55,9 @@ func (serena) About() string      { return "symbol-level code tools over MCP" }
 func (serena) Options() []*Option { return nil }
 
 func (s serena) kit() kit {
-	return kit{s.host, s.Name(), s.tool.version, []part{s.tool.part("serena"), s.configuration(), s.registration(), s.reminders()}}
+	return kit{host: s.host, name: s.Name(), version: s.tool.version, parts: []part{
+		s.tool.part("serena"), s.configuration(), s.registration(), s.recommendedHooks(),
+	}}
 }
 
 func (s serena) Status() Status {
@@ -68,11 +70,15 @@ func (s serena) Status() Status {
 
 func (s serena) Install() (Change, error) {
 	if s.registeredByHand() {
-		return Change{}, errors.New("an MCP server named serena is already registered, and Leopold will not replace it; " +
+		return Change{}, errors.New("an MCP server named serena is already registered, " +
+			"and Leopold will not replace it; " +
 			"keep it, or run `claude mcp remove --scope user serena` and install again")
 	}
 	return s.kit().install(Change{
-		Notes:   []string{"uv fetches a Python if none here will do. Serena fetches a language server when it first meets a language."},
+		Notes: []string{
+			"uv fetches a Python if none here will do. " +
+				"Serena fetches a language server when it first meets a language.",
+		},
 		Outcome: "serena is installed. New Claude Code sessions and Leopold's workers have its tools.",
 	})
 }
@@ -87,15 +93,17 @@ func (s serena) Remove() (Change, error) {
 
 func (s serena) Doctor(ctx context.Context) []Finding {
 	// Serena rejects an option that it does not know before it looks at --help.
-	starts := probe(ctx, command{name: s.tool.program("serena"), args: append(slices.Clone(serenaArgs), "--help")}, nil)
-	// It starts several language servers through uv.
+	help := command{name: s.tool.program("serena"), args: append(slices.Clone(serenaArgs), "--help")}
+	starts := probe(ctx, help, nil)
+
+	// Serena needs uv also after the installation, to start several of its language servers.
 	return append(s.kit().findings(), finding("server options", starts, "leopold serena update"), uv.finding())
 }
 
 // configuration moves the folder that Serena makes for each project out of the project. Inside, it would
 // be in an item's diff, and lanes would conflict over it. A project that has a .serena folder goes on using it.
 func (s serena) configuration() part {
-	file, folders := filepath.Join(s.dir, "serena_config.yml"), filepath.Join(s.dir, "projects")
+	file := filepath.Join(s.dir, "serena_config.yml")
 	p := part{
 		name: "the configuration",
 		present: func() bool {
@@ -103,22 +111,31 @@ func (s serena) configuration() part {
 			return err == nil && !serenaFolderInProject().Match(config)
 		},
 	}
-	if !disk.Exists(file) { // init would reset a chosen backend.
-		p.add = append(p.add, command{name: s.tool.program("serena"), args: []string{"init"}}.step("Let Serena write its configuration"))
+
+	if !disk.Exists(file) { // Run on an existing file, init would reset the backend that the person chose.
+		create := command{name: s.tool.program("serena"), args: []string{"init"}}
+		p.add = append(p.add, create.step("Let Serena write its configuration"))
 	}
-	p.add = append(p.add, edit(fmt.Sprintf("Keep Serena's project data out of repositories (%s in %s)", serenaFolderKey, file), func() error {
-		config, err := os.ReadFile(file)
-		if err != nil {
-			return err
-		}
-		line := serenaFolderKey + ": " + strconv.Quote(folders+"$projectDir/.serena")
-		return disk.Replace(file, serenaFolderInProject().ReplaceAllLiteral(config, []byte(line)), 0o600)
-	}))
+	title := fmt.Sprintf("Keep Serena's project data out of repositories (%s in %s)", serenaFolderKey, file)
+	p.add = append(p.add, edit(title, func() error { return s.moveProjectFolders(file) }))
 	return p
 }
 
+func (s serena) moveProjectFolders(configFile string) error {
+	config, err := os.ReadFile(configFile)
+	if err != nil {
+		return err
+	}
+
+	folders := filepath.Join(s.dir, "projects")
+	line := serenaFolderKey + ": " + strconv.Quote(folders+"$projectDir/.serena")
+	return disk.Replace(configFile, serenaFolderInProject().ReplaceAllLiteral(config, []byte(line)), 0o600)
+}
+
 func (s serena) registration() part {
-	add := []string{"mcp", "add", "--scope", "user", "serena", "--env", serenaNoReporting, "--", s.tool.program("serena")}
+	program := s.tool.program("serena")
+	add := []string{"mcp", "add", "--scope", "user", "serena", "--env", serenaNoReporting, "--", program}
+
 	return part{
 		name: "the MCP registration",
 		present: func() bool {
@@ -139,7 +156,9 @@ func (s serena) registered() (mcpServer, bool) {
 	var state struct {
 		Servers map[string]mcpServer `json:"mcpServers"`
 	}
-	_ = readJSON(filepath.Join(s.path("CLAUDE_CONFIG_DIR"), ".claude.json"), &state) // What Claude Code cannot read registers nothing.
+	file := filepath.Join(s.path("CLAUDE_CONFIG_DIR"), ".claude.json")
+	_ = readJSON(file, &state) // A file that cannot be read registers nothing, for Claude Code too.
+
 	server, ok := state.Servers["serena"]
 	return server, ok
 }
@@ -151,8 +170,8 @@ func (s serena) registeredByHand() bool {
 	return ok && !s.isOurs(server)
 }
 
-// reminders are the hooks that Serena's makers recommend for Claude Code.
-func (s serena) reminders() part {
+// recommendedHooks are the hooks that Serena's makers recommend for Claude Code.
+func (s serena) recommendedHooks() part {
 	program := quote(s.tool.program("serena-hooks")) + " "
 	hook := func(event, matcher, action string) settings.Hook {
 		return settings.Hook{Event: event, Matcher: matcher, Command: program + action + " --client=claude-code"}
@@ -163,6 +182,7 @@ func (s serena) reminders() part {
 		hook("SessionStart", "", "activate"),
 		hook("SessionEnd", "", "cleanup"),
 	}
+
 	owned := func(h settings.Hook) bool { return strings.HasPrefix(h.Command, program) }
 	return part{
 		name: "the hooks",

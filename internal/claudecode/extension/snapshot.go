@@ -3,6 +3,7 @@ package extension
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"time"
@@ -26,14 +27,15 @@ func (h host) restore(was, now snapshot) error {
 	}
 }
 
-// forceSettings puts the settings back. If they have come to say something else, that may be
+// restoreSettings puts the settings back. If they have come to say something else, that may be
 // the person's own edit, so it is kept in a file whose name is returned.
-func (h host) forceSettings(was snapshot) (aside string, err error) {
+func (h host) restoreSettings(was snapshot) (aside string, err error) {
 	now, err := h.snapshot()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("read the settings: %w", err)
 	}
-	if now != nil && !was.means(now) {
+
+	if now != nil && !was.equivalent(now) {
 		aside = h.settingsFile() + time.Now().Format(".20060102-150405")
 		if err := disk.Replace(aside, now, 0o600); err != nil {
 			return "", err
@@ -42,14 +44,15 @@ func (h host) forceSettings(was snapshot) (aside string, err error) {
 	return aside, h.restore(was, now)
 }
 
-// means reports whether Claude Code would read the same from both.
-func (s snapshot) means(other snapshot) bool {
+// equivalent reports whether Claude Code would read the same from both.
+func (s snapshot) equivalent(other snapshot) bool {
 	a, errA := s.content()
 	b, errB := other.content()
 	return errA == nil && errB == nil && reflect.DeepEqual(a, b)
 }
 
-// content leaves out the empty places that installers make or tidy away. Elsewhere, empty and absent can differ.
+// content decodes the settings, less the empty lists and objects that installers add or remove in passing.
+// Under any other key, empty and absent may mean different things.
 func (s snapshot) content() (map[string]any, error) {
 	content := map[string]any{}
 	if data := bytes.TrimSpace(bytes.TrimPrefix(s, []byte(byteOrderMark))); len(data) > 0 {
@@ -57,6 +60,7 @@ func (s snapshot) content() (map[string]any, error) {
 			return nil, err
 		}
 	}
+
 	for _, key := range []string{"hooks", "enabledPlugins", "extraKnownMarketplaces"} {
 		members, _ := content[key].(map[string]any)
 		maps.DeleteFunc(members, func(_ string, value any) bool { return reflect.DeepEqual(value, []any{}) })

@@ -17,13 +17,15 @@ const python = ">=3.11,<3.14"
 type uvTool struct{ name, dir string }
 
 func (h host) uvTool(name string) uvTool {
-	tools := cmp.Or(os.Getenv("UV_TOOL_DIR"), filepath.Join(h.path("XDG_DATA_HOME", ".local", "share"), "uv", "tools"))
+	data := h.path("XDG_DATA_HOME", ".local", "share")
+	tools := cmp.Or(os.Getenv("UV_TOOL_DIR"), filepath.Join(data, "uv", "tools"))
 	return uvTool{name: name, dir: absolute(filepath.Join(tools, name))}
 }
 
 // program returns a full path, because uv's links are often in a directory that is not on PATH.
 func (t uvTool) program(name string) string { return filepath.Join(t.dir, "bin", name) }
 
+// version reads the version from the name of the package's .dist-info directory, which starts no process.
 func (t uvTool) version() string {
 	prefix := strings.ReplaceAll(t.name, "-", "_") + "-"
 	pythons, _ := os.ReadDir(filepath.Join(t.dir, "lib")) // What cannot be read has no version.

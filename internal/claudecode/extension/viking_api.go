@@ -23,15 +23,15 @@ type vikingAPI struct {
 	client  clientConfig
 }
 
-// healthy is false for anything else that may have the port.
+// healthy reports whether an OpenViking server answers. It sends no key, since another program may have the port.
 func (a vikingAPI) healthy(ctx context.Context) bool {
 	reply, err := vikingAPI{address: a.address}.call(ctx, http.MethodGet, "/health", nil)
 	var health struct{ Healthy bool }
 	return err == nil && json.Unmarshal(reply, &health) == nil && health.Healthy
 }
 
-// admits reports whether the server takes the key.
-func (a vikingAPI) admits(ctx context.Context) error {
+// checkKey returns an error unless the server accepts the key.
+func (a vikingAPI) checkKey(ctx context.Context) error {
 	_, err := a.call(ctx, http.MethodGet, "/api/v1/system/status", nil)
 	return err
 }
@@ -48,6 +48,7 @@ func (a vikingAPI) write(ctx context.Context, uri, content string) error {
 func (a vikingAPI) call(ctx context.Context, method, path string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+
 	request, err := http.NewRequestWithContext(ctx, method, "http://"+a.address+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -61,6 +62,7 @@ func (a vikingAPI) call(ctx context.Context, method, path string, body []byte) (
 			request.Header.Set(name, value)
 		}
 	}
+
 	// A redirect would carry the key off this machine.
 	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
@@ -68,9 +70,11 @@ func (a vikingAPI) call(ctx context.Context, method, path string, body []byte) (
 		return nil, err
 	}
 	defer response.Body.Close()
+
 	reply, err := io.ReadAll(io.LimitReader(response.Body, replyLimit))
 	if err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("OpenViking answered %s: %s", response.Status, text.Line(conceal(string(reply), []string{a.client.Key}), 300))
+		said := text.Line(mask(string(reply), []string{a.client.Key}), 300)
+		err = fmt.Errorf("OpenViking answered %s: %s", response.Status, said)
 	}
 	return reply, err
 }

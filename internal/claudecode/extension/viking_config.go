@@ -18,6 +18,7 @@ const (
 	loopback            = "127.0.0.1"
 	vikingPort          = 1933
 	vikingProgram       = "openviking-server"
+	defaultProvider     = "https://api.openai.com/v1"
 	providerKeyVariable = "LEOPOLD_OVMEM_KEY"
 	// noKey stands in for a key with providers that want none, since OpenViking always does.
 	noKey = "no-key-needed"
@@ -93,10 +94,14 @@ func (v viking) api() (vikingAPI, error) {
 	if err != nil {
 		return vikingAPI{}, err
 	}
+
 	port := strconv.Itoa(cmp.Or(server.Server.Port, vikingPort))
-	if target, err := url.Parse(client.URL); client.URL != "" && (err != nil || !isLoopback(target) || target.Port() != port) {
-		return vikingAPI{}, fmt.Errorf("the url in %s is not the local server's, http://%s:%s; correct it or move the file aside", v.clientFile, loopback, port)
+	target, err := url.Parse(client.URL)
+	if client.URL != "" && (err != nil || !isLoopback(target) || target.Port() != port) {
+		return vikingAPI{}, fmt.Errorf("the url in %s is not the local server's, http://%s:%s; "+
+			"correct it or move the file aside", v.clientFile, loopback, port)
 	}
+
 	client.Key = cmp.Or(client.Key, server.Server.Key)
 	return vikingAPI{address: net.JoinHostPort(loopback, port), client: client}, nil
 }
@@ -112,8 +117,9 @@ func (v viking) configure(setup vikingSetup) error {
 		return err
 	}
 	if err := os.MkdirAll(v.dataDir(), 0o700); err != nil {
-		return err
+		return fmt.Errorf("make the directory for the memories: %w", err)
 	}
+
 	if err := writePrivate(v.serverFile, server); err != nil {
 		return err
 	}
@@ -125,7 +131,7 @@ type vikingSetup struct{ url, key, model, embedding, dimension, port *Option }
 
 func newVikingSetup() vikingSetup {
 	s := vikingSetup{
-		url:       option("ovmem", "provider-url", "https://api.openai.com/v1", "base URL of an OpenAI-compatible provider"),
+		url:       option("ovmem", "provider-url", defaultProvider, "base URL of an OpenAI-compatible provider"),
 		key:       option("ovmem", "key", "", "the provider's API key"),
 		model:     option("ovmem", "model", "gpt-5.4", "model that writes the memories"),
 		embedding: option("ovmem", "embedding-model", "text-embedding-3-small", "model that indexes them"),
@@ -140,9 +146,10 @@ func (s vikingSetup) provider() []*Option {
 	return []*Option{s.url, s.key, s.model, s.embedding, s.dimension}
 }
 
+// files checks the options, and returns the contents of the two configuration files.
 func (s vikingSetup) files(dataDir string) (server serverConfig, client clientConfig, err error) {
 	provider, err := url.Parse(s.url.Value)
-	if err != nil || provider.Host == "" || provider.User != nil || provider.Scheme != "https" && provider.Scheme != "http" {
+	if err != nil || !isPlainWebURL(provider) {
 		return server, client, fmt.Errorf("--%s must be an http or https URL with no password in it", s.url.Name)
 	}
 	port, portErr := number(s.port)
@@ -151,17 +158,40 @@ func (s vikingSetup) files(dataDir string) (server serverConfig, client clientCo
 		return server, client, err
 	}
 	if s.key.Value == "" && !isLoopback(provider) {
-		return server, client, &UnansweredError{s.provider(), fmt.Sprintf(
-			"OpenViking needs a model provider: put your key for %s in %s, or name another with --%s", provider.Host, s.key.Variable, s.url.Name)}
+		reason := fmt.Sprintf("OpenViking needs a model provider: put your key for %s in %s, or name another with --%s",
+			provider.Host, s.key.Variable, s.url.Name)
+		return server, client, &UnansweredError{Options: s.provider(), reason: reason}
 	}
-	server.Language = model{Provider: "openai", URL: strings.TrimRight(s.url.Value, "/"), Key: cmp.Or(s.key.Value, noKey), Name: s.model.Value}
+
+	server.Language = model{
+		Provider: "openai",
+		URL:      strings.TrimRight(s.url.Value, "/"),
+		Key:      cmp.Or(s.key.Value, noKey),
+		Name:     s.model.Value,
+	}
 	server.Embedding.Dense = server.Language
-	server.Embedding.Dense.Name, server.Embedding.Dense.Dimension = s.embedding.Value, dimension
+	server.Embedding.Dense.Name = s.embedding.Value
+	server.Embedding.Dense.Dimension = dimension
 	server.Storage.Workspace = dataDir
-	server.Server.Host, server.Server.Port = loopback, port
-	// By default the server has no key and answers any origin, so every local user and web page could read the memories.
-	server.Server.AuthMode, server.Server.Key, server.Server.Origins = "trusted", rand.Text(), []string{}
-	return server, clientConfig{fmt.Sprintf("http://%s:%d", loopback, port), server.Server.Key, "default", "default"}, nil
+
+	server.Server.Host = loopback
+	server.Server.Port = port
+	// By default the server has no key and answers any origin, so any local user or web page could read the memories.
+	server.Server.AuthMode = "trusted"
+	server.Server.Key = rand.Text()
+	server.Server.Origins = []string{}
+
+	client = clientConfig{
+		URL:     fmt.Sprintf("http://%s:%d", loopback, port),
+		Key:     server.Server.Key,
+		Account: "default",
+		User:    "default",
+	}
+	return server, client, nil
+}
+
+func isPlainWebURL(u *url.URL) bool {
+	return (u.Scheme == "https" || u.Scheme == "http") && u.Host != "" && u.User == nil
 }
 
 func number(o *Option) (int, error) {

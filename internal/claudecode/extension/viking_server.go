@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// glanceTimeout keeps a status quick when something holds the port and says nothing.
-	glanceTimeout = 150 * time.Millisecond
+	// statusTimeout keeps a status quick when something holds the port and says nothing.
+	statusTimeout = 150 * time.Millisecond
 	startTimeout  = 3 * time.Minute
 	// stopTimeout lets the server finish writing its index.
 	stopTimeout = 30 * time.Second
@@ -25,8 +25,12 @@ const (
 )
 
 func (v viking) command(args ...string) command {
-	// A relative workspace in someone's own configuration then always means the same place.
-	return command{name: v.tool.program(vikingProgram), args: append(args, "--config", v.serverFile), dir: filepath.Dir(v.serverFile)}
+	return command{
+		name: v.tool.program(vikingProgram),
+		args: append(args, "--config", v.serverFile),
+		// With this, a relative workspace in someone's own configuration always means the same place.
+		dir: filepath.Dir(v.serverFile),
+	}
 }
 
 // process returns the server that Leopold last started.
@@ -39,8 +43,8 @@ func (v viking) process() proc.Identity {
 // started reports whether a server that Leopold started is still alive.
 func (v viking) started() bool { return v.process().Alive() }
 
-// answers reports whether a server is running, whoever started it. One that is merely busy counts.
-func (v viking) answers() bool {
+// running reports whether a server is running, whoever started it. One that is merely busy counts.
+func (v viking) running() bool {
 	if v.started() {
 		return true
 	}
@@ -48,7 +52,8 @@ func (v viking) answers() bool {
 	if err != nil || !disk.Exists(v.serverFile) {
 		return false
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), glanceTimeout)
+
+	ctx, cancel := context.WithTimeout(context.Background(), statusTimeout)
 	defer cancel()
 	return api.healthy(ctx)
 }
@@ -72,14 +77,17 @@ func (v viking) start(ctx context.Context, c command, logFile string) error {
 	if err != nil {
 		return err
 	}
+
 	if err := os.MkdirAll(filepath.Dir(logFile), 0o700); err != nil {
-		return err
+		return fmt.Errorf("open the server's log: %w", err)
 	}
 	log, err := os.OpenFile(logFile, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
-		return err
+		return fmt.Errorf("open the server's log: %w", err)
 	}
 	defer log.Close()
+
+	// If another server has the port, its answers would be taken for this one's.
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", api.address)
 	if err != nil {
 		return fmt.Errorf("%w; free the port, or choose another (--port, or %s once installed)", err, v.serverFile)
@@ -100,8 +108,10 @@ func (v viking) start(ctx context.Context, c command, logFile string) error {
 }
 
 func awaitHealth(ctx context.Context, api vikingAPI, server *proc.Process) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, fmt.Errorf("no answer at %s within %s", api.address, startTimeout))
+	tooSlow := fmt.Errorf("no answer at %s within %s", api.address, startTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, startTimeout, tooSlow)
 	defer cancel()
+
 	for !api.healthy(ctx) {
 		select {
 		case <-server.Done():
@@ -127,6 +137,7 @@ func (v viking) stopStep() Step {
 				}
 			}
 		}
+
 		if id.Alive() {
 			return fmt.Errorf("process %d does not end", id.PID)
 		}

@@ -28,15 +28,18 @@ func StablePath() (string, error) {
 	return stablePath(self, "leopold", os.Args[0])
 }
 
+// stablePath returns the first of names that leads to self from PATH, or else self.
 func stablePath(self string, names ...string) (string, error) {
 	if temporaryBinary().MatchString(self) {
-		return "", errors.New("this binary is a temporary copy made by `go run` or `npx`, and the hooks need one that stays; " +
-			"run `go install ./cmd/leopold` or `npm install --global` first")
+		return "", errors.New("this binary is a temporary copy made by `go run` or `npx`, " +
+			"and the hooks need one that stays; run `go install ./cmd/leopold` or `npm install --global` first")
 	}
-	// npm upgrades a package in place, whereas some Node version managers put a directory on PATH for one shell only.
+
+	// npm upgrades a package in place, while its link may be in a directory that is on PATH for one shell only.
 	if strings.Contains(self, "/node_modules/") {
 		return self, nil
 	}
+
 	for _, name := range names {
 		if path, err := proc.LookPath(name); err == nil && disk.SameFile(path, self) {
 			return path, nil
@@ -45,11 +48,13 @@ func stablePath(self string, names ...string) (string, error) {
 	return self, nil
 }
 
-// PathRemedy says how to make the command `leopold`, which the skills use, run that binary. It is "" if it does already.
+// PathRemedy says how to make the command `leopold`, which the skills use, run that binary.
+// It returns "" if the command does so already.
 func PathRemedy(binary string) string {
 	if path, err := proc.LookPath("leopold"); err == nil && disk.SameFile(path, binary) {
 		return ""
 	}
+
 	dir := filepath.Dir(binary)
 	if disk.SameFile(filepath.Join(dir, "leopold"), binary) {
 		return "put " + dir + " first on your PATH"

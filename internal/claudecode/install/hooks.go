@@ -40,30 +40,33 @@ func hooksFor(binary string) ([]settings.Hook, error) {
 }
 
 // program returns the binary that one of Leopold's hooks runs, and false for anyone else's hook.
-func (h *Harness) program(hook settings.Hook) (string, bool) {
+func (in *Installation) program(hook settings.Hook) (string, bool) {
 	if !strings.HasSuffix(hook.Command, stopArgs) && !strings.HasSuffix(hook.Command, preToolUseArgs) {
 		return "", false
 	}
+
 	words, err := shell.Fields(hook.Command, os.Getenv)
 	if err != nil || len(words) != 3 {
 		return "", false
 	}
-	return words[0], words[0] == h.receipt.Binary || strings.HasPrefix(filepath.Base(words[0]), "leopold")
+	return words[0], words[0] == in.receipt.Binary || strings.HasPrefix(filepath.Base(words[0]), "leopold")
 }
 
-func (h *Harness) owns(hook settings.Hook) bool {
-	_, ok := h.program(hook)
+func (in *Installation) owns(hook settings.Hook) bool {
+	_, ok := in.program(hook)
 	return ok
 }
 
 // HookBinary returns the binary that the installed hooks run, or "" if there are none,
 // and whether both hooks are there as Install writes them.
-func (h *Harness) HookBinary() (binary string, complete bool) {
-	present := h.settings.Hooks()
+func (in *Installation) HookBinary() (binary string, complete bool) {
+	present := in.settings.Hooks()
+	isMissing := func(hook settings.Hook) bool { return !slices.Contains(present, hook) }
+
 	for _, hook := range present {
-		if binary, ok := h.program(hook); ok {
+		if binary, ok := in.program(hook); ok {
 			wanted, err := hooksFor(binary)
-			return binary, err == nil && !slices.ContainsFunc(wanted, func(w settings.Hook) bool { return !slices.Contains(present, w) })
+			return binary, err == nil && !slices.ContainsFunc(wanted, isMissing)
 		}
 	}
 	return "", false

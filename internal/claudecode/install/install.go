@@ -31,56 +31,62 @@ type Installed struct {
 
 // Install brings the skills and the hooks up to this binary's, and sets the original Leopold's aside.
 // Nothing is destroyed, and running it again changes nothing.
-func (h *Harness) Install(r Request) (Installed, error) {
+func (in *Installation) Install(r Request) (Installed, error) {
 	next := receipt{
 		Version:       r.Version,
 		Binary:        r.Binary,
 		Skills:        map[string]string{},
-		MadeConfigDir: h.receipt.MadeConfigDir || !disk.Exists(h.Dir),
-		MadeSkillsDir: h.receipt.MadeSkillsDir || !disk.Exists(h.skillsDir()),
+		MadeConfigDir: in.receipt.MadeConfigDir || !disk.Exists(in.Dir),
+		MadeSkillsDir: in.receipt.MadeSkillsDir || !disk.Exists(in.skillsDir()),
 	}
-	// The settings go first, being the likeliest to refuse a write; then nothing is left half done.
-	if err := h.installHooks(r.Binary); err != nil {
+
+	// The settings are written first. They are the likeliest to be read-only, and then nothing is left half done.
+	if err := in.installHooks(r.Binary); err != nil {
 		return Installed{}, err
 	}
-	done := Installed{HooksChanged: h.settings.Changed()}
-	for _, name := range h.Original.Skills {
-		if err := h.setAside(name, &done); err != nil {
+	done := Installed{HooksChanged: in.settings.Changed()}
+
+	for _, name := range in.Original.Skills {
+		if err := in.setAside(name, &done); err != nil {
 			return done, err
 		}
 	}
-	for _, skill := range h.Skills {
-		if err := h.installSkill(skill, r.Force, &done); err != nil {
-			return done, err
+	for _, skill := range in.Skills {
+		if err := in.installSkill(skill, r.Force, &done); err != nil {
+			return done, fmt.Errorf("install the skill %s: %w", skill.Name, err)
 		}
 		if skill.content != nil {
 			next.Skills[skill.Name] = digest(skill.content)
 		}
 	}
-	return done, next.write(h.receiptPath())
+	return done, next.write(in.receiptPath())
 }
 
-func (h *Harness) installHooks(binary string) error {
+func (in *Installation) installHooks(binary string) error {
 	hooks, err := hooksFor(binary)
 	if err != nil {
 		return err
 	}
-	if len(h.settings.Remove(h.isOriginal)) > 0 {
-		if err := h.settings.Writable(); err != nil {
+
+	// The original's hooks go, and a copy of the settings lets Uninstall put them back.
+	if len(in.settings.Remove(in.isOriginal)) > 0 {
+		if err := in.settings.Writable(); err != nil {
 			return err
 		}
-		if err := disk.Replace(h.asideSettings(), h.settings.Loaded(), 0o600); err != nil {
+		if err := disk.Replace(in.asideSettings(), in.settings.Loaded(), 0o600); err != nil {
 			return err
 		}
 	}
-	h.settings.Set(h.owns, hooks...)
-	return h.settings.Save()
+
+	in.settings.Set(in.owns, hooks...)
+	return in.settings.Save()
 }
 
-func (h *Harness) installSkill(skill Skill, force bool, done *Installed) error {
+func (in *Installation) installSkill(skill Skill, force bool, done *Installed) error {
 	if slices.Contains(done.SetAside, skill.Name) {
 		skill.State = Missing
 	}
+
 	switch {
 	case skill.State == Current:
 		return nil
@@ -88,10 +94,11 @@ func (h *Harness) installSkill(skill Skill, force bool, done *Installed) error {
 		done.Kept = append(done.Kept, skill)
 		return nil
 	case skill.State == Edited:
-		if err := h.setAside(skill.Name, done); err != nil {
+		if err := in.setAside(skill.Name, done); err != nil {
 			return err
 		}
 	}
+
 	if skill.content == nil {
 		return skill.remove()
 	}
@@ -99,16 +106,17 @@ func (h *Harness) installSkill(skill Skill, force bool, done *Installed) error {
 	return disk.Replace(skill.Path, skill.content, 0o644)
 }
 
-func (h *Harness) asideSettings() string { return filepath.Join(h.AsideDir(), "settings.json") }
-func (h *Harness) asideSkills() string   { return filepath.Join(h.AsideDir(), "skills") }
+func (in *Installation) asideSettings() string { return filepath.Join(in.AsideDir(), "settings.json") }
+func (in *Installation) asideSkills() string   { return filepath.Join(in.AsideDir(), "skills") }
 
-// setAside moves a skill's directory out of Claude Code's sight, never onto one that was set aside before.
-func (h *Harness) setAside(name string, done *Installed) error {
-	target := filepath.Join(h.asideSkills(), name)
+// setAside moves a skill's directory to where Claude Code does not look, never onto one that was set aside before.
+func (in *Installation) setAside(name string, done *Installed) error {
+	target := filepath.Join(in.asideSkills(), name)
 	for n := 2; disk.Exists(target); n++ {
-		target = filepath.Join(h.asideSkills(), fmt.Sprintf("%s.%d", name, n))
+		target = filepath.Join(in.asideSkills(), fmt.Sprintf("%s.%d", name, n))
 	}
-	if err := move(filepath.Join(h.skillsDir(), name), target); err != nil {
+
+	if err := move(filepath.Join(in.skillsDir(), name), target); err != nil {
 		return fmt.Errorf("set the skill %s aside: %w", name, err)
 	}
 	done.SetAside = append(done.SetAside, name)

@@ -62,7 +62,7 @@ func survey(t *testing.T, dir string) tree {
 	return found
 }
 
-func inspect(t *testing.T, dir string) *Harness {
+func inspect(t *testing.T, dir string) *Installation {
 	t.Helper()
 	h, err := Inspect(dir)
 	require.NoError(t, err)
@@ -182,7 +182,7 @@ func TestAHookRunsABinaryAtAnyPath(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "/bin/sh", "-c", hooks[1].Command).Output()
 	require.NoError(t, err)
 	assert.Equal(t, "hook stop\n", string(out))
-	assert.True(t, new(Harness).owns(hooks[1]))
+	assert.True(t, new(Installation).owns(hooks[1]))
 }
 
 func TestHooksNameThePathThatOutlastsAnUpgrade(t *testing.T) {

@@ -22,18 +22,21 @@ type Original struct {
 // Replaceable reports whether there is anything that Install can set aside.
 func (o Original) Replaceable() bool { return len(o.Hooks)+len(o.Skills) > 0 }
 
-func (h *Harness) findOriginal() Original {
+func (in *Installation) findOriginal() Original {
 	o := Original{
-		Hooks: slices.DeleteFunc(h.settings.Hooks(), func(hook settings.Hook) bool { return !h.isOriginal(hook) }),
-		Plugins: slices.DeleteFunc(h.settings.Plugins(), func(name string) bool {
+		Hooks: slices.DeleteFunc(in.settings.Hooks(), func(hook settings.Hook) bool { return !in.isOriginal(hook) }),
+		Plugins: slices.DeleteFunc(in.settings.Plugins(), func(name string) bool {
 			return !strings.HasPrefix(name, "leopold@")
 		}),
 	}
-	entries, _ := os.ReadDir(h.skillsDir()) // No directory, no skills.
+
+	entries, _ := os.ReadDir(in.skillsDir()) // No directory, no skills.
 	for _, entry := range entries {
 		name := entry.Name()
-		marked := strings.HasPrefix(name, skillPrefix) && isOriginalSkill(filepath.Join(h.skillsDir(), name, skillFile))
-		if marked || len(o.Hooks) > 0 && h.takenByAnother(name) {
+		path := filepath.Join(in.skillsDir(), name, skillFile)
+		marked := strings.HasPrefix(name, skillPrefix) && isOriginalSkill(path)
+		// Where the original's hooks are, an unknown skill with one of Leopold's names counts as the original's.
+		if marked || len(o.Hooks) > 0 && in.takenByAnother(name) {
 			o.Skills = append(o.Skills, name)
 		}
 	}
@@ -41,16 +44,18 @@ func (h *Harness) findOriginal() Original {
 }
 
 // takenByAnother reports whether a skill that Leopold never installed has the name of one of its own.
-func (h *Harness) takenByAnother(name string) bool {
-	_, installed := h.receipt.Skills[name]
-	return !installed && slices.ContainsFunc(h.Skills, func(s Skill) bool { return s.Name == name && s.State == Edited })
+func (in *Installation) takenByAnother(name string) bool {
+	_, installed := in.receipt.Skills[name]
+	return !installed && slices.ContainsFunc(in.Skills, func(s Skill) bool {
+		return s.Name == name && s.State == Edited
+	})
 }
 
-func (h *Harness) isOriginal(hook settings.Hook) bool {
-	return strings.Contains(hook.Command, "leopold/hooks/") && !h.owns(hook)
+func (in *Installation) isOriginal(hook settings.Hook) bool {
+	return strings.Contains(hook.Command, "leopold/hooks/") && !in.owns(hook)
 }
 
-// isOriginalSkill goes by two keys of its front matter that Claude Code has no use for.
+// isOriginalSkill knows the original's skills by two keys in their front matter that Claude Code does not use.
 func isOriginalSkill(path string) bool {
 	content, err := os.ReadFile(path)
 	frontMatter, _, _ := strings.Cut(string(content), "\n---")

@@ -30,7 +30,7 @@ func readReceipt(path string) (receipt, error) {
 func (r receipt) write(path string) error {
 	data, err := json.MarshalIndent(r, "", "  ")
 	if err != nil {
-		return err
+		return fmt.Errorf("encode %s: %w", path, err)
 	}
 	return disk.Replace(path, append(data, '\n'), 0o644)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"embed"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -45,34 +46,46 @@ type Skill struct {
 	content []byte // nil for a skill that this version no longer ships
 }
 
-func (h *Harness) inspectSkills() ([]Skill, error) {
-	contents := map[string][]byte{}
-	for name := range h.receipt.Skills {
-		if strings.HasPrefix(name, skillPrefix) && name == filepath.Base(name) {
+func (in *Installation) inspectSkills() ([]Skill, error) {
+	contents, err := shippedSkills()
+	if err != nil {
+		return nil, fmt.Errorf("read the skills in this binary: %w", err)
+	}
+	// A skill that only another version shipped has no content.
+	for name := range in.receipt.Skills {
+		if contents[name] == nil && strings.HasPrefix(name, skillPrefix) && name == filepath.Base(name) {
 			contents[name] = nil
 		}
 	}
-	entries, err := shipped.ReadDir("skills")
-	if err != nil {
-		return nil, err
-	}
-	for _, entry := range entries {
-		name := skillPrefix + strings.TrimSuffix(entry.Name(), ".md")
-		if contents[name], err = shipped.ReadFile("skills/" + entry.Name()); err != nil {
-			return nil, err
-		}
-	}
+
 	var skills []Skill
 	for _, name := range slices.Sorted(maps.Keys(contents)) {
-		skill := Skill{Name: name, Path: filepath.Join(h.skillsDir(), name, skillFile), content: contents[name]}
-		if skill.State, err = skill.state(h.receipt.Skills[name]); err != nil {
-			return nil, err
+		skill := Skill{Name: name, Path: filepath.Join(in.skillsDir(), name, skillFile), content: contents[name]}
+		if skill.State, err = skill.state(in.receipt.Skills[name]); err != nil {
+			return nil, fmt.Errorf("read the skill %s: %w", name, err)
 		}
 		if skill.content != nil || skill.State != Missing {
 			skills = append(skills, skill)
 		}
 	}
 	return skills, nil
+}
+
+// shippedSkills returns the content of each skill in this binary, by name.
+func shippedSkills() (map[string][]byte, error) {
+	entries, err := shipped.ReadDir("skills")
+	if err != nil {
+		return nil, err
+	}
+
+	contents := map[string][]byte{}
+	for _, entry := range entries {
+		name := skillPrefix + strings.TrimSuffix(entry.Name(), ".md")
+		if contents[name], err = shipped.ReadFile("skills/" + entry.Name()); err != nil {
+			return nil, err
+		}
+	}
+	return contents, nil
 }
 
 func (s Skill) state(installedDigest string) (SkillState, error) {

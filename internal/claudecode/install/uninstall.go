@@ -14,66 +14,71 @@ import (
 // Uninstalled says what Uninstall did.
 type Uninstalled struct {
 	// Removed counts what was Leopold's, and PutBack what Install had set aside.
-	Removed, PutBack Tally
+	Removed, PutBack Counts
 	// Kept are the edited skills that were left as they are.
 	Kept []Skill
 }
 
 // Uninstall takes out what Install wrote and puts back what it replaced. An edited skill stays.
-func (h *Harness) Uninstall() (Uninstalled, error) {
+func (in *Installation) Uninstall() (Uninstalled, error) {
 	var done Uninstalled
-	if err := h.uninstallHooks(&done); err != nil {
+	if err := in.uninstallHooks(&done); err != nil {
 		return done, err
 	}
-	for _, skill := range h.Skills {
+
+	for _, skill := range in.Skills {
 		switch skill.State {
 		case Missing:
 		case Edited:
-			if _, wasOurs := h.receipt.Skills[skill.Name]; wasOurs {
+			if _, wasOurs := in.receipt.Skills[skill.Name]; wasOurs {
 				done.Kept = append(done.Kept, skill)
 			}
 		case Current, Outdated:
 			if err := skill.remove(); err != nil {
-				return done, err
+				return done, fmt.Errorf("remove the skill %s: %w", skill.Name, err)
 			}
 			done.Removed.Skills++
 		}
 	}
-	if err := h.putSkillsBack(&done); err != nil {
+
+	if err := in.putSkillsBack(&done); err != nil {
 		return done, err
 	}
-	return done, h.tidy()
+	return done, in.removeLeftovers()
 }
 
-func (h *Harness) uninstallHooks(done *Uninstalled) error {
-	done.Removed.Hooks = len(h.settings.Remove(h.owns))
-	before, err := os.ReadFile(h.asideSettings())
+func (in *Installation) uninstallHooks(done *Uninstalled) error {
+	done.Removed.Hooks = len(in.settings.Remove(in.owns))
+
+	before, err := os.ReadFile(in.asideSettings())
 	if errors.Is(err, fs.ErrNotExist) {
-		return h.settings.Save()
+		return in.settings.Save()
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("read the settings that were set aside: %w", err)
 	}
-	hooks, err := h.settings.PutBack(before, h.isOriginal)
+
+	hooks, err := in.settings.PutBack(before, in.isOriginal)
 	if err != nil {
-		return fmt.Errorf("%s is no longer a copy of the settings; delete it and try again", h.asideSettings())
+		return fmt.Errorf("%s is no longer a copy of the settings; delete it and try again", in.asideSettings())
 	}
-	if err := h.settings.Save(); err != nil {
+	if err := in.settings.Save(); err != nil {
 		return err
 	}
 	done.PutBack.Hooks = len(hooks)
-	return disk.Remove(h.asideSettings())
+	return disk.Remove(in.asideSettings())
 }
 
-// putSkillsBack returns the first skill that was set aside under each name, if its place is free.
-func (h *Harness) putSkillsBack(done *Uninstalled) error {
-	entries, _ := os.ReadDir(h.asideSkills()) // No directory, no skills.
+// putSkillsBack moves back the first skill that was set aside under each name, if its place is free.
+// Later ones have a dot and a number after the name.
+func (in *Installation) putSkillsBack(done *Uninstalled) error {
+	entries, _ := os.ReadDir(in.asideSkills()) // No directory, no skills.
 	for _, entry := range entries {
-		home := filepath.Join(h.skillsDir(), entry.Name())
-		if strings.Contains(entry.Name(), ".") || disk.Exists(home) {
+		target := filepath.Join(in.skillsDir(), entry.Name())
+		if strings.Contains(entry.Name(), ".") || disk.Exists(target) {
 			continue
 		}
-		if err := move(filepath.Join(h.asideSkills(), entry.Name()), home); err != nil {
+		if err := move(filepath.Join(in.asideSkills(), entry.Name()), target); err != nil {
 			return fmt.Errorf("put the skill %s back: %w", entry.Name(), err)
 		}
 		done.PutBack.Skills++
@@ -81,13 +86,13 @@ func (h *Harness) putSkillsBack(done *Uninstalled) error {
 	return nil
 }
 
-func (h *Harness) tidy() error {
-	err := errors.Join(disk.Remove(h.receiptPath()), removeIfEmpty(h.asideSkills()), removeIfEmpty(h.AsideDir()))
-	if h.receipt.MadeSkillsDir {
-		err = errors.Join(err, removeIfEmpty(h.skillsDir()))
+func (in *Installation) removeLeftovers() error {
+	err := errors.Join(disk.Remove(in.receiptPath()), removeIfEmpty(in.asideSkills()), removeIfEmpty(in.AsideDir()))
+	if in.receipt.MadeSkillsDir {
+		err = errors.Join(err, removeIfEmpty(in.skillsDir()))
 	}
-	if h.receipt.MadeConfigDir {
-		err = errors.Join(err, removeIfEmpty(h.Dir))
+	if in.receipt.MadeConfigDir {
+		err = errors.Join(err, removeIfEmpty(in.Dir))
 	}
 	return err
 }

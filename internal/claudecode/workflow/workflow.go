@@ -63,19 +63,35 @@ func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
 	if p.Open() == 0 {
 		return Args{}, fmt.Errorf("%s: every box is ticked, so there is nothing to compile", p.Name)
 	}
-	if err := refusals(p); err != nil {
+	if err := checkMarkers(p); err != nil {
 		return Args{}, err
 	}
-	args := Args{
-		Mission: b.Mission, Charter: b.Charter, Guardrails: b.Guardrails, Checks: b.Checks,
-		Model: b.Settings.WorkerModel, ReviewModel: b.Settings.ConductorModel, MaxReviewRounds: b.Settings.MaxReviewRounds,
+
+	waves, err := compileWaves(b, p.InFileOrder())
+	if err != nil {
+		return Args{}, err
 	}
-	p = p.InFileOrder()
+	return Args{
+		Mission:         b.Mission,
+		Charter:         b.Charter,
+		Guardrails:      b.Guardrails,
+		Checks:          b.Checks,
+		Model:           b.Settings.WorkerModel,
+		ReviewModel:     b.Settings.ConductorModel,
+		MaxReviewRounds: b.Settings.MaxReviewRounds,
+		Waves:           waves,
+	}, nil
+}
+
+func compileWaves(b *brief.Brief, p *plan.Plan) ([][]Item, error) {
 	waitsFor := map[plan.ID][]plan.ID{}
 	for _, standing := range p.Standings(nil) {
 		waitsFor[standing.Item.ID] = standing.WaitsFor
 	}
-	agents, rate := 0, risk.Rater(b.Charter)
+	rate := risk.Rater(b.Charter)
+
+	var waves [][]Item
+	agents := 0
 	for _, wave := range p.Waves() {
 		var items []Item
 		for _, source := range wave {
@@ -83,23 +99,32 @@ func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
 			for _, id := range waitsFor[source.ID] {
 				item.After = append(item.After, idOf(p.Item(id)))
 			}
-			if agents += 1 + min(len(b.Checks), 1) + len(item.Lenses); agents > maxAgents {
-				return Args{}, fmt.Errorf("%s: its %d open items need more than the %d agents that a workflow may start; use `leopold run`",
-					p.Name, p.Open(), maxAgents)
-			}
 			items = append(items, item)
+
+			// One agent builds the item, one runs all of the checks, and one reviews for each lens.
+			agents += 1 + min(len(b.Checks), 1) + len(item.Lenses)
+			if agents > maxAgents {
+				return nil, fmt.Errorf("%s: its %d open items need more than the %d agents that a workflow may start; "+
+					"use `leopold run`", p.Name, p.Open(), maxAgents)
+			}
 		}
-		args.Waves = append(args.Waves, items)
+		waves = append(waves, items)
 	}
-	return args, nil
+	return waves, nil
 }
 
 func idOf(item *plan.Item) string { return fmt.Sprintf("i%d", item.Number) }
 
 func compileItem(source *plan.Item, rating risk.Rating, reviewed bool) Item {
 	item := Item{
-		ID: idOf(source), Text: source.Text, Effort: rating.Effort, Critical: rating.Critical, Sensitive: rating.Sensitive,
-		Scenarios: source.Scenarios, After: []string{}, Lenses: []risk.Lens{},
+		ID:        idOf(source),
+		Text:      source.Text,
+		Effort:    rating.Effort,
+		Critical:  rating.Critical,
+		Sensitive: rating.Sensitive,
+		Scenarios: source.Scenarios,
+		After:     []string{},
+		Lenses:    []risk.Lens{},
 	}
 	if reviewed {
 		item.Lenses = rating.Lenses(len(source.Scenarios) > 0)
@@ -107,41 +132,49 @@ func compileItem(source *plan.Item, rating risk.Rating, reviewed bool) Item {
 	return item
 }
 
-// refusals names the markers that need what a workflow lacks: a shell with no model, a person, a read-only session or a memory.
-func refusals(p *plan.Plan) error {
+// checkMarkers names the items whose markers a workflow cannot honour.
+func checkMarkers(p *plan.Plan) error {
 	const shown = 20
 	var errs []error
 	for _, item := range p.Items {
-		marker := ""
-		switch {
-		case item.Kind != plan.Work && !item.Done:
-			marker = string(item.Kind)
-		case len(item.Routes) > 0:
-			// Even a finished item's route decides which open items are to run.
-			marker = "on"
-		case len(item.Needs) > 0 && !item.Done:
-			marker = "needs"
-		case len(item.Emits) > 0 && !item.Done:
-			marker = "emit"
-		}
-		if marker != "" && len(errs) < shown {
-			errs = append(errs, fmt.Errorf("%s:%d: %s uses @%s, which a workflow cannot honour; use `leopold run`", p.Name, item.Line, item, marker))
+		if marker := unsupportedMarker(item); marker != "" && len(errs) < shown {
+			errs = append(errs, fmt.Errorf("%s:%d: %s uses @%s, which a workflow cannot honour; use `leopold run`",
+				p.Name, item.Line, item, marker))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// Unheeded warns of the limits that the brief sets and that a workflow does not enforce.
-func Unheeded(s brief.Settings) []string {
-	var keys []string
-	for _, limit := range []struct {
-		key string
-		set bool
-	}{{"budget_usd", s.BudgetUSD > 0}, {"time_budget", s.TimeBudget > 0}, {"sandbox", s.Sandbox}} {
-		if limit.set {
-			keys = append(keys, limit.key)
-		}
+// unsupportedMarker returns a marker of the item's that needs what a workflow lacks:
+// a shell with no model, a person, a read-only session, or a record of signals.
+func unsupportedMarker(item *plan.Item) string {
+	switch {
+	case item.Kind != plan.Work && !item.Done:
+		return string(item.Kind)
+	case len(item.Routes) > 0: // Even a finished item's route decides which open items are to run.
+		return "on"
+	case len(item.Needs) > 0 && !item.Done:
+		return "needs"
+	case len(item.Emits) > 0 && !item.Done:
+		return "emit"
+	default:
+		return ""
 	}
+}
+
+// UnenforcedLimits warns of the limits that the brief sets and that a workflow does not enforce.
+func UnenforcedLimits(s brief.Settings) []string {
+	var keys []string
+	if s.BudgetUSD > 0 {
+		keys = append(keys, "budget_usd")
+	}
+	if s.TimeBudget > 0 {
+		keys = append(keys, "time_budget")
+	}
+	if s.Sandbox {
+		keys = append(keys, "sandbox")
+	}
+
 	if len(keys) == 0 {
 		return nil
 	}
@@ -160,8 +193,9 @@ func (a Args) Encode(w io.Writer) error {
 func Write(p project.Project, args Args) error {
 	var encoded bytes.Buffer
 	if err := args.Encode(&encoded); err != nil {
-		return err
+		return fmt.Errorf("encode the workflow's arguments: %w", err)
 	}
+
 	if err := disk.Replace(filepath.Join(p.Root, ScriptPath), []byte(module+ending), 0o644); err != nil {
 		return err
 	}

@@ -50,6 +50,6 @@ func TestWhatTheScriptCannotHonourIsRefusedByName(t *testing.T) {
 }
 
 func TestLimitsThatAWorkflowIgnoresAreNamed(t *testing.T) {
-	assert.Empty(t, workflow.Unheeded(brief.Defaults()))
-	assert.Contains(t, workflow.Unheeded(brief.Settings{BudgetUSD: 5, Sandbox: true})[0], "budget_usd or sandbox")
+	assert.Empty(t, workflow.UnenforcedLimits(brief.Defaults()))
+	assert.Contains(t, workflow.UnenforcedLimits(brief.Settings{BudgetUSD: 5, Sandbox: true})[0], "budget_usd or sandbox")
 }

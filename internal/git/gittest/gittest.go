@@ -19,12 +19,14 @@ import (
 func Main(m *testing.M) {
 	home, err := os.MkdirTemp("", "home")
 	if err == nil {
-		err = os.WriteFile(filepath.Join(home, ".gitconfig"), []byte("[user]\nname = Test\nemail = test@example.invalid\n"), 0o644)
+		const identity = "[user]\nname = Test\nemail = test@example.invalid\n"
+		err = os.WriteFile(filepath.Join(home, ".gitconfig"), []byte(identity), 0o644)
 	}
 	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
+
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		if prefix, _, _ := strings.Cut(name, "_"); prefix == "GIT" || prefix == "XDG" || prefix == "LEOPOLD" {
@@ -33,6 +35,7 @@ func Main(m *testing.M) {
 	}
 	os.Setenv("HOME", home)
 	os.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+
 	m.Run()
 }
 
@@ -66,7 +69,8 @@ func (d Dir) In(path string) Dir {
 func (d Dir) Sh(script string) string {
 	d.T.Helper()
 	const prelude = `commit() { git add -A && git commit -qm "${1:-start}"; }` + "\n"
-	out, err := proc.Output(d.T.Context(), proc.Command{Name: "sh", Args: []string{"-ec", prelude + script}, Dir: d.Path})
+	shell := proc.Command{Name: "sh", Args: []string{"-ec", prelude + script}, Dir: d.Path}
+	out, err := proc.Output(d.T.Context(), shell)
 	require.NoError(d.T, err, script)
 	return strings.TrimSuffix(string(out), "\n")
 }
@@ -118,6 +122,7 @@ func (d Dir) Become(files map[string]string) {
 			require.NoError(d.T, os.RemoveAll(filepath.Join(d.Path, entry.Name())))
 		}
 	}
+
 	for name, description := range files {
 		path := filepath.Join(d.Path, name)
 		require.NoError(d.T, os.MkdirAll(filepath.Dir(path), 0o755))

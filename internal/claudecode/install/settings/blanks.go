@@ -30,8 +30,10 @@ func loadBlanks(configDir string) (blanks, error) {
 	return b, nil
 }
 
+// noteFile records a file that has no settings, or with nil that there is no file.
 func (b *blanks) noteFile(content []byte) {
-	if b.NoFile = content == nil; !b.NoFile {
+	b.NoFile = content == nil
+	if content != nil {
 		b.Texts[wholeFile] = string(content)
 	}
 }
@@ -41,9 +43,10 @@ func (b *blanks) save(configDir string) error {
 	if !b.NoFile && len(b.Texts) == 0 {
 		return disk.Remove(path)
 	}
+
 	data, err := json.Marshal(b)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode %s: %w", path, err)
 	}
 	return disk.Replace(path, append(data, '\n'), 0o644)
 }

@@ -58,10 +58,12 @@ func (f *File) Set(owned func(Hook) bool, hooks ...Hook) {
 			f.add(hook)
 		}
 	}
-	kept := map[Hook]bool{}
+
+	// Of several copies of a hook, only the first stays.
+	seen := map[Hook]bool{}
 	f.Remove(func(hook Hook) bool {
-		first := !kept[hook]
-		kept[hook] = true
+		first := !seen[hook]
+		seen[hook] = true
 		return owned(hook) && (!first || !slices.Contains(hooks, hook))
 	})
 }
@@ -74,40 +76,45 @@ func (f *File) Remove(match func(Hook) bool) []Hook {
 		removeFromGroup := func(g *hujson.Value) (emptied bool) {
 			return dropElements(member(g, hooksKey), func(e *hujson.Value) bool {
 				hook, ok := readHook(event, g, *e)
-				if ok = ok && match(hook); ok {
-					removed = append(removed, hook)
+				if !ok || !match(hook) {
+					return false
 				}
-				return ok
+				removed = append(removed, hook)
+				return true
 			})
 		}
 		if dropElements(groups, removeFromGroup) {
 			emptied = append(emptied, event)
 		}
 	}
+
 	for _, event := range emptied {
-		f.vacate(event)
+		f.removeEmptyEvent(event)
 	}
 	f.changed = f.changed || len(removed) > 0
 	return removed
 }
 
 func (f *File) add(hook Hook) {
-	events := f.occupy(&f.tree, 0, hooksKey, hooksKey, &hujson.Object{})
-	groups := f.occupy(events, 1, hook.Event, hooksKey+"/"+hook.Event, &hujson.Array{})
-	f.layout.appendElement(groups, 2, group{
-		Matcher: hook.Matcher,
-		Hooks:   []entry{{Type: "command", Command: hook.Command, Timeout: hook.Timeout.Truncate(time.Second).Seconds()}},
-	})
+	events := f.ensureMember(&f.tree, 0, hooksKey, hooksKey, &hujson.Object{})
+	groups := f.ensureMember(events, 1, hook.Event, hooksKey+"/"+hook.Event, &hujson.Array{})
+
+	added := entry{Type: "command", Command: hook.Command, Timeout: hook.Timeout.Truncate(time.Second).Seconds()}
+	f.layout.appendElement(groups, 2, group{Matcher: hook.Matcher, Hooks: []entry{added}})
 	f.changed = true
 }
 
-// occupy returns parent's member of that name, ready to be added to. If that is a blank, it notes what was there.
-func (f *File) occupy(parent *hujson.Value, depth int, name, place string, empty hujson.ValueTrimmed) *hujson.Value {
+// ensureMember returns parent's member of that name, ready to be added to.
+// If the member was there but empty, its text is recorded in the blanks under place.
+func (f *File) ensureMember(
+	parent *hujson.Value, depth int, name, place string, empty hujson.ValueTrimmed,
+) *hujson.Value {
 	value := member(parent, name)
 	if value == nil {
 		delete(f.blanks.Texts, place)
 		return f.layout.appendMember(parent, depth, name, empty)
 	}
+
 	if isEmpty(value) {
 		f.blanks.Texts[place] = hujson.Value{Value: value.Value}.String()
 		value.Value = empty
@@ -115,20 +122,22 @@ func (f *File) occupy(parent *hujson.Value, depth int, name, place string, empty
 	return value
 }
 
-// vacate undoes occupy for an event whose last hook has gone.
-func (f *File) vacate(event string) {
+// removeEmptyEvent undoes ensureMember for an event whose last hook has gone.
+func (f *File) removeEmptyEvent(event string) {
 	events := member(&f.tree, hooksKey)
-	f.giveBack(events, event, hooksKey+"/"+event)
+	f.restoreBlank(events, event, hooksKey+"/"+event)
 	if events != nil && isEmpty(events) {
-		f.giveBack(&f.tree, hooksKey, hooksKey)
+		f.restoreBlank(&f.tree, hooksKey, hooksKey)
 	}
 }
 
-func (f *File) giveBack(parent *hujson.Value, name, place string) {
+// restoreBlank gives a member that is now empty the text that it had before, or removes it if it was not there.
+func (f *File) restoreBlank(parent *hujson.Value, name, place string) {
 	value := member(parent, name)
 	if value == nil || !isEmpty(value) {
 		return
 	}
+
 	if blank, err := hujson.Parse([]byte(f.blanks.Texts[place])); err == nil {
 		value.Value = blank.Value
 	} else {
@@ -139,12 +148,13 @@ func (f *File) giveBack(parent *hujson.Value, name, place string) {
 
 func (f *File) events() iter.Seq2[string, *hujson.Value] { return members(member(&f.tree, hooksKey)) }
 
-// readHook is false for an entry of another type or shape, which is none of this package's business.
+// readHook reports false for an entry of another type or shape, which this package leaves alone.
 func readHook(event string, g *hujson.Value, e hujson.Value) (Hook, bool) {
 	var read entry
 	if json.Unmarshal(e.Pack(), &read) != nil || read.Type != "command" {
 		return Hook{}, false
 	}
+
 	hook := Hook{Event: event, Command: read.Command, Timeout: time.Duration(read.Timeout * float64(time.Second))}
 	if matcher := member(g, "matcher"); matcher != nil && matcher.Value.Kind() == '"' {
 		hook.Matcher = matcher.Value.(hujson.Literal).String()

@@ -47,6 +47,7 @@ func Load(configDir string) (*File, error) {
 	if err := f.parse(); err != nil {
 		return nil, fmt.Errorf("%w; mend the file, which is left as it is, and try again", err)
 	}
+
 	if f.blanks, err = loadBlanks(configDir); err != nil {
 		return nil, err
 	}
@@ -63,44 +64,50 @@ func read(path string) ([]byte, error) {
 		return data, err
 	}
 	if target, err := os.Readlink(path); err == nil {
-		return nil, fmt.Errorf("%s is a link to %s, which does not exist; create that file or remove the link", path, target)
+		return nil, fmt.Errorf("%s is a link to %s, which does not exist; create that file or remove the link",
+			path, target)
 	}
 	return nil, nil
 }
 
+// parse reads f.loaded into f.tree, and checks that Claude Code could use the hooks in it.
 func (f *File) parse() error {
 	source := bytes.TrimPrefix(f.loaded, []byte(byteOrderMark))
 	if len(bytes.TrimSpace(source)) == 0 {
 		source = []byte("{}\n")
 	}
-	at := func(offset int, problem string) error {
+	errorAt := func(offset int, problem string) error {
 		return fmt.Errorf("%s:%d: %s", f.Path, 1+bytes.Count(source[:offset], []byte("\n")), problem)
 	}
 	if bytes.IndexByte(source, 0) >= 0 {
-		return at(0, "not saved as UTF-8")
+		return errorAt(0, "not saved as UTF-8")
 	}
-	var err error
-	f.tree, err = hujson.Parse(source)
+
 	// hujson alone would let comments and trailing commas through, which Claude Code does not.
+	tree, err := hujson.Parse(source)
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(source, new(json.RawMessage))); ok {
+		problem := "not valid JSON: " + syntax.Error()
 		if err == nil {
-			return at(int(syntax.Offset), "not valid JSON, which has no comments and no comma before a closing bracket")
+			problem = "not valid JSON, which has no comments and no comma before a closing bracket"
 		}
-		return at(int(syntax.Offset), "not valid JSON: "+syntax.Error())
+		return errorAt(int(syntax.Offset), problem)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)
 	}
+
+	f.tree = tree
 	if f.root() == nil {
-		return at(f.tree.StartOffset, "the settings must be a JSON object")
+		return errorAt(f.tree.StartOffset, "the settings must be a JSON object")
 	}
 	f.layout = layoutOf(source, f.root())
-	if hooks := member(&f.tree, hooksKey); hooks != nil && !holds(hooks, '{') {
-		return at(hooks.StartOffset, `"hooks" must be an object`)
+
+	if hooks := member(&f.tree, hooksKey); hooks != nil && !isKindOrNull(hooks, '{') {
+		return errorAt(hooks.StartOffset, `"hooks" must be an object`)
 	}
 	for name, groups := range f.events() {
-		if !holds(groups, '[') {
-			return at(groups.StartOffset, fmt.Sprintf("the %s hooks must be a list", name))
+		if !isKindOrNull(groups, '[') {
+			return errorAt(groups.StartOffset, fmt.Sprintf("the %s hooks must be a list", name))
 		}
 	}
 	return nil
@@ -111,7 +118,7 @@ func (f *File) root() *hujson.Object { return object(&f.tree) }
 // Changed reports whether Save has anything to write.
 func (f *File) Changed() bool { return f.changed }
 
-// Writable returns ErrReadOnly, with the file and the remedy, if the person or their dotfile manager has protected it.
+// Writable returns ErrReadOnly, with the remedy, if the person or their dotfile manager has protected the file.
 // Replacing a file by renaming another would otherwise get round its mode.
 func (f *File) Writable() error {
 	const mayWrite = 2 // W_OK
@@ -119,6 +126,7 @@ func (f *File) Writable() error {
 	if err != nil {
 		target = f.Path
 	}
+
 	for _, path := range []string{target, filepath.Dir(target)} {
 		if err := syscall.Access(path, mayWrite); errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 			return fmt.Errorf("%w: make %s writable and try again", ErrReadOnly, path)
@@ -139,6 +147,7 @@ func (f *File) Save() error {
 	if err := f.Writable(); err != nil {
 		return err
 	}
+
 	data := f.content()
 	var err error
 	if data == nil {
@@ -149,11 +158,12 @@ func (f *File) Save() error {
 	if err != nil {
 		return err
 	}
+
 	f.forgetStaleBlanks()
 	return f.blanks.save(filepath.Dir(f.Path))
 }
 
-// content is nil where there should be no file.
+// content returns the bytes to save, or nil if there should be no file.
 func (f *File) content() []byte {
 	if len(f.root().Members) == 0 {
 		if f.blanks.NoFile && !disk.IsLink(f.Path) {
@@ -163,6 +173,7 @@ func (f *File) content() []byte {
 			return []byte(was)
 		}
 	}
+
 	if bytes.HasPrefix(f.loaded, []byte(byteOrderMark)) {
 		return append([]byte(byteOrderMark), f.tree.Pack()...)
 	}

@@ -50,8 +50,8 @@ func elements(v *hujson.Value) []hujson.Value {
 	return nil
 }
 
-// holds reports whether v is of the kind, or null.
-func holds(v *hujson.Value, kind hujson.Kind) bool {
+// isKindOrNull reports whether v is of the kind, or null.
+func isKindOrNull(v *hujson.Value, kind hujson.Kind) bool {
 	return v.Value.Kind() == kind || v.Value.Kind() == 'n'
 }
 
@@ -66,12 +66,14 @@ func dropElements(list *hujson.Value, drop func(*hujson.Value) bool) (emptied bo
 	if len(all) == 0 {
 		return false
 	}
+
 	var kept []hujson.Value
 	for _, element := range all {
 		if !drop(&element) {
 			kept = append(kept, element)
 		}
 	}
+
 	if len(kept) > 0 {
 		kept[0].BeforeExtra = all[0].BeforeExtra
 		kept[len(kept)-1].AfterExtra = nil // hujson would write a trailing comma.
@@ -80,6 +82,7 @@ func dropElements(list *hujson.Value, drop func(*hujson.Value) bool) (emptied bo
 	return len(kept) == 0
 }
 
+// dropMember removes the member of parent that has this value.
 func dropMember(parent, value *hujson.Value) {
 	o := object(parent)
 	lead := o.Members[0].Name.BeforeExtra
@@ -89,6 +92,7 @@ func dropMember(parent, value *hujson.Value) {
 			break
 		}
 	}
+
 	if len(o.Members) == 0 {
 		o.AfterExtra = nil
 		return
@@ -100,6 +104,7 @@ func dropMember(parent, value *hujson.Value) {
 // A layout is how a file breaks and indents its lines. The zero layout is all on one line.
 type layout struct{ newline, indent string }
 
+// layoutOf learns the layout from the space before the first setting.
 func layoutOf(source []byte, root *hujson.Object) layout {
 	l := layout{newline: "\n", indent: "  "}
 	if bytes.Contains(source, []byte("\r\n")) {
@@ -108,6 +113,7 @@ func layoutOf(source []byte, root *hujson.Object) layout {
 	if len(root.Members) == 0 {
 		return l
 	}
+
 	lead := string(root.Members[0].Name.BeforeExtra)
 	end := strings.LastIndexByte(lead, '\n')
 	if end < 0 {
@@ -128,6 +134,7 @@ func (l layout) appendMember(parent *hujson.Value, depth int, name string, value
 	if len(o.Members) == 0 {
 		o.AfterExtra = l.lead(depth)
 	}
+
 	added := hujson.ObjectMember{
 		Name:  hujson.Value{BeforeExtra: l.lead(depth + 1), Value: hujson.String(name)},
 		Value: hujson.Value{Value: value},

@@ -37,7 +37,7 @@ func OmittedChanges(before, after Checkpoint) []string {
 // RepositoryChanges returns those of OmittedChanges that were submodules or nested repositories to begin with.
 func RepositoryChanges(before, after Checkpoint) []string {
 	return slices.DeleteFunc(OmittedChanges(before, after), func(path string) bool {
-		return !strings.HasPrefix(before.Omitted[path], repositoryMark)
+		return !strings.HasPrefix(before.Omitted[path], repositoryPrefix)
 	})
 }
 

@@ -15,12 +15,15 @@ func (f *File) PutBack(before []byte, match func(Hook) bool) ([]Hook, error) {
 	if err := earlier.parse(); err != nil {
 		return nil, err
 	}
+
 	whole := earlier.tree.Clone()
 	hooks := earlier.Remove(match)
 	if bytes.Equal(earlier.tree.Pack(), f.tree.Pack()) {
-		f.tree, f.changed = whole, f.changed || len(hooks) > 0
+		f.tree = whole
+		f.changed = f.changed || len(hooks) > 0
 		return hooks, nil
 	}
+
 	f.Set(func(hook Hook) bool { return slices.Contains(hooks, hook) }, hooks...)
 	return hooks, nil
 }

@@ -20,6 +20,6 @@ func TestSettingsMeanTheSameOnlyIfClaudeCodeWouldReadTheSame(t *testing.T) {
 		{"an empty list that allows nothing", `{}`, `{"allowedMcpServers": []}`, false},
 		{"not JSON", `{`, `{`, false},
 	} {
-		assert.Equal(t, c.same, snapshot(c.was).means(snapshot(c.now)), c.name)
+		assert.Equal(t, c.same, snapshot(c.was).equivalent(snapshot(c.now)), c.name)
 	}
 }

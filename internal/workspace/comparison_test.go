@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestDriftAgreesWithADiffFromItsBase(t *testing.T) {
+func TestAComparisonAgreesWithADiffFromItsBase(t *testing.T) {
 	f := newFixture(t, "echo 1 > a; echo 1 > b; commit")
 	base := f.checkpoint().Tree
-	drift := f.w.repo.DriftFrom(base)
+	comparison := f.w.repo.CompareWith(base)
 	for _, step := range []struct {
-		script string
-		turned []string
+		script  string
+		flipped []string
 	}{
 		{"echo 2 > a; touch c", []string{"a", "c"}},
 		{"echo 3 > a", nil},
@@ -24,13 +24,13 @@ func TestDriftAgreesWithADiffFromItsBase(t *testing.T) {
 		{"rm -r b; echo 1 > b", []string{"b", "b/d"}},
 	} {
 		tree := f.after(step.script)
-		turned, err := drift.MoveTo(t.Context(), tree)
+		flipped, err := comparison.MoveTo(t.Context(), tree)
 		require.NoError(t, err)
-		assert.ElementsMatch(t, step.turned, turned, step.script)
+		assert.ElementsMatch(t, step.flipped, flipped, step.script)
 		changed, err := f.w.repo.Changed(t.Context(), base, tree)
 		require.NoError(t, err)
 		for _, file := range []string{"a", "b", "b/d", "c"} {
-			assert.Equal(t, slices.Contains(changed, file), drift.Differs(file), "%s after %s", file, step.script)
+			assert.Equal(t, slices.Contains(changed, file), comparison.Differs(file), "%s after %s", file, step.script)
 		}
 	}
 }

@@ -12,23 +12,23 @@ import (
 	"leopold/internal/text"
 )
 
-// A Tally counts skills and hooks.
-type Tally struct{ Skills, Hooks int }
+// Counts are numbers of skills and hooks.
+type Counts struct{ Skills, Hooks int }
 
 // String names only what there is, so it is "" for nothing.
-func (t Tally) String() string {
+func (c Counts) String() string {
 	var counts []string
-	if t.Skills > 0 {
-		counts = append(counts, text.Count(t.Skills, "skill"))
+	if c.Skills > 0 {
+		counts = append(counts, text.Count(c.Skills, "skill"))
 	}
-	if t.Hooks > 0 {
-		counts = append(counts, text.Count(t.Hooks, "hook"))
+	if c.Hooks > 0 {
+		counts = append(counts, text.Count(c.Hooks, "hook"))
 	}
 	return strings.Join(counts, " and ")
 }
 
-// A Harness is a config directory as Inspect found it. After Install or Uninstall, inspect it again.
-type Harness struct {
+// An Installation is what Inspect found in a config directory. After Install or Uninstall, inspect it again.
+type Installation struct {
 	// Dir is Claude Code's config directory.
 	Dir    string
 	Skills []Skill
@@ -50,34 +50,35 @@ func CheckConfigDir() error {
 	return nil
 }
 
-// Inspect reads what is installed in dir. It writes nothing, and its error is about a file that needs mending.
-func Inspect(dir string) (*Harness, error) {
-	h := &Harness{Dir: dir}
+// Inspect reads what is installed in dir. It writes nothing, and its error names a file that must be corrected.
+func Inspect(dir string) (*Installation, error) {
+	in := &Installation{Dir: dir}
 	var err error
-	if h.settings, err = settings.Load(dir); err != nil {
+	if in.settings, err = settings.Load(dir); err != nil {
 		return nil, err
 	}
-	if h.receipt, err = readReceipt(h.receiptPath()); err != nil {
+	if in.receipt, err = readReceipt(in.receiptPath()); err != nil {
 		return nil, err
 	}
-	if h.Skills, err = h.inspectSkills(); err != nil {
+
+	if in.Skills, err = in.inspectSkills(); err != nil {
 		return nil, err
 	}
-	h.Original = h.findOriginal()
-	return h, nil
+	in.Original = in.findOriginal()
+	return in, nil
 }
 
 // SettingsPath returns the path of Claude Code's settings.
-func (h *Harness) SettingsPath() string { return h.settings.Path }
+func (in *Installation) SettingsPath() string { return in.settings.Path }
 
 // AsideDir returns the directory that keeps whatever Install replaced, for Uninstall to put back.
-func (h *Harness) AsideDir() string { return filepath.Join(h.Dir, "leopold-replaced") }
+func (in *Installation) AsideDir() string { return filepath.Join(in.Dir, "leopold-replaced") }
 
-func (h *Harness) skillsDir() string   { return filepath.Join(h.Dir, "skills") }
-func (h *Harness) receiptPath() string { return filepath.Join(h.Dir, "leopold-install.json") }
+func (in *Installation) skillsDir() string   { return filepath.Join(in.Dir, "skills") }
+func (in *Installation) receiptPath() string { return filepath.Join(in.Dir, "leopold-install.json") }
 
 // Version returns the version of Leopold that was last installed here, or "" if none is.
-func (h *Harness) Version() string { return h.receipt.Version }
+func (in *Installation) Version() string { return in.receipt.Version }
 
 // HooksDisabled reports whether the settings turn every hook off, Leopold's too.
-func (h *Harness) HooksDisabled() bool { return h.settings.HooksDisabled() }
+func (in *Installation) HooksDisabled() bool { return in.settings.HooksDisabled() }
