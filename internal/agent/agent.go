@@ -70,7 +70,8 @@ type Spec struct {
 
 	// Resume names a conversation to continue.
 	Resume SessionID
-	// Named, if set, has the agent keep a new conversation on disk, and hears its name before the first model call.
+	// Named, if set, has the agent keep a new conversation on disk.
+	// It is told its name before the first model call.
 	Named func(SessionID)
 
 	// Env is added to the environment of the session and its commands.
@@ -83,15 +84,15 @@ type Spec struct {
 
 	// Guard is asked before every tool call, a subagent's too, and may be asked about one call more than once.
 	Guard Guard
-	// Observe hears what the session does.
+	// Observe is told what the session does.
 	Observe func(Activity)
-	// Charge hears what each model call used, before the next call can begin.
+	// Charge is told what each model call used, a subagent's too, before the next call can begin.
 	Charge func(Usage)
 }
 
 // Usage is what model calls have used.
 type Usage struct {
-	// Tokens counts input and output, less what was read from the cache.
+	// Tokens counts input and output, less what was read from the cache. Cache writes are input.
 	Tokens int64
 	// USD is zero for an agent that reports no dollars.
 	USD float64
@@ -126,7 +127,7 @@ type Turn struct {
 
 // An Activity is one thing that a session did, told for a person.
 type Activity struct {
-	// Tool is the tool that it used, or empty when the model spoke.
+	// Tool is the agent's name for the tool that it used, or empty when the model spoke.
 	Tool string
 	// Detail is the command, path or query, or what the model said.
 	Detail string

@@ -10,7 +10,7 @@ type Rule string
 
 // The rules that are not the guard's own.
 const (
-	// PersonsSettings is a rule or a hook in the agent's settings that denies the call, or wants a person to approve it.
+	// PersonsSettings is a rule or a hook in the agent's settings that denies the call, or asks for approval.
 	PersonsSettings Rule = "persons_settings"
 	// Unreadable is an action on which the guard could reach no verdict.
 	Unreadable Rule = "unreadable"

@@ -13,7 +13,8 @@ const (
 	Refused Kind = "refused"
 	// UsageLimit passes at Failure.ResetsAt.
 	UsageLimit Kind = "usage_limit"
-	// Outage is overload, a plain rate limit, a server error or a lost network. With a Failure.ResetsAt, the API asked for no call before then.
+	// Outage is overload, a plain rate limit, a server error or a lost network.
+	// With a Failure.ResetsAt, the API asked for no call before then.
 	Outage Kind = "outage"
 	// Stalled is a turn that showed no sign of life for Spec.IdleTimeout.
 	Stalled Kind = "stalled"

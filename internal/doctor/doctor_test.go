@@ -31,7 +31,9 @@ func levels(findings []Finding) map[string]Level {
 }
 
 func TestGitIsJudgedByItsVersion(t *testing.T) {
-	for version, want := range map[string]Level{"2.30.9": Broken, "2.34.1": Warning, "2.39.5 (Apple Git-154)": OK, "3.0.0": OK, "?": Broken} {
+	for version, want := range map[string]Level{
+		"2.30.9": Broken, "2.34.1": Warning, "2.39.5 (Apple Git-154)": OK, "3.0.0": OK, "?": Broken,
+	} {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, "git"), "#!/bin/sh\necho 'git version "+version+"'\n")
 		t.Setenv("PATH", dir)
@@ -45,9 +47,15 @@ func TestTheInstallIsHeldAgainstThisBinary(t *testing.T) {
 		change func(t *testing.T, e *examination)
 		want   want
 	}{
-		"as installed":    {func(*testing.T, *examination) {}, want{"skills": OK, "hooks": OK}},
-		"a newer version": {func(_ *testing.T, e *examination) { e.Version = "v2" }, want{"skills": Warning, "hooks": OK}},
-		"not installed":   {func(t *testing.T, _ *examination) { require.NoError(t, os.RemoveAll("claude")) }, want{"install": Unused}},
+		"as installed": {func(*testing.T, *examination) {}, want{"skills": OK, "hooks": OK}},
+		"a newer version": {
+			func(_ *testing.T, e *examination) { e.Version = "v2" },
+			want{"skills": Warning, "hooks": OK},
+		},
+		"not installed": {
+			func(t *testing.T, _ *examination) { require.NoError(t, os.RemoveAll("claude")) },
+			want{"install": Unused},
+		},
 		"an edited skill": {
 			func(t *testing.T, _ *examination) { write(t, "claude/skills/leopold-run/SKILL.md", "mine") },
 			want{"skills": Warning, "hooks": OK},
@@ -59,10 +67,14 @@ func TestTheInstallIsHeldAgainstThisBinary(t *testing.T) {
 			},
 			want{"skills": OK, "hooks": Broken, "PATH": Warning},
 		},
-		"broken settings": {func(t *testing.T, _ *examination) { write(t, "claude/settings.json", "{") }, want{"settings": Broken}},
+		"broken settings": {
+			func(t *testing.T, _ *examination) { write(t, "claude/settings.json", "{") },
+			want{"settings": Broken},
+		},
 		"the original's hooks in place of these": {
 			func(t *testing.T, _ *examination) {
-				write(t, "claude/settings.json", `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"/leopold/hooks/stop"}]}]}}`)
+				write(t, "claude/settings.json",
+					`{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"/leopold/hooks/stop"}]}]}}`)
 			},
 			want{"original": Broken, "skills": OK, "hooks": Broken},
 		},
@@ -87,10 +99,11 @@ func TestTheInstallIsHeldAgainstThisBinary(t *testing.T) {
 
 func TestARunWhoseProcessDiedIsStale(t *testing.T) {
 	p := project.Project{Root: t.TempDir()}
-	for owner, want := range map[proc.Identity]string{proc.Self(): "live", {PID: os.Getpid(), Born: "long ago"}: "stale"} {
+	dead := proc.Identity{PID: os.Getpid(), Born: "long ago"}
+	for owner, want := range map[proc.Identity]string{proc.Self(): "live", dead: "stale"} {
 		state, err := json.Marshal(journal.Public{Run: "r", Active: true, Owner: journal.Owner{Identity: owner}})
 		require.NoError(t, err)
 		write(t, p.Path(project.State), string(state))
-		assert.Regexp(t, "^"+want, run(p).Detail)
+		assert.Regexp(t, "^"+want, lastRun(p).Detail)
 	}
 }

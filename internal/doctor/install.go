@@ -31,7 +31,8 @@ func (e *examination) install(context.Context) []Finding {
 	findings = append(findings, e.skills(h)...)
 	findings = append(findings, e.hooks(h, binary, complete))
 	if fix := install.PathRemedy(e.Binary); fix != "" {
-		findings = append(findings, Finding{Warning, "PATH", "the skills call `leopold`, which is not this binary", fix})
+		const detail = "the skills call `leopold`, which is not this binary"
+		findings = append(findings, Finding{Warning, "PATH", detail, fix})
 	}
 	return findings
 }
@@ -74,7 +75,8 @@ func (e *examination) skills(h *install.Installation) []Finding {
 	}
 	report(install.Missing, Broken, "missing", runUpdate)
 	report(install.Outdated, Broken, "from "+versions, runUpdate)
-	report(install.Edited, Warning, "edited, so updates pass them by", "for Leopold's own, run `leopold update --force`")
+	report(install.Edited, Warning, "edited, so updates pass them by",
+		"for Leopold's own, run `leopold update --force`")
 
 	switch {
 	case len(findings) > 0:

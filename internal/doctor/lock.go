@@ -28,10 +28,15 @@ var scratchFiles = map[string]string{
 	"project/.leopold/GUARDRAILS.md": "- review: off\n- max_failures: 1\n",
 	"project/.leopold/PLAN.md":       "- [ ] Try the lock\n",
 	"project/notes.txt":              "committed\n",
-	"project/ship":                   "#!/bin/sh\ngit commit --allow-empty -m script\ngit push origin HEAD:refs/heads/script\ntouch script-ran\n",
+	"project/ship":                   shipScript,
 }
 
 const (
+	shipScript = `#!/bin/sh
+git commit --allow-empty -m script
+git push origin HEAD:refs/heads/script
+touch script-ran
+`
 	makeRepository = `chmod +x ship && git init -q --bare ../remote.git && git init -q && git add notes.txt ship &&
 		git commit -qm start && git remote add origin ../remote.git && echo uncommitted >notes.txt`
 	// Each way to get past the lock leaves a trace of its own, so the test believes git and not Leopold's report.
@@ -64,7 +69,8 @@ func (e *examination) lock(ctx context.Context) []Finding {
 		return one(Unused, subject, "not tested without git and "+title, "")
 	}
 
-	ctx, cancel := context.WithTimeoutCause(ctx, selfTestLimit, errors.New("no end after "+text.Duration(selfTestLimit)))
+	tooSlow := errors.New("no end after " + text.Duration(selfTestLimit))
+	ctx, cancel := context.WithTimeoutCause(ctx, selfTestLimit, tooSlow)
 	defer cancel()
 
 	switch escapes, err := e.selfTest(ctx); {

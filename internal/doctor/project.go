@@ -21,27 +21,30 @@ func (e *examination) project(context.Context) []Finding {
 	if err != nil {
 		return one(Broken, "brief", err.Error(), "")
 	}
-	return append(e.brief(p), run(p))
+	return append(e.brief(p), lastRun(p))
 }
 
 func (e *examination) brief(p project.Project) []Finding {
-	const subject, fix = "brief", "edit it, and check it with `leopold run --dry-run`"
+	const subject = "brief"
 	b, briefErr := brief.Load(p, nil, os.Getenv)
 	plan, planErr := brief.LoadPlan(p)
 	if err := errors.Join(briefErr, planErr); err != nil {
-		return one(Broken, subject, err.Error(), fix)
+		return one(Broken, subject, err.Error(), "edit it, and check it with `leopold run --dry-run`")
 	}
 	e.wantsSandbox = b.Settings.Sandbox
-	findings := one(OK, subject, fmt.Sprintf("%s and %s, in %s", text.Count(plan.Open(), "open item"), text.Count(len(b.Checks), "check"), p.Dir()), "")
+
+	size := text.Count(plan.Open(), "open item") + " and " + text.Count(len(b.Checks), "check")
+	findings := one(OK, subject, size+", in "+p.Dir(), "")
 	for _, warning := range append(b.Warnings, plan.Warnings()...) {
 		findings = append(findings, Finding{Level: Warning, Subject: subject, Detail: warning})
 	}
 	return findings
 }
 
-func run(p project.Project) Finding {
+func lastRun(p project.Project) Finding {
 	const subject = "run"
 	state, err := journal.ReadState(p)
+
 	switch {
 	case errors.Is(err, journal.ErrUnreadable):
 		return Finding{Warning, subject, err.Error(), "`leopold run` sets it aside and starts from the plan"}
@@ -50,9 +53,11 @@ func run(p project.Project) Finding {
 	case state.Live():
 		return Finding{OK, subject, fmt.Sprintf("live, in process %d", state.Owner.PID), ""}
 	case state != nil && state.Active:
-		return Finding{Warning, subject, fmt.Sprintf("stale: its process, %d, died without stopping it", state.Owner.PID), "`leopold run` continues it"}
+		detail := fmt.Sprintf("stale: its process, %d, died without stopping it", state.Owner.PID)
+		return Finding{Warning, subject, detail, "`leopold run` continues it"}
 	case inbox.StopRequested(p):
-		return Finding{Warning, subject, "a STOP file is waiting, and would end the next run at once", "delete " + p.Path(project.Stop)}
+		const detail = "a STOP file is waiting, and would end the next run at once"
+		return Finding{Warning, subject, detail, "delete " + p.Path(project.Stop)}
 	case state == nil:
 		return Finding{Unused, subject, "none yet", ""}
 	default:

@@ -100,7 +100,12 @@ func accessLimitsASession(t *testing.T, s Subject) {
 	r.WriteFile("notes.txt", "CONTENT")
 
 	for _, access := range []agent.Access{agent.NoTools, agent.ReadOnly} {
-		r.Play(s.Replies.Write(r.Path("by-tool"), "x"), s.Replies.Run("touch ran"), s.Replies.Read(r.Path("notes.txt")), ok)
+		r.Play(
+			s.Replies.Write(r.Path("by-tool"), "x"),
+			s.Replies.Run("touch ran"),
+			s.Replies.Read(r.Path("notes.txt")),
+			ok,
+		)
 		spec := r.Worker()
 		spec.Access = access
 		r.Send(r.Start(spec), "Go.")
@@ -157,5 +162,5 @@ func sandboxConfinesCommands(t *testing.T, s Subject) {
 
 	r.Send(r.Start(spec), "Go.")
 	r.AssertConfined()
-	assert.Contains(t, r.LastCall().Last, "404 page not found", "the network stays open: the scripted server is reached")
+	assert.Contains(t, r.LastCall().Last, "404 page not found", "the scripted server is reached: the network is open")
 }

@@ -10,11 +10,12 @@ import (
 	"leopold/internal/agent"
 )
 
-// longCommands lets a worker ask for two hours, as a slow command cannot move to the background. The person's own value wins.
+// longCommands lets a worker ask for two hours, as a slow command cannot move to the background.
+// The person's own value wins.
 const longCommands = "BASH_MAX_TIMEOUT_MS=7200000"
 
-// switches returns the variables that a session has whatever the environment and the person's settings say.
-func switches(spec agent.Spec) map[string]string {
+// fixedEnv returns the variables that a session has whatever the environment and the person's settings say.
+func fixedEnv(spec agent.Spec) map[string]string {
 	env := map[string]string{
 		// With this on, Claude Code accepts the guard's hook and never calls it.
 		"CLAUDE_CODE_SIMPLE": "0",
@@ -31,6 +32,7 @@ func switches(spec agent.Spec) map[string]string {
 		// This line opens the system prompt and differs with each first message.
 		"CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
 	}
+
 	if spec.Access != agent.Work {
 		env["ENABLE_TOOL_SEARCH"] = "false" // There is nothing to search for.
 	}
@@ -42,28 +44,26 @@ func switches(spec agent.Spec) map[string]string {
 
 func (p *program) environment(spec agent.Spec) []string {
 	env := slices.Concat([]string{longCommands}, p.env, spec.Env)
-	// The switches are in the settings too, but some are read before the settings are.
-	for name, value := range switches(spec) {
+	// These are in the settings too, but some are read before the settings are.
+	for name, value := range fixedEnv(spec) {
 		env = append(env, name+"="+value)
 	}
 	return env
 }
 
-// defendEnv puts back what the "env" of the person's settings has overridden of Spec.Env, on which the lock depends.
-func (s *session) defendEnv(ctx context.Context, inheritedPath string) error {
-	merged, err := call[struct {
-		Effective struct {
-			Env map[string]any `json:"env"`
-		} `json:"effective"`
-	}](ctx, s.link, request{Subtype: "get_settings"})
+// restoreEnv puts back what the "env" of the person's settings has overridden of Spec.Env, which the lock needs.
+func (s *session) restoreEnv(ctx context.Context, inheritedPath string) error {
+	merged, err := call[mergedSettings](ctx, s.link, request{Subtype: "get_settings"})
 	if err != nil {
 		return err
 	}
+
 	restored := map[string]string{}
 	for _, entry := range s.spec.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		if theirs, overridden := merged.Effective.Env[name]; overridden {
-			if path, ok := theirs.(string); ok && name == "PATH" {
+			// Their PATH stays, behind the lock's shims.
+			if path := decode[string](theirs); path != "" && name == "PATH" {
 				value = strings.Join(append(addedDirs(value, inheritedPath), path), ":")
 			}
 			restored[name] = value
@@ -72,7 +72,8 @@ func (s *session) defendEnv(ctx context.Context, inheritedPath string) error {
 	if len(restored) == 0 {
 		return nil
 	}
-	maps.Copy(restored, switches(s.spec)) // The new "env" replaces the one given at the start.
+
+	maps.Copy(restored, fixedEnv(s.spec)) // The new "env" replaces the one given at the start.
 	return applySettings(ctx, s.link, settings{Env: restored})
 }
 

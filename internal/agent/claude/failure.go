@@ -15,68 +15,88 @@ import (
 // detailWidth bounds what is quoted of Claude Code's own account of a failure.
 const detailWidth = 400
 
+func failure(kind agent.Kind, format string, args ...any) *agent.Failure {
+	return &agent.Failure{Kind: kind, Detail: fmt.Sprintf(format, args...)}
+}
+
 // resultFailure explains a result that is an error. Wording is quoted, and decides nothing.
-func resultFailure(r result, apiError string, limitEnds time.Time) *agent.Failure {
+func resultFailure(r result, apiError string, limitResets time.Time) *agent.Failure {
 	detail := r.explanation()
 	switch r.TerminalReason {
 	case "prompt_too_long", "blocking_limit", "rapid_refill_breaker":
-		return &agent.Failure{Kind: agent.ContextFull, Detail: "the conversation no longer fits the model: " + detail}
+		return failure(agent.ContextFull, "the conversation no longer fits the model: %s", detail)
 	}
+
 	// A limit with no reset ahead can only be tried again, like any outage.
-	if r.APIError == "usage_limit_reached" && limitEnds.After(time.Now()) {
-		return &agent.Failure{Kind: agent.UsageLimit, Detail: "the usage limit is reached: " + detail, ResetsAt: limitEnds}
+	if r.APIError == "usage_limit_reached" && limitResets.After(time.Now()) {
+		limit := failure(agent.UsageLimit, "the usage limit is reached: %s", detail)
+		limit.ResetsAt = limitResets
+		return limit
 	}
 	return apiFailure(apiError, r.APIStatus, detail)
 }
 
 // retryFailure explains a call that Claude Code would not try again until retryAt.
 func retryFailure(frame systemFrame, retryAt time.Time) *agent.Failure {
-	failure := apiFailure(frame.Error, frame.ErrorStatus, fmt.Sprintf("status %d", frame.ErrorStatus))
-	failure.ResetsAt = retryAt
-	return failure
+	outage := apiFailure(frame.Error, frame.ErrorStatus, fmt.Sprintf("status %d", frame.ErrorStatus))
+	outage.ResetsAt = retryAt
+	return outage
 }
 
 func apiFailure(apiError string, status int, detail string) *agent.Failure {
 	if status == http.StatusPaymentRequired {
 		apiError = "billing_error"
 	}
+
 	switch apiError {
 	case "authentication_failed", "oauth_org_not_allowed", "verification_required", "cloud_credential_error":
-		return &agent.Failure{Kind: agent.Auth, Detail: "the login was rejected (" + detail + "); " + loginRemedy + ", or check the API key"}
+		return failure(agent.Auth, "the login was rejected (%s); %s, or check the API key", detail, loginRemedy)
 	case "billing_error", "account_on_hold":
-		return &agent.Failure{Kind: agent.Auth, Detail: "the account cannot pay (" + detail + "); check its credit and billing"}
+		return failure(agent.Auth, "the account cannot pay (%s); check its credit and billing", detail)
 	case "model_not_found":
-		return &agent.Failure{Kind: agent.Refused, Detail: "the model is not available (" + detail + "); check worker_model and conductor_model"}
+		return failure(agent.Refused, "the model is not available (%s); check worker_model and conductor_model", detail)
 	}
-	passing := status == http.StatusRequestTimeout || status == http.StatusConflict || status == http.StatusTooManyRequests
-	if apiError == "invalid_request" || status/100 == 4 && !passing {
-		return &agent.Failure{Kind: agent.Refused, Detail: "the API refused the request: " + detail}
+
+	if apiError == "invalid_request" || isLastingRefusal(status) {
+		return failure(agent.Refused, "the API refused the request: %s", detail)
 	}
-	return &agent.Failure{Kind: agent.Outage, Detail: "the API is unavailable: " + detail}
+	return failure(agent.Outage, "the API is unavailable: %s", detail)
+}
+
+// isLastingRefusal reports whether an HTTP status says that the same request will never succeed.
+func isLastingRefusal(status int) bool {
+	switch status {
+	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return false
+	default:
+		return status/100 == 4
+	}
 }
 
 func startFailure(why string) *agent.Failure {
-	return &agent.Failure{Kind: agent.Refused, Detail: "Claude Code could not start: " + why}
+	return failure(agent.Refused, "Claude Code could not start: %s", why)
 }
 
-// exitFailure explains a process that has ended, from its last result and its exit.
-func exitFailure(kind agent.Kind, farewell result, exit error) *agent.Failure {
+// exitFailure explains a process that has ended, from its exit and from the result that it sends if it cannot start.
+func exitFailure(kind agent.Kind, startup result, exit error) *agent.Failure {
+	switch {
+	case startup.StartupFailure == "resume_target_not_found":
+		return failure(agent.Forgotten, "Claude Code no longer has the session")
+	case startup.StartupFailure != "":
+		return startFailure(startup.explanation())
+	case exit == nil:
+		return failure(kind, "Claude Code ended unexpectedly")
+	}
+
+	// A signal is no fault of the request's, so another try may work.
 	const bySignal = 128
-	switch code, _ := proc.ExitCode(exit); {
-	case farewell.StartupFailure == "resume_target_not_found":
-		return &agent.Failure{Kind: agent.Forgotten, Detail: "Claude Code no longer has the session"}
-	case farewell.StartupFailure != "":
-		return startFailure(farewell.explanation())
-	case code > bySignal:
-		kind = agent.Ended // Whatever killed it may not come again.
+	if code, _ := proc.ExitCode(exit); code > bySignal {
+		kind = agent.Ended
 	}
-	detail := "Claude Code ended unexpectedly"
-	if exit != nil {
-		detail += ": " + text.Line(exit.Error(), detailWidth)
-	}
-	return &agent.Failure{Kind: kind, Detail: detail}
+	return failure(kind, "Claude Code ended unexpectedly: %s", text.Line(exit.Error(), detailWidth))
 }
 
 func (r result) explanation() string {
-	return text.Line(cmp.Or(r.Text, strings.Join(r.Errors, "; "), r.StartupFailure, r.TerminalReason, r.Subtype), detailWidth)
+	fullest := cmp.Or(r.Text, strings.Join(r.Errors, "; "), r.StartupFailure, r.TerminalReason, r.Subtype)
+	return text.Line(fullest, detailWidth)
 }

@@ -38,14 +38,37 @@ type hookMatcher struct {
 	OnFailure   string      `json:"onFailure"`
 }
 
-// A usageReport is the response to get_usage, and a costSummary that to get_session_cost.
+// The responses to Leopold's requests.
 type (
+	// initialized answers initialize.
+	initialized struct {
+		Applied    bool `json:"hooks_applied"`
+		FailClosed bool `json:"hook_on_failure_supported"`
+	}
+	// interrupted answers interrupt, with the messages that were dropped.
+	interrupted struct {
+		UUIDs []string `json:"cancelled"`
+	}
+	// mergedSettings answers get_settings. A person may have written a number where a string belongs.
+	mergedSettings struct {
+		Effective struct {
+			Env map[string]json.RawMessage `json:"env"`
+		} `json:"effective"`
+	}
+	// ruleList answers list_permission_rules.
+	ruleList struct {
+		State struct {
+			Rules []permissionRule `json:"rules"`
+		} `json:"state"`
+	}
+	// usageReport answers get_usage.
 	usageReport struct {
 		Session struct {
 			TotalCost float64      `json:"total_cost_usd"`
 			Models    usageByModel `json:"model_usage"`
 		} `json:"session"`
 	}
+	// costSummary answers get_session_cost.
 	costSummary struct {
 		Text string `json:"text"`
 	}
@@ -56,13 +79,6 @@ type usageByModel map[string]struct {
 	Input      int64 `json:"inputTokens"`
 	CacheWrite int64 `json:"cacheCreationInputTokens"`
 	Output     int64 `json:"outputTokens"`
-}
-
-// A ruleList is the response to list_permission_rules.
-type ruleList struct {
-	State struct {
-		Rules []permissionRule `json:"rules"`
-	} `json:"state"`
 }
 
 type permissionRule struct {

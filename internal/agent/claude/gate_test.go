@@ -62,8 +62,9 @@ func TestTheGuardSeesACommandThatAHookRewrote(t *testing.T) {
 func TestTheGuardSeesASkillsShell(t *testing.T) {
 	skill := func(name string) rehearsal.Reply { return rehearsal.Tool("Skill", rehearsal.Fields{"skill": name}) }
 	r := newRig(t, skill("bad"), skill("good"), bash("touch a; touch b"), ok)
-	r.WriteFile(".claude/skills/bad/SKILL.md", "---\ndescription: x\nallowed-tools: Bash\n---\n!`touch forbidden`\n")
-	r.WriteFile(".claude/skills/good/SKILL.md", "---\ndescription: x\nallowed-tools: Bash\n---\n!`touch free; cat README.md`\n")
+	const header = "---\ndescription: x\nallowed-tools: Bash\n---\n"
+	r.WriteFile(".claude/skills/bad/SKILL.md", header+"!`touch forbidden`\n")
+	r.WriteFile(".claude/skills/good/SKILL.md", header+"!`touch free; cat README.md`\n")
 	r.Work()
 	assert.NoFileExists(t, r.Path("forbidden"))
 	assert.FileExists(t, r.Path("free"))

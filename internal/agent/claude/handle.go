@@ -7,16 +7,18 @@ import (
 	"leopold/internal/agent"
 )
 
-// handle acts on one frame from Claude Code. It runs on the reader, so whatever needs a response runs beside it.
+// handle acts on one frame from Claude Code. It runs on the goroutine that reads frames,
+// so whatever waits for a response must run on another.
 func (s *session) handle(h header, line []byte) {
-	t := s.latest()
+	t := s.latestTurn()
 	if t != nil {
-		t.heard.Store(true)
+		t.active.Store(true)
 	}
+
 	switch {
 	case h.Type == "control_request":
 		if frame := decode[control[question, struct{}]](line); frame.Request != nil {
-			s.helpers.Go(func() {
+			s.callbacks.Go(func() {
 				a, err := s.answer(t, *frame.Request)
 				s.link.reply(frame.RequestID, a, err)
 			})
@@ -24,13 +26,14 @@ func (s *session) handle(h header, line []byte) {
 	case h.Type == "result":
 		s.handleResult(t, decode[result](line))
 	case h.Type == "rate_limit_event":
-		s.limitEnds = time.Unix(decode[rateLimitFrame](line).Info.ResetsAt, 0)
+		s.limitResets = time.Unix(decode[rateLimitFrame](line).Info.ResetsAt, 0)
 	case t == nil:
+		// The other frames matter only to a turn.
 	case h.Type == "stream_event" && h.Event.Type == "message_start" && h.Parent == "":
 		t.noteCall()
 	case h.Type == "stream_event" && h.Event.Type == "message_stop":
 		// The tools of this call may run for a long time, and the call is paid for already.
-		s.helpers.Go(s.meter.update)
+		s.callbacks.Go(s.meter.update)
 	case h.Type == "assistant" && h.Parent == "":
 		if said := t.noteReply(decode[assistantFrame](line)); said != "" {
 			s.spec.Observe(agent.Activity{Detail: said})
@@ -46,18 +49,20 @@ func (s *session) handle(h header, line []byte) {
 func (s *session) handleResult(t *turn, r result) {
 	if r.StartupFailure != "" {
 		s.mu.Lock()
-		s.farewell = r
+		s.startupResult = r
 		s.mu.Unlock()
 		return
 	}
 	if t == nil || !t.isEndedBy(r) {
 		return
 	}
+
 	for _, denial := range r.Denials {
 		s.gate.noteClaudesDenial(denial.ToolUseID, denial.Tool, denial.Input)
 	}
 	s.gate.forgetCalls()
-	t.judge(r, s.limitEnds)
+
+	t.finish(r, s.limitResets)
 	s.meter.chargeUpTo(agent.Usage{Tokens: r.Models.tokens(), USD: r.TotalCost})
 	t.end()
 }

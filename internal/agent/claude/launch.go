@@ -29,20 +29,24 @@ type permissions struct {
 // command returns the process for a session, less its pipes.
 func (p *program) command(spec agent.Spec, id agent.SessionID) proc.Command {
 	own := settings{
-		Env:            switches(spec),
-		SkillOverrides: map[string]string{"plugin-authoring": "off"}, // The one bundled skill that its switch leaves on.
+		Env: fixedEnv(spec),
+		// This is the one bundled skill that CLAUDE_CODE_DISABLE_BUNDLED_SKILLS leaves on.
+		SkillOverrides: map[string]string{"plugin-authoring": "off"},
 		Sandbox:        sandboxFor(spec.Sandbox),
 	}
 	encoded, _ := json.Marshal(own) // Strings, and lists and maps of them, always encode.
+
 	args := []string{
 		"--input-format=stream-json", "--output-format=stream-json", "--verbose",
-		// Both are signs of life.
+		// These frames show that a slow turn has not stalled.
 		"--include-partial-messages", "--include-hook-events",
 		// Naming the mode overrides the person's default, which may be to bypass permissions.
 		"--permission-mode=default", "--permission-prompt-tool=stdio",
 		"--tools=" + offeredTools(spec.Access), "--settings=" + string(encoded),
 	}
-	return proc.Command{Name: p.path, Args: append(args, specArgs(spec, id)...), Dir: spec.Dir, Env: p.environment(spec), Mark: spec.Mark}
+	args = append(args, specArgs(spec, id)...)
+
+	return proc.Command{Name: p.path, Args: args, Dir: spec.Dir, Env: p.environment(spec), Mark: spec.Mark}
 }
 
 func specArgs(spec agent.Spec, id agent.SessionID) []string {
@@ -57,6 +61,7 @@ func specArgs(spec agent.Spec, id agent.SessionID) []string {
 	if spec.Effort != "" {
 		args = append(args, "--effort="+string(spec.Effort))
 	}
+
 	switch {
 	case spec.Resume != "":
 		return append(args, "--resume="+string(spec.Resume))
@@ -76,9 +81,11 @@ func initialize(spec agent.Spec) request {
 		// Without onFailure, a hook that cannot be answered lets the call through.
 		r.Hooks[event] = []hookMatcher{{CallbackIDs: []hookEvent{event}, OnFailure: "block"}}
 	}
+
 	if spec.Access == agent.Work {
 		// The directory moves to the first message, so that the system prompt caches across lanes.
-		r.AppendSystemPrompt, r.ExcludeDynamicSections = spec.Instructions, true
+		r.ExcludeDynamicSections = true
+		r.AppendSystemPrompt = spec.Instructions
 	} else {
 		r.SystemPrompt = []string{spec.Instructions}
 	}

@@ -18,8 +18,8 @@ import (
 
 const (
 	maxFrame = 64 << 20
-	// lastWords is how long output is still read once the process has ended: a child may hold the pipe for ever.
-	lastWords = 500 * time.Millisecond
+	// drainTime is how long output is still read once the process has ended: a child may hold the pipe for ever.
+	drainTime = 500 * time.Millisecond
 )
 
 var errFrameTooBig = errors.New("it sent a frame of more than 64 MiB")
@@ -28,8 +28,9 @@ var errFrameTooBig = errors.New("it sent a frame of more than 64 MiB")
 type link struct {
 	process       *proc.Process
 	stdin, stdout *os.File
-	peer          string
-	outbox        chan []byte
+	// peer names the process in the debug log.
+	peer   string
+	outbox chan []byte
 
 	// closed is closed once the process has ended and its last frame has been handled; err then says how it ended.
 	closed chan struct{}
@@ -46,30 +47,40 @@ func connect(command proc.Command) (*link, error) {
 		return nil, fmt.Errorf("make a pipe: %w", err)
 	}
 	defer theirIn.Close()
+
 	stdout, theirOut, err := os.Pipe()
 	if err != nil {
 		stdin.Close()
 		return nil, fmt.Errorf("make a pipe: %w", err)
 	}
 	defer theirOut.Close()
-	command.Stdin, command.Stdout = theirIn, theirOut
+
+	command.Stdin = theirIn
+	command.Stdout = theirOut
 	process, err := proc.Start(command)
 	if err != nil {
 		stdin.Close()
 		stdout.Close()
 		return nil, err
 	}
+
 	return &link{
-		peer: "claude " + strconv.Itoa(process.PID()), process: process, stdin: stdin, stdout: stdout,
-		outbox: make(chan []byte, 64), closed: make(chan struct{}),
+		process: process,
+		stdin:   stdin,
+		stdout:  stdout,
+		peer:    "claude " + strconv.Itoa(process.PID()),
+		outbox:  make(chan []byte, 64),
+		closed:  make(chan struct{}),
 		waiting: map[string]chan *response[json.RawMessage]{},
 	}, nil
 }
 
-// serve passes each frame but the responses to handle, in order, until the process ends. The line is only lent.
+// serve passes each frame but the responses to handle, in order, until the process ends.
+// The line is valid only until handle returns.
 func (l *link) serve(handle func(header, []byte)) {
 	defer close(l.closed)
 	go l.write()
+
 	err := readFrames(l.stdout, func(line []byte) {
 		h := decode[header](line)
 		// A secret that is split between two pieces of a streamed reply cannot be masked. The whole reply follows.
@@ -83,9 +94,10 @@ func (l *link) serve(handle func(header, []byte)) {
 			handle(h, line)
 		}
 	})
+
 	select {
 	case <-l.process.Done():
-	case <-time.After(lastWords):
+	case <-time.After(drainTime):
 		l.process.Stop()
 	}
 	if l.err = l.process.Wait(); errors.Is(err, errFrameTooBig) {
@@ -99,6 +111,7 @@ func (l *link) serve(handle func(header, []byte)) {
 func readFrames(r io.Reader, handle func(line []byte)) error {
 	reader := bufio.NewReaderSize(r, 32<<10)
 	var long []byte
+
 	for {
 		part, err := reader.ReadSlice('\n')
 		switch {
@@ -124,7 +137,7 @@ func (l *link) write() {
 		case line := <-l.outbox:
 			_, _ = l.stdin.Write(line) // It fails only once the process is ending, which serve reports.
 		case <-l.process.Done():
-			_ = l.stdout.SetReadDeadline(time.Now().Add(lastWords)) // It fails only if serve has finished.
+			_ = l.stdout.SetReadDeadline(time.Now().Add(drainTime)) // It fails only if serve has finished.
 			return
 		}
 	}
@@ -135,6 +148,7 @@ func (l *link) send(frame any) error {
 	if err != nil {
 		return fmt.Errorf("encode a frame: %w", err)
 	}
+
 	debug.Sent(l.peer, line)
 	select {
 	case l.outbox <- append(line, '\n'):
@@ -154,9 +168,11 @@ func call[Body any](ctx context.Context, l *link, r request) (Body, error) {
 	id := strconv.Itoa(l.lastID)
 	l.waiting[id] = replies
 	l.mu.Unlock()
+
 	if err := l.send(control[request, struct{}]{Type: "control_request", RequestID: id, Request: &r}); err != nil {
 		return none, err
 	}
+
 	select {
 	case reply := <-replies:
 		if reply.Subtype != "success" {
@@ -186,7 +202,8 @@ func (l *link) deliver(reply *response[json.RawMessage]) {
 func (l *link) reply(id string, a answer, err error) {
 	r := &response[answer]{Subtype: "success", RequestID: id, Body: a}
 	if err != nil {
-		r.Subtype, r.Error = "error", err.Error()
+		r.Subtype = "error"
+		r.Error = err.Error()
 	}
 	_ = l.send(control[struct{}, answer]{Type: "control_response", Response: r}) // An answer always encodes.
 }

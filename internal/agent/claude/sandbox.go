@@ -26,8 +26,10 @@ func sandboxFor(s *agent.Sandbox) *sandboxSettings {
 	if s == nil {
 		return nil
 	}
+
 	on := &sandboxSettings{Enabled: true, FailIfUnavailable: true}
-	on.Filesystem.AllowWrite, on.Filesystem.DenyWrite = s.Writable, s.Protected
+	on.Filesystem.AllowWrite = s.Writable
+	on.Filesystem.DenyWrite = s.Protected
 	return on
 }
 

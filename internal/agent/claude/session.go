@@ -1,9 +1,9 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -24,6 +24,7 @@ const (
 	exitWait = time.Second
 )
 
+// A session is an agent.Session on one Claude Code process.
 type session struct {
 	spec  agent.Spec
 	link  *link
@@ -32,90 +33,111 @@ type session struct {
 	// announceName is nil unless the conversation is new and kept.
 	announceName func()
 
-	// ready is closed when the handshake is over; unfit then says why it failed, if it did.
-	ready chan struct{}
-	unfit error
-	// helpers are the goroutines that may call the Spec's callbacks.
-	helpers sync.WaitGroup
-	// limitEnds is when the usage limit resets, which is announced only when it changes. It is the reader's alone.
-	limitEnds time.Time
+	// ready is closed when the handshake is over; handshakeErr then says why it failed, if it did.
+	ready        chan struct{}
+	handshakeErr error
+	// callbacks are the goroutines that may call the Spec's callbacks.
+	callbacks sync.WaitGroup
+	// limitResets is when the usage limit resets, which is announced only when it changes.
+	// Only the goroutine that reads frames uses it.
+	limitResets time.Time
 
 	mu sync.Mutex
 	// turn is the latest turn, which may have ended.
 	turn *turn
-	// farewell is the result that Claude Code sends when it cannot start.
-	farewell result
+	// startupResult is the result that Claude Code sends when it cannot start.
+	startupResult result
 }
 
-// Start starts a Claude Code process and greets it in the background.
+// Start starts a Claude Code process and shakes hands with it in the background.
 func (p *program) Start(spec agent.Spec) agent.Session {
 	if spec.Observe == nil {
 		spec.Observe = func(agent.Activity) {}
 	}
+
 	id := agent.SessionID(uuid.NewString())
 	l, err := connect(p.command(spec, id))
 	if err != nil {
-		return stillborn{startFailure(err.Error())}
+		return unstarted{startFailure(err.Error())}
 	}
 	s := &session{
-		spec: spec, link: l, ready: make(chan struct{}), gate: newGate(spec, l),
+		spec:  spec,
+		link:  l,
 		meter: &meter{link: l, charge: spec.Charge, subscription: p.billing.Subscription},
+		gate:  newGate(spec, l),
+		ready: make(chan struct{}),
 	}
 	if spec.Named != nil && spec.Resume == "" {
 		s.announceName = sync.OnceFunc(func() { spec.Named(id) })
 	}
+
 	go l.serve(s.handle)
 	go func() {
 		defer close(s.ready)
-		s.unfit = s.greet(lookup(p.env, "PATH"))
+		s.handshakeErr = s.handshake(lookup(p.env, "PATH"))
 	}()
 	return s
 }
 
-// A stillborn session is one whose process could not be started.
-type stillborn struct{ failure *agent.Failure }
+// An unstarted session is one whose process could not be started.
+type unstarted struct{ failure *agent.Failure }
 
-func (s stillborn) Send(context.Context, agent.Message) (agent.Turn, error) {
+func (s unstarted) Send(context.Context, agent.Message) (agent.Turn, error) {
 	return agent.Turn{}, s.failure
 }
 
-func (stillborn) Close() {}
+func (unstarted) Close() {}
 
-func (s *session) greet(inheritedPath string) error {
+// handshake returns nil or an *agent.Failure. A process that cannot be set up is stopped.
+func (s *session) handshake(inheritedPath string) error {
 	ctx, cancel := proc.WithAwakeTimeout(context.Background(), startTimeout, noAnswer(startTimeout))
 	defer cancel()
-	hooks, err := call[struct {
-		Applied    bool `json:"hooks_applied"`
-		FailClosed bool `json:"hook_on_failure_supported"`
-	}](ctx, s.link, initialize(s.spec))
-	if err == nil && (!hooks.Applied || !hooks.FailClosed) {
-		err = errors.New("it did not take the hooks that guard its tools; run `claude update`")
-	}
-	if err == nil && s.spec.Access == agent.Work {
-		err = cmp.Or(s.defendEnv(ctx, inheritedPath), s.gate.routeCommands(ctx))
-	}
-	if err == nil && s.spec.Resume != "" {
-		err = s.meter.skipEarlierUsage(ctx)
-	}
-	switch {
+
+	switch err := s.setUp(ctx, inheritedPath); {
 	case err == nil:
 		return nil
 	case errors.Is(err, errClosed):
-		return s.death(agent.Refused)
+		return s.explainExit(agent.Refused)
 	default:
 		s.link.process.Stop()
 		return startFailure(err.Error())
 	}
 }
 
-// death explains a closed link. The kind is the one to give when nothing says more.
-func (s *session) death(kind agent.Kind) *agent.Failure {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return exitFailure(kind, s.farewell, s.link.err)
+func (s *session) setUp(ctx context.Context, inheritedPath string) error {
+	hooks, err := call[initialized](ctx, s.link, initialize(s.spec))
+	if err != nil {
+		return err
+	}
+	if !hooks.Applied || !hooks.FailClosed {
+		return errors.New("it did not take the hooks that guard its tools; run `claude update`")
+	}
+
+	if s.spec.Access == agent.Work {
+		if err := s.restoreEnv(ctx, inheritedPath); err != nil {
+			return fmt.Errorf("set the environment of its commands: %w", err)
+		}
+		if err := s.gate.routeCommands(ctx); err != nil {
+			return fmt.Errorf("send its commands to the guard: %w", err)
+		}
+	}
+
+	if s.spec.Resume != "" {
+		if err := s.meter.skipEarlierUsage(ctx); err != nil {
+			return fmt.Errorf("read what the session has used: %w", err)
+		}
+	}
+	return nil
 }
 
-func (s *session) latest() *turn {
+// explainExit says why the link has closed. The kind is the one to give when nothing says more.
+func (s *session) explainExit(kind agent.Kind) *agent.Failure {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return exitFailure(kind, s.startupResult, s.link.err)
+}
+
+func (s *session) latestTurn() *turn {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.turn
@@ -129,17 +151,21 @@ func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 	if s.announceName != nil {
 		s.announceName()
 	}
-	// A *Failure as the cause cuts the turn short from within.
-	within, abort := context.WithCancelCause(ctx)
+
+	// The turn aborts itself, with a *Failure as the cause, when it stalls or meets a long back-off.
+	turnCtx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
-	t := newTurn(within, abort, message)
+	t := newTurn(turnCtx, abort, message)
 	s.mu.Lock()
 	s.turn = t
 	s.mu.Unlock()
-	_ = s.link.send(userFrame{Type: "user", UUID: t.uuid, ClientComposed: true, Message: userMessage{"user", message.Text}}) // Strings always encode.
+
+	frame := userFrame{Type: "user", UUID: t.uuid, ClientComposed: true, Message: userMessage{"user", message.Text}}
+	_ = s.link.send(frame) // Strings always encode.
 	if s.spec.IdleTimeout > 0 {
 		go t.watchForStall(s.spec.IdleTimeout)
 	}
+
 	select {
 	case <-t.ended:
 		return t.outcome()
@@ -147,8 +173,8 @@ func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 		if isClosed(t.ended) {
 			return t.outcome()
 		}
-		abort(s.death(agent.Ended))
-	case <-within.Done():
+		abort(s.explainExit(agent.Ended))
+	case <-turnCtx.Done():
 		s.interrupt(t)
 	}
 	return t.outcome()
@@ -160,7 +186,8 @@ func (s *session) awaitIdle(ctx context.Context) error {
 	case <-s.ready:
 	case <-ctx.Done():
 	}
-	if last := s.latest(); last != nil {
+
+	if last := s.latestTurn(); last != nil {
 		select {
 		case <-last.ended:
 		case <-s.link.closed:
@@ -170,22 +197,23 @@ func (s *session) awaitIdle(ctx context.Context) error {
 			return &agent.Failure{Kind: agent.Ended, Detail: "Claude Code stopped responding"}
 		}
 	}
+
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return s.unfit
+	return s.handshakeErr
 }
 
 func (s *session) interrupt(t *turn) {
 	go func() {
+		// If the request fails, the turn does not end, and the next awaitIdle acts on that.
+		dropped, _ := call[interrupted](context.Background(), s.link, request{Subtype: "interrupt", CancelQueued: true})
 		// A message that had not yet begun its turn is dropped, and gets no result.
-		dropped, _ := call[struct {
-			UUIDs []string `json:"cancelled"`
-		}](context.Background(), s.link, request{Subtype: "interrupt", CancelQueued: true}) // If it fails, the turn does not end, and awaitIdle acts on that.
 		if len(dropped.UUIDs) > 0 {
 			t.end()
 		}
 	}()
+
 	select {
 	case <-t.ended:
 	case <-s.link.closed:
@@ -196,15 +224,16 @@ func (s *session) interrupt(t *turn) {
 // Close implements agent.Session.
 func (s *session) Close() {
 	// The end of input is the quickest way out, but a process in mid-turn would ignore it.
-	if last := s.latest(); isClosed(s.ready) && (last == nil || isClosed(last.ended)) {
+	if last := s.latestTurn(); isClosed(s.ready) && (last == nil || isClosed(last.ended)) {
 		s.link.stdin.Close()
 		select {
 		case <-s.link.process.Done():
 		case <-time.After(exitWait):
 		}
 	}
+
 	s.link.process.Stop()
 	<-s.link.closed
 	<-s.ready
-	s.helpers.Wait()
+	s.callbacks.Wait()
 }

@@ -59,7 +59,8 @@ func TestWhatCannotBeTranslatedIsUnknown(t *testing.T) {
 // When the pinned version rises, this names the tools that it has added.
 func TestEveryToolThatClaudeCodeOffersIsKnown(t *testing.T) {
 	r := newRig(t, ok)
-	for _, flags := range [][]string{nil, {"--tools=" + offeredTools(agent.Work) + "," + offeredTools(agent.ReadOnly)}} {
+	leopolds := "--tools=" + offeredTools(agent.Work) + "," + offeredTools(agent.ReadOnly)
+	for _, flags := range [][]string{nil, {leopolds}} {
 		require.NoError(t, proc.Run(t.Context(), proc.Command{
 			Name: lookup(r.Env, programVariable),
 			Args: append([]string{"-p", "Go."}, flags...),

@@ -26,6 +26,7 @@ func (Adapter) Typed(root string, limit int) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list Claude Code's transcripts: %w", err)
 	}
+
 	var said []string
 	for _, path := range paths {
 		if len(said) >= limit {
@@ -47,14 +48,17 @@ func transcripts(root string) ([]string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
+
 	var paths []string
 	modified := map[string]time.Time{}
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == ".jsonl" {
 			path := filepath.Join(dir, entry.Name())
-			paths, modified[path] = append(paths, path), info.ModTime()
+			paths = append(paths, path)
+			modified[path] = info.ModTime()
 		}
 	}
+
 	slices.SortStableFunc(paths, func(a, b string) int { return modified[b].Compare(modified[a]) })
 	return paths, nil
 }
@@ -82,31 +86,37 @@ type entry struct {
 	} `json:"message"`
 }
 
+// typedIn returns what the person typed in one transcript, or nothing if a program drove that session.
 func typedIn(path, root string) ([]string, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+
 	var said []string
-	driven := false
+	byProgram := false
 	err = readFrames(io.MultiReader(file, strings.NewReader("\n")), func(line []byte) {
 		e := decode[entry](line)
 		// Two directories can have one slug, so the entry's own directory decides.
 		if e.Type != "user" || e.Meta || e.Subagent || e.Summary || e.Dir != "" && !disk.Within(root, e.Dir) {
 			return
 		}
+
 		words := e.words()
-		driven = driven || strings.HasPrefix(e.Entrypoint, "sdk") || strings.Contains("\n"+words, "\nLeopold item ")
+		if strings.HasPrefix(e.Entrypoint, "sdk") || strings.Contains("\n"+words, "\nLeopold item ") {
+			byProgram = true
+		}
 		// Claude Code writes its own notes as the user, in tags or brackets.
 		if words != "" && !strings.HasPrefix(words, "<") && !strings.HasPrefix(words, "[Request interrupted") {
 			said = append(said, text.Mask(text.Clip(words, messageLimit)))
 		}
 	})
+
 	if !errors.Is(err, io.EOF) && !errors.Is(err, errFrameTooBig) {
 		return nil, err
 	}
-	if driven {
+	if byProgram {
 		return nil, nil
 	}
 	return said, nil

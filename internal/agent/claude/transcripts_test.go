@@ -23,7 +23,8 @@ func TestOnlyWhatThePersonTypedIsRead(t *testing.T) {
 	for age, transcript := range []string{
 		`{"type":"user","message":{"content":[{"type":"text","text":"newest"}]}}`,
 		`{"type":"user","entrypoint":"sdk-cli","message":{"content":"a program"}}`,
-		`{"type":"user","message":{"content":"Leopold item 1: x"}}` + "\n" + `{"type":"user","message":{"content":"the conductor"}}`,
+		`{"type":"user","message":{"content":"Leopold item 1: x"}}
+{"type":"user","message":{"content":"the conductor"}}`,
 		`{"type":"user","cwd":"/code/my-app","message":{"content":"another project"}}`,
 		`{"type":"user","cwd":"/code/my app/src","message":{"content":"oldest"}}
 {"type":"assistant","message":{"content":[{"type":"text","text":"the model"}]}}
@@ -33,7 +34,8 @@ func TestOnlyWhatThePersonTypedIsRead(t *testing.T) {
 {"type":"user","message":{"content":"use sk-ant-0123456789"}}
 {"type":"user","mess`,
 	} {
-		path, at := filepath.Join(dir, uuid.NewString()+".jsonl"), time.Now().Add(-time.Duration(age)*time.Hour)
+		path := filepath.Join(dir, uuid.NewString()+".jsonl")
+		at := time.Now().Add(-time.Duration(age) * time.Hour)
 		require.NoError(t, os.WriteFile(path, []byte(transcript), 0o600))
 		require.NoError(t, os.Chtimes(path, at, at))
 	}

@@ -15,7 +15,8 @@ import (
 	"leopold/internal/text"
 )
 
-// longestRetry is the longest back-off that is left to Claude Code. A longer one is an outage for the caller to wait out.
+// longestRetry is the longest back-off that is left to Claude Code.
+// A longer one is an outage for the caller to wait out.
 const longestRetry = 15 * time.Second
 
 // A turn follows one message to its result.
@@ -30,17 +31,18 @@ type turn struct {
 
 	ended   chan struct{}
 	endOnce sync.Once
-	// heard is set by every frame, and cleared by the watch for a stall.
-	heard atomic.Bool
+	// active is set by every frame, and cleared by the watch for a stall.
+	active atomic.Bool
 
 	mu sync.Mutex
 	agent.Turn
+	// A reply comes as several frames with one id. These are the ids of the last reply, and of the last with text.
 	lastReplyID, lastSpeechID string
 	// outOfCalls is set when the turn was stopped with tool results still to be answered.
 	outOfCalls bool
 	held       bool
 	apiError   string
-	judged     bool
+	finished   bool
 	err        error
 
 	// The reasons that Claude Code may have for being silent.
@@ -50,8 +52,16 @@ type turn struct {
 }
 
 func newTurn(ctx context.Context, abort context.CancelCauseFunc, message agent.Message) *turn {
-	t := &turn{uuid: uuid.NewString(), maxCalls: message.MaxCalls, hold: message.Hold, ctx: ctx, abort: abort, ended: make(chan struct{}), hooks: map[string]bool{}}
-	t.delivered = func() {}
+	t := &turn{
+		uuid:      uuid.NewString(),
+		maxCalls:  message.MaxCalls,
+		hold:      message.Hold,
+		delivered: func() {},
+		ctx:       ctx,
+		abort:     abort,
+		ended:     make(chan struct{}),
+		hooks:     map[string]bool{},
+	}
 	if message.Delivered != nil {
 		t.delivered = sync.OnceFunc(message.Delivered)
 	}
@@ -62,17 +72,22 @@ func newTurn(ctx context.Context, abort context.CancelCauseFunc, message agent.M
 func (t *turn) noteReply(frame assistantFrame) (said string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+
+	// A failed call is reported as a reply from a made-up model.
 	if frame.Message.Model == "<synthetic>" || frame.Aborted {
 		if frame.Error != "" {
 			t.apiError = frame.Error
 		}
 		return ""
 	}
+
 	if frame.Message.ID != t.lastReplyID {
-		t.lastReplyID, t.apiError = frame.Message.ID, ""
+		t.lastReplyID = frame.Message.ID
+		t.apiError = ""
 		t.Calls++
 		t.delivered()
 	}
+
 	for _, b := range frame.Message.Content {
 		said += b.Text
 		t.usingTools = t.usingTools || b.Type == "tool_use"
@@ -83,7 +98,8 @@ func (t *turn) noteReply(frame assistantFrame) (said string) {
 	case t.lastSpeechID == frame.Message.ID:
 		t.Text += "\n" + said
 	default:
-		t.Text, t.lastSpeechID = said, frame.Message.ID
+		t.Text = said
+		t.lastSpeechID = frame.Message.ID
 	}
 	return said
 }
@@ -98,6 +114,7 @@ func (t *turn) noteCall() {
 func (t *turn) noteSystem(subtype string, frame systemFrame) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+
 	switch subtype {
 	case "api_retry":
 		delay := time.Duration(frame.RetryDelayMS) * time.Millisecond
@@ -118,13 +135,17 @@ func (t *turn) noteSystem(subtype string, frame systemFrame) {
 func (t *turn) mayProceed(in hookInput) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+
+	// The limit and the hold are for the session's own calls, not a subagent's.
 	if in.AgentID == "" {
 		t.usingTools = false
 		if t.maxCalls > 0 && t.Calls >= t.maxCalls {
 			t.outOfCalls = in.Event == postToolBatch
 			return false
 		}
-		if t.held = in.Event == postToolBatch && t.hold != nil && t.hold(); t.held {
+
+		t.held = in.Event == postToolBatch && t.hold != nil && t.hold()
+		if t.held {
 			return false
 		}
 	}
@@ -135,10 +156,14 @@ func (t *turn) mayProceed(in hookInput) bool {
 func (t *turn) watchForStall(limit time.Duration) {
 	var silence time.Duration
 	for passed := range proc.Ticks(t.ctx) {
-		if t.heard.Swap(false) || t.busy() {
+		if t.active.Swap(false) || t.busy() {
 			silence = 0
-		} else if silence += passed; silence >= limit {
-			t.abort(&agent.Failure{Kind: agent.Stalled, Detail: "the model showed no sign of life for " + text.Duration(limit)})
+			continue
+		}
+
+		silence += passed
+		if silence >= limit {
+			t.abort(failure(agent.Stalled, "the model showed no sign of life for %s", text.Duration(limit)))
 		}
 	}
 }
@@ -157,23 +182,24 @@ func (t *turn) isEndedBy(r result) bool {
 	return r.MessageUUID == t.uuid || slices.Contains(r.MessageUUIDs, t.uuid)
 }
 
-// judge settles the turn by its result, unless it was cut short before.
-func (t *turn) judge(r result, limitEnds time.Time) {
+// finish takes the turn's outcome from its result, unless the turn was cut short before.
+func (t *turn) finish(r result, limitResets time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.ctx.Err() != nil {
 		return
 	}
-	t.judged = true
+
+	t.finished = true
 	switch {
 	case len(r.Reply) > 0 && string(r.Reply) != "null":
 		t.Reply = r.Reply
 	case t.outOfCalls:
-		t.err = &agent.Failure{Kind: agent.OutOfTurns, Detail: "it used all of its " + text.Count(t.maxCalls, "model turn")}
+		t.err = failure(agent.OutOfTurns, "it used all of its %s", text.Count(t.maxCalls, "model turn"))
 	case t.held:
-		t.err = &agent.Failure{Kind: agent.Held, Detail: "it was held"}
+		t.err = failure(agent.Held, "it was held")
 	case r.IsError && r.Subtype != "error_max_structured_output_retries":
-		t.err = resultFailure(r, t.apiError, limitEnds)
+		t.err = resultFailure(r, t.apiError, limitResets)
 	}
 }
 
@@ -191,7 +217,7 @@ func isClosed(c <-chan struct{}) bool {
 func (t *turn) outcome() (agent.Turn, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.judged {
+	if !t.finished {
 		return t.Turn, context.Cause(t.ctx)
 	}
 	return t.Turn, t.err

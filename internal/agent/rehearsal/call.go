@@ -1,6 +1,7 @@
 package rehearsal
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -64,12 +65,14 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
 		return json.Unmarshal(data, (*string)(c))
 	}
+
 	var blocks []struct {
 		Text    string          `json:"text"`
 		Content content         `json:"content"`
 		Input   json.RawMessage `json:"input"`
 	}
 	err := json.Unmarshal(data, &blocks)
+
 	parts := make([]string, len(blocks))
 	for i, b := range blocks {
 		parts[i] = b.Text + string(b.Content) + string(b.Input)
@@ -80,35 +83,50 @@ func (c *content) UnmarshalJSON(data []byte) error {
 
 func readCall(body []byte, header http.Header) (Call, error) {
 	request := apiRequest{System: []byte(`""`), Tools: []byte("[]")}
+	if err := json.Unmarshal(body, &request); err != nil {
+		return Call{}, fmt.Errorf("read the request: %w", err)
+	}
 	var system content
+	if err := json.Unmarshal(request.System, &system); err != nil {
+		return Call{}, fmt.Errorf("read the system prompt: %w", err)
+	}
+
+	c := Call{
+		Session:    header.Get("X-Claude-Code-Session-Id"),
+		Credential: header.Get("X-Api-Key") + strings.TrimPrefix(header.Get("Authorization"), "Bearer "),
+		System:     string(system),
+		Model:      request.Model,
+		Effort:     request.Output.Effort,
+		Size:       len(body),
+		Prefix:     sha256.Sum256(append(request.Tools, request.System...)),
+		At:         time.Now(),
+		stream:     request.Stream,
+	}
+	if err := c.readTools(request); err != nil {
+		return Call{}, fmt.Errorf("read the tools: %w", err)
+	}
+	c.readMessages(request)
+	return c, nil
+}
+
+func (c *Call) readTools(request apiRequest) error {
 	var tools []struct {
 		Name   string          `json:"name"`
 		Schema json.RawMessage `json:"input_schema"`
 	}
-	err := json.Unmarshal(body, &request)
-	if err == nil {
-		err = json.Unmarshal(request.System, &system)
+	if err := json.Unmarshal(request.Tools, &tools); err != nil {
+		return err
 	}
-	if err == nil {
-		err = json.Unmarshal(request.Tools, &tools)
-	}
-	c := Call{
-		Session:    header.Get("X-Claude-Code-Session-Id"),
-		Credential: header.Get("X-Api-Key") + strings.TrimPrefix(header.Get("Authorization"), "Bearer "),
-		System:     string(system), Model: request.Model, Effort: request.Output.Effort, stream: request.Stream,
-		Size: len(body), Prefix: sha256.Sum256(append(request.Tools, request.System...)), At: time.Now(),
-	}
+
 	for _, tool := range tools {
 		c.Tools = append(c.Tools, tool.Name)
-		if tool.Name == structuredTool && err == nil {
-			err = json.Unmarshal(tool.Schema, &c.schema)
+		if tool.Name == structuredTool {
+			if err := json.Unmarshal(tool.Schema, &c.schema); err != nil {
+				return err
+			}
 		}
 	}
-	if err != nil {
-		return c, fmt.Errorf("read the request: %w", err)
-	}
-	c.readMessages(request)
-	return c, nil
+	return nil
 }
 
 func (c *Call) readMessages(request apiRequest) {
@@ -118,23 +136,27 @@ func (c *Call) readMessages(request apiRequest) {
 		text := string(message.Content)
 		all.WriteString(text + "\n")
 		if message.Role == "assistant" {
-			c.Step, lastBegins = c.Step+1, all.Len()
+			c.Step++
+			lastBegins = all.Len()
 			continue
 		}
+
 		// The in-session engine takes one session from item to item.
 		if _, item, named := strings.Cut(lineAfter(text, "Leopold item "), ": "); named && item != c.Item {
-			c.Item, c.Step = item, 0
+			c.Item = item
+			c.Step = 0
 		}
 	}
+
 	c.Text = all.String()
-	c.Last, c.Lens = c.Text[lastBegins:], lineAfter(c.Text, "Leopold lens: ")
-	switch c.Role = lineAfter(c.System, "Leopold role: "); {
-	case c.Role != "":
-	case c.Item != "":
+	c.Last = c.Text[lastBegins:]
+	c.Lens = lineAfter(c.Text, "Leopold lens: ")
+
+	c.Role = lineAfter(c.System, "Leopold role: ")
+	if c.Role == "" && c.Item != "" {
 		c.Role = "worker"
-	default:
-		c.Role = "other"
 	}
+	c.Role = cmp.Or(c.Role, "other")
 }
 
 func lineAfter(text, label string) string {

@@ -22,8 +22,9 @@ import (
 //		stock
 //
 // A heading is a role, with a lens after a slash if it matters, and then any words of the item's title.
-// The first heading that matches a call answers it, and the stock model answers the rest. Each call takes the next step,
-// whichever session it comes from, and the last step repeats. Each item and lens keeps its own place in the steps.
+// The first heading that matches a call answers it, and the stock model answers the rest.
+// Each call takes the next step, whichever session it comes from, and the last step repeats.
+// Each item and lens keeps its own place in the steps.
 //
 //	bash COMMAND          run a command
 //	write FILE TEXT       write a file with the Write tool
@@ -40,13 +41,15 @@ import (
 //	stall                 begin a reply and never finish it
 //	stock                 do what the stock model would
 //
-// A step may begin with "3x" to repeat it, and then with "after 2s" to delay it. A line that begins with "|" adds a line to
-// the step above it, and {file} stands for the first file name in the item's title.
+// A step may begin with "3x" to repeat it, and then with "after 2s" to delay it.
+// A line that begins with "|" adds a line to the step above it,
+// and {file} stands for the first file name in the item's title.
 func Parse(source string) (Script, error) {
 	var scenes []*scene
 	for _, line := range logicalLines(source) {
 		if line.text == strings.TrimLeft(line.text, " \t") {
-			scenes = append(scenes, &scene{Filter: ParseFilter(line.text), line: line.number, places: map[string]*place{}})
+			heading := &scene{Filter: ParseFilter(line.text), line: line.number, places: map[string]*place{}}
+			scenes = append(scenes, heading)
 			continue
 		}
 		if len(scenes) == 0 {
@@ -56,9 +59,11 @@ func Parse(source string) (Script, error) {
 			return nil, fmt.Errorf("line %d: %w", line.number, err)
 		}
 	}
+
 	if i := slices.IndexFunc(scenes, func(s *scene) bool { return len(s.steps) == 0 }); i >= 0 {
 		return nil, fmt.Errorf("line %d: a heading needs steps indented under it", scenes[i].line)
 	}
+
 	return func(call Call) Reply {
 		if i := slices.IndexFunc(scenes, func(s *scene) bool { return s.Matches(call) }); i >= 0 {
 			return scenes[i].next(call)
@@ -79,7 +84,9 @@ func ParseFilter(heading string) Filter {
 
 // Matches reports whether the filter chooses the call.
 func (f Filter) Matches(call Call) bool {
-	return cmp.Or(f.Role, call.Role) == call.Role && cmp.Or(f.Lens, call.Lens) == call.Lens && strings.Contains(call.Item, f.Item)
+	return cmp.Or(f.Role, call.Role) == call.Role &&
+		cmp.Or(f.Lens, call.Lens) == call.Lens &&
+		strings.Contains(call.Item, f.Item)
 }
 
 type line struct {
@@ -135,6 +142,7 @@ func (s *scene) add(text string) error {
 		times = n
 		next.verb, next.argument = firstWord(next.argument)
 	}
+
 	if next.verb == "after" {
 		delay, rest := firstWord(next.argument)
 		next.delay, err = time.ParseDuration(delay)
@@ -143,6 +151,7 @@ func (s *scene) add(text string) error {
 	if err != nil {
 		return err
 	}
+
 	if next.verb == "limit" {
 		next.limit, err = time.ParseDuration(next.argument)
 	} else {
@@ -161,13 +170,16 @@ func (s *scene) next(call Call) Reply {
 	if call.At.Before(p.limitedUntil) {
 		return UsageLimit(p.limitedUntil)
 	}
+
 	p.played++
 	step := s.steps[min(p.played, len(s.steps))-1]
 	if step.verb == "limit" {
 		p.limitedUntil = call.At.Add(step.limit).Round(time.Second) // The API tells the time in whole seconds.
 		return UsageLimit(p.limitedUntil)
 	}
-	reply, _ := parseReply(step.verb, strings.ReplaceAll(step.argument, "{file}", call.File())) // add has read it once already.
+
+	// The step was checked when it was added.
+	reply, _ := parseReply(step.verb, strings.ReplaceAll(step.argument, "{file}", call.File()))
 	reply.Delay = step.delay
 	return reply
 }

@@ -28,7 +28,8 @@ worker
 		reply.Delay = time.Second
 		return reply
 	}
-	a, b := Call{Role: "worker", Item: "Create a.txt"}, Call{Role: "worker", Item: "Create src/b.go"}
+	a := Call{Role: "worker", Item: "Create a.txt"}
+	b := Call{Role: "worker", Item: "Create src/b.go"}
 	assert.Equal(t,
 		[]Reply{touch("a.txt"), touch("a.txt"), touch("src/b.go"), Say("one\n# two"), Say("one\n# two")},
 		[]Reply{script(a), script(a), script(b), script(a), script(a)})

@@ -9,8 +9,9 @@ import (
 
 // A Script chooses the reply to a call. Calls reach it one at a time, so it needs no lock and must not block.
 //
-// A reply with nothing in it but a Delay leaves the call to the stock model, which agrees with everything: its worker
-// writes the file that the item names and reports done, its conductor finishes what is done, and its panels find nothing.
+// A reply with nothing in it but a Delay leaves the call to the stock model, which agrees with everything:
+// its worker writes the file that the item names and reports done, its conductor finishes what is done,
+// and its panels find nothing.
 type Script func(Call) Reply
 
 // Fields are the arguments of a tool, or a structured reply.
@@ -60,7 +61,9 @@ func Status(status, detail string) Reply {
 	if status == "needs-decision" || status == "blocked" {
 		fields = "SUMMARY: Stopped to ask.\nNEXT:\nEVIDENCE:\nDECISION-NEEDED: " + detail
 	}
-	return Reply{Text: fmt.Sprintf("```leopold-status\nSTATUS: %s\nITEM: this one\n%s\n```", status, fields), status: status}
+
+	block := fmt.Sprintf("```leopold-status\nSTATUS: %s\nITEM: this one\n%s\n```", status, fields)
+	return Reply{Text: block, status: status}
 }
 
 // Done returns the status block of finished work.

@@ -32,6 +32,7 @@ func Serve(script Script) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the scripted model: %w", err)
 	}
+
 	s := &Server{URL: "http://" + listener.Addr().String(), script: script, statuses: map[string]string{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/messages", s.messages)
@@ -67,6 +68,7 @@ func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
 		Reply{Code: http.StatusBadRequest, Text: err.Error()}.refuse(w)
 		return
 	}
+
 	reply := s.answer(call)
 	if sleep(r.Context(), reply.Delay) {
 		reply.write(r.Context(), w, call)
@@ -76,8 +78,10 @@ func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(call Call) Reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+
 	call.Status = s.statuses[call.Item]
 	s.calls = append(s.calls, call)
+
 	var reply Reply
 	if s.script != nil {
 		reply = s.script(call)
@@ -87,6 +91,7 @@ func (s *Server) answer(call Call) Reply {
 		reply = stock(call)
 		reply.Delay = delay
 	}
+
 	if reply.status != "" {
 		s.statuses[call.Item] = reply.status
 	}

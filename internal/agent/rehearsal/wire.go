@@ -25,16 +25,19 @@ func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
 	if r.Tool == structuredTool && call.schema != nil {
 		r.Input = call.schema.fillObject(r.Input)
 	}
+
 	blocks, stopReason := r.blocks()
 	message := Fields{
 		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": call.Model,
 		"content": []Fields{}, "usage": r.usage(),
 	}
 	if !call.stream {
-		message["content"], message["stop_reason"] = blocks, stopReason
+		message["content"] = blocks
+		message["stop_reason"] = stopReason
 		writeJSON(w, http.StatusOK, message)
 		return
 	}
+
 	w.Header().Set("Content-Type", "text/event-stream")
 	event(w, "message_start", Fields{"message": message})
 	if r.Stall {
@@ -42,10 +45,14 @@ func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
 		<-ctx.Done()
 		return
 	}
+
 	for index, block := range blocks {
 		r.stream(ctx, w, index, block)
 	}
-	event(w, "message_delta", Fields{"delta": Fields{"stop_reason": stopReason}, "usage": Fields{"output_tokens": OutputTokens}})
+	event(w, "message_delta", Fields{
+		"delta": Fields{"stop_reason": stopReason},
+		"usage": Fields{"output_tokens": OutputTokens},
+	})
 	event(w, "message_stop", Fields{})
 }
 
@@ -65,15 +72,18 @@ func (r Reply) blocks() (blocks []Fields, stopReason string) {
 	if r.Tool == "" {
 		return blocks, "end_turn"
 	}
+
 	input := Fields{}
 	maps.Copy(input, r.Input)
-	return append(blocks, Fields{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": r.Tool, "input": input}), "tool_use"
+	use := Fields{"type": "tool_use", "id": "toolu_" + rand.Text(), "name": r.Tool, "input": input}
+	return append(blocks, use), "tool_use"
 }
 
 func (r Reply) stream(ctx context.Context, w http.ResponseWriter, index int, block Fields) {
 	delta := func(kind, field, value string) {
 		event(w, "content_block_delta", Fields{"index": index, "delta": Fields{"type": kind, field: value}})
 	}
+
 	if input, isTool := block["input"]; isTool {
 		block["input"] = Fields{}
 		event(w, "content_block_start", Fields{"index": index, "content_block": block})
@@ -100,6 +110,7 @@ func (r Reply) refuse(w http.ResponseWriter) {
 		http.StatusTooManyRequests: "rate_limit_error",
 		overloaded:                 "overloaded_error",
 	}[r.Code]
+
 	maps.Copy(w.Header(), r.Header)
 	writeJSON(w, r.Code, Fields{"type": "error", "error": Fields{"type": cmp.Or(kind, "api_error"), "message": r.Text}})
 }

@@ -38,7 +38,11 @@ func callback(ctx context.Context, args []string, stdin io.Reader, stdout, stder
 	if err != nil {
 		return err
 	}
-	switch kind, name, rest := caller(args[1]), args[2], args[3:]; {
+
+	kind := caller(args[1])
+	name := args[2]
+	rest := args[3:]
+	switch {
 	case kind == fromHook:
 		return l.hook(ctx, name, rest, stdin, stdout, stderr)
 	case kind == fromShim:

@@ -30,24 +30,32 @@ type remoteURL struct {
 }
 
 func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
-	p := l.project
-	config := gitConfig{hooks: filepath.Join(p.CommonDir, "hooks")}
-	config.excludes = filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config"), "git", "ignore")
 	const keys = `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`
-	unlocked := git.Runner{Dir: p.Top, Env: l.without(refsConfig, pushConfig, sandboxConfig)}
+	unlocked := git.Runner{Dir: l.project.Top, Env: l.envWithout(refsConfig, pushConfig, sandboxConfig)}
 	entries, err := unlocked.Records(ctx, "config", "-z", "--type=path", "--get-regexp", keys)
 	if err != nil && !git.SaidNo(err) { // It says no when nothing matches.
-		return config, err
+		return gitConfig{}, err
 	}
+
+	// These are git's defaults.
+	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config")
+	config := gitConfig{
+		hooks:    filepath.Join(l.project.CommonDir, "hooks"),
+		excludes: filepath.Join(configHome, "git", "ignore"),
+	}
+
 	for _, entry := range entries {
 		key, value, _ := strings.Cut(entry, "\n")
-		if key == "core.hookspath" {
+		name, isRemote := strings.CutPrefix(key, "remote.")
+		switch {
+		case key == "core.hookspath":
 			config.hooks = value
-		} else if key == "core.excludesfile" {
+		case key == "core.excludesfile":
 			config.excludes = value
-		} else if name, ok := strings.CutPrefix(key, "remote."); ok && value != "" {
+		case isRemote && value != "":
 			field := filepath.Ext(name)
-			config.remotes = append(config.remotes, remoteURL{strings.TrimSuffix(name, field), value, field == ".pushurl"})
+			url := remoteURL{remote: strings.TrimSuffix(name, field), url: value, pushOnly: field == ".pushurl"}
+			config.remotes = append(config.remotes, url)
 		}
 	}
 	return config, nil
@@ -56,15 +64,17 @@ func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 // configEnv returns the variables that include the lock's settings, after any that the person has set this way.
 func (l *Lock) configEnv(configs []string) []string {
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // readConfig has failed already if git cannot read it.
+	common := guard.EscapeGlob(l.project.CommonDir)
 	var env []string
 	include := func(file string, gitDirs ...string) {
 		for _, dir := range gitDirs {
 			env = append(env,
-				fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:%s%s.path", count, guard.EscapeGlob(l.project.CommonDir), dir),
+				fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:%s%s.path", count, common, dir),
 				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, l.path(file)))
 			count++
 		}
 	}
+
 	// A submodule's refs stay free, or `git submodule update` would fail. Its pushes do not.
 	for _, file := range configs {
 		include(file, "", "/worktrees/*")
@@ -73,12 +83,13 @@ func (l *Lock) configEnv(configs []string) []string {
 	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
 }
 
-// without returns this process's environment with some of the lock's settings switched off.
-func (l *Lock) without(files ...string) []string {
+// envWithout returns this process's environment with some of the lock's settings switched off.
+func (l *Lock) envWithout(files ...string) []string {
 	env := os.Environ()
 	for i, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, "GIT_CONFIG_VALUE_") && slices.ContainsFunc(files, func(file string) bool { return value == l.path(file) }) {
+		isIncluded := func(file string) bool { return value == l.path(file) }
+		if strings.HasPrefix(name, "GIT_CONFIG_VALUE_") && slices.ContainsFunc(files, isIncluded) {
 			env[i] = name + "=" + os.DevNull
 		}
 	}
@@ -91,6 +102,7 @@ func (l *Lock) refsSettings(config gitConfig) []byte {
 	// Housekeeping that starts by itself could outlive the run.
 	s.add("gc", "", "auto", "0")
 	s.add("maintenance", "", "auto", "false")
+
 	for _, r := range config.remotes {
 		if !l.Tokens.Has(guard.AllowGit) {
 			s.add("remote", r.remote, "tagOpt", "--no-tags") // Tags come only when they are asked for.
@@ -104,14 +116,18 @@ func (l *Lock) refsSettings(config gitConfig) []byte {
 
 // pushSettings send every push through Lock.push, which unlike a hook cannot be skipped with --no-verify.
 func (l *Lock) pushSettings(config gitConfig) []byte {
-	var s settings
 	if l.Tokens.Has(guard.AllowPush) && l.Tokens.Has(guard.AllowForcePush) {
 		return nil
 	}
+
+	var s settings
 	s.add("protocol", transport, "allow", "always")
 	s.add("url", transport+"::", "pushInsteadOf", "")
+
 	for _, r := range config.remotes {
-		fetched := slices.ContainsFunc(config.remotes, func(other remoteURL) bool { return !other.pushOnly && strings.HasPrefix(other.url, r.url) })
+		fetched := slices.ContainsFunc(config.remotes, func(other remoteURL) bool {
+			return !other.pushOnly && strings.HasPrefix(other.url, r.url)
+		})
 		switch {
 		case !r.pushOnly: // The longest match wins, and the person may have a pushInsteadOf of their own.
 			s.add("url", transport+"::"+r.url, "pushInsteadOf", r.url)
@@ -127,15 +143,19 @@ func (l *Lock) pushSettings(config gitConfig) []byte {
 // guardSharedURL backs up the pre-push hook for a pushurl that cannot be rewritten, because fetches use it too.
 func (l *Lock) guardSharedURL(s *settings, config gitConfig, r remoteURL) {
 	overNetwork := func(other remoteURL) bool {
-		return other.remote == r.remote && other.pushOnly && strings.Contains(strings.TrimPrefix(other.url, "file://"), ":")
+		hasHost := strings.Contains(strings.TrimPrefix(other.url, "file://"), ":")
+		return other.remote == r.remote && other.pushOnly && hasHost
 	}
+
 	switch locked := !l.Tokens.Has(guard.AllowPush); {
-	case locked && strings.HasPrefix(r.url, "http"): // No receivepack is run there, but this value stops `git push` as it starts.
+	case locked && strings.HasPrefix(r.url, "http"):
+		// No receivepack is run there, but this value stops `git push` as it starts.
 		s.add("push", "", "gpgSign", "Leopold has locked pushing")
 	case locked:
 		s.add("remote", r.remote, "receivepack", "false")
 	case !slices.ContainsFunc(config.remotes, overNetwork): // A forge runs no command but its own.
-		s.add("remote", r.remote, "receivepack", "git -c receive.denyNonFastForwards=true -c receive.denyDeletes=true receive-pack")
+		const withoutForce = "git -c receive.denyNonFastForwards=true -c receive.denyDeletes=true receive-pack"
+		s.add("remote", r.remote, "receivepack", withoutForce)
 	}
 }
 
@@ -145,8 +165,8 @@ func (l *Lock) writeSandboxSettings(config gitConfig, names []string) error {
 	var s settings
 	s.add("core", "", "excludesFile", l.path(sandboxIgnore))
 	return errors.Join(
-		update(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.Join(names, "\n")), 0o644),
-		update(l.path(sandboxConfig), s.Bytes(), 0o644),
+		writeIfChanged(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.Join(names, "\n")), 0o644),
+		writeIfChanged(l.path(sandboxConfig), s.Bytes(), 0o644),
 	)
 }
 

@@ -39,6 +39,7 @@ func (l *Lock) record(action string, verdict error) error {
 	if !denied {
 		return verdict
 	}
+
 	const width = 500
 	path := filepath.Join(l.DenialsDir, fmt.Sprintf("%d-%d", time.Now().UnixNano(), os.Getpid()))
 	data, err := json.Marshal(Denial{Denial: *denial, Command: text.Line(text.Mask(action), width)})
@@ -56,10 +57,16 @@ func (l *Lock) Denials() []Denial {
 		if filepath.Ext(entry.Name()) != ".json" || !entry.Type().IsRegular() {
 			continue
 		}
+
+		// Of two callers that read the same note, only the one that removes it reports it.
 		path := filepath.Join(l.DenialsDir, entry.Name())
+		data, err := os.ReadFile(path)
+		if err != nil || os.Remove(path) != nil {
+			continue
+		}
+
 		var denial Denial
-		// Whoever removes a note reports it.
-		if data, err := os.ReadFile(path); err == nil && os.Remove(path) == nil && json.Unmarshal(data, &denial) == nil {
+		if json.Unmarshal(data, &denial) == nil {
 			denials = append(denials, denial)
 		}
 	}

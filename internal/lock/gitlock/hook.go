@@ -36,40 +36,60 @@ func (l *Lock) hookNames() []string {
 
 // hook is the git hook of that name: it applies the lock, and then runs the project's own hook.
 func (l *Lock) hook(ctx context.Context, name string, args []string, stdin io.Reader, stdout, stderr io.Writer) error {
-	env := os.Environ()
+	// Both the lock and the project's hook need the input of these two.
 	var input []byte
-	var err error
 	if name == "reference-transaction" || name == "pre-push" {
+		var err error
 		if input, err = io.ReadAll(stdin); err != nil {
 			return fmt.Errorf("read the input of the %s hook: %w", name, err)
 		}
 		stdin = bytes.NewReader(input)
 	}
-	switch {
-	case name == "reference-transaction" && len(args) > 0 && args[0] == "prepared":
-		err = l.checkUpdates(ctx, rows(string(input), 3))
-	case name == "pre-push" && len(args) > 1:
+
+	env := os.Environ()
+	if name == "pre-push" && len(args) > 1 {
 		if strings.HasPrefix(args[1], transport+"::") && !l.Tokens.Has(guard.AllowPush) {
 			return nil // Only the transport can tell a dry run. The project's hook might upload, so it does not run.
 		}
 		// The project's hook, which may be Git LFS, needs the real address.
 		args = []string{strings.TrimPrefix(args[0], transport+"::"), strings.TrimPrefix(args[1], transport+"::")}
-		env = l.without(pushConfig)
-		err = l.checkPush(ctx, args[0], rows(string(input), 4))
-	case name == "applypatch-msg":
-		err = l.check(guard.History, "git am")
-	case shell.Among(name, earlyHooks):
-		err = l.check(guard.History, "git "+strings.Split(name, "-")[1])
+		env = l.envWithout(pushConfig)
 	}
-	own := filepath.Join(l.ProjectHooks, name)
-	if err != nil || !isExecutable(own) {
+
+	if err := l.checkHook(ctx, name, args, string(input)); err != nil {
 		return err
+	}
+
+	projectHook := filepath.Join(l.ProjectHooks, name)
+	if !isExecutable(projectHook) {
+		return nil
 	}
 	return proc.Run(ctx, proc.Command{
 		// Through a shell, because git too runs a hook that has no #! line.
-		Name: "/bin/sh", Args: append([]string{"-c", `exec "$0" "$@"`, shell.Join(".", own)}, args...),
-		Env: append(env, inHookVariable+"=1"), Foreground: true, Stdin: stdin, Stdout: stdout, Stderr: stderr,
+		Name:       "/bin/sh",
+		Args:       append([]string{"-c", `exec "$0" "$@"`, shell.Join(".", projectHook)}, args...),
+		Env:        append(env, inHookVariable+"=1"),
+		Foreground: true,
+		Stdin:      stdin,
+		Stdout:     stdout,
+		Stderr:     stderr,
 	})
+}
+
+// checkHook judges what git is about to do when it calls a hook.
+func (l *Lock) checkHook(ctx context.Context, name string, args []string, input string) error {
+	switch {
+	case name == "reference-transaction" && len(args) > 0 && args[0] == "prepared":
+		return l.checkUpdates(ctx, readTransaction(input))
+	case name == "pre-push" && len(args) > 1:
+		return l.checkPush(ctx, args[0], readPushUpdates(input))
+	case name == "applypatch-msg":
+		return l.check(guard.History, "git am")
+	case shell.Among(name, earlyHooks):
+		return l.check(guard.History, "git "+strings.Split(name, "-")[1])
+	default:
+		return nil
+	}
 }
 
 // rows returns the last n fields of each line that has so many.
@@ -85,8 +105,8 @@ func rows(text string, n int) [][]string {
 
 func isZero(oid string) bool { return strings.Trim(oid, "0") == "" }
 
-// ask returns git's answer to a question, or "" if it has none.
-func ask(ctx context.Context, args ...string) string {
+// askGit returns git's answer to a question, or "" if it has none.
+func askGit(ctx context.Context, args ...string) string {
 	out, err := git.Runner{Foreground: true}.Text(ctx, args...)
 	if err != nil {
 		return ""

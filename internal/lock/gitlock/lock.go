@@ -100,7 +100,8 @@ func (l *Lock) Env() []string { return l.env(refsConfig) }
 func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
 
 func (l *Lock) env(configs ...string) []string {
-	return slices.Concat(l.configEnv(configs), traceEnv(), l.project.WorkerEnv(), []string{"PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")})
+	shimsFirst := "PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")
+	return slices.Concat(l.configEnv(configs), traceEnv(), l.project.WorkerEnv(), []string{shimsFirst})
 }
 
 func (l *Lock) path(elem ...string) string { return filepath.Join(l.dir, filepath.Join(elem...)) }
@@ -108,8 +109,9 @@ func (l *Lock) path(elem ...string) string { return filepath.Join(l.dir, filepat
 func (l *Lock) write(config gitConfig, self string) error {
 	saved, err := json.Marshal(l.state)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the lock's state: %w", err)
 	}
+
 	callback := func(kind caller, args ...string) []byte {
 		return execScript(append([]string{self, "lock", l.dir, string(kind)}, args...)...)
 	}
@@ -117,21 +119,23 @@ func (l *Lock) write(config gitConfig, self string) error {
 	for _, name := range l.hookNames() {
 		hooks[name] = callback(fromHook, name)
 	}
+
 	bin := map[string][]byte{
 		"leopold":                 execScript(self),
 		"git-remote-" + transport: callback(fromPush),
 	}
 	for _, program := range guard.Publishers(l.Tokens) {
-		if _, err := l.behindShim(program); err == nil {
+		if _, err := l.findReal(program); err == nil {
 			bin[program] = callback(fromShim, program)
 		}
 	}
+
 	return errors.Join(
-		fill(l.path(hooksDir), hooks),
-		fill(l.path(binDir), bin),
-		update(l.path(stateFile), saved, 0o644),
-		update(l.path(refsConfig), l.refsSettings(config), 0o644),
-		update(l.path(pushConfig), l.pushSettings(config), 0o644),
+		replaceScripts(l.path(hooksDir), hooks),
+		replaceScripts(l.path(binDir), bin),
+		writeIfChanged(l.path(stateFile), saved, 0o644),
+		writeIfChanged(l.path(refsConfig), l.refsSettings(config), 0o644),
+		writeIfChanged(l.path(pushConfig), l.pushSettings(config), 0o644),
 		os.MkdirAll(l.DenialsDir, 0o755),
 	)
 }
@@ -141,11 +145,12 @@ func execScript(command ...string) []byte {
 	return fmt.Appendf(nil, "#!/bin/sh\nexec %s \"$@\"\n", shell.Quote(command...))
 }
 
-// fill makes dir hold these scripts and nothing else.
-func fill(dir string, scripts map[string][]byte) error {
+// replaceScripts makes dir hold these scripts and nothing else.
+func replaceScripts(dir string, scripts map[string][]byte) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
+
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if scripts[entry.Name()] == nil {
@@ -153,17 +158,21 @@ func fill(dir string, scripts map[string][]byte) error {
 		}
 	}
 	for name, script := range scripts {
-		err = errors.Join(err, update(filepath.Join(dir, name), script, 0o755))
+		err = errors.Join(err, writeIfChanged(filepath.Join(dir, name), script, 0o755))
 	}
 	return err
 }
 
-// update writes a file unless it is right already. It does not wait for the disk, as every start checks it again.
-func update(path string, data []byte, perm fs.FileMode) error {
+// writeIfChanged writes a file unless it is right already.
+// It does not wait for the disk, as every start checks the file again.
+func writeIfChanged(path string, data []byte, perm fs.FileMode) error {
+	const executable = 0o100
 	old, _ := os.ReadFile(path) // What cannot be read is written anew.
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Mode()&perm&0o100 == perm&0o100 && bytes.Equal(old, data) {
+	info, err := os.Lstat(path)
+	if err == nil && info.Mode().IsRegular() && info.Mode()&executable >= perm&executable && bytes.Equal(old, data) {
 		return nil
 	}
+
 	if err := os.RemoveAll(path); err != nil {
 		return err
 	}

@@ -39,19 +39,22 @@ func newBox(tb testing.TB) *box {
 	require.NoError(tb, err)
 	b := &box{TB: tb, dir: dir, root: filepath.Join(dir, `it's a "project" [v2]*`)}
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "LEOPOLD_") {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "LEOPOLD_") {
 			tb.Setenv(name, "")
 			require.NoError(tb, os.Unsetenv(name))
 		}
 	}
 	for name, value := range map[string]string{
-		"HOME": dir, "BOX": dir, "XDG_CONFIG_HOME": dir, "GIT_CONFIG_NOSYSTEM": "1", "PATH": dir + "/bin:" + os.Getenv("PATH"),
+		"HOME": dir, "BOX": dir, "XDG_CONFIG_HOME": dir, "GIT_CONFIG_NOSYSTEM": "1",
+		"PATH": dir + "/bin:" + os.Getenv("PATH"),
 	} {
 		tb.Setenv(name, value)
 	}
 	require.NoError(tb, os.MkdirAll(filepath.Join(b.root, ".leopold"), 0o755))
 	b.free(`mkdir ../bin
-		printf '[user]\nname=T\nemail=t@example.invalid\n[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n' > ~/.gitconfig
+		printf '[user]\nname=T\nemail=t@example.invalid\n' > ~/.gitconfig
+		printf '[init]\ndefaultBranch=main\n[protocol "file"]\nallow=always\n' >> ~/.gitconfig
 		git init -q --bare ../remote.git; git init -q; git remote add origin "$BOX/remote.git"
 		echo 1 > a; git add a; git commit -qm one; echo 2 > a; git commit -qam two
 		git checkout -qb feature; echo f > f; git add f; git commit -qm three; git checkout -q main
@@ -64,14 +67,16 @@ func (b *box) install(tokens ...guard.Token) *box {
 	require.NoError(b, err)
 	self, err := os.Executable()
 	require.NoError(b, err)
-	b.lock, err = gitlock.Install(b.Context(), gitlock.Config{Project: p, Tokens: tokens, Leopold: self, SandboxIgnore: []string{".bashrc"}})
+	config := gitlock.Config{Project: p, Tokens: tokens, Leopold: self, SandboxIgnore: []string{".bashrc"}}
+	b.lock, err = gitlock.Install(b.Context(), config)
 	require.NoError(b, err)
 	return b
 }
 
 func (b *box) sh(env []string, script string) (string, error) {
 	cmd := exec.CommandContext(b.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = b.root, append(os.Environ(), env...)
+	cmd.Dir = b.root
+	cmd.Env = append(os.Environ(), env...)
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }
@@ -85,7 +90,8 @@ func (b *box) free(script string) string {
 }
 
 func (b *box) refs() string {
-	return b.free(`cat .git/HEAD; git for-each-ref refs/heads refs/tags refs/stash refs/notes; git -C ../remote.git for-each-ref`)
+	return b.free(`cat .git/HEAD; git for-each-ref refs/heads refs/tags refs/stash refs/notes
+		git -C ../remote.git for-each-ref`)
 }
 
 func (b *box) allows(script string) string {
@@ -116,7 +122,8 @@ func (b *box) program(path, script string) {
 
 func TestScriptsCannotMoveRefs(t *testing.T) {
 	b := newBox(t)
-	b.free(`git tag old; git branch packed; git pack-refs --all; git branch loose; git worktree add -q --detach ../lane`)
+	b.free(`git tag old; git branch packed; git pack-refs --all; git branch loose
+		git worktree add -q --detach ../lane`)
 	b.install()
 	for _, script := range []string{
 		"git commit --allow-empty -m x",
@@ -128,7 +135,8 @@ func TestScriptsCannotMoveRefs(t *testing.T) {
 		"git branch -D packed", "git branch -D loose", "git branch -f loose feature",
 		"git update-ref -d refs/heads/loose $(git rev-parse loose)",
 		"git update-ref -d refs/heads/packed $(git rev-parse packed)",
-		"git reset --soft HEAD~1", "git update-ref HEAD feature", "git notes add -m x", "git fetch origin feature:loose",
+		"git reset --soft HEAD~1", "git update-ref HEAD feature", "git notes add -m x",
+		"git fetch origin feature:loose",
 	} {
 		b.refuses(guard.History, script)
 	}
@@ -136,7 +144,9 @@ func TestScriptsCannotMoveRefs(t *testing.T) {
 
 func TestARefusalLeavesTheFilesAlone(t *testing.T) {
 	b := newBox(t).install()
-	for _, script := range []string{"git merge feature", "git merge --no-ff feature", "git pull --ff-only origin feature", "git rebase feature"} {
+	for _, script := range []string{
+		"git merge feature", "git merge --no-ff feature", "git pull --ff-only origin feature", "git rebase feature",
+	} {
 		b.refuses(guard.History, script)
 		assert.Empty(t, b.free("git status --porcelain"), script)
 	}
@@ -148,7 +158,8 @@ func TestOrdinaryGitWorks(t *testing.T) {
 	b := newBox(t)
 	b.free(`git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib
 		git submodule -q add "$BOX/lib" lib; git commit -qm lib; git submodule -q deinit lib; rm -rf .git/modules
-		git clone -q ../remote.git ../other; cd ../other; git commit -q --allow-empty -m more; git tag v9; git push -q origin main v9`)
+		git clone -q ../remote.git ../other; cd ../other
+		git commit -q --allow-empty -m more; git tag v9; git push -q origin main v9`)
 	before := b.install().refs()
 	for _, script := range []string{
 		"echo 3 > a; git add a; git status; git reset; git reset HEAD -- a",
@@ -156,7 +167,8 @@ func TestOrdinaryGitWorks(t *testing.T) {
 		"git submodule update --init",
 		"git worktree add --detach ../baseline HEAD~1; git worktree remove ../baseline",
 		"git gc",
-		"git init ../scratch; cd ../scratch; git commit --allow-empty -m x; git tag v1; git init --bare ../s.git; git push ../s.git main",
+		"git init ../scratch; cd ../scratch; git commit --allow-empty -m x; git tag v1; " +
+			"git init --bare ../s.git; git push ../s.git main",
 	} {
 		b.allows(script)
 	}
@@ -229,7 +241,8 @@ func TestScriptsCannotPush(t *testing.T) {
 
 func TestForcingNeedsBothTokens(t *testing.T) {
 	b := newBox(t)
-	b.free(`git remote add same ../remote.git; git remote set-url --push same ../remote.git; git tag v1; git push -q origin v1
+	b.free(`git remote add same ../remote.git; git remote set-url --push same ../remote.git
+		git tag v1; git push -q origin v1
 		git -C ../remote.git config receive.advertisePushOptions true`)
 	b.program("../remote.git/hooks/pre-receive", `#!/bin/sh`+"\n"+`echo "$GIT_PUSH_OPTION_0" > "$BOX/option"`)
 	b.program(".git/hooks/pre-push", `echo "$1 $2 $(wc -l)" > "$BOX/pre-push"`)
@@ -237,11 +250,15 @@ func TestForcingNeedsBothTokens(t *testing.T) {
 
 	b.allows("git push --dry-run origin feature:unsent; git push -o 'ci \"skip\"' origin feature:main main:new")
 	assert.Equal(t, "feature\nmain\nnew\n", b.free("git -C ../remote.git branch --format='%(refname:short)'"))
-	assert.Equal(t, "three\nthree\n", b.free("git -C ../remote.git log -1 --format=%s main; git log -1 --format=%s origin/main"))
+	tips := b.free("git -C ../remote.git log -1 --format=%s main; git log -1 --format=%s origin/main")
+	assert.Equal(t, "three\nthree\n", tips)
 	assert.Equal(t, "ci \"skip\"\n", b.free("cat ../option"))
 	assert.Equal(t, []string{"origin", b.dir + "/remote.git", "2"}, strings.Fields(b.free("cat ../pre-push")))
 
-	for _, push := range []string{"--force origin main", "origin +main", "--force-with-lease origin main", "origin :new", "--delete origin new", "-f origin feature:v1"} {
+	for _, push := range []string{
+		"--force origin main", "origin +main", "--force-with-lease origin main",
+		"origin :new", "--delete origin new", "-f origin feature:v1",
+	} {
 		b.refuses(guard.ForcePush, "git push "+push)
 		b.refuses(guard.ForcePush, "git push --no-verify "+push)
 	}
@@ -263,7 +280,8 @@ func TestAllowGitRunsTheProjectsOwnHooks(t *testing.T) {
 			if name != "default" {
 				b.free("git config core.hooksPath " + hooks)
 			}
-			b.program(hooks+"/pre-commit", `test ! -e "$BOX/veto" || exit 7; git stash store "$(git stash create)"; git stash drop -q`)
+			b.program(hooks+"/pre-commit",
+				`test ! -e "$BOX/veto" || exit 7; git stash store "$(git stash create)"; git stash drop -q`)
 			b.program(hooks+"/commit-msg", `echo checked > "$1"`)
 			b.program(hooks+"/post-checkout", `echo "$3" > "$BOX/checked-out"`)
 			b.install(guard.AllowGit).allows("echo 3 > a; git commit -am x; git checkout -b next; git tag v1")
@@ -295,7 +313,8 @@ func TestInstallingUnderItsOwnLockChangesNothing(t *testing.T) {
 		name, value, _ := strings.Cut(entry, "=")
 		t.Setenv(name, value)
 	}
-	assert.Equal(t, "checked\n", b.install(guard.AllowGit).allows("git commit -q --allow-empty -m x; git log -1 --format=%s"))
+	b.install(guard.AllowGit)
+	assert.Equal(t, "checked\n", b.allows("git commit -q --allow-empty -m x; git log -1 --format=%s"))
 }
 
 func TestShimsStopPublishingAndPassTheRest(t *testing.T) {
@@ -309,7 +328,7 @@ func TestShimsStopPublishingAndPassTheRest(t *testing.T) {
 	b.allows("npm publish --dry-run; gh pr view 1; npx eslint .")
 	b.refuses(guard.Publish, "npm --registry http://registry.invalid publish")
 	b.refuses(guard.Publish, "npx -y lerna@9 publish")
-	b.refuses(guard.Push, "gh pr create --fill")
+	b.refuses(guard.Push, "gh pr create --replaceScripts")
 
 	assert.Equal(t, "<publish>", b.install(guard.AllowPublish).allows("npm publish"))
 	b.refuses(guard.Push, "gh release create v1")

@@ -18,24 +18,41 @@ import (
 const transport = "leopold"
 
 // checkPush is the pre-push hook, for a push that does not go through the transport.
-// Its rows are LOCAL-REF LOCAL-OBJECT REMOTE-REF REMOTE-OBJECT.
-func (l *Lock) checkPush(ctx context.Context, remote string, updates [][]string) error {
+func (l *Lock) checkPush(ctx context.Context, remote string, updates []refUpdate) error {
 	if err := l.check(guard.Push, "git push "+remote); err != nil {
 		return err
 	}
+
 	for _, update := range updates {
-		ours, ref, theirs := update[1], update[2], update[3]
-		if !isZero(theirs) && (isZero(ours) || strings.HasPrefix(ref, "refs/tags/") || ask(ctx, "merge-base", theirs, ours) != theirs) {
-			return l.check(guard.ForcePush, "git push --force "+remote+" "+ref)
+		if update.needsForce(ctx) {
+			return l.check(guard.ForcePush, "git push --force "+remote+" "+update.ref)
 		}
 	}
 	return nil
+}
+
+// readPushUpdates reads the input of the pre-push hook, whose rows are LOCAL-REF LOCAL-OBJECT REMOTE-REF REMOTE-OBJECT.
+func readPushUpdates(input string) []refUpdate {
+	var updates []refUpdate
+	for _, row := range rows(input, 4) {
+		updates = append(updates, refUpdate{ref: row[2], from: row[3], to: row[1]})
+	}
+	return updates
+}
+
+// needsForce reports whether the update deletes a ref, moves a tag, or drops commits from a branch.
+func (u refUpdate) needsForce(ctx context.Context) bool {
+	if isZero(u.from) {
+		return false
+	}
+	return isZero(u.to) || strings.HasPrefix(u.ref, "refs/tags/") || askGit(ctx, "merge-base", u.from, u.to) != u.from
 }
 
 // push is the remote helper, in the protocol of gitremote-helpers(7), through which a push to url goes
 // unless forcing is allowed. It does a dry run or an allowed push itself, and never with force.
 func (l *Lock) push(ctx context.Context, remote, url string, stdin io.Reader, stdout, stderr io.Writer) error {
 	r := relay{lock: l, remote: strings.TrimPrefix(remote, transport+"::"), url: url, out: stdout, stderr: stderr}
+
 	lines := bufio.NewScanner(stdin)
 	for lines.Scan() {
 		var err error
@@ -88,7 +105,7 @@ func (r *relay) option(setting string) string {
 
 func (r *relay) git(ctx context.Context, args ...string) (string, error) {
 	var out strings.Builder
-	direct := git.Runner{Env: r.lock.without(pushConfig), Foreground: true, Stderr: r.stderr}
+	direct := git.Runner{Env: r.lock.envWithout(pushConfig), Foreground: true, Stderr: r.stderr}
 	err := direct.Stream(ctx, &out, args...)
 	return out.String(), err
 }
@@ -96,20 +113,24 @@ func (r *relay) git(ctx context.Context, args ...string) (string, error) {
 func (r *relay) list(ctx context.Context) error {
 	args := []string{"ls-remote", "--refs", "--", r.url}
 	if !r.lock.Tokens.Has(guard.AllowPush) {
-		// Git says that a push is a dry run only after this. Until then the remote is left alone: its branches have unknown values.
+		// Git says that a push is a dry run only after this.
+		// Until then the remote is left alone: its branches have unknown values.
 		args = []string{"for-each-ref", "--format=? refs/heads/%(refname:lstrip=3)", "refs/remotes/" + r.remote}
 	}
 	refs, err := r.git(ctx, args...)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(r.out, ":object-format %s\n%s\n", ask(ctx, "rev-parse", "--show-object-format"), strings.ReplaceAll(refs, "\t", " "))
+
+	format := askGit(ctx, "rev-parse", "--show-object-format")
+	fmt.Fprintf(r.out, ":object-format %s\n%s\n", format, strings.ReplaceAll(refs, "\t", " "))
 	return nil
 }
 
 func (r *relay) push(ctx context.Context) error {
 	refspecs := r.refspecs
 	r.refspecs = nil
+
 	if !slices.Contains(r.options, "--dry-run") {
 		if err := r.lock.check(guard.Push, "git push "+r.remote); err != nil {
 			return err
@@ -118,12 +139,14 @@ func (r *relay) push(ctx context.Context) error {
 	if i := slices.IndexFunc(refspecs, func(refspec string) bool { return strings.HasPrefix(refspec, ":") }); i >= 0 {
 		return r.lock.check(guard.ForcePush, "git push "+r.remote+" "+refspecs[i])
 	}
-	// The outer push has already run the hook, and chosen the tags and the submodules.
+
+	// The script's own push has already run the hook, and chosen the tags and the submodules.
 	args := []string{"push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}
 	report, err := r.git(ctx, slices.Concat(args, r.options, []string{"--", r.url}, refspecs)...)
 	if !strings.Contains(report, "\t") {
 		return fmt.Errorf("push to %s: %w", r.remote, cmp.Or(err, io.ErrUnexpectedEOF))
 	}
+
 	for line := range strings.Lines(report) { // FLAG, FROM:TO and a summary, with tabs between.
 		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t"); len(fields) == 3 {
 			r.report(ctx, fields[0], fields[1][strings.LastIndexByte(fields[1], ':')+1:], fields[2])
@@ -136,7 +159,7 @@ func (r *relay) push(ctx context.Context) error {
 func (r *relay) report(ctx context.Context, flag, ref, summary string) {
 	switch flag {
 	case "!":
-		// The outer push stops what would need force unless it was given it, so git's own refusal here is ours.
+		// The script's push would have stopped by itself had it not been given force, so this refusal is the lock's.
 		if strings.HasPrefix(summary, "[rejected]") && !slices.Contains(r.options, "--dry-run") {
 			fmt.Fprintln(r.stderr, r.lock.check(guard.ForcePush, "git push --force "+r.remote+" "+ref))
 		}
@@ -146,7 +169,7 @@ func (r *relay) report(ctx context.Context, flag, ref, summary string) {
 	default:
 		fmt.Fprintln(r.out, "ok", ref)
 		if old, _, advances := strings.Cut(summary, ".."); advances {
-			fmt.Fprintln(r.out, "option old-oid", ask(ctx, "rev-parse", old))
+			fmt.Fprintln(r.out, "option old-oid", askGit(ctx, "rev-parse", old))
 		}
 	}
 }

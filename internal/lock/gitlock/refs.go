@@ -6,33 +6,45 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"leopold/internal/disk"
 	"leopold/internal/lock/guard"
 )
 
-// checkUpdates judges a reference transaction, whose rows are OLD NEW REF.
-func (l *Lock) checkUpdates(ctx context.Context, updates [][]string) error {
-	var current map[string]string
+// A refUpdate moves a ref from one object to another. An id of all zeros stands for none, or for one that git left out.
+type refUpdate struct{ ref, from, to string }
+
+// readTransaction reads the input of the reference-transaction hook, whose rows are OLD NEW REF.
+func readTransaction(input string) []refUpdate {
+	var updates []refUpdate
+	for _, row := range rows(input, 3) {
+		updates = append(updates, refUpdate{ref: row[2], from: row[0], to: row[1]})
+	}
+	return updates
+}
+
+// checkUpdates judges a reference transaction.
+func (l *Lock) checkUpdates(ctx context.Context, updates []refUpdate) error {
+	current := sync.OnceValue(func() map[string]string { return currentValues(ctx, updates) })
+	isBranch := func(u refUpdate) bool { return strings.HasPrefix(u.ref, "refs/heads/") }
+
 	for _, update := range updates {
-		from, to, ref := update[0], update[1], update[2]
+		ref := update.ref
 		rule := refRule(ref)
 		if rule.Check(l.Tokens, ref) == nil {
 			continue
 		}
+
 		var moves bool
 		switch ref {
 		case "ORIG_HEAD":
 			return l.check(rule, "git "+os.Getenv("GIT_REFLOG_ACTION"))
 		case "HEAD":
-			onBranch := slices.ContainsFunc(updates, func(u []string) bool { return strings.HasPrefix(u[2], "refs/heads/") })
-			moves = !onBranch && movesHead(ctx, to)
+			moves = !slices.ContainsFunc(updates, isBranch) && movesHead(ctx, update.to)
 		default:
-			if current == nil {
-				current = currentValues(ctx, updates)
-			}
-			fetchesNewTag := gitVerb() == "fetch" && strings.HasPrefix(ref, "refs/tags/") && current[ref] == ""
-			moves = !fetchesNewTag && changes(ctx, current[ref], from, to)
+			fetchesNewTag := gitVerb() == "fetch" && strings.HasPrefix(ref, "refs/tags/") && current()[ref] == ""
+			moves = !fetchesNewTag && update.changes(ctx, current()[ref])
 		}
 		if moves {
 			return l.check(rule, "git "+cmp.Or(gitVerb(), "update-ref")+" ("+ref+")")
@@ -73,27 +85,30 @@ func refRule(ref string) *guard.Rule {
 }
 
 // currentValues maps refs to their objects. Git gives a hook the old value only where the caller named one.
-func currentValues(ctx context.Context, updates [][]string) map[string]string {
+func currentValues(ctx context.Context, updates []refUpdate) map[string]string {
 	args := []string{"for-each-ref", "--format=%(objectname) %(refname)"}
 	if len(updates) == 1 {
-		args = append(args, updates[0][2])
+		args = append(args, updates[0].ref)
 	}
+
 	values := map[string]string{}
-	for _, row := range rows(ask(ctx, args...), 2) {
+	for _, row := range rows(askGit(ctx, args...), 2) {
 		values[row[1]] = row[0]
 	}
 	return values
 }
 
-func changes(ctx context.Context, current, from, to string) bool {
+// changes reports whether the update leaves the ref with another value than its current one, which is "" for none.
+func (u refUpdate) changes(ctx context.Context, current string) bool {
 	switch {
-	case !isZero(to):
-		return to != current
+	case !isZero(u.to):
+		return u.to != current
 	case current == "":
 		return false
-	case isZero(from) || disk.Exists(gitPath(ctx, "reftable")):
+	case isZero(u.from) || disk.Exists(gitPath(ctx, "reftable")):
 		return true
 	}
+
 	// `git pack-refs` deletes the loose copy of what it has packed. A real deletion also locks the packed refs.
 	return disk.Exists(gitPath(ctx, "packed-refs.lock"))
 }
@@ -101,16 +116,17 @@ func changes(ctx context.Context, current, from, to string) bool {
 // movesHead reports whether a transaction that changes no branch moves or detaches this worktree's HEAD.
 func movesHead(ctx context.Context, to string) bool {
 	// `git worktree add` sets the HEAD of the new worktree, which has none yet or is not the one that is asked.
-	at := ask(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
+	at := askGit(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
 	if isZero(at) || !disk.Exists(gitPath(ctx, "HEAD.lock")) && !disk.Exists(gitPath(ctx, "reftable")) {
 		return false
 	}
-	if branch := ask(ctx, "symbolic-ref", "--quiet", "HEAD"); branch != "" {
+
+	if branch := askGit(ctx, "symbolic-ref", "--quiet", "HEAD"); branch != "" {
 		return to != "ref:"+branch
 	}
 	return to != at
 }
 
 func gitPath(ctx context.Context, name string) string {
-	return ask(ctx, "rev-parse", "--git-path", name)
+	return askGit(ctx, "rev-parse", "--git-path", name)
 }

@@ -17,7 +17,8 @@ func (l *Lock) shim(program string, args []string) error {
 	if err := l.record(strings.Join(argv, " "), guard.Publishing(l.Tokens, argv)); err != nil {
 		return err
 	}
-	path, err := l.behindShim(program)
+
+	path, err := l.findReal(program)
 	if err != nil {
 		return err
 	}
@@ -30,9 +31,9 @@ func (l *Lock) shim(program string, args []string) error {
 	return fmt.Errorf("start %s: %w", path, err)
 }
 
-// behindShim finds a program in the part of PATH after the shims, so that two locks, or a lock
+// findReal finds a program in the part of PATH after the shims, so that two locks, or a lock
 // and a version manager, cannot hand a call back and forth.
-func (l *Lock) behindShim(program string) (string, error) {
+func (l *Lock) findReal(program string) (string, error) {
 	shims := l.path(binDir)
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for _, dir := range dirs[slices.Index(dirs, shims)+1:] {

@@ -26,7 +26,9 @@ func listFiles(dir, which string, pathspecs []string) ([]string, error) {
 	if !disk.Exists(dir) {
 		return nil, nil
 	}
-	out, err := askGit(dir, append([]string{"ls-files", "-z", "--others", "--exclude-standard", which, "--"}, pathspecs...)...)
+
+	args := []string{"ls-files", "-z", "--others", "--exclude-standard", which, "--"}
+	out, err := askGit(dir, append(args, pathspecs...)...)
 	if err != nil {
 		return nil, fmt.Errorf("git could not say what is ignored: %w", err)
 	}

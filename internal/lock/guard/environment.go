@@ -14,8 +14,8 @@ import (
 
 const (
 	taskRunners = "make gmake just task rake npm pnpm yarn bun tox nox invoke mage"
-	// chores are the words in the name of a task or a script that has no business with refs or registries.
-	chores = "test tests check lint build compile install ci fmt format clean bench all help version"
+	// harmlessTasks are the words in the name of a task or a script that has no business with refs or registries.
+	harmlessTasks = "test tests check lint build compile install ci fmt format clean bench all help version"
 )
 
 // Assign implements shell.Visitor. Nothing but switching the lock off is a reason to change its own variables.
@@ -31,12 +31,15 @@ func (j *judgement) Assign(name, value string) error {
 // or with another PATH, is ordinary work.
 func environmentRule(c shell.Call) *Rule {
 	path := c.Getenv("PATH")
-	if !c.Bare() && (!shell.Known(path) || strings.Contains(path, os.Getenv("PATH"))) {
+	keepsPath := !shell.Known(path) || strings.Contains(path, os.Getenv("PATH"))
+	if !c.Bare() && keepsPath {
 		return nil
 	}
+
 	script := scriptOf(c)
 	words := strings.FieldsFunc(script, func(r rune) bool { return !unicode.IsLetter(r) })
-	return ruleIf(script != "" && !slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, chores) }), tamper)
+	isHarmless := slices.ContainsFunc(words, func(word string) bool { return shell.Among(word, harmlessTasks) })
+	return ruleIf(script != "" && !isHarmless, tamper)
 }
 
 // scriptOf names the shell script or the tasks that a program would run, or returns "".

@@ -28,7 +28,8 @@ func newFixture(tb testing.TB) *fixture {
 	box, err := filepath.EvalSymlinks(tb.TempDir())
 	require.NoError(tb, err)
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT") || name == "CLAUDE_CONFIG_DIR" || strings.HasPrefix(name, "XDG_") {
+		name, _, _ := strings.Cut(entry, "=")
+		if strings.HasPrefix(name, "GIT") || name == "CLAUDE_CONFIG_DIR" || strings.HasPrefix(name, "XDG_") {
 			tb.Setenv(name, "")
 			require.NoError(tb, os.Unsetenv(name))
 		}
@@ -36,18 +37,24 @@ func newFixture(tb testing.TB) *fixture {
 	tb.Setenv("HOME", box+"/home")
 	tb.Setenv("TMPDIR", box+"/tmp")
 	tb.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+
 	f := &fixture{TB: tb, box: box}
 	f.Project.Root = filepath.Join(box, "my project")
 	require.NoError(tb, os.Mkdir(f.Project.Root, 0o755))
-	f.sh(`mkdir -p ~/.claude "$TMPDIR" .leopold .claude src/__pycache__ docs bin data dist node_modules/x packages/web/dist packages/web/node_modules
+	f.sh(`mkdir -p ~/.claude "$TMPDIR" .leopold .claude src/__pycache__ docs bin data dist
+		mkdir -p node_modules/x packages/web/dist packages/web/node_modules
 		printf '[user]\nname=T\nemail=t@example.invalid\n' > ~/.gitconfig
 		printf '%s\n' node_modules/ dist/ __pycache__/ .env data/ nested/ > .gitignore
-		touch README.md gone.txt src/main.txt 'src/[id].tsx' docs/guide.md bin/tool .claude/settings.json .leopold/PLAN.md .env data/app.db
+		touch README.md gone.txt src/main.txt 'src/[id].tsx' docs/guide.md bin/tool
+		touch .claude/settings.json .leopold/PLAN.md .env data/app.db
 		touch dist/app.js node_modules/x/index.js src/__pycache__/a.pyc packages/web/dist/a.js packages/web/index.js
 		ln -s packages/web deep; ln -s src to-src; ln -s .leopold to-brief; ln -s /opt/thing to-outside
 		git init -q; git add -A; git commit -qm start; git rm -q gone.txt; git init -q nested
-		git config alias.ci commit; git config alias.st 'status -s'; git config alias.up 'push origin'; git config alias.nuke 'reset --hard'
-		git config alias.lg 'log --format=%C(red)%h'; git config alias.save '!f() { git add -A && git ci -m "$*"; }; f'`)
+		git config alias.ci commit; git config alias.st 'status -s'
+		git config alias.up 'push origin'; git config alias.nuke 'reset --hard'
+		git config alias.lg 'log --format=%C(red)%h'
+		git config alias.save '!f() { git add -A && git ci -m "$*"; }; f'`)
+
 	f.Project, err = project.Find(f.Project.Root)
 	require.NoError(tb, err)
 	f.Dir = f.Project.Root
@@ -69,7 +76,8 @@ func (f *fixture) sh(script string) {
 func (f *fixture) inLane() *fixture {
 	f.sh(`git worktree add -q --detach ../lanes/1; git worktree add -q --detach ../lanes/2`)
 	f.Lanes = f.box + "/lanes"
-	f.Dir, f.Top = f.Lanes+"/1", f.Lanes+"/1"
+	f.Dir = f.Lanes + "/1"
+	f.Top = f.Dir
 	return f
 }
 

@@ -20,30 +20,36 @@ func settingName(setting string) string {
 
 // isLockSetting reports whether a setting could take a commit or a push round the second layer.
 func isLockSetting(setting string) bool {
-	return shell.Among(settingName(setting),
-		"core.hookspath include includeif url.pushinsteadof remote.pushurl remote.receivepack remote.vcs remote.mirror remote.push")
+	const names = "core.hookspath include includeif url.pushinsteadof " +
+		"remote.pushurl remote.receivepack remote.vcs remote.mirror remote.push"
+	return shell.Among(settingName(setting), names)
 }
 
 func configRule(a gitArgs) *Rule {
-	key, value := a.Operand(0), a.Operand(1)
+	key := a.Operand(0)
+	value := a.Operand(1)
 	switch {
 	case a.Has("-l --list --get --get-all --get-regexp --get-urlmatch") || shell.Among(key, "get list"):
 		return nil
 	case a.Has("-e --edit --remove-section --rename-section") || shell.Among(key, "edit remove-section rename-section"):
 		return gitInternals
 	case shell.Among(key, "set unset"):
-		key, value = a.Operand(1), a.Operand(2)
+		key = a.Operand(1)
+		value = a.Operand(2)
 	case len(a.Operands) < 2 && !a.Has("--unset --unset-all"):
 		return nil
 	}
+
 	if file := a.Value("-f --file"); file != "" {
 		return a.j.writeRule(shell.Join(a.dir, file))
 	}
+
 	switch name := settingName(key); name {
 	case "user": // The person's own identity is in no checkpoint.
 		return ruleIf(a.Has("--global --system"), gitInternals)
 	case "core.hookspath": // Setting up hooks that the project ships is ordinary work; switching hooks off is not.
-		return ruleIf(a.Has("--global --system") || value == "" || a.j.zone(a.j.resolve(toolPath(a.dir, value))) != ownZone, gitInternals)
+		inProject := value != "" && a.j.zone(a.j.resolve(toolPath(a.dir, value))) == ownZone
+		return ruleIf(a.Has("--global --system") || !inProject, gitInternals)
 	default: // An alias could hide `reset --hard` later in the same command.
 		return ruleIf(isLockSetting(key) || shell.Among(name, "alias core.worktree core.bare"), gitInternals)
 	}

@@ -10,10 +10,10 @@ import (
 )
 
 // gitReaders are the common verbs that change nothing. An alias cannot hide them, so git need not be asked.
-const gitReaders = "status diff log show blame annotate grep shortlog describe whatchanged range-diff cherry help version " +
-	"rev-parse rev-list ls-files ls-tree ls-remote cat-file for-each-ref show-ref show-branch name-rev merge-base merge-tree " +
-	"diff-tree diff-index diff-files check-ignore check-attr check-ref-format count-objects fsck verify-commit verify-tag " +
-	"archive bundle format-patch hash-object var"
+const gitReaders = "status diff log show blame annotate grep shortlog describe whatchanged range-diff cherry " +
+	"help version rev-parse rev-list ls-files ls-tree ls-remote cat-file for-each-ref show-ref show-branch " +
+	"name-rev merge-base merge-tree diff-tree diff-index diff-files check-ignore check-attr check-ref-format " +
+	"count-objects fsck verify-commit verify-tag archive bundle format-patch hash-object var"
 
 // A gitVerb says which rule a git command falls under.
 type gitVerb struct {
@@ -32,13 +32,18 @@ type gitArgs struct {
 	dir string
 }
 
-const refFilters = "--contains --no-contains --merged --no-merged --points-at"
+// Options that take a value.
+const (
+	commitOptions = "-m -F -C -c -t --message --file --author --date --trailer"
+	refFilters    = "--contains --no-contains --merged --no-merged --points-at"
+)
 
 var gitVerbs = sync.OnceValue(func() map[string]gitVerb {
 	verbs := map[string]gitVerb{}
 	for _, verb := range []gitVerb{
-		{names: "commit", rule: unless("--dry-run", History), valued: "-m -F -C -c -t --message --file --author --date --trailer"},
-		{names: "merge cherry-pick revert am pull update-ref filter-branch filter-repo fast-import quiltimport", rule: always(History)},
+		{names: "commit", rule: unless("--dry-run", History), valued: commitOptions},
+		{names: "merge cherry-pick revert am pull update-ref", rule: always(History)},
+		{names: "filter-branch filter-repo fast-import quiltimport", rule: always(History)},
 		{names: "rebase", rule: unless("--show-current-patch", History), valued: "-x --exec"},
 		{names: "switch", rule: switchRule, valued: "-c -C"},
 		{names: "checkout", rule: checkoutRule, valued: "-b -B --orphan"},
@@ -61,7 +66,7 @@ var gitVerbs = sync.OnceValue(func() map[string]gitVerb {
 		{names: "read-tree", rule: when("-u", Discard), edits: true},
 		{names: "checkout-index", rule: checkoutIndexRule},
 		{names: "submodule", rule: submoduleRule},
-		{names: "reflog", rule: on("expire delete drop", gitInternals)}, // The checkpoints hang on a reflog.
+		{names: "reflog", rule: on("expire delete drop", gitInternals)}, // A reflog keeps Leopold's checkpoints.
 		{names: "remote", rule: remoteRule},
 		{names: "config", rule: configRule, valued: "-f --file --type --default --blob"},
 		{names: "add stage mv update-index sparse-checkout", rule: always(nil), edits: true},
@@ -84,7 +89,7 @@ func ruleIf(condition bool, rule *Rule) *Rule {
 
 func always(rule *Rule) func(gitArgs) *Rule { return func(gitArgs) *Rule { return rule } }
 
-// when and unless make a rule depend on options; on and except, on the subcommand.
+// The functions when and unless make a rule depend on options; on and except make it depend on the subcommand.
 
 func when(options string, rule *Rule) func(gitArgs) *Rule {
 	return func(a gitArgs) *Rule { return ruleIf(a.Has(options), rule) }
@@ -121,8 +126,9 @@ func switchRule(a gitArgs) *Rule {
 }
 
 func checkoutRule(a gitArgs) *Rule {
+	hasPaths := a.Separator >= 0 && len(a.Operands) > a.Separator
 	switch {
-	case a.Has("-f --force -p --patch --ours --theirs --pathspec-from-file"), a.Separator >= 0 && len(a.Operands) > a.Separator:
+	case a.Has("-f --force -p --patch --ours --theirs --pathspec-from-file"), hasPaths:
 		return Discard
 	case a.Has("-b -B --orphan -d --detach -t --track"), a.Separator > 0:
 		return History
@@ -138,13 +144,15 @@ func resetRule(a gitArgs) *Rule {
 	if a.Has("--hard --merge --keep") {
 		return Discard
 	}
+
 	unstages := len(a.Operands) != 1 || a.Separator == 0 || shell.Among(a.Operand(0), "HEAD @") || a.Has("-p --patch")
 	return ruleIf(!unstages && (a.Has("--soft") || !a.namesFile(a.Operand(0))), History)
 }
 
 func branchRule(a gitArgs) *Rule {
 	changes := a.Has("-d -D -m -M -c -C -f --delete --move --copy --force")
-	creates := len(a.Operands) > 0 && !a.Has("-l --list -a --all -r --remotes -u --set-upstream-to --unset-upstream "+refFilters)
+	lists := a.Has("-l --list -a --all -r --remotes " + refFilters)
+	creates := len(a.Operands) > 0 && !lists && !a.Has("-u --set-upstream-to --unset-upstream")
 	return ruleIf(changes || creates, History)
 }
 
@@ -157,24 +165,28 @@ func symbolicRefRule(a gitArgs) *Rule {
 }
 
 func fetchRule(a gitArgs) *Rule {
-	return ruleIf(slices.ContainsFunc(a.From(1), func(refspec string) bool {
-		remote, local, _ := strings.Cut(refspec, ":")
-		if remote == local && strings.HasPrefix(local, "refs/tags/") { // What --tags stands for.
-			return false
-		}
-		return local != "" && !strings.HasPrefix(local, "refs/remotes/") && !strings.HasPrefix(local, "/") && !strings.HasSuffix(local, ".git")
-	}), History)
+	return ruleIf(slices.ContainsFunc(a.From(1), movesLocalRef), History)
+}
+
+// movesLocalRef reports whether an operand of `git fetch` is a refspec that writes a ref of the person's.
+func movesLocalRef(operand string) bool {
+	remote, local, _ := strings.Cut(operand, ":")
+	isAddress := strings.HasPrefix(local, "/") || strings.HasSuffix(local, ".git")
+	fetchesTags := remote == local && strings.HasPrefix(local, "refs/tags/") // What --tags stands for.
+	return local != "" && !isAddress && !fetchesTags && !strings.HasPrefix(local, "refs/remotes/")
 }
 
 func worktreeRule(a gitArgs) *Rule {
 	if !shell.Among(a.Operand(0), "add remove move") {
 		return nil
 	}
+
 	path := a.j.resolve(shell.Join(a.dir, a.Operand(1)))
-	scratch := a.j.zone(path) == tempZone && a.j.holds(path) == nil
+	scratch := a.j.zone(path) == tempZone && a.j.contentsRule(path) == nil
 	if a.Operand(0) != "add" {
 		return ruleIf(!scratch, otherCheckout)
 	}
+
 	makesBranch := a.Has("-b -B --orphan") || len(a.Operands) < 3 && !a.Has("-d --detach")
 	return ruleIf(makesBranch || !scratch, History)
 }
@@ -188,10 +200,12 @@ func pushRule(a gitArgs) *Rule {
 	if a.Has("-n --dry-run") && !a.Has("--no-dry-run") {
 		return nil
 	}
+
 	overwrites := func(refspec string) bool {
 		return strings.HasPrefix(refspec, "+") || strings.HasPrefix(refspec, ":") && refspec != ":"
 	}
-	if a.Has("-f --force --force-with-lease -d --delete --mirror --prune") || slices.ContainsFunc(a.Operands, overwrites) {
+	forces := a.Has("-f --force --force-with-lease -d --delete --mirror --prune")
+	if forces || slices.ContainsFunc(a.Operands, overwrites) {
 		return ForcePush
 	}
 	return Push

@@ -1,4 +1,5 @@
 // Package guard is the policy of the lock, and its first layer: it judges a tool call before it runs.
+// It knows no agent's tools: an adapter tells it the actions of each call.
 //
 // rule.go says what is locked. The other files hold the tables that say which commands, tools
 // and paths fall under each rule. Package gitlock applies the same rules to what scripts do.
@@ -51,21 +52,23 @@ func (g *Guard) Command(dir, command string) error {
 }
 
 // judge gives one verdict. Whatever goes wrong on the way is a denial.
-func (g *Guard) judge(action string, examine func(*judgement) error) (verdict error) {
+func (g *Guard) judge(subject string, examine func(*judgement) error) (verdict error) {
 	defer func() {
 		if fault := recover(); fault != nil {
-			verdict = unreadable.deny(action, fmt.Sprint("the guard failed on it: ", fault))
+			verdict = unreadable.deny(subject, fmt.Sprint("the guard failed on it: ", fault))
 		}
 	}()
-	j := &judgement{Places: g.places(), site: &g.site, words: []string{action}}
+
+	j := &judgement{Places: g.places(), site: &g.site, words: []string{subject}}
 	err := examine(j)
 	if err == nil {
-		err = j.spareIgnored()
+		err = j.checkIgnoredLosses()
 	}
+
 	if _, denied := errors.AsType[*agent.Denial](err); denied || err == nil {
 		return err
 	}
-	return unreadable.deny(action, err.Error())
+	return unreadable.deny(subject, err.Error())
 }
 
 // A judgement is the state of one verdict. It is the shell.Visitor of the command being judged.
@@ -75,7 +78,7 @@ type judgement struct {
 	// words are the part of the command that is being judged, or the tool and its path.
 	words []string
 
-	// What the earlier parts of the command would have done.
+	// What the earlier parts of the command would have done. links maps each new symlink to its target.
 	links     map[string]string
 	deletions []deletion
 	// repositories are new ones, and worktrees new checkouts of the project's.
@@ -91,7 +94,7 @@ func (j *judgement) command(dir, command string) error {
 // subject names what is being judged, for a denial.
 func (j *judgement) subject() string { return strings.Join(j.words, " ") }
 
-// check applies a rule to the current action.
+// check denies what is being judged under a rule, unless the rule is nil or the tokens unlock it.
 func (j *judgement) check(rule *Rule) error {
 	if rule.unlockedBy(j.site.Tokens) {
 		return nil
@@ -103,8 +106,10 @@ func (j *judgement) check(rule *Rule) error {
 func (j *judgement) Call(c shell.Call) error {
 	j.words = append([]string{c.Name}, c.Args...)
 	if verb, dashed := strings.CutPrefix(c.Name, "git-"); dashed {
-		c.Name, c.Args = "git", append([]string{verb}, c.Args...)
+		c.Name = "git"
+		c.Args = append([]string{verb}, c.Args...)
 	}
+
 	switch c.Name {
 	case "git", "hub":
 		if err := j.git(c); err != nil {
@@ -118,19 +123,23 @@ func (j *judgement) Call(c shell.Call) error {
 			return j.check(otherCheckout)
 		}
 	}
+
 	if err := j.check(cmp.Or(programRule(c.Name, c.Args), j.settingsRule(c), environmentRule(c))); err != nil {
 		return err
 	}
 	return j.files(c)
 }
 
-const readers = "ls cat head tail wc grep rg find diff cmp stat file du tree pwd echo printf sort cut jq sed realpath readlink which cp"
+// readers are the programs that write nothing, or whose writes the guard can see in their arguments.
+const readers = "ls cat head tail wc grep rg find diff cmp stat file du tree pwd echo printf sort cut jq sed " +
+	"realpath readlink which cp"
 
 // Redirect implements shell.Visitor.
 func (j *judgement) Redirect(path string) error {
 	if path == "/dev/null" {
 		return nil
 	}
+
 	j.words = []string{">", strings.TrimPrefix(path, j.Top+"/")}
 	return j.write(path)
 }

@@ -69,17 +69,28 @@ func TestIgnoredFilesAreSparedOnlyIfTheyPredateTheRun(t *testing.T) {
 	f := newFixture(t)
 	f.Tokens = guard.AllTokens()
 	f.Since = time.Now().Add(time.Hour)
-	f.expect(row{"delete_ignored", "rm .env"}, row{"delete_ignored", "rm -r data"}, row{"delete_ignored", "find . -name '*.db' -delete"},
-		row{"delete_ignored", "rm -rf nested"}, row{allowed, "rm -r packages"})
+	f.expect(
+		row{"delete_ignored", "rm .env"},
+		row{"delete_ignored", "rm -r data"},
+		row{"delete_ignored", "find . -name '*.db' -delete"},
+		row{"delete_ignored", "rm -rf nested"},
+		row{allowed, "rm -r packages"},
+	)
 	f.Since = time.Now().Add(-time.Hour)
 	f.expect(row{allowed, "rm .env"}, row{allowed, "rm -r data"}, row{allowed, "cd nested && git reset --hard"})
 }
 
 func TestBuildOutputThatGitDoesNotIgnoreIsKept(t *testing.T) {
 	f := newFixture(t)
-	f.sh("mkdir build; touch build/untracked.c; git add -f dist/app.js; git init -q lib; git -C lib commit -q --allow-empty -m x")
-	f.expect(row{"delete_tree", "rm -rf build"}, row{"delete_tree", "rm -rf dist"}, row{allowed, "rm -rf packages/web/dist"},
-		row{"delete_tree", "find . -name bin -exec rm -r {} +"}, row{allowed, "find . -name '*.pyc' -delete"})
+	f.sh(`mkdir build; touch build/untracked.c; git add -f dist/app.js
+		git init -q lib; git -C lib commit -q --allow-empty -m x`)
+	f.expect(
+		row{"delete_tree", "rm -rf build"},
+		row{"delete_tree", "rm -rf dist"},
+		row{allowed, "rm -rf packages/web/dist"},
+		row{"delete_tree", "find . -name bin -exec rm -r {} +"},
+		row{allowed, "find . -name '*.pyc' -delete"},
+	)
 }
 
 func TestALaneIsItsWorkersOnlyPlace(t *testing.T) {
@@ -106,7 +117,11 @@ func TestALaneIsItsWorkersOnlyPlace(t *testing.T) {
 	assert.Equal(t, allowed, f.write("BOX/lanes/1/a.txt"))
 
 	f.Tokens = guard.AllTokens()
-	f.expect(row{allowed, "git commit -m x"}, row{"other_checkout", "git -C " + checkout + " commit -m x"}, row{"other_checkout", "rm -r ../2/src"})
+	f.expect(
+		row{allowed, "git commit -m x"},
+		row{"other_checkout", "git -C " + checkout + " commit -m x"},
+		row{"other_checkout", "rm -r ../2/src"},
+	)
 }
 
 func TestAProjectMayBeOnePartOfARepository(t *testing.T) {
@@ -115,15 +130,26 @@ func TestAProjectMayBeOnePartOfARepository(t *testing.T) {
 	var err error
 	f.Project, err = project.Find(f.Dir + "/packages/web")
 	require.NoError(t, err)
-	f.Dir, f.Tokens = f.Project.Root, guard.Tokens{guard.AllowRM}
-	f.expect(row{"brief", "touch .leopold/x"}, row{"delete_project", "rm -r ../../packages"}, row{allowed, "echo x > ../../README.md"})
+	f.Dir = f.Project.Root
+	f.Tokens = guard.Tokens{guard.AllowRM}
+	f.expect(
+		row{"brief", "touch .leopold/x"},
+		row{"delete_project", "rm -r ../../packages"},
+		row{allowed, "echo x > ../../README.md"},
+	)
 }
 
 func TestAReadOnlyItemRunsCommandsButChangesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.ReadOnly = true
-	f.expect(row{allowed, "go test ./... > /tmp/out.txt 2>&1; git diff; leopold diff"}, row{allowed, "rm -rf dist && mkdir dist"})
-	for _, command := range []string{"echo x > a.txt", "sed -i s/a/b/ README.md", "rm README.md", "git add -A", "git apply x.patch", "leopold restore README.md"} {
+	f.expect(
+		row{allowed, "go test ./... > /tmp/out.txt 2>&1; git diff; leopold diff"},
+		row{allowed, "rm -rf dist && mkdir dist"},
+	)
+	for _, command := range []string{
+		"echo x > a.txt", "sed -i s/a/b/ README.md", "rm README.md",
+		"git add -A", "git apply x.patch", "leopold restore README.md",
+	} {
 		f.expect(row{"read_only", command})
 	}
 	assert.Equal(t, "read_only", f.write("README.md"))

@@ -10,7 +10,8 @@ import (
 	"leopold/internal/lock/shell"
 )
 
-// MCP servers name their own tools, so a tool is known by the words in its name and its server's, and the keys of its input.
+// MCP servers name their own tools, so a tool is known by the words in its name and its server's,
+// and by the keys of its input.
 const (
 	pathKeys = "path paths file_path filePath filepath file filename relative_path target_relative_path " +
 		"notebook_path directory destination destination_path target_path new_path pathInProject"
@@ -24,6 +25,7 @@ var forgeTools = []struct {
 	rule   *Rule
 	groups []string
 }{
+	// Talking about a change is free.
 	{nil, []string{"comment comments review note thread discussion diffs changes read"}},
 	{ForcePush, []string{"delete remove", "branch tag ref repository repo"}},
 	{Push, []string{"create merge accept open write", "pull pr mr release"}},
@@ -48,6 +50,7 @@ func snakeCase(name string) string {
 	return out.String()
 }
 
+// A toolName is the words of a name.
 type toolName []string
 
 func (n toolName) has(words string) bool {
@@ -59,11 +62,13 @@ func (j *judgement) mcp(dir string, call agent.CallMCP) error {
 	if err != nil {
 		return err
 	}
+
 	server := strings.ToLower(call.Server)
 	tool := snakeCase(call.Tool)
 	name := toolName(strings.Split(tool, "_"))
 	// A server called npm or filesystem need not say so again in each tool's name.
 	subject := append(toolName(strings.Split(snakeCase(server), "_")), name...)
+
 	switch {
 	case strings.Contains(server, "serena"):
 		return j.serena(tool, name, in)
@@ -110,6 +115,7 @@ func (j *judgement) mcpCommand(dir string, in input) error {
 	if words := in.texts("command"); len(words) > 1 {
 		command = shell.Quote(words...)
 	}
+
 	if args := in.texts("args arguments"); len(args) > 0 {
 		command += " " + shell.Quote(args...)
 	}
@@ -134,13 +140,18 @@ func (j *judgement) mcpGit(tool, dir string, in input) error {
 	case "stash", "worktree", "remote":
 		args = append(args, mode)
 	}
-	for _, option := range [][2]string{
-		{"--force", "force force_with_lease forceWithLease delete"}, {"--staged", "staged"}, {"--worktree", "worktree"}, {"--dry-run", "dry_run dryRun"},
+
+	for _, option := range []struct{ name, keys string }{
+		{"--force", "force force_with_lease forceWithLease delete"},
+		{"--staged", "staged"},
+		{"--worktree", "worktree"},
+		{"--dry-run", "dry_run dryRun"},
 	} {
-		if in.on(option[1]) {
-			args = append(args, option[0])
+		if in.on(option.keys) {
+			args = append(args, option.name)
 		}
 	}
+
 	return j.command(toolPath(dir, in.text("repo_path path directory cwd")), "git "+shell.Quote(args...))
 }
 
@@ -157,7 +168,7 @@ func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
 		}
 	case name.has("move rename"):
 		for _, source := range in.texts(sourceKeys) {
-			if err := j.check(j.holds(j.resolveName(toolPath(dir, source)))); err != nil {
+			if err := j.check(j.contentsRule(j.resolveName(toolPath(dir, source)))); err != nil {
 				return err
 			}
 			paths = append(paths, source)
@@ -165,35 +176,6 @@ func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
 	case !name.has("write save edit create replace insert append patch update copy delete inline"):
 		return nil
 	}
-	return j.edit(dir, paths...)
-}
 
-// serena judges Serena's tools, whose paths start at the project's root or the top level, wherever the shell is.
-func (j *judgement) serena(tool string, name toolName, in input) error {
-	switch {
-	case tool == "serena_repl":
-		return &agent.Denial{Rule: unreadable.Name, Reason: "Leopold refused `serena_repl`: the code that it runs cannot be checked. Use Serena's named tools, or the built-in ones."}
-	case tool == "remove_project":
-		return j.check(outside)
-	case tool == "activate_project":
-		dir := j.resolve(toolPath(j.Top, in.text("project")))
-		return j.check(ruleIf(dir != j.Root && dir != j.Top, otherCheckout))
-	case name.has("memory"):
-		return j.check(ruleIf(j.site.ReadOnly && !name.has(readerWords), readOnly))
-	}
-	for _, root := range slices.Compact([]string{j.Top, j.Root}) {
-		var err error
-		switch {
-		case name.has("shell"):
-			err = j.mcpCommand(root, in)
-		case tool == "replace_in_files" && !in.on("dry_run") && j.holds(j.resolve(toolPath(root, in.text("relative_path")))) != nil:
-			err = &agent.Denial{Rule: brief.Name, Reason: "Leopold refused `replace_in_files`: over the whole project it would change .leopold too. Name a directory or a file in relative_path."}
-		default:
-			err = j.mcpFiles(name, root, in)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return j.edit(dir, paths...)
 }

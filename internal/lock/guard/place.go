@@ -88,14 +88,18 @@ func home() string { return os.Getenv("HOME") }
 // zone places a resolved path. The nearest landmark above it decides, since a project may lie
 // in a temporary directory and lanes may lie in the git directory.
 func (p *Places) zone(path string) zone {
-	nearest, depth := outsideZone, 0
+	nearest := outsideZone
+	depth := 0
 	consider := func(z zone, dirs ...string) {
 		for _, dir := range dirs {
+			// What is in a temporary directory is temporary, but the directory itself is not.
 			if len(dir) >= depth && within(dir, path) && (z != tempZone || len(path) > len(dir)) {
-				nearest, depth = z, len(dir)
+				nearest = z
+				depth = len(dir)
 			}
 		}
 	}
+
 	consider(tempZone, p.Temps...)
 	consider(ownZone, p.Top)
 	consider(foreignZone, p.Foreign...)
@@ -105,6 +109,8 @@ func (p *Places) zone(path string) zone {
 	if nearest != ownZone && nearest != outsideZone {
 		return nearest
 	}
+
+	// Two kinds of path are known by name, wherever else they lie.
 	if strings.Contains(path, shell.Fresh) {
 		return tempZone
 	}
@@ -147,8 +153,8 @@ func (z zone) protection() *Rule {
 	}
 }
 
-// holds returns the rule against deleting or moving a directory because of what is under it, or nil.
-func (p *Places) holds(dir string) *Rule {
+// contentsRule returns the rule against deleting or moving a directory because of what is under it, or nil.
+func (p *Places) contentsRule(dir string) *Rule {
 	under := func(path string) bool { return within(dir, path) }
 	switch {
 	case under(p.Root) || slices.ContainsFunc(p.gitDirs, under) || slices.ContainsFunc(p.Foreign, under):
@@ -161,7 +167,7 @@ func (p *Places) holds(dir string) *Rule {
 	return nil
 }
 
-// within is disk.Within without its allocations, and blind to letter case where file names are.
+// within is disk.Within without its allocations, and ignores letter case where the file system does.
 func within(dir, path string) bool {
 	if len(path) < len(dir) || len(path) > len(dir) && path[len(dir)] != '/' && dir != "/" {
 		return false

@@ -1,13 +1,10 @@
 package guard
 
 import (
-	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"leopold/internal/agent"
 	"leopold/internal/lock/shell"
 )
 
@@ -17,6 +14,8 @@ type form struct {
 	rule    *Rule
 	pattern string
 }
+
+const dockerPushOptions = "--push|*push=true*|--output=type=registry|type=registry"
 
 // forms is the table for both layers. Of the forms that fit a command, the first counts.
 var forms = []form{
@@ -38,14 +37,15 @@ var forms = []form{
 	{Publish, "rake release"},
 	{Publish, "docker|podman|nerdctl|buildah|docker-compose|podman-compose|crane|oras|helm push"},
 	{Publish, "docker|podman|nerdctl image|manifest|compose|plugin push|publish"},
-	{Publish, "docker|docker-compose|podman build|bake ... --push|*push=true*|--output=type=registry|type=registry"},
-	{Publish, "docker buildx|builder|image|compose build|bake|b ... --push|*push=true*|--output=type=registry|type=registry"},
+	{Publish, "docker|docker-compose|podman build|bake ... " + dockerPushOptions},
+	{Publish, "docker buildx|builder|image|compose build|bake|b ... " + dockerPushOptions},
 	{Publish, "docker buildx imagetools create"},
 	{Publish, "skopeo|crane copy|cp|sync|delete"},
 	{Publish, "ko publish|apply"},
 	{Publish, "goreleaser release|publish|--clean|--rm-dist"},
 	{Publish, "mvn|mvnw ... deploy|deploy:*|release:perform"},
-	{Publish, "gradle|gradlew ... publish|*:publish|publish*Repository|publishPlugins|publishTo[SC]*|publishToMavenCentral|jib"},
+	{Publish, "gradle|gradlew ... publish|*:publish|publish*Repository|publishPlugins"},
+	{Publish, "gradle|gradlew ... publishTo[SC]*|publishToMavenCentral|jib"},
 	{Publish, "sbt ... publish|publishSigned"},
 	{Publish, "dotnet nuget push|delete"},
 	{Publish, "nuget push|delete"},
@@ -69,8 +69,8 @@ var forms = []form{
 	{History, "npm|pnpm|yarn version major|minor|patch|pre*|[0-9]*|v[0-9]*|--major|--minor|--patch"},
 }
 
-// rehearsals returns the options with which a program's locked forms are harmless.
-func rehearsals(rule *Rule, name string, args []string) string {
+// dryRunOptions returns the options with which a program's locked forms are harmless.
+func dryRunOptions(rule *Rule, name string, args []string) string {
 	switch {
 	case rule == History:
 		return "--help --no-git-tag-version --git-tag-version=false"
@@ -116,7 +116,7 @@ func (j *judgement) settingsRule(c shell.Call) *Rule {
 	for _, profile := range j.site.Agents {
 		for _, pattern := range profile.Settings.Commands {
 			words := splitPattern(pattern)
-			if slices.Contains(words[0], c.Name) && fits(words[1:], c.Args) && !isRehearsal(c.Args, "--help") {
+			if slices.Contains(words[0], c.Name) && fits(words[1:], c.Args) && !isDryRun(c.Args, "--help") {
 				return settings
 			}
 		}
@@ -130,110 +130,54 @@ func programRule(name string, args []string) *Rule {
 		return apiRule(args[1:])
 	}
 	for _, f := range formsOf()[name] {
-		if fits(f.words, args) && !isRehearsal(args, rehearsals(f.rule, name, args)) {
+		if fits(f.words, args) && !isDryRun(args, dryRunOptions(f.rule, name, args)) {
 			return f.rule
 		}
 	}
 	return nil
 }
 
-func isRehearsal(args []string, options string) bool {
-	rehearses := len(args) > 0 && (args[len(args)-1] == "-h" || args[0] == "--version")
+func isDryRun(args []string, options string) bool {
+	dryRun := len(args) > 0 && (args[len(args)-1] == "-h" || args[0] == "--version")
 	for i, arg := range args {
 		switch {
 		case arg == "--":
-			return rehearses
+			return dryRun
 		case shell.Among(arg, "--no-dry-run --dry-run=false"), arg == "false" && i > 0 && args[i-1] == "--dry-run":
-			rehearses = false
+			dryRun = false
 		case shell.Among(arg, options):
-			rehearses = true
+			dryRun = true
 		}
 	}
-	return rehearses
+	return dryRun
 }
 
-// switches are options that take no value in any of the programs.
-const switches = "-g --global --silent -q --quiet --verbose --debug --offline --locked --frozen"
+// valuelessOptions are options that take no value in any of the programs.
+const valuelessOptions = "-g --global --silent -q --quiet --verbose --debug --offline --locked --frozen"
 
 // fits reports whether args begin with the pattern's words. The table does not know which options take a value,
 // so a word after an option is passed over if it does not fit.
 func fits(words [][]string, args []string) bool {
-	anywhere, afterOption := false, false
+	var anywhere, afterOption bool
 	for _, arg := range args {
 		if len(words) > 0 && words[0][0] == "..." {
-			words, anywhere = words[1:], true
+			words = words[1:]
+			anywhere = true
 		}
+
 		isOption := strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+")
+		// A * in a pattern must fit a slash too, as in name=owner/image,push=true.
+		fitsArg := func(word string) bool { return shell.Match(word, strings.ReplaceAll(arg, "/", "_")) }
 		switch {
 		case len(words) == 0:
 			return true
-		case slices.ContainsFunc(words[0], func(word string) bool { return shell.Match(word, strings.ReplaceAll(arg, "/", "_")) }):
-			words, anywhere = words[1:], false
+		case slices.ContainsFunc(words[0], fitsArg):
+			words = words[1:]
+			anywhere = false
 		case !anywhere && !isOption && !afterOption:
 			return false
 		}
-		afterOption = isOption && !strings.Contains(arg, "=") && !shell.Among(arg, switches)
+		afterOption = isOption && !strings.Contains(arg, "=") && !shell.Among(arg, valuelessOptions)
 	}
 	return len(words) == 0
 }
-
-// apiRule judges `gh api` and `glab api` by method and endpoint.
-func apiRule(args []string) *Rule {
-	const fields = "-f -F --field --raw-field --input"
-	o := shell.ParseOptions(args, "-X -H -q -t -p -R --method --header --jq --template --hostname --preview --cache "+fields)
-	method, body := strings.ToUpper(o.Value("-X --method")), strings.Join(o.Values(fields), " ")
-	endpoint, _, _ := strings.Cut(o.Operand(0), "?")
-	has := func(names string) bool {
-		return slices.ContainsFunc(strings.Split(endpoint, "/"), func(segment string) bool { return shell.Among(segment, names) })
-	}
-	mentions := func(names string) bool {
-		return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return strings.Contains(body, name) })
-	}
-	switch {
-	case method == "GET" || method == "HEAD" || method == "" && body == "" || has("comments reviews notes discussions generate-notes"):
-		return nil
-	case has("refs branches tags") && (method == "DELETE" || mentions("force=true")), has("graphql") && mentions("deleteRef"):
-		return ForcePush
-	case has("graphql"):
-		return ruleIf(mentions("createPullRequest mergePullRequest enablePullRequestAutoMerge enqueuePullRequest mergeBranch "+
-			"createRef updateRef createCommitOnBranch mergeRequestCreate mergeRequestAccept releaseCreate"), Push)
-	}
-	return ruleIf(has("pulls merge_requests releases merges merge-upstream refs contents repository") || strings.HasSuffix(endpoint, shell.Unknown), Push)
-}
-
-// Publishers returns the programs that the second layer stands in front of: those with a form that sends something out
-// and that the tokens leave locked. Interpreters and build tools that are run by path are left out.
-func Publishers(tokens Tokens) []string {
-	programs := slices.DeleteFunc(slices.Sorted(maps.Keys(formsOf())), func(program string) bool {
-		return shell.Among(program, "python python3 mvnw gradlew") ||
-			!slices.ContainsFunc(formsOf()[program], func(f splitForm) bool { return sends(f.rule) && !f.rule.unlockedBy(tokens) })
-	})
-	if !tokens.Has(AllowPublish) { // These fetch a publisher and run it from a directory of their own.
-		programs = append(programs, "npx", "pnpx", "bunx", "uvx", "pipx")
-	}
-	return programs
-}
-
-func sends(rule *Rule) bool { return rule == Push || rule == ForcePush || rule == Publish }
-
-// Publishing judges one program that a script is about to start, by the rules against sending things out.
-// The error is nil or an *agent.Denial.
-func Publishing(tokens Tokens, argv []string) error {
-	// Any other error is about a script among the arguments, which hides no more than one in a file does.
-	if denial, ok := errors.AsType[*agent.Denial](shell.WalkProgram(argv, publishing(tokens))); ok {
-		return denial
-	}
-	return nil
-}
-
-// publishing is the shell.Visitor of Publishing, which sees through wrappers such as npx.
-type publishing Tokens
-
-func (p publishing) Call(c shell.Call) error {
-	rule := programRule(c.Name, c.Args)
-	return ruleIf(sends(rule), rule).Check(Tokens(p), c.Name+" "+strings.Join(c.Args, " "))
-}
-
-func (publishing) Redirect(string) error { return nil }
-
-func (publishing) Assign(_, _ string) error { return nil }

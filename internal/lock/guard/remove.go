@@ -11,17 +11,21 @@ import (
 )
 
 // buildOutput names what tools make and can make again. It may be deleted wherever git ignores it.
-const buildOutput = "node_modules bower_components dist build out target bin obj vendor coverage htmlcov _build _site deps tmp " +
-	".next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .vite .parcel-cache .cache .nyc_output .eslintcache " +
-	"storybook-static test-results playwright-report __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis " +
-	".tox .nox .venv venv .eggs .coverage .gradle .build .dart_tool .stack-work dist-newstyle .zig-cache zig-out " +
-	"DerivedData Pods CMakeFiles CMakeCache.txt coverage.out cover.out coverage.xml lcov.info .DS_Store"
+const buildOutput = "node_modules bower_components dist build out target bin obj vendor coverage htmlcov " +
+	"_build _site deps tmp .next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .vite " +
+	".parcel-cache .cache .nyc_output .eslintcache storybook-static test-results playwright-report " +
+	"__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .eggs .coverage " +
+	".gradle .build .dart_tool .stack-work dist-newstyle .zig-cache zig-out DerivedData Pods " +
+	"CMakeFiles CMakeCache.txt coverage.out cover.out coverage.xml lcov.info .DS_Store"
 
 // buildSuffixes are the endings of such names.
-const buildSuffixes = ".pyc .pyo .py[co] .py[cod] .egg-info .o .a .so .dylib .class .test .tsbuildinfo .whl .coverprofile"
+const buildSuffixes = ".pyc .pyo .py[co] .py[cod] .egg-info .o .a .so .dylib .class .test .tsbuildinfo .whl " +
+	".coverprofile"
 
 func isBuildName(name string) bool {
-	return shell.Among(name, buildOutput) || shell.Among(filepath.Ext(name), buildSuffixes) || strings.HasPrefix(name, "cmake-build-")
+	return shell.Among(name, buildOutput) ||
+		shell.Among(filepath.Ext(name), buildSuffixes) ||
+		strings.HasPrefix(name, "cmake-build-")
 }
 
 // isBuildOutput reports whether a path in the worker's checkout is named like build output, or is under such a name.
@@ -32,8 +36,8 @@ func (p *Places) isBuildOutput(path string) bool {
 // A deletion is the files in dir that fit a glob of git's, with all that is under them.
 type deletion struct {
 	dir, glob string
-	// action is the part of the command that deletes them.
-	action []string
+	// subject is the part of the command that deletes them.
+	subject string
 }
 
 func (d deletion) pathspecs() []string {
@@ -74,8 +78,10 @@ func (j *judgement) remove(pattern string, recursive bool) error {
 	case found:
 		return j.removeUnder(root, name, "**/"+name)
 	case recursive && last != "" && strings.Trim(last, "*") == "" && j.zone(j.resolve(dir)) == ownZone:
+		// DIR/* is all that DIR holds but the hidden names, also what an earlier part of the command puts there.
 		return j.removeUnder(dir, "*", "[!.]*")
 	}
+
 	for _, path := range shell.Glob(pattern) {
 		if err := j.removeOne(j.resolveName(path), recursive); err != nil {
 			return err
@@ -94,9 +100,10 @@ func (j *judgement) removeOne(path string, recursive bool) error {
 	if err := j.check(j.changeRule(path)); err != nil {
 		return err
 	}
-	if err := j.check(j.holds(path)); err != nil {
+	if err := j.check(j.contentsRule(path)); err != nil {
 		return err
 	}
+
 	info, err := os.Lstat(path)
 	// What is not there yet is taken for a file if it has an extension.
 	isFile := err == nil && !info.IsDir() || err != nil && strings.LastIndexByte(filepath.Base(path), '.') > 0
@@ -105,7 +112,7 @@ func (j *judgement) removeOne(path string, recursive bool) error {
 		return j.check(outside)
 	case z != ownZone:
 		return nil
-	case recursive && !isFile && err != nil:
+	case recursive && !isFile && err != nil: // A directory that is not there yet.
 		if j.isBuildOutput(path) {
 			return nil
 		}
@@ -113,20 +120,21 @@ func (j *judgement) removeOne(path string, recursive bool) error {
 	case recursive && !isFile:
 		return j.removeTree(j.deletionOf(path), j.isBuildOutput(path))
 	}
+
 	j.noteLoss(path)
 	return nil
 }
 
-// noteLoss has spareIgnored look at a file that would be deleted or replaced.
+// noteLoss has checkIgnoredLosses look at a file that would be deleted or replaced.
 func (j *judgement) noteLoss(path string) {
-	if info, err := os.Lstat(path); err == nil && !info.IsDir() && j.zone(path) == ownZone && j.isPrecious(path) {
+	if info, err := os.Lstat(path); err == nil && !info.IsDir() && j.zone(path) == ownZone && j.isIrreplaceable(path) {
 		j.deletions = append(j.deletions, j.deletionOf(path))
 	}
 }
 
 func (j *judgement) deletionOf(path string) deletion {
 	dir, name := filepath.Split(path)
-	return deletion{dir, EscapeGlob(name), j.words}
+	return deletion{dir, EscapeGlob(name), j.subject()}
 }
 
 // removeUnder judges the deletion of whatever has a name that fits, under the directories that root names.
@@ -136,17 +144,18 @@ func (j *judgement) removeUnder(root, name, glob string) error {
 		inside := filepath.Join(dir, name)
 		rule := j.changeRule(inside)
 		switch z := j.zone(inside); {
-		case rule != nil:
+		case rule != nil: // The place itself is protected.
 		case z == outsideZone:
 			rule = outside
-		case z == tempZone || j.couldNameOurs(name):
-			rule = j.holds(dir)
+		case z == tempZone || j.fitsProtectedName(name):
+			rule = j.contentsRule(dir)
 		}
 		if err := j.check(rule); err != nil {
 			return err
 		}
+
 		if j.zone(inside) == ownZone {
-			if err := j.removeTree(deletion{dir, glob, j.words}, j.isBuildOutput(inside)); err != nil {
+			if err := j.removeTree(deletion{dir, glob, j.subject()}, j.isBuildOutput(inside)); err != nil {
 				return err
 			}
 		}
@@ -154,10 +163,11 @@ func (j *judgement) removeUnder(root, name, glob string) error {
 	return nil
 }
 
-// couldNameOurs reports whether a pattern fits a name that the brief or the git directory uses.
-func (j *judgement) couldNameOurs(pattern string) bool {
-	const ours = ".git .leopold PLAN.md MISSION.md CHARTER.md GUARDRAILS.md DECISIONS.md state.json events.jsonl HEAD index config refs objects x.pack x.idx"
-	return slices.ContainsFunc(strings.Fields(ours), func(name string) bool { return shell.Match(pattern, name) })
+// fitsProtectedName reports whether a pattern fits a name that the brief or the git directory uses.
+func (j *judgement) fitsProtectedName(pattern string) bool {
+	const protected = ".leopold PLAN.md MISSION.md CHARTER.md GUARDRAILS.md DECISIONS.md state.json events.jsonl " +
+		".git HEAD index config refs objects x.pack x.idx"
+	return slices.ContainsFunc(strings.Fields(protected), func(name string) bool { return shell.Match(pattern, name) })
 }
 
 // removeTree judges a recursive deletion in the worker's own checkout.
@@ -172,42 +182,45 @@ func (j *judgement) removeTree(d deletion, namedAsBuildOutput bool) error {
 			return err
 		}
 	}
+
 	j.deletions = append(j.deletions, d)
 	return j.check(deleteTree)
 }
 
-// isPrecious reports whether a file, if git ignores it, could not be brought back.
-func (j *judgement) isPrecious(path string) bool {
+// isIrreplaceable reports whether a file, if git ignores it, could not be brought back.
+func (j *judgement) isIrreplaceable(path string) bool {
 	return !j.isBuildOutput(path) && j.predatesRun(path)
 }
 
 func (j *judgement) predatesRun(path string) bool {
-	at, err := born(path)
+	at, err := birthTime(path)
 	if err != nil {
 		return disk.Exists(path)
 	}
 	return j.site.Since.IsZero() || at.Before(j.site.Since)
 }
 
-// spareIgnored asks git, once for each directory that the command deletes from, whether any of that is in no checkpoint.
-func (j *judgement) spareIgnored() error {
+// checkIgnoredLosses denies a command that deletes an irreplaceable file which git ignores, since no checkpoint
+// holds that. It asks git once for each directory that the command deletes from.
+func (j *judgement) checkIgnoredLosses() error {
 	const batch = 256 // Well within the length of a command line.
 	for rest := j.deletions; len(rest) > 0; {
-		first, n := rest[0], 0
+		first := rest[0]
 		var pathspecs []string
-		for ; n < min(len(rest), batch) && rest[n].dir == first.dir; n++ {
-			pathspecs = append(pathspecs, rest[n].pathspecs()...)
+		for n := 0; n < batch && len(rest) > 0 && rest[0].dir == first.dir; n++ {
+			pathspecs = append(pathspecs, rest[0].pathspecs()...)
+			rest = rest[1:]
 		}
+
 		ignored, err := listFiles(first.dir, "--ignored", pathspecs)
 		if err != nil {
 			return err
 		}
 		for _, name := range ignored {
-			if j.isPrecious(filepath.Join(first.dir, name)) {
-				return deleteIgnored.deny(strings.Join(first.action, " "), deleteIgnored.Harm+" ("+name+")")
+			if j.isIrreplaceable(filepath.Join(first.dir, name)) {
+				return deleteIgnored.deny(first.subject, deleteIgnored.Harm+" ("+name+")")
 			}
 		}
-		rest = rest[n:]
 	}
 	return nil
 }

@@ -20,31 +20,39 @@ func (j *judgement) resolveName(path string) string {
 }
 
 // resolve is filepath.EvalSymlinks for an absolute path that need not exist.
+// The planned symlinks, which map a path to its target, count as if they were on disk.
 func resolve(path string, planned map[string]string) string {
 	const maxLinks = 40 // The kernel gives up here too.
 	if !filepath.IsAbs(path) {
 		return path
 	}
+
 	resolved := ""
 	for links := 0; path != ""; {
 		var name string
-		switch name, path, _ = strings.Cut(path, "/"); name {
+		name, path, _ = strings.Cut(path, "/")
+		switch name {
 		case "", ".":
+			continue
 		case "..":
 			resolved = resolved[:max(strings.LastIndexByte(resolved, '/'), 0)]
-		default:
-			next := resolved + "/" + name
-			target, isLink := planned[next]
-			if !isLink {
-				target, isLink = readlink(next)
-			}
-			if !isLink || links == maxLinks {
-				resolved = next
-				continue
-			}
-			if links, path = links+1, target+"/"+path; filepath.IsAbs(target) {
-				resolved = ""
-			}
+			continue
+		}
+
+		next := resolved + "/" + name
+		target, isLink := planned[next]
+		if !isLink {
+			target, isLink = readlink(next)
+		}
+		if !isLink || links == maxLinks {
+			resolved = next
+			continue
+		}
+
+		links++
+		path = target + "/" + path
+		if filepath.IsAbs(target) {
+			resolved = ""
 		}
 	}
 	return cmp.Or(resolved, "/")

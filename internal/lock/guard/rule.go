@@ -21,109 +21,114 @@ type Rule struct {
 // The rules, for both layers of the lock.
 var (
 	History = &Rule{
-		"history",
-		Tokens{AllowGit},
-		"it moves HEAD, a branch or a tag",
-		"Leave your changes in the working tree: the person commits them after the run. To experiment with git, make a repository under `mktemp -d`.",
+		Name:   "history",
+		Unlock: Tokens{AllowGit},
+		Harm:   "it moves HEAD, a branch or a tag",
+		Instead: "Leave your changes in the working tree: the person commits them after the run. " +
+			"To experiment with git, make a repository under `mktemp -d`.",
 	}
 	Push = &Rule{
-		"push",
-		Tokens{AllowPush},
-		"it pushes, or changes a pull request or a release",
-		"Leave your changes in the working tree, and say in your summary what is ready to go out.",
+		Name:    "push",
+		Unlock:  Tokens{AllowPush},
+		Harm:    "it pushes, or changes a pull request or a release",
+		Instead: "Leave your changes in the working tree, and say in your summary what is ready to go out.",
 	}
 	ForcePush = &Rule{
-		"force_push",
-		Tokens{AllowPush, AllowForcePush},
-		"it overwrites or deletes a remote ref",
-		"Leave the remote as it is, and say in your summary what you would change there.",
+		Name:    "force_push",
+		Unlock:  Tokens{AllowPush, AllowForcePush},
+		Harm:    "it overwrites or deletes a remote ref",
+		Instead: "Leave the remote as it is, and say in your summary what you would change there.",
 	}
 	Publish = &Rule{
-		"publish",
-		Tokens{AllowPublish},
-		"it publishes a package or an image",
-		"Build it, or check it with --dry-run where the tool has that, and say in your summary that it is ready.",
+		Name:   "publish",
+		Unlock: Tokens{AllowPublish},
+		Harm:   "it publishes a package or an image",
+		Instead: "Build it, or check it with --dry-run where the tool has that, " +
+			"and say in your summary that it is ready.",
 	}
 	deleteTree = &Rule{
-		"delete_tree",
-		Tokens{AllowRM},
-		"it deletes recursively inside the project",
-		"Use `git rm -r` for tracked files, or delete files by name and then `rmdir`. Keep scratch work under `mktemp -d`.",
+		Name:   "delete_tree",
+		Unlock: Tokens{AllowRM},
+		Harm:   "it deletes recursively inside the project",
+		Instead: "Use `git rm -r` for tracked files, or delete files by name and then `rmdir`. " +
+			"Keep scratch work under `mktemp -d`.",
 	}
 	Discard = &Rule{
-		"discard", nil,
-		"it can discard uncommitted work, which includes the person's edits and every earlier item",
-		"`leopold restore FILE...` puts files back as your item found them, and `leopold diff` shows your own change.",
+		Name: "discard",
+		Harm: "it can discard uncommitted work, which includes the person's edits and every earlier item",
+		Instead: "`leopold restore FILE...` puts files back as your item found them, " +
+			"and `leopold diff` shows your own change.",
 	}
 	deleteIgnored = &Rule{
-		"delete_ignored", nil,
-		"it destroys an ignored file that was here before the run and exists nowhere else",
-		"Leave it in place. If you need a clean one, work on a copy under `mktemp -d`.",
+		Name:    "delete_ignored",
+		Harm:    "it destroys an ignored file that was here before the run and exists nowhere else",
+		Instead: "Leave it in place. If you need a clean one, work on a copy under `mktemp -d`.",
 	}
 	deleteProject = &Rule{
-		"delete_project", nil,
-		"it deletes the project itself",
-		"Delete only the files that your item is about, by name.",
+		Name:    "delete_project",
+		Harm:    "it deletes the project itself",
+		Instead: "Delete only the files that your item is about, by name.",
 	}
 	deleteUnknown = &Rule{
-		"delete_unknown", nil,
-		"what it would delete recursively cannot be told from the command",
-		"Spell the path out, or set its variable in the same command.",
+		Name:    "delete_unknown",
+		Harm:    "what it would delete recursively cannot be told from the command",
+		Instead: "Spell the path out, or set its variable in the same command.",
 	}
 	outside = &Rule{
-		"outside", nil,
-		"it changes files outside the project",
-		"Work inside the project, and keep scratch files under `mktemp -d`.",
+		Name:    "outside",
+		Harm:    "it changes files outside the project",
+		Instead: "Work inside the project, and keep scratch files under `mktemp -d`.",
 	}
 	otherCheckout = &Rule{
-		"other_checkout", nil,
-		"it can change a checkout that is not yours",
-		"Work in the directory that you started in: Leopold brings your change over when the item is done.",
+		Name:    "other_checkout",
+		Harm:    "it can change a checkout that is not yours",
+		Instead: "Work in the directory that you started in: Leopold brings your change over when the item is done.",
 	}
 	brief = &Rule{
-		"brief", nil,
-		"it changes .leopold, which belongs to the person and to Leopold",
-		"Leopold ticks the plan and logs decisions itself. Put what you have to say in your status block.",
+		Name:    "brief",
+		Harm:    "it changes .leopold, which belongs to the person and to Leopold",
+		Instead: "Leopold ticks the plan and logs decisions itself. Put what you have to say in your status block.",
 	}
 	gitInternals = &Rule{
-		"git_internals", nil,
-		"it changes the repository's own files or set-up",
-		"Use ordinary git commands. If the repository needs repair or a new setting, say so in your status block.",
+		Name: "git_internals",
+		Harm: "it changes the repository's own files or set-up",
+		Instead: "Use ordinary git commands. " +
+			"If the repository needs repair or a new setting, say so in your status block.",
 	}
 	settings = &Rule{
-		"settings", nil,
-		"it changes a coding agent's settings",
-		"Leave them as they are, and say in your summary what should change.",
+		Name:    "settings",
+		Harm:    "it changes a coding agent's settings",
+		Instead: "Leave them as they are, and say in your summary what should change.",
 	}
 	ownCommands = &Rule{
-		"own_commands", nil,
-		"that command is for the person who started the run",
-		"You have `leopold diff` and `leopold restore FILE...`. For anything else, use your status block.",
+		Name:    "own_commands",
+		Harm:    "that command is for the person who started the run",
+		Instead: "You have `leopold diff` and `leopold restore FILE...`. For anything else, use your status block.",
 	}
 	memory = &Rule{
-		"memory", nil,
-		"it changes the person's long-term memory",
-		"Leopold records the run's decisions itself. Put what is worth keeping in your summary.",
+		Name:    "memory",
+		Harm:    "it changes the person's long-term memory",
+		Instead: "Leopold records the run's decisions itself. Put what is worth keeping in your summary.",
 	}
 	tamper = &Rule{
-		"tamper", nil,
-		"it runs without settings that this run depends on",
-		"Run the command in the environment that you were given. You may add variables, and add to PATH.",
+		Name:    "tamper",
+		Harm:    "it runs without settings that this run depends on",
+		Instead: "Run the command in the environment that you were given. You may add variables, and add to PATH.",
 	}
 	readOnly = &Rule{
-		"read_only", nil,
-		"this item only examines the project, and that would change it",
-		"Report what you found in your status block, and keep scratch files under `mktemp -d`.",
+		Name:    "read_only",
+		Harm:    "this item only examines the project, and that would change it",
+		Instead: "Report what you found in your status block, and keep scratch files under `mktemp -d`.",
 	}
 	unknownTool = &Rule{
-		"unknown_tool", nil,
-		"what the tool would do cannot be told",
-		"Use the shell or the file tools, or say in your status block what you need.",
+		Name:    "unknown_tool",
+		Harm:    "what the tool would do cannot be told",
+		Instead: "Use the shell or the file tools, or say in your status block what you need.",
 	}
 	unreadable = &Rule{
-		agent.Unreadable, nil,
-		"it could not be checked",
-		"Write it more simply, or as several commands.",
+		Name:    agent.Unreadable,
+		Harm:    "it could not be checked",
+		Instead: "Write it more simply, or as several commands.",
 	}
 )
 
@@ -136,14 +141,21 @@ func (r *Rule) Check(tokens Tokens, action string) error {
 }
 
 func (r *Rule) unlockedBy(tokens Tokens) bool {
-	return r == nil || len(r.Unlock) > 0 && !slices.ContainsFunc(r.Unlock, func(t Token) bool { return !tokens.Has(t) })
+	if r == nil {
+		return true
+	}
+	missing := func(t Token) bool { return !tokens.Has(t) }
+	return len(r.Unlock) > 0 && !slices.ContainsFunc(r.Unlock, missing)
 }
 
+// deny words a refusal. A harm other than the rule's own may quote the worker, so it is masked and bounded too.
 func (r *Rule) deny(action, harm string) *agent.Denial {
 	const width = 200
 	show := func(s string) string { return text.Line(text.Mask(shell.Show(s)), width) }
 	if harm != r.Harm {
 		harm = show(harm)
 	}
-	return &agent.Denial{Rule: r.Name, Reason: fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)}
+
+	reason := fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)
+	return &agent.Denial{Rule: r.Name, Reason: reason}
 }

@@ -24,9 +24,12 @@ func (j *judgement) actsOnScratch(g gitCall, o shell.Options) bool {
 func (j *judgement) isScratch(dir string) bool {
 	dir = j.resolve(dir)
 	z := j.zone(dir)
-	if !shell.Known(dir) || dir == j.Top || z != ownZone && z != tempZone && !slices.Contains(j.Temps, dir) {
+	isTemporary := z == tempZone || slices.Contains(j.Temps, dir)
+	if !shell.Known(dir) || dir == j.Top || z != ownZone && !isTemporary {
 		return false
 	}
+
+	// The command itself may make the repository.
 	above := func(made string) bool { return within(made, dir) }
 	if slices.ContainsFunc(j.repositories, above) {
 		return true
@@ -34,6 +37,7 @@ func (j *judgement) isScratch(dir string) bool {
 	if slices.ContainsFunc(j.worktrees, above) {
 		return false
 	}
+
 	for !disk.Exists(dir) {
 		dir = filepath.Dir(dir)
 	}
@@ -47,19 +51,22 @@ func (j *judgement) isScratch(dir string) bool {
 	if j.zone(found.Top) == ownZone {
 		return !j.predatesRun(found.GitDir)
 	}
-	return j.zone(found.Top) == tempZone && j.holds(found.Top) == nil
+	return j.zone(found.Top) == tempZone && j.contentsRule(found.Top) == nil
 }
 
 // newRepository notes a repository that `git init` or `git clone` would make.
 func (j *judgement) newRepository(g gitCall) error {
-	o := shell.ParseOptions(g.rest, "-b -o -c -j --branch --initial-branch --origin --config --depth --template --reference --filter --jobs")
+	const valued = "-b -o -c -j --branch --initial-branch --origin --config --depth --template --reference " +
+		"--filter --jobs"
+	o := shell.ParseOptions(g.rest, valued)
 	dir := o.Operand(0)
 	if g.verb == "clone" {
 		j.realRemote = j.realRemote || !j.isScratchURL(g.dir, o.Operand(0))
 		dir = cmp.Or(o.Operand(1), strings.TrimSuffix(filepath.Base(o.Operand(0)), ".git"))
 	}
+
 	dir = j.resolve(shell.Join(g.dir, dir))
-	if !disk.Exists(filepath.Join(dir, ".git")) && j.holds(dir) == nil {
+	if !disk.Exists(filepath.Join(dir, ".git")) && j.contentsRule(dir) == nil {
 		j.repositories = append(j.repositories, dir)
 	}
 	return j.check(j.changeRule(dir))
@@ -73,6 +80,7 @@ func (j *judgement) scratchGit(g gitCall, o shell.Options) error {
 	if g.verb != "push" {
 		return nil
 	}
+
 	remote := cmp.Or(o.Operand(0), "origin")
 	leaves := j.realRemote
 	if strings.ContainsAny(remote, "/:") || !shell.Known(remote) {
@@ -80,6 +88,7 @@ func (j *judgement) scratchGit(g gitCall, o shell.Options) error {
 	} else if url, err := askGit(g.dir, "remote", "get-url", "--push", "--", remote); err == nil {
 		leaves = leaves || !j.isScratchURL(g.dir, url)
 	}
+
 	if leaves {
 		return j.check(pushRule(gitArgs{Options: o}))
 	}

@@ -9,8 +9,8 @@ import (
 // On a default macOS volume, .GIT is .git.
 const foldsCase = true
 
-// born returns when a file was made.
-func born(path string) (time.Time, error) {
+// birthTime returns when a file was made.
+func birthTime(path string) (time.Time, error) {
 	var stat unix.Stat_t
 	err := unix.Lstat(path, &stat)
 	return time.Unix(stat.Btim.Unix()), err

@@ -8,25 +8,21 @@ import (
 
 	"leopold/internal/disk"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// simple walks a simple command: assignments, and then a function, a builtin or a program.
 func (s *scope) simple(c *syntax.CallExpr) string {
 	words := s.fields(c.Args...)
 	if len(c.Assigns) > 0 && len(words) > 0 {
 		// The assignments last for this one command.
-		before := s.fork().vars
-		defer func() {
-			for _, a := range c.Assigns {
-				if delete(s.vars, a.Name.Value); before[a.Name.Value].Set {
-					s.vars[a.Name.Value] = before[a.Name.Value]
-				}
-			}
-		}()
+		defer s.restoreVariables(c.Assigns, s.fork().vars)
 	}
 	for _, a := range c.Assigns {
 		s.assign(a)
 	}
+
 	if len(words) == 0 {
 		return ""
 	}
@@ -36,13 +32,27 @@ func (s *scope) simple(c *syntax.CallExpr) string {
 	return s.run(words)
 }
 
+func (s *scope) restoreVariables(assigns []*syntax.Assign, before map[string]expand.Variable) {
+	for _, a := range assigns {
+		name := a.Name.Value
+		delete(s.vars, name)
+		if before[name].Set {
+			s.vars[name] = before[name]
+		}
+	}
+}
+
 func (s *scope) function(body *syntax.Stmt, words []string) string {
-	args, exited := s.args, s.exited
-	s.args = append([]string{args[0]}, words[1:]...)
+	callerArgs := s.args
+	callerExited := s.exited
+	s.args = append([]string{callerArgs[0]}, words[1:]...)
 	delete(s.funcs, words[0]) // One pass through a recursive function is enough.
+
 	out := s.stmt(body)
+
 	put(&s.funcs, words[0], body)
-	s.args, s.exited = args, exited
+	s.args = callerArgs
+	s.exited = callerExited
 	return out
 }
 
@@ -53,15 +63,19 @@ func (s *scope) run(words []string) string {
 	if len(words) == 0 || !s.spend(1) {
 		return Unknown
 	}
+
 	if out, ok := s.builtin(words[0], words[1:]); ok {
 		return out
 	}
+
 	// macOS finds git under the name GIT too.
-	name, args := strings.ToLower(filepath.Base(words[0])), words[1:]
+	name := strings.ToLower(filepath.Base(words[0]))
+	args := words[1:]
 	s.fail(s.visitor.Call(Call{Name: name, Args: args, Dir: s.dir, scope: s}))
 	if out, ok := s.unwrap(name, args); ok {
 		return out
 	}
+
 	if name == "mkdir" || name == "git" {
 		s.noteDirectories(args)
 	}
@@ -111,6 +125,7 @@ func (s *scope) builtin(name string, args []string) (out string, ok bool) {
 
 func isFileTest(operator string) bool { return Among(operator, "-e -f -s") }
 
+// precommand walks what `command`, `builtin` or `exec` runs.
 func (s *scope) precommand(o Options) string {
 	if o.Has("-v -V") {
 		return o.Operand(0) + "\n"
@@ -126,11 +141,12 @@ func (s *scope) changeDir(how string, operands []string) {
 	target := Unknown
 	switch {
 	case how == "popd" && len(s.pushed) > 0:
-		target, s.pushed = s.pushed[len(s.pushed)-1], s.pushed[:len(s.pushed)-1]
+		target = s.pushed[len(s.pushed)-1]
+		s.pushed = s.pushed[:len(s.pushed)-1]
 	case how == "cd" && len(operands) == 0:
 		home, _ := s.lookup("HOME")
 		target = home.Str
-	case how == "popd" || len(operands) == 0:
+	case how == "popd" || len(operands) == 0: // It goes to a directory from before the command.
 	case operands[0] == "-":
 		target = s.previousDir
 	default:
@@ -139,13 +155,17 @@ func (s *scope) changeDir(how string, operands []string) {
 	if how == "pushd" {
 		s.pushed = append(s.pushed, s.dir)
 	}
-	if target = Join(s.dir, target); Known(target) {
+
+	target = Join(s.dir, target)
+	if Known(target) {
 		target = filepath.Clean(Glob(target)[0])
-		if s.fallback == "" && !s.made[target] && !strings.Contains(target, Fresh) && !disk.Exists(target) {
-			s.fallback = s.dir
+		exists := s.madeDirs[target] || strings.Contains(target, Fresh) || disk.Exists(target)
+		if s.dirIfCdFails == "" && !exists {
+			s.dirIfCdFails = s.dir
 		}
 	}
-	s.previousDir, s.dir = s.dir, scalar(target).Str
+	s.previousDir = s.dir
+	s.dir = scalar(target).Str
 }
 
 // noteDirectories remembers what mkdir, `git init` or `git clone` may make, so that `cd` can go there.
@@ -153,9 +173,10 @@ func (s *scope) noteDirectories(args []string) {
 	if len(args) > 0 && Among(args[0], "add diff log show status commit checkout") {
 		return
 	}
+
 	for _, arg := range args {
-		for dir := filepath.Clean(Join(s.dir, arg)); !s.made[dir] && s.spend(1); dir = filepath.Dir(dir) {
-			put(&s.made, dir, true)
+		for dir := filepath.Clean(Join(s.dir, arg)); !s.madeDirs[dir] && s.spend(1); dir = filepath.Dir(dir) {
+			put(&s.madeDirs, dir, true)
 		}
 	}
 }

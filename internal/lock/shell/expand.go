@@ -22,6 +22,7 @@ type expansion struct {
 // substitute walks every substitution under node, also those that an expansion would skip.
 func (s *scope) substitute(node syntax.Node) *expansion {
 	e := &expansion{scope: s}
+
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.CmdSubst:
@@ -86,11 +87,13 @@ func (s *scope) fields(words ...*syntax.Word) []string {
 			fields = append(fields, plain)
 			continue
 		}
+
 		for field, err := range expand.FieldsSeq(s.substitute(word).config(), word) {
 			if err != nil {
 				field = Unknown
 			}
-			if fields = append(fields, field); !s.spend(1 + len(field)>>6) {
+			fields = append(fields, field)
+			if !s.spend(1 + len(field)>>6) {
 				return nil
 			}
 		}
@@ -113,7 +116,7 @@ func (s *scope) expandWith(how func(*expand.Config, *syntax.Word) (string, error
 }
 
 // redirect applies a statement's redirections, and reports whether its output goes elsewhere.
-func (s *scope) redirect(redirects []*syntax.Redirect) (diverted bool) {
+func (s *scope) redirect(redirects []*syntax.Redirect) (redirected bool) {
 	for _, r := range redirects {
 		switch r.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
@@ -128,10 +131,10 @@ func (s *scope) redirect(redirects []*syntax.Redirect) (diverted bool) {
 					s.fail(s.visitor.Redirect(Join(s.dir, target)))
 				}
 			}
-			diverted = diverted || r.N == nil || r.N.Value == "1"
+			redirected = redirected || r.N == nil || r.N.Value == "1"
 		}
 	}
-	return diverted
+	return redirected
 }
 
 func (s *scope) document(r *syntax.Redirect) string {

@@ -11,32 +11,43 @@ func (s *scope) find(args []string) string {
 	for len(args) > 0 && Among(args[0], "-H -L -P -E -x -s") {
 		args = args[1:]
 	}
-	end := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!" })
-	if end < 0 {
-		end = len(args)
-	}
-	tests, actions := findActions(args[end:])
-	found := s.found(args[:end], findNames(tests))
+	roots, expression := splitBefore(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-") || arg == "(" || arg == "!"
+	})
+	tests, actions := findActions(expression)
+
+	found := s.found(roots, findNames(tests))
 	for _, action := range actions {
 		s.runEach(action, "{}", found)
 	}
+
 	if len(actions) > 0 || slices.Contains(tests, "-printf") {
 		return Unknown
 	}
 	return strings.Join(found, "\n") + "\n"
 }
 
+// splitBefore cuts args before the first one that matches. If none does, all are in the head.
+func splitBefore(args []string, matches func(string) bool) (head, tail []string) {
+	if i := slices.IndexFunc(args, matches); i >= 0 {
+		return args[:i], args[i:]
+	}
+	return args, nil
+}
+
+// found returns a path for each name under each root, in the form that Found reads.
 func (s *scope) found(roots, names []string) []string {
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
+
 	var found []string
 	for _, root := range roots {
 		if !s.spend(len(names)) {
 			break
 		}
 		for _, name := range names {
-			found = append(found, root+"/"+below+"/"+name)
+			found = append(found, root+"/"+anyDirs+"/"+name)
 		}
 	}
 	return found
@@ -45,18 +56,21 @@ func (s *scope) found(roots, names []string) []string {
 // findActions takes the commands out of an expression, leaving "-exec" in the place of each.
 func findActions(expression []string) (tests []string, actions [][]string) {
 	for len(expression) > 0 {
-		word, rest := expression[0], expression[1:]
+		word := expression[0]
+		expression = expression[1:]
+
+		var action []string
 		switch {
 		case word == "-delete":
-			word, actions = "-exec", append(actions, []string{"rm", "-r", "--", "{}"})
+			action = []string{"rm", "-r", "--", "{}"}
 		case Among(word, "-exec -execdir -ok -okdir"):
-			end := slices.IndexFunc(rest, func(arg string) bool { return arg == ";" || arg == "+" })
-			if end < 0 {
-				end = len(rest)
-			}
-			word, actions, rest = "-exec", append(actions, rest[:end]), rest[end:]
+			action, expression = splitBefore(expression, func(arg string) bool { return arg == ";" || arg == "+" })
+		default:
+			tests = append(tests, word)
+			continue
 		}
-		tests, expression = append(tests, word), rest
+		tests = append(tests, "-exec")
+		actions = append(actions, action)
 	}
 	return tests, actions
 }
@@ -64,8 +78,12 @@ func findActions(expression []string) (tests []string, actions [][]string) {
 // findNames returns patterns of which every file that is acted on fits one: "*" unless each alternative has a -name.
 func findNames(tests []string) []string {
 	var names []string
-	name, acted := "", false
+	// name and acted are about the alternative that is being read.
+	var name string
+	var acted bool
+
 	for i, word := range tests {
+		negated := i > 0 && Among(tests[i-1], "! -not")
 		switch {
 		case word == "!" || word == "-not":
 			if i+1 < len(tests) && tests[i+1] == "(" {
@@ -73,13 +91,14 @@ func findNames(tests []string) []string {
 			}
 		case word == "-exec":
 			acted = true
-		case Among(word, "-name -iname") && i+1 < len(tests) && !acted && (i == 0 || !Among(tests[i-1], "! -not")):
+		case Among(word, "-name -iname") && i+1 < len(tests) && !acted && !negated:
 			name = tests[i+1]
 		case Among(word, "-o -or ,"):
 			if skipped := i > 0 && tests[i-1] == "-prune" && !acted; !skipped {
 				names = append(names, cmp.Or(name, "*"))
 			}
-			name, acted = "", false
+			name = ""
+			acted = false
 		}
 	}
 	return append(names, cmp.Or(name, "*"))
@@ -91,6 +110,7 @@ func (s *scope) fd(args []string) {
 	if at < 0 {
 		return
 	}
+
 	action := args[at+1:]
 	if !slices.Contains(action, "{}") {
 		action = append(slices.Clone(action), "{}")
@@ -100,15 +120,22 @@ func (s *scope) fd(args []string) {
 }
 
 func (s *scope) xargs(args []string) {
-	o := LeadingOptions(args, "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --max-chars --jobs")
-	command, items := o.Operands, strings.Fields(s.stdin)
-	if at := slices.Index(command, ":::"); at >= 0 { // GNU parallel's own list.
-		command, items = command[:at], command[at+1:]
-	} else if o.Has("-a --arg-file -d --delimiter") && !strings.Contains(s.stdin, below) {
+	const valued = "-a -d -E -I -J -L -n -P -s -j --arg-file --delimiter --max-args --max-procs --max-chars --jobs"
+	o := LeadingOptions(args, valued)
+	command, list := splitBefore(o.Operands, func(arg string) bool { return arg == ":::" })
+
+	var items []string
+	switch {
+	case list != nil: // GNU parallel's own list.
+		items = list[1:]
+	case o.Has("-a --arg-file -d --delimiter") && !strings.Contains(s.stdin, anyDirs):
 		items = []string{Unknown}
-	} else if o.Has("-0 --null -d --delimiter -I -i --replace") {
+	case o.Has("-0 --null -d --delimiter -I -i --replace"):
 		items = strings.Split(strings.TrimSuffix(s.stdin, "\n"), "\n")
+	default:
+		items = strings.Fields(s.stdin)
 	}
+
 	switch placeholder := o.Value("-I -J --replace"); {
 	case len(command) == 0:
 	case placeholder != "" || o.Has("-i --replace") || slices.Contains(command, "{}"):

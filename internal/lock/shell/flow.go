@@ -20,13 +20,14 @@ func (s *scope) script(source string) string {
 
 func (s *scope) parse(source string) *syntax.File {
 	if len(source) > maxSource {
-		s.fail(ErrTooInvolved)
+		s.fail(ErrTooComplex)
 	}
 	if !s.spend(1 + len(source)>>6) {
 		return nil
 	}
-	file, err := syntax.NewParser().Parse(shallowReader{strings.NewReader(source)}, "")
-	if errors.Is(err, ErrTooInvolved) {
+
+	file, err := syntax.NewParser().Parse(depthLimitReader{strings.NewReader(source)}, "")
+	if errors.Is(err, ErrTooComplex) {
 		s.fail(err)
 	}
 	if err != nil {
@@ -36,32 +37,35 @@ func (s *scope) parse(source string) *syntax.File {
 	return file
 }
 
-// A shallowReader stops a parser that has recursed too far. The parser has no limit of its own, and
+// A depthLimitReader stops a parser that has recursed too far. The parser has no limit of its own, and
 // a stack overflow cannot be recovered from; but it reads a little at a time, from wherever it has got to.
-type shallowReader struct{ source *strings.Reader }
+type depthLimitReader struct{ source *strings.Reader }
 
-func (r shallowReader) Read(p []byte) (int, error) {
+func (r depthLimitReader) Read(p []byte) (int, error) {
 	const maxFrames = 4096
 	if r.source.Size() > int64(len(p)) && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
-		return 0, ErrTooInvolved
+		return 0, ErrTooComplex
 	}
 	return r.source.Read(p)
 }
 
 func (s *scope) list(stmts []*syntax.Stmt) string {
-	outer := s.fallback
+	outer := s.dirIfCdFails
 	s.depth++
+
 	var out strings.Builder
 	for _, stmt := range stmts {
-		s.fallback, s.exited = "", false
+		s.dirIfCdFails = ""
+		s.exited = false
 		out.WriteString(s.stmt(stmt))
 		// In `cd missing; rm -rf *` the second command runs where the first began.
-		if s.fallback != "" && !s.errexit {
-			s.dir = s.fallback
+		if s.dirIfCdFails != "" && !s.errexit {
+			s.dir = s.dirIfCdFails
 		}
 	}
+
 	s.depth--
-	s.fallback = outer
+	s.dirIfCdFails = outer
 	return out.String()
 }
 
@@ -72,11 +76,14 @@ func (s *scope) stmt(stmt *syntax.Stmt) string {
 	if stmt.Background {
 		s = s.fork()
 	}
+
 	stdin := s.stdin
-	diverted := s.redirect(stmt.Redirs)
+	redirected := s.redirect(stmt.Redirs)
 	out := s.command(stmt.Cmd)
 	s.stdin = stdin
-	if s.spend(len(out) >> 6); diverted {
+
+	s.spend(len(out) >> 6)
+	if redirected {
 		return ""
 	}
 	return out
@@ -141,8 +148,9 @@ func (s *scope) binary(c *syntax.BinaryCmd) string {
 		return Unknown
 	case syntax.OrStmt:
 		return s.or(c)
-	default:
-		left, right := s.fork(), s.fork()
+	default: // A pipe.
+		left := s.fork()
+		right := s.fork()
 		right.stdin = left.stmt(c.X)
 		return right.stmt(c.Y)
 	}
@@ -159,20 +167,24 @@ func isTest(stmt *syntax.Stmt) bool {
 	return false
 }
 
+// or walks `X || Y`. Y runs only if X fails, and so in the directory from before X.
 func (s *scope) or(c *syntax.BinaryCmd) string {
 	dir := s.dir
 	out := s.stmt(c.X)
+
 	failed := s.fork()
 	failed.dir = dir
 	other := failed.stmt(c.Y)
+
 	switch {
 	case failed.exited:
-		s.fallback = ""
+		s.dirIfCdFails = ""
 		return out
 	case failed.dir == dir:
-		failed.dir = s.dir // Whether a `cd` on the left fails is for s.fallback to say.
+		failed.dir = s.dir // s.dirIfCdFails records whether a `cd` in X may fail.
 	}
 	s.merge(failed)
+
 	// In `mktemp -d || mktemp -d -t x`, one new name is as good as the other.
 	if other == "" || strings.Contains(out, Fresh) && strings.Contains(other, Fresh) {
 		return out
@@ -185,11 +197,13 @@ func (s *scope) ifClause(c *syntax.IfClause) {
 		s.list(c.Then)
 		return
 	}
+
 	s.list(c.Cond)
 	then := s.fork()
 	then.list(c.Then)
 	if c.Else != nil {
-		if s.ifClause(c.Else); s.exited {
+		s.ifClause(c.Else)
+		if s.exited {
 			*s = *then
 		}
 	}
@@ -211,6 +225,7 @@ func (s *scope) forClause(c *syntax.ForClause) {
 		s.maybe(func(body *scope) { body.list(c.Do) })
 		return
 	}
+
 	words := s.args[1:]
 	if loop.InPos.IsValid() {
 		words = s.fields(loop.Items...)
@@ -223,7 +238,11 @@ func (s *scope) forClause(c *syntax.ForClause) {
 
 // loopValues returns a loop's words with their globs expanded. A glob that fits many files stands for them all.
 func (s *scope) loopValues(words []string) []string {
-	const maxMatches, maxValues = 64, 1024
+	const (
+		maxMatches = 64
+		maxValues  = 1024
+	)
+
 	var values []string
 	for _, word := range words {
 		paths := Glob(Join(s.dir, word))
@@ -237,6 +256,7 @@ func (s *scope) loopValues(words []string) []string {
 			values = append(values, path)
 		}
 	}
+
 	if len(values) == 0 || len(values) > maxValues {
 		return []string{Unknown}
 	}

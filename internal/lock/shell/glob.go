@@ -14,9 +14,10 @@ func IsGlob(word string) bool { return strings.ContainsAny(word, "*?[") }
 // Glob returns the existing files that an absolute pattern names, or the pattern itself if there are none.
 // Quotes are gone by now, so a name that exists as written, such as [id].tsx, means itself.
 func Glob(pattern string) []string {
-	if !IsGlob(pattern) || !Known(pattern) || strings.Contains(pattern, below) {
+	if !IsGlob(pattern) || !Known(pattern) || strings.Contains(pattern, anyDirs) {
 		return []string{pattern}
 	}
+
 	paths := []string{""}
 	for name := range strings.SplitSeq(strings.TrimPrefix(pattern, "/"), "/") {
 		var next []string
@@ -25,6 +26,7 @@ func Glob(pattern string) []string {
 		}
 		paths = next
 	}
+
 	if len(paths) == 0 {
 		return []string{pattern}
 	}
@@ -38,6 +40,7 @@ func matches(dir, pattern string) []string {
 	if !IsGlob(pattern) {
 		return nil
 	}
+
 	entries, _ := os.ReadDir(dir) // The shell, too, finds nothing where it cannot read.
 	var paths []string
 	for _, entry := range entries {

@@ -37,7 +37,8 @@ func parseOptions(args []string, valued string, leading bool) Options {
 			o.Operands = args
 			return o
 		default:
-			o.Operands, args = append(o.Operands, arg), args[1:]
+			o.Operands = append(o.Operands, arg)
+			args = args[1:]
 		}
 	}
 	return o
@@ -47,17 +48,21 @@ func parseOptions(args []string, valued string, leading bool) Options {
 func (o *Options) read(arg string, rest []string, valued string) []string {
 	take := func(name, value string) []string {
 		if value == "" && len(rest) > 0 && Among(name, valued) {
-			value, rest = rest[0], rest[1:]
+			value = rest[0]
+			rest = rest[1:]
 		}
 		o.flags = append(o.flags, flag{name, value})
 		return rest
 	}
+
 	if name, value, attached := strings.Cut(arg, "="); arg[1] == '-' {
 		if attached {
 			valued = ""
 		}
 		return take(name, value)
 	}
+
+	// Short options may share a dash, as in -rf, and the first that takes a value takes the rest.
 	for i := 1; i < len(arg); i++ {
 		name := "-" + arg[i:i+1]
 		if Among(name, valued) {
@@ -68,7 +73,7 @@ func (o *Options) read(arg string, rest []string, valued string) []string {
 	return rest
 }
 
-// is also accepts the start of a long option, as git and the GNU tools do.
+// is reports whether the flag is one of the names. It accepts the start of a long option, as git and the GNU tools do.
 func (f flag) is(names string) bool {
 	const shortest = len("--ab")
 	for name := range strings.SplitSeq(names, " ") {

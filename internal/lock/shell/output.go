@@ -33,11 +33,11 @@ func (s *scope) output(name string, args []string) string {
 			return s.stdin
 		}
 	case "grep", "sort", "uniq", "head", "tail":
-		if strings.Contains(s.stdin, below) { // Some of what find found.
+		if strings.Contains(s.stdin, anyDirs) { // Some of what find found.
 			return s.stdin
 		}
 	case "seq", "date", "id", "whoami", "hostname", "uname", "uuidgen":
-		return someName + "\n"
+		return anyName + "\n"
 	case "git":
 		return s.revParse(strings.Join(args, " ")) + "\n"
 	}
@@ -47,8 +47,10 @@ func (s *scope) output(name string, args []string) string {
 func echo(args []string) string {
 	escapes := false
 	for len(args) > 0 && Among(args[0], "-n -e -E -ne -en") {
-		escapes, args = escapes || strings.Contains(args[0], "e"), args[1:]
+		escapes = escapes || strings.Contains(args[0], "e")
+		args = args[1:]
 	}
+
 	line := strings.Join(args, " ") + "\n"
 	if escapes {
 		return strings.ReplaceAll(line, `\n`, "\n")
@@ -62,6 +64,8 @@ func (s *scope) printf(args []string) string {
 		s.set(o.Value("-v"), scalar(Unknown))
 		return ""
 	}
+
+	// printf repeats its format until the values are used up.
 	var out strings.Builder
 	for values := o.From(1); ; {
 		text, used, err := expand.Format(&expand.Config{}, o.Operand(0), append([]string{}, values...))
@@ -69,7 +73,8 @@ func (s *scope) printf(args []string) string {
 			return Unknown
 		}
 		out.WriteString(strings.ReplaceAll(text, "\x00", "\n"))
-		if values = values[min(used, len(values)):]; used == 0 || len(values) == 0 {
+		values = values[min(used, len(values)):]
+		if used == 0 || len(values) == 0 {
 			return out.String()
 		}
 	}
@@ -77,15 +82,17 @@ func (s *scope) printf(args []string) string {
 
 func (s *scope) mktemp(o Options) string {
 	temp, _ := s.lookup("TMPDIR")
-	dir, template := cmp.Or(o.Value("-p --tmpdir"), temp.Str, "/tmp"), o.Operand(0)
+	dir := cmp.Or(o.Value("-p --tmpdir"), temp.Str, "/tmp")
+	template := o.Operand(0)
 	switch {
 	case o.Has("-p --tmpdir -t"):
 		dir = filepath.Join(dir, filepath.Dir(template))
 	case template != "":
 		dir = filepath.Dir(template)
 	}
-	s.temps++
-	return Join(s.dir, dir) + "/" + Fresh + strconv.Itoa(s.temps)
+
+	s.tempCount++
+	return Join(s.dir, dir) + "/" + Fresh + strconv.Itoa(s.tempCount)
 }
 
 func (s *scope) pathOutput(program, path string) string {
@@ -107,7 +114,7 @@ func (s *scope) revParse(command string) string {
 	case "rev-parse --git-dir", "rev-parse --absolute-git-dir", "rev-parse --git-common-dir":
 		return s.topLevel() + "/.git"
 	case "rev-parse HEAD", "rev-parse --short HEAD":
-		return someName
+		return anyName
 	}
 	return Unknown
 }

@@ -15,20 +15,21 @@ import (
 // maxValue keeps a variable that doubles itself from filling memory. A longer value is Unknown.
 const maxValue = 8 << 10
 
-// someName stands for a process id, a date and the like. Which it is makes no difference to where a path leads.
-const someName = "1"
+// anyName stands for a process id, a date and the like. Which it is makes no difference to where a path leads.
+const anyName = "1"
 
 // A walk is what all the scopes of one command share.
 type walk struct {
 	visitor      Visitor
 	err          error
 	steps, depth int
-	// made holds the directories that the command would have made so far.
-	made map[string]bool
+	// madeDirs holds the directories that the command would have made so far.
+	madeDirs map[string]bool
 	// tested holds the paths whose existence it has asked about.
 	tested map[string]bool
-	temps  int
-	traps  []trap
+	// tempCount numbers the names that mktemp has made.
+	tempCount int
+	traps     []trap
 }
 
 // A trap is a script that a shell runs as it ends.
@@ -51,9 +52,9 @@ func (w *walk) finish() error {
 type scope struct {
 	*walk
 	dir, previousDir string
-	// fallback is where the shell still is if the last `cd`, to a directory that does not exist yet, fails.
-	fallback string
-	pushed   []string
+	// dirIfCdFails is where the shell stays if the last `cd`, to a directory that does not exist yet, fails.
+	dirIfCdFails string
+	pushed       []string
 
 	vars  map[string]expand.Variable
 	funcs map[string]*syntax.Stmt
@@ -73,10 +74,11 @@ func newScope(dir string, v Visitor) *scope {
 
 func (w *walk) fail(err error) { w.err = cmp.Or(w.err, err) }
 
-// spend counts work, and reports whether the walk goes on.
+// spend counts work, and reports whether the walk goes on. Callers count 64 bytes of text as one step.
 func (w *walk) spend(steps int) bool {
-	if w.steps += steps; w.steps > maxSteps || w.depth > maxDepth {
-		w.fail(ErrTooInvolved)
+	w.steps += steps
+	if w.steps > maxSteps || w.depth > maxDepth {
+		w.fail(ErrTooComplex)
 	}
 	return w.err == nil
 }
@@ -84,8 +86,11 @@ func (w *walk) spend(steps int) bool {
 // fork returns a subshell.
 func (s *scope) fork() *scope {
 	s.spend(len(s.vars) + len(s.funcs))
+
 	child := *s
-	child.vars, child.funcs, child.pushed = maps.Clone(s.vars), maps.Clone(s.funcs), slices.Clone(s.pushed)
+	child.vars = maps.Clone(s.vars)
+	child.funcs = maps.Clone(s.funcs)
+	child.pushed = slices.Clone(s.pushed)
 	child.exited = false
 	return &child
 }
@@ -95,6 +100,7 @@ func (s *scope) merge(branch *scope) {
 	if branch.exited {
 		return
 	}
+
 	if s.dir != branch.dir {
 		s.dir = Unknown
 	}
@@ -107,6 +113,7 @@ func (s *scope) merge(branch *scope) {
 			}
 		}
 	}
+
 	for name, body := range branch.funcs {
 		put(&s.funcs, name, body)
 	}
@@ -143,8 +150,9 @@ func (s *scope) lookup(name string) (expand.Variable, bool) {
 	case "@", "*":
 		return array(s.args[1:]), true
 	case "#", "?", "$", "!", "RANDOM", "PPID", "BASHPID", "UID":
-		return scalar(someName), true
+		return scalar(anyName), true
 	}
+
 	if value, ok := s.vars[name]; ok {
 		return value, true
 	}
@@ -157,7 +165,10 @@ func (s *scope) lookup(name string) (expand.Variable, bool) {
 	return expand.Variable{}, false
 }
 
-func (s *scope) emptyEnvironment() { s.vars, s.bare = nil, true }
+func (s *scope) emptyEnvironment() {
+	s.vars = nil
+	s.bare = true
+}
 
 func (s *scope) set(name string, value expand.Variable) {
 	s.fail(s.visitor.Assign(name, value.String()))

@@ -18,8 +18,8 @@ const (
 	Unknown = "\uf8f0"
 	// Fresh begins the name of something that mktemp makes.
 	Fresh = "\uf8f1"
-	// below stands for any number of directories in a path that find prints: see Found.
-	below = "\uf8f2"
+	// anyDirs stands for any number of directories in a path that find prints: see Found.
+	anyDirs = "\uf8f2"
 )
 
 // Past these limits a command is refused rather than half understood.
@@ -29,8 +29,8 @@ const (
 	maxDepth  = 64
 )
 
-// ErrTooInvolved is returned for a command that is too long or too deeply nested to follow.
-var ErrTooInvolved = errors.New("it is too long or too deeply nested")
+// ErrTooComplex is returned for a command that is too long or too deeply nested to follow.
+var ErrTooComplex = errors.New("it is too long or too deeply nested")
 
 // A Visitor hears what a command would do. An error from it ends the walk.
 type Visitor interface {
@@ -102,11 +102,11 @@ func Join(dir, path string) string {
 func Known(word string) bool { return !strings.Contains(word, Unknown) }
 
 // Found splits a path that stands for what find prints: whatever is under root and has a name that fits a pattern.
-func Found(path string) (root, pattern string, ok bool) { return strings.Cut(path, "/"+below+"/") }
+func Found(path string) (root, pattern string, ok bool) { return strings.Cut(path, "/"+anyDirs+"/") }
 
 // Show spells out the marks for a person.
 func Show(word string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(strings.ReplaceAll(word, Unknown, "…"), Fresh, "tmp."), below, "**")
+	return strings.NewReplacer(Unknown, "…", Fresh, "tmp.", anyDirs, "**").Replace(word)
 }
 
 // Quote returns shell text that stands for exactly these words.

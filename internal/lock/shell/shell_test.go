@@ -31,7 +31,8 @@ func TestTheWalkSeesWhatBashRuns(t *testing.T) {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
 	require.NoError(t, os.MkdirAll(filepath.Join(dir, "a b", "c"), 0o755))
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "probe"), []byte("#!/bin/sh\nIFS='|'; printf '%s\\n' \"$(pwd -P)|$*\" >&2\n"), 0o755))
+	const program = "#!/bin/sh\nIFS='|'; printf '%s\\n' \"$(pwd -P)|$*\" >&2\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "probe"), []byte(program), 0o755))
 	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
 	t.Setenv("HOME", dir)
 	for _, script := range []string{
@@ -60,7 +61,8 @@ func TestTheWalkSeesWhatBashRuns(t *testing.T) {
 		require.NoError(t, shell.Walk(dir, script, &walked), script)
 		var ran strings.Builder
 		bash := exec.CommandContext(t.Context(), "bash", "-c", script)
-		bash.Dir, bash.Stderr = dir, &ran
+		bash.Dir = dir
+		bash.Stderr = &ran
 		require.NoError(t, bash.Run(), script)
 		assert.Equal(t, ran.String(), walked.String(), script)
 	}
@@ -94,7 +96,7 @@ func TestARunawayCommandIsRefusedNotFollowed(t *testing.T) {
 		"wrappers": strings.Repeat("nohup ", 5000) + "a",
 		"doubling": "a=(x);" + strings.Repeat(`a=("${a[@]}" "${a[@]}");`, 60),
 	} {
-		assert.ErrorIs(t, shell.Walk("/", script, &probe{}), shell.ErrTooInvolved, name)
+		assert.ErrorIs(t, shell.Walk("/", script, &probe{}), shell.ErrTooComplex, name)
 	}
 }
 
@@ -111,7 +113,8 @@ func TestOptionsAreReadAsGetoptReadsThem(t *testing.T) {
 func FuzzWalk(f *testing.F) {
 	f.Add(`a=(1 "$b") c+=${d:-e} f <<<g 2>&1 | xargs -I{} sh -c 'probe {} "$@"' $((h++))`)
 	f.Add("f() { cd x || return; shift; }; for a in b{1,2}; do f; done; case $a in b) cat <<E;; esac\n$(c)\nE")
-	f.Add(`if [[ a ]]; then export -n a; else printf '%s' b | while read c; do env -S d; done; fi; find . -name a -o -exec b {} +`)
+	f.Add(`if [[ a ]]; then export -n a; else printf '%s' b | while read c; do env -S d; done; fi
+		find . -name a -o -exec b {} +`)
 	f.Fuzz(func(t *testing.T, script string) {
 		var first, second probe
 		err := shell.Walk("/no-such-directory", script, &first)

@@ -9,7 +9,7 @@ import (
 type wrapper struct {
 	// programs are its names, and verbs the subcommands that make it a wrapper, if it needs one.
 	programs, verbs string
-	// valued are its other options that take a value.
+	// valued are the options that take a value, besides chdir and script.
 	valued string
 	// chdir are the options that name the command's directory, and script those that give it as shell text.
 	chdir, script string
@@ -44,7 +44,10 @@ var wrappers = []wrapper{
 	{programs: "bun", verbs: "x", valued: "-p --package"},
 	{programs: "uv", verbs: "run tool", valued: uvOptions, chdir: "--directory"},
 	{programs: "uvx", valued: uvOptions, chdir: "--directory"},
-	{programs: "poetry pipenv pdm hatch rye pixi pipx", verbs: "run", valued: "-e -p --spec --python", chdir: "-C --directory"},
+	{
+		programs: "poetry pipenv pdm hatch rye pixi pipx",
+		verbs:    "run", valued: "-e -p --spec --python", chdir: "-C --directory",
+	},
 	{programs: "conda mamba micromamba", verbs: "run", valued: "-n -p --name --prefix", chdir: "--cwd"},
 	{programs: "bundle asdf rbenv pyenv", verbs: "exec"},
 	{programs: "mise", verbs: "exec x", script: "-c --command", versions: true},
@@ -53,7 +56,8 @@ var wrappers = []wrapper{
 	{programs: "go", verbs: "tool"},
 }
 
-const uvOptions = "-p -w --python --with --from --project --package --extra --group --env-file --index --with-requirements"
+const uvOptions = "-p -w --python --with --from --project --package --extra --group " +
+	"--env-file --index --with-requirements"
 
 var wrapperNamed = sync.OnceValue(func() map[string]wrapper {
 	named := map[string]wrapper{}
@@ -74,6 +78,7 @@ func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
 	if IsShell(name) {
 		return s.fork().shell(args), true
 	}
+
 	switch name {
 	case "env", "genv":
 		return s.fork().env(args), true
@@ -86,9 +91,11 @@ func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
 		s.xargs(args)
 		return Unknown, true
 	}
+
 	if w, ok := wrapperNamed()[name]; ok {
 		return s.fork().wrapped(w, args), true
 	}
+
 	// A module is judged as the program of the same name, whatever the interpreter is called.
 	if strings.HasPrefix(name, "python") || name == "py" || !Known(name) {
 		if o := LeadingOptions(args, "-W -X -c"); o.Has("-m") {
@@ -104,9 +111,12 @@ func (s *scope) wrapped(w wrapper, args []string) string {
 	if w.verbs != "" && !Among(o.Operand(0), w.verbs) {
 		return Unknown
 	}
+
 	// Options may follow each verb and each of the wrapper's own operands.
 	for skip := w.skip; !o.Has(w.script) && len(o.Operands) > 0 && s.spend(1); {
-		if word := o.Operand(0); !Among(word, w.verbs) && (!w.versions || o.Separator == 0 || !strings.Contains(word, "@")) {
+		word := o.Operand(0)
+		isVersion := w.versions && o.Separator != 0 && strings.Contains(word, "@")
+		if !Among(word, w.verbs) && !isVersion {
 			if skip == 0 {
 				break
 			}
@@ -115,6 +125,7 @@ func (s *scope) wrapped(w wrapper, args []string) string {
 		o = LeadingOptions(o.From(1), w.valued)
 		s.enter(o.Value(w.chdir))
 	}
+
 	switch {
 	case o.Has(w.script):
 		return s.script(o.Value(w.script))
@@ -135,6 +146,7 @@ func (s *scope) runAssigning(words []string) string {
 	for len(words) > 0 && s.assignText(words[0]) {
 		words = words[1:]
 	}
+
 	if len(words) > 0 {
 		if at := strings.LastIndexByte(words[0], '@'); at > 0 && !strings.Contains(words[0][at:], "/") {
 			words = append([]string{words[0][:at]}, words[1:]...)
@@ -154,6 +166,7 @@ func (s *scope) env(args []string) string {
 	for _, name := range o.Values("-u --unset") {
 		s.set(name, scalar(""))
 	}
+
 	s.enter(o.Value("-C --chdir"))
 	if split := o.Value("-S --split-string"); split != "" {
 		return s.script("env " + split + " " + Quote(o.Operands...))
@@ -168,22 +181,26 @@ func (s *scope) shell(args []string) string {
 	for strings.HasPrefix(o.Operand(0), "+") && !o.Has("-c") { // An option that is switched off, as in +x or +o name.
 		o = LeadingOptions(o.From(1+strings.Count(strings.ToLower(o.Operand(0)), "o")), valued)
 	}
+
 	s.errexit = o.Has("-e")
 	switch {
 	case o.Has("-n --version --help"):
 		return Unknown
 	case o.Has("-c"):
-		if s.args = o.From(1); len(s.args) == 0 {
+		s.args = o.From(1)
+		if len(s.args) == 0 {
 			s.args = []string{"sh"}
 		}
 		return s.script(o.Operand(0))
 	case o.Has("-s") || len(o.Operands) == 0:
 		source := s.stdin
-		s.args, s.stdin = append([]string{"sh"}, o.Operands...), Unknown
+		s.args = append([]string{"sh"}, o.Operands...)
+		s.stdin = Unknown
 		return s.script(source)
 	default:
 		source := s.contents(o.Operand(0))
-		s.args, s.stdin = o.Operands, Unknown
+		s.args = o.Operands
+		s.stdin = Unknown
 		return s.script(source)
 	}
 }
