@@ -50,7 +50,7 @@ func newHookBench(b *testing.B) *hookBench {
 	claude, err := rehearsal.PinnedClaude()
 	require.NoError(b, err)
 	work := b.TempDir()
-	require.NoError(b, furnish(work, claude))
+	require.NoError(b, addDefaultFiles(work, claude))
 	require.NoError(b, proc.Run(b.Context(), proc.Command{Name: "go", Args: []string{"build", "-o", filepath.Join(work, "bin"), "../cmd/leopold"}}))
 
 	script, err := rehearsal.Parse("other\n\tbash leopold session start\n\tsay Started.\nworker\n\tstall\n")

@@ -19,8 +19,8 @@ import (
 const (
 	// patience bounds a wait for something that should happen. It is long because a pass never uses it up.
 	patience = 2 * time.Minute
-	// settleTime is how long processes that were told to end have to do so.
-	settleTime = 15 * time.Second
+	// timeToExit is how long processes that were told to end have to do so.
+	timeToExit = 15 * time.Second
 )
 
 func eventually(limit time.Duration, holds func() bool) bool {

@@ -50,11 +50,11 @@ func setStage(env *testscript.Env, claude string) error {
 	env.Cd = filepath.Join(work, "project")
 	env.Vars = append(env.Vars, model.Env(filepath.Join(work, "home"), filepath.Join(work, "bin")+":"+env.Getenv("PATH"))...)
 	env.Vars = append(env.Vars, "WEBHOOK="+receiver.URL, "SHELL=/bin/bash", "LANG=C.UTF-8", string(s.mark))
-	return cmp.Or(furnish(work, claude), s.play(filepath.Join(work, "model")), commitProject(env))
+	return cmp.Or(addDefaultFiles(work, claude), s.play(filepath.Join(work, "model")), commitProject(env))
 }
 
-// furnish adds the files that the script did not bring.
-func furnish(work, claude string) error {
+// addDefaultFiles adds the files that the script did not bring.
+func addDefaultFiles(work, claude string) error {
 	for name, content := range map[string]string{
 		"model":                       "",
 		"home/.gitconfig":             "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n",
@@ -110,7 +110,7 @@ func (s *stage) requireNoProcesses(env *testscript.Env) {
 	if s.started != nil {
 		s.started.Stop()
 	}
-	if !eventually(settleTime, func() bool { return len(s.processes()) == 0 }) {
+	if !eventually(timeToExit, func() bool { return len(s.processes()) == 0 }) {
 		left := s.processes()
 		proc.Sweep(s.mark)
 		env.T().Fatal(fmt.Sprintf("the script left processes running: %q", left))

@@ -42,37 +42,45 @@ type Records struct {
 func Open(ctx context.Context, p project.Project, dir string) (*Records, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("find the working directory: %w", err)
 	}
+
 	r := &Records{project: p, dir: disk.Resolve(dir)}
 	if r.repo, err = workspace.Open(ctx, p); err != nil {
 		return nil, err
 	}
 	r.here = r.repo.At(r.dir)
+
 	if r.state, err = journal.ReadState(p); err != nil && !errors.Is(err, journal.ErrUnreadable) {
 		return nil, err
 	}
-	r.ledger, err = journal.ReadLedger(p)
-	return r, err
+	if r.ledger, err = journal.ReadLedger(p); err != nil {
+		return nil, fmt.Errorf("read the finished items: %w", err)
+	}
+	return r, nil
 }
 
-// exclusively calls act with records that no run can change meanwhile.
-func exclusively(ctx context.Context, p project.Project, dir string, act func(*Records) error) error {
+// withRunLock calls act with records that no run can change meanwhile.
+func withRunLock(ctx context.Context, p project.Project, dir string, act func(*Records) error) (err error) {
 	j, err := journal.Open(p)
 	if errors.Is(err, journal.ErrLive) {
 		return Refusal{err}
-	} else if err != nil {
+	}
+	if err != nil {
+		return fmt.Errorf("take the run lock: %w", err)
+	}
+	defer func() { err = errors.Join(err, j.Close()) }()
+
+	r, err := Open(ctx, p, dir)
+	if err != nil {
 		return err
 	}
-	r, err := Open(ctx, p, dir)
-	if err == nil && r.state.Live() {
-		err = Refusal{journal.ErrLive}
+	// A run in a session holds the lock only while one of its hooks runs.
+	if r.state.Live() {
+		return Refusal{journal.ErrLive}
 	}
-	if err == nil {
-		r.journal = j
-		err = act(r)
-	}
-	return errors.Join(err, j.Close())
+	r.journal = j
+	return act(r)
 }
 
 // An Item is a plan item that a run has worked on.
@@ -98,10 +106,11 @@ func finishedItem(f *journal.Finished) Item {
 
 // inFlight returns the items that have a starting point and are not finished, the earliest first.
 func (r *Records) inFlight() []Item {
-	var items []Item
 	if r.state == nil {
 		return nil
 	}
+
+	var items []Item
 	for _, id := range r.state.Unfinished() {
 		if progress := r.state.Items[id]; progress.Start.Tree != "" {
 			items = append(items, Item{ID: id, Number: progress.Number, Title: progress.Title, progress: progress})
@@ -126,6 +135,7 @@ func (r *Records) latest(matches func(Item) bool) (Item, bool) {
 	return Item{}, false
 }
 
+// isHere reports whether an item is in flight in the caller's checkout or lane.
 func (r *Records) isHere(item Item) bool {
 	return !item.Finished() && item.progress.Lane == r.here.Lane()
 }
@@ -136,8 +146,9 @@ func (r *Records) numbered(n int) (Item, error) {
 	name := r.project.Path(project.Plan)
 	current, err := plan.Read(name)
 	if err != nil {
-		current = plan.Parse(name, nil)
+		current = plan.Parse(name, nil) // The records are of use without a plan.
 	}
+
 	listed := current.Numbered(n)
 	if listed != nil {
 		if item, ok := r.latest(func(it Item) bool { return it.ID == listed.ID }); ok {
@@ -145,9 +156,11 @@ func (r *Records) numbered(n int) (Item, error) {
 			return item, nil
 		}
 		if !listed.Done {
-			return Item{}, refusef("%s is open and has no change on record", Item{Number: listed.Number, Title: listed.Title})
+			open := Item{Number: listed.Number, Title: listed.Title}
+			return Item{}, refusef("%s is open and has no change on record", open)
 		}
 	}
+
 	if item, ok := r.latest(func(it Item) bool { return it.Number == n && current.Item(it.ID) == nil }); ok {
 		return item, nil
 	}
@@ -157,8 +170,8 @@ func (r *Records) numbered(n int) (Item, error) {
 	return Item{}, refusef("there is no item %d; `leopold graph` lists the plan", n)
 }
 
-// needTrees refuses if git has pruned the item's checkpoints.
-func (r *Records) needTrees(ctx context.Context, item Item, trees ...workspace.Tree) error {
+// requireTrees refuses if git has pruned the item's checkpoints.
+func (r *Records) requireTrees(ctx context.Context, item Item, trees ...workspace.Tree) error {
 	if there, err := r.repo.Has(ctx, trees...); err != nil || there {
 		return err
 	}
@@ -175,6 +188,7 @@ func (r *Records) fromTop(typed []string) ([]string, error) {
 		}
 		// The last element may be a symlink that is itself meant.
 		path = filepath.Join(disk.Resolve(filepath.Dir(path)), filepath.Base(path))
+
 		if name == "" || !disk.Within(r.here.Top(), path) {
 			return nil, refusef("%q is not a path in %s", name, r.here.Top())
 		}
@@ -183,15 +197,15 @@ func (r *Records) fromTop(typed []string) ([]string, error) {
 	return paths, nil
 }
 
-// alike returns a test for the files that are the same in two trees, or in neither.
-func (r *Records) alike(ctx context.Context, a, b workspace.Tree) (func(file string) bool, error) {
+// sameIn returns a filter for the files that are the same in two trees, or in neither.
+func (r *Records) sameIn(ctx context.Context, a, b workspace.Tree) (workspace.FileFilter, error) {
 	changed, err := r.repo.Changed(ctx, a, b)
 	differs := oneOf(changed)
 	return func(file string) bool { return !differs(file) }, err
 }
 
-// oneOf returns a test for being one of files.
-func oneOf(files []string) func(file string) bool {
+// oneOf returns a filter for exactly these files.
+func oneOf(files []string) workspace.FileFilter {
 	set := make(map[string]bool, len(files))
 	for _, file := range files {
 		set[file] = true
@@ -199,8 +213,8 @@ func oneOf(files []string) func(file string) bool {
 	return func(file string) bool { return set[file] }
 }
 
-// among returns a test for being one of paths, or in one of them.
-func among(paths []string) func(file string) bool {
+// within returns a filter for these paths, and for the files under them.
+func within(paths []string) workspace.FileFilter {
 	listed := oneOf(paths)
 	return func(file string) bool {
 		for ; !listed(file); file = filepath.Dir(file) {
@@ -212,16 +226,16 @@ func among(paths []string) func(file string) bool {
 	}
 }
 
-// refusal marks the error of an Apply that found files in its way, and so wrote nothing.
-func refusal(err error) error {
+// refuseIfInTheWay makes a Refusal of an Apply that found files in its way, and so wrote nothing.
+func refuseIfInTheWay(err error) error {
 	if _, changed := errors.AsType[*workspace.ChangedError](err); changed {
 		return refusef("%w; nothing was changed", err)
 	}
 	return err
 }
 
-// comeback returns the command that turns the files of one tree into those of another.
-func comeback(from, to workspace.Tree) string {
-	return fmt.Sprintf(`git diff-tree --binary %s %s | git -C "$(git rev-parse --show-toplevel)" apply --whitespace=nowarn`,
-		workspace.Short(from), workspace.Short(to))
+// reverseCommand returns the command that turns the files of one tree into those of another.
+func reverseCommand(from, to workspace.Tree) string {
+	const apply = `git -C "$(git rev-parse --show-toplevel)" apply --whitespace=nowarn`
+	return fmt.Sprintf("git diff-tree --binary %s %s | %s", workspace.Short(from), workspace.Short(to), apply)
 }

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +32,7 @@ type Committed struct {
 // Commit makes one commit for each finished item that has none: all of them, or none at all.
 // The person's own edits, staged and unstaged, stay so.
 func Commit(ctx context.Context, p project.Project, request CommitRequest) (commits []Committed, err error) {
-	err = exclusively(ctx, p, request.Dir, func(r *Records) (err error) {
+	err = withRunLock(ctx, p, request.Dir, func(r *Records) (err error) {
 		commits, err = r.commit(ctx, request)
 		return err
 	})
@@ -47,18 +48,20 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 	if err != nil {
 		return nil, err
 	}
+
 	head, err := history.Head(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.noticeReset(ctx, head); err != nil {
+	if err := r.forgetResetCommits(ctx, head); err != nil {
 		return nil, err
 	}
 	now, err := r.here.Checkpoint(ctx)
 	if err != nil {
 		return nil, err
 	}
-	drafts, err := r.draft(ctx, head.Tree, now.Tree, without)
+
+	drafts, err := r.draftCommits(ctx, head.Tree, now.Tree, without)
 	if err != nil || len(drafts) == 0 {
 		return nil, err
 	}
@@ -66,11 +69,12 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 	if err != nil {
 		return nil, err
 	}
+
 	last, err := r.makeCommits(ctx, head, drafts, request.Console)
 	// Once the commits exist, or some of them, a Ctrl-C must not leave the job half done.
 	ctx = context.WithoutCancel(ctx)
 	if err == nil {
-		err = r.needOwnEditsLeftOut(ctx, drafts[len(drafts)-1].tree, last.Tree, now.Tree)
+		err = r.requireOwnEditsLeftOut(ctx, drafts[len(drafts)-1].tree, last.Tree, now.Tree)
 	}
 	if err == nil {
 		err = index.moveTo(ctx, r.repo, last.Tree)
@@ -81,30 +85,36 @@ func (r *Records) commit(ctx context.Context, request CommitRequest) ([]Committe
 		}
 		return nil, fmt.Errorf("%w; nothing was committed", err)
 	}
-	return r.enter(drafts)
+	return r.recordCommits(drafts)
 }
 
 // makeCommits commits each draft that changes something, and returns the new HEAD.
-func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts []draft, console workspace.Console) (workspace.Head, error) {
+func (r *Records) makeCommits(
+	ctx context.Context, head workspace.Head, drafts []draft, console workspace.Console,
+) (workspace.Head, error) {
 	committer, err := r.repo.History().Committer(console)
 	if err != nil {
 		return head, err
 	}
 	defer committer.Close()
+
 	planned := head.Tree
 	for i := range drafts {
 		d := &drafts[i]
 		// HEAD is not as planned if a hook has rewritten an earlier commit, as formatters do.
 		merged, err := r.repo.Merge(ctx, planned, head.Tree, d.tree)
 		if err != nil {
-			return head, err
+			return head, fmt.Errorf("prepare the commit of %s: %w", d.Item, err)
 		}
 		if len(merged.Conflicts) > 0 {
-			return head, fmt.Errorf("a hook rewrote lines of %s that %s also changes", text.Names(merged.Conflicts), d.Item)
+			files := text.Names(merged.Conflicts)
+			return head, fmt.Errorf("a hook rewrote lines of %s that %s also changes", files, d.Item)
 		}
-		if planned = d.tree; merged.Tree == head.Tree {
+		planned = d.tree
+		if merged.Tree == head.Tree {
 			continue
 		}
+
 		if head, err = committer.Commit(ctx, merged.Tree, message(d.Item.finished)); err != nil {
 			return head, fmt.Errorf("commit %s, which changes %s: %w", d.Item, text.Names(d.files), err)
 		}
@@ -113,11 +123,13 @@ func (r *Records) makeCommits(ctx context.Context, head workspace.Head, drafts [
 	return head, nil
 }
 
-// needOwnEditsLeftOut fails if a hook has staged a whole file in which the person had edits, as many formatting hooks do.
-func (r *Records) needOwnEditsLeftOut(ctx context.Context, planned, committed, before workspace.Tree) error {
+// requireOwnEditsLeftOut fails if a hook has staged a whole file in which the person had edits, as formatters do.
+// The trees are the last commit as it was planned and as it was made, and the checkout before any commit.
+func (r *Records) requireOwnEditsLeftOut(ctx context.Context, planned, committed, before workspace.Tree) error {
 	if committed == planned {
 		return nil
 	}
+
 	after, err := r.here.Checkpoint(ctx)
 	if err != nil {
 		return err
@@ -126,35 +138,40 @@ func (r *Records) needOwnEditsLeftOut(ctx context.Context, planned, committed, b
 	if err != nil {
 		return err
 	}
-	hadNoEdits, err := r.alike(ctx, planned, before)
+	hadNoEdits, err := r.sameIn(ctx, planned, before)
 	if err != nil {
 		return err
 	}
-	hasNoEdits, err := r.alike(ctx, committed, after.Tree)
+	hasNoEdits, err := r.sameIn(ctx, committed, after.Tree)
 	if err != nil {
 		return err
 	}
-	if taken := slices.DeleteFunc(rewritten, func(file string) bool { return hadNoEdits(file) || !hasNoEdits(file) }); len(taken) > 0 {
+
+	taken := slices.DeleteFunc(rewritten, func(file string) bool { return hadNoEdits(file) || !hasNoEdits(file) })
+	if len(taken) > 0 {
 		return fmt.Errorf("a hook staged your own edits to %s, so stash or commit those first", text.Names(taken))
 	}
 	return nil
 }
 
-// enter notes in the ledger that the items up to the last commit are dealt with. Those after it stay
+// recordCommits notes in the ledger that the items up to the last commit are dealt with. Those after it stay
 // undecided, since their work may only seem gone: stashed, or on another branch.
-func (r *Records) enter(drafts []draft) ([]Committed, error) {
-	commits, holder := make([]Committed, len(drafts)), ""
+func (r *Records) recordCommits(drafts []draft) ([]Committed, error) {
+	// An item that needed no commit is recorded under the next one that was made.
+	commits := make([]Committed, len(drafts))
+	next := ""
 	for i, d := range slices.Backward(drafts) {
-		if commits[i] = d.Committed; d.Commit != "" {
-			holder = d.Commit
-		}
-		d.Item.finished.Commit = holder
+		commits[i] = d.Committed
+		next = cmp.Or(d.Commit, next)
+		d.Item.finished.Commit = next
 	}
+
 	for _, d := range drafts {
-		if f := d.Item.finished; f.Commit != "" {
-			if err := r.journal.AddToLedger(*f); err != nil {
-				return commits, err
-			}
+		if d.Item.finished.Commit == "" {
+			continue
+		}
+		if err := r.journal.AddToLedger(*d.Item.finished); err != nil {
+			return commits, fmt.Errorf("record the commit of %s: %w", d.Item, err)
 		}
 	}
 	return commits, nil

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"leopold/internal/workspace"
@@ -25,20 +26,26 @@ func (r *Records) Change(ctx context.Context, n int) (Change, error) {
 	}
 	if f := item.finished; f != nil {
 		if f.Before != f.After {
-			err = r.needTrees(ctx, item, f.Before, f.After)
+			err = r.requireTrees(ctx, item, f.Before, f.After)
 		}
-		return Change{item, f.Before, f.After, f.Omitted}, err
+		return Change{Item: item, From: f.Before, To: f.After, Omitted: f.Omitted}, err
 	}
+
 	start := item.progress.Start
-	if err := r.needTrees(ctx, item, start.Tree); err != nil {
+	if err := r.requireTrees(ctx, item, start.Tree); err != nil {
 		return Change{}, err
 	}
+
+	// What has changed on the disk since the run was paused is the person's work, and not the item's.
 	w := r.workspaceOf(item)
 	if w == nil || item.progress.Paused != "" && !r.state.Live() {
 		return Change{Item: item, From: start.Tree, To: lastSeen(item)}, nil
 	}
 	now, err := w.TemporaryCheckpoint(ctx, start.Tree)
-	return Change{item, start.Tree, now.Tree, workspace.OmittedChanges(start, now)}, err
+	if err != nil {
+		return Change{}, fmt.Errorf("read the work of %s: %w", item, err)
+	}
+	return Change{Item: item, From: start.Tree, To: now.Tree, Omitted: workspace.OmittedChanges(start, now)}, nil
 }
 
 func (r *Records) choose(n int) (Item, error) {
@@ -48,8 +55,10 @@ func (r *Records) choose(n int) (Item, error) {
 	if item, ok := r.latest(func(it Item) bool { return it.Finished() || r.isHere(it) }); ok {
 		return item, nil
 	}
+
 	if others := r.inFlight(); len(others) > 0 {
-		return Item{}, refusef("no item has finished yet; name one that is in a lane, as in `leopold diff %d`", others[0].Number)
+		return Item{}, refusef("no item has finished yet; name one that is in a lane, as in `leopold diff %d`",
+			others[0].Number)
 	}
 	return Item{}, refusef("no run has worked on an item yet; start one with `leopold run`")
 }
@@ -69,6 +78,7 @@ func (r *Records) WritePatch(ctx context.Context, w io.Writer, c Change, p works
 	if p.Paths, err = r.fromTop(p.Paths); err != nil || c.From == c.To {
 		return err
 	}
-	p.From, p.To = c.From, c.To
+	p.From = c.From
+	p.To = c.To
 	return r.repo.WritePatch(ctx, w, p)
 }

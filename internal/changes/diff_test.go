@@ -86,7 +86,7 @@ func TestRestorePutsBackOnlyWhatIsNamed(t *testing.T) {
 	restored, err := r.records("d").Restore(t.Context(), []string{"../a", ".", "../link"})
 	require.NoError(t, err)
 	assert.Equal(t, files{"a": "1\nmine\n", "d/x": "", "link": "->d", "kept": "", "big": "2\n", ".env": ""}, r.Files())
-	r.Sh(restored.Comeback)
+	r.Sh(restored.ReverseCommand)
 	assert.Equal(t, changed, r.Files())
 
 	restored, err = r.records(".").Restore(t.Context(), []string{"."})
@@ -102,7 +102,7 @@ func TestAScreenSpellsOutControlCodes(t *testing.T) {
 		true:  "--- a/x\n\x1b[36m@@ -1 +1 @@\x1b[m\n\x1b[32m+\\x1b]0;title\\a\\u202e\\u009b\tok\\rhidden\x1b[m\n",
 	} {
 		var out strings.Builder
-		screen := &Screen{Out: &out, Colour: colour}
+		screen := &TerminalWriter{Out: &out, Colour: colour}
 		for i := range len(patch) {
 			_, err := screen.Write([]byte{patch[i]})
 			require.NoError(t, err)

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -28,54 +29,67 @@ func (r *Records) planIndex(ctx context.Context, head, now workspace.Tree, draft
 	if staged == head {
 		return p, nil
 	}
+
 	var items []Item
 	for _, d := range drafts {
 		if len(d.files) > 0 {
 			items = append(items, d.Item)
 		}
 	}
-	if p.kept, err = r.withoutHalfwayWork(ctx, staged, head, items); err == nil {
-		p.base, err = r.stagedWork(ctx, p.kept, head, now, drafts)
+	if p.kept, err = r.withoutHalfwayWork(ctx, staged, head, items); err != nil {
+		return p, fmt.Errorf("find what the workers staged: %w", err)
 	}
-	if err == nil {
-		_, err = p.onto(ctx, r.repo, drafts[len(drafts)-1].tree)
+	if p.base, err = r.stagedWork(ctx, p.kept, head, now, drafts); err != nil {
+		return p, fmt.Errorf("find how much of the items' work is staged: %w", err)
 	}
+
+	_, err = p.onto(ctx, r.repo, drafts[len(drafts)-1].tree)
 	return p, err
 }
 
 // stagedWork returns head with as much of the drafts' work as is in staged.
-func (r *Records) stagedWork(ctx context.Context, staged, head, now workspace.Tree, drafts []draft) (workspace.Tree, error) {
-	own, err := r.repo.Changed(ctx, head, staged)
+func (r *Records) stagedWork(
+	ctx context.Context, staged, head, now workspace.Tree, drafts []draft,
+) (workspace.Tree, error) {
+	stagedFiles, err := r.repo.Changed(ctx, head, staged)
 	if err != nil {
 		return "", err
 	}
-	written, err := r.repo.History().WrittenAt(ctx, own)
+	written, err := r.repo.History().WrittenAt(ctx, stagedFiles)
 	if err != nil {
 		return "", err
 	}
-	work, isStaged, comparison := head, oneOf(own), r.repo.CompareWith(staged)
-	// A file holds the work of all items up to a checkpoint if it is staged just as it was there, or as it was at some later time.
-	absorb := func(checkpoint, committed workspace.Tree, at time.Time) error {
-		_, err := comparison.MoveTo(ctx, checkpoint)
-		if err == nil {
-			work, err = r.repo.Graft(ctx, work, committed, func(file string) bool { return !comparison.Differs(file) || written[file].After(at) })
+	isStaged := oneOf(stagedFiles)
+
+	// A staged file holds the work of all items up to a checkpoint if it is just as it was there,
+	// or if it was written later. For such files, work takes the version that is to be committed.
+	work := head
+	withStaged := r.repo.CompareWith(staged)
+	addWorkUpTo := func(checkpoint, committed workspace.Tree, at time.Time) (err error) {
+		if _, err := withStaged.MoveTo(ctx, checkpoint); err != nil {
+			return err
 		}
+		holdsWork := func(file string) bool { return !withStaged.Differs(file) || written[file].After(at) }
+		work, err = r.repo.Graft(ctx, work, committed, holdsWork)
 		return err
 	}
+
 	for _, d := range drafts {
 		if f := d.Item.finished; slices.ContainsFunc(d.files, isStaged) {
-			if err := absorb(f.After, d.tree, f.Ended); err != nil {
+			if err := addWorkUpTo(f.After, d.tree, f.Ended); err != nil {
 				return "", err
 			}
 		}
 	}
-	if err := absorb(now, drafts[len(drafts)-1].tree, time.Now()); err != nil {
+	if err := addWorkUpTo(now, drafts[len(drafts)-1].tree, time.Now()); err != nil {
 		return "", err
 	}
+
 	// A file with nothing staged follows HEAD, even if it happens to be as some item left it.
 	return r.repo.Graft(ctx, head, work, isStaged)
 }
 
+// onto returns what the index should hold once HEAD has this tree.
 func (p indexPlan) onto(ctx context.Context, repo *workspace.Repo, head workspace.Tree) (workspace.Tree, error) {
 	merged, err := repo.Merge(ctx, p.base, p.kept, head)
 	if err == nil && len(merged.Conflicts) > 0 {
@@ -94,21 +108,24 @@ func (p indexPlan) moveTo(ctx context.Context, repo *workspace.Repo, head worksp
 	return repo.History().Stage(ctx, p.staged, tree)
 }
 
-// withoutHalfwayWork unstages what a worker staged and then went on changing, as after git mv.
-func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace.Tree, items []Item) (workspace.Tree, error) {
-	own, err := r.repo.Changed(ctx, head, staged)
+// withoutHalfwayWork returns staged without what a worker staged and then went on changing, as after git mv.
+func (r *Records) withoutHalfwayWork(
+	ctx context.Context, staged, head workspace.Tree, items []Item,
+) (workspace.Tree, error) {
+	stagedFiles, err := r.repo.Changed(ctx, head, staged)
 	if err != nil {
 		return "", err
 	}
-	written, err := r.repo.History().WrittenAt(ctx, own)
+	written, err := r.repo.History().WrittenAt(ctx, stagedFiles)
 	if err != nil {
 		return "", err
 	}
+
 	var halfway []string
-	comparison := r.repo.CompareWith(staged)
+	withStaged := r.repo.CompareWith(staged)
 	for _, item := range items {
 		if f := item.finished; f != nil && f.Before != f.After {
-			files, err := r.halfwayWork(ctx, comparison, written, f)
+			files, err := r.halfwayWork(ctx, withStaged, written, f)
 			if err != nil {
 				return "", err
 			}
@@ -118,12 +135,16 @@ func (r *Records) withoutHalfwayWork(ctx context.Context, staged, head workspace
 	return r.repo.Graft(ctx, staged, head, oneOf(halfway))
 }
 
-// halfwayWork returns those of the written files whose staged version came from one item and is neither its first nor its last.
-func (r *Records) halfwayWork(ctx context.Context, fromStaged *workspace.Comparison, written map[string]time.Time, f *journal.Finished) ([]string, error) {
+// halfwayWork returns the files whose staged version was written during one item, and is neither
+// as the item found it nor as it left it. written has the time of each staged file.
+func (r *Records) halfwayWork(
+	ctx context.Context, withStaged *workspace.Comparison, written map[string]time.Time, f *journal.Finished,
+) ([]string, error) {
 	diff, err := r.repo.Diff(ctx, f.Before, f.After, 0)
 	if err != nil {
 		return nil, err
 	}
+
 	var files []string
 	for _, change := range diff.Files {
 		// A moved file may keep its time, but under a new name it can only be the item's.
@@ -132,14 +153,15 @@ func (r *Records) halfwayWork(ctx context.Context, fromStaged *workspace.Compari
 			files = append(files, change.Path)
 		}
 	}
+
 	for _, end := range []workspace.Tree{f.Before, f.After} {
 		if len(files) == 0 {
 			break
 		}
-		if _, err := fromStaged.MoveTo(ctx, end); err != nil {
+		if _, err := withStaged.MoveTo(ctx, end); err != nil {
 			return nil, err
 		}
-		files = slices.DeleteFunc(files, func(file string) bool { return !fromStaged.Differs(file) })
+		files = slices.DeleteFunc(files, func(file string) bool { return !withStaged.Differs(file) })
 	}
 	return files, nil
 }
@@ -155,24 +177,28 @@ func (r *Records) unstage(ctx context.Context, done Undone) error {
 	if err != nil || staged == head.Tree {
 		return err
 	}
+
 	undone, err := r.withoutHalfwayWork(ctx, staged, head.Tree, done.Items)
 	if err != nil {
 		return err
 	}
-	own, err := r.repo.Changed(ctx, head.Tree, undone)
+	stagedFiles, err := r.repo.Changed(ctx, head.Tree, undone)
 	if err != nil {
 		return err
 	}
-	isStaged := oneOf(own)
+	isStaged := oneOf(stagedFiles)
+
 	for _, item := range slices.Backward(done.Items) {
 		s := stepBack(item)
 		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
 		if err != nil {
 			return err
 		}
+
 		// A file that does not merge was staged before this item's change.
 		collides := oneOf(merged.Conflicts)
-		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, func(file string) bool { return isStaged(file) && !collides(file) }); err != nil {
+		holdsWork := func(file string) bool { return isStaged(file) && !collides(file) }
+		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, holdsWork); err != nil {
 			return err
 		}
 	}

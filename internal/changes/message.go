@@ -17,6 +17,7 @@ const messageWidth = 72
 func message(f *journal.Finished) string {
 	title := strings.TrimSuffix(strings.Join(strings.Fields(text.Plain(f.Title)), " "), ".")
 	subject := cmp.Or(text.Line(title, messageWidth), fmt.Sprint("Item ", f.Number))
+
 	paragraphs := []string{subject}
 	add := func(prose string) {
 		if prose = strings.TrimSpace(prose); prose != "" {
@@ -27,6 +28,7 @@ func message(f *journal.Finished) string {
 		add(title)
 	}
 	add(text.Plain(f.Summary))
+
 	var passed []string
 	for _, check := range f.Checks {
 		if check.Outcome == journal.Green || check.Outcome == journal.Flaky {
@@ -41,6 +43,6 @@ func message(f *journal.Finished) string {
 
 // wrap breaks lines at spaces only. The library also breaks at hyphens, which would split flags and file names.
 func wrap(prose string) string {
-	const hyphen = "\uE02D" // For private use, and one column wide.
+	const hyphen = "\uE02D" // This private-use character stands in for it, and is one column wide.
 	return strings.ReplaceAll(ansi.Wordwrap(strings.ReplaceAll(prose, "-", hyphen), messageWidth, ""), hyphen, "-")
 }

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"fmt"
 	"slices"
 
 	"leopold/internal/disk"
@@ -16,6 +17,8 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 	for _, f := range r.ledger {
 		ran[f.ID] = true
 	}
+
+	// An item that has been reworded has a new id. It is known by its number, unless the item there has run too.
 	reopened := func(p *plan.Plan) []byte {
 		var ids []plan.ID
 		for _, item := range items {
@@ -27,9 +30,10 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 		}
 		return p.Reopen(ids...).Source()
 	}
+
 	path := r.project.Path(project.Plan)
 	if err := disk.Replace(path, reopened(boxes), 0o644); err != nil {
-		return err
+		return fmt.Errorf("reopen the items: %w", err)
 	}
 	if kept := journal.KeptPlan(r.project); kept != nil {
 		return r.journal.KeepPlan(reopened(plan.Parse(path, kept)))
@@ -37,25 +41,26 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 	return nil
 }
 
-// forget takes the items out of the state and the ledger. The first goes last, so that after a crash the same command works.
+// forget takes the items out of the state and the ledger.
+// The first item goes last, so that after a crash the same command still finds it.
 func (r *Records) forget(done Undone) error {
 	if err := r.forgetInState(done.Items); err != nil {
-		return err
+		return fmt.Errorf("take the items out of the run's state: %w", err)
 	}
 
 	for _, item := range slices.Backward(done.Items) {
-		undone := event.ItemUndone(item.ID, item.Number, item.Title, done.Comeback)
+		undone := event.ItemUndone(item.ID, item.Number, item.Title, done.ReverseCommand)
 		if r.state != nil {
 			undone.Run = r.state.Run
 		}
 		if f := item.finished; f != nil {
 			f.Undone = true
 			if err := r.journal.AddToLedger(*f); err != nil {
-				return err
+				return fmt.Errorf("record that %s is undone: %w", item, err)
 			}
 		}
 		if _, err := r.journal.Record(undone); err != nil {
-			return err
+			return fmt.Errorf("record that %s is undone: %w", item, err)
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package changes
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -15,8 +16,8 @@ type Restored struct {
 	Item Item
 	// Files were written or deleted. Left differ too, but no checkpoint has them as they were.
 	Files, Left []string
-	// Comeback is the command that reverses it.
-	Comeback string
+	// ReverseCommand is the command that reverses it.
+	ReverseCommand string
 }
 
 // Restore puts files and directories back as the item in flight in the caller's checkout or lane found them.
@@ -30,54 +31,71 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 		return Restored{}, err
 	}
 	start := item.progress.Start
-	if err := r.needTrees(ctx, item, start.Tree); err != nil {
+	if err := r.requireTrees(ctx, item, start.Tree); err != nil {
 		return Restored{}, err
 	}
-	look := r.here.CheckpointSince
+
+	checkpoint := r.here.CheckpointSince
 	if _, isWorker := project.WorkerRoot(); isWorker {
-		look = r.here.TemporaryCheckpoint
+		checkpoint = r.here.TemporaryCheckpoint // A sandbox would not let it save the other kind.
 	}
-	now, err := look(ctx, start.Tree)
+	now, err := checkpoint(ctx, start.Tree)
 	if err != nil {
 		return Restored{}, err
 	}
-	if err := r.needHeld(ctx, paths, start, now); err != nil {
+	if err := r.requireKnownPaths(ctx, paths, start, now); err != nil {
 		return Restored{}, err
 	}
-	// What was left out at the start is missing from that tree, yet was there.
-	named, omitted := among(paths), among(slices.Collect(maps.Keys(start.Omitted)))
-	files, err := r.here.ApplyTo(ctx, now.Tree, start.Tree, func(file string) bool { return named(file) && !omitted(file) })
+
+	// A file that the first checkpoint omitted was there all the same, so it must not be deleted.
+	named := within(paths)
+	omitted := within(slices.Collect(maps.Keys(start.Omitted)))
+	wanted := func(file string) bool { return named(file) && !omitted(file) }
+	files, err := r.here.ApplyTo(ctx, now.Tree, start.Tree, wanted)
 	if err != nil {
-		return Restored{}, refusal(err)
+		return Restored{}, refuseIfInTheWay(err)
 	}
-	restored, err := look(ctx, start.Tree)
+
+	restored, err := checkpoint(ctx, start.Tree)
 	if err != nil {
 		return Restored{}, err
 	}
-	differing, err := r.repo.Changed(ctx, start.Tree, restored.Tree)
-	left := slices.DeleteFunc(append(differing, workspace.OmittedChanges(start, restored)...), func(file string) bool { return !named(file) })
+	left, err := r.repo.Changed(ctx, start.Tree, restored.Tree)
+	if err != nil {
+		return Restored{}, fmt.Errorf("check the restored files: %w", err)
+	}
+	left = append(left, workspace.OmittedChanges(start, restored)...)
+	left = slices.DeleteFunc(left, func(file string) bool { return !named(file) })
 	slices.Sort(left)
-	return Restored{item, files, slices.Compact(left), comeback(restored.Tree, now.Tree)}, err
+
+	return Restored{
+		Item:           item,
+		Files:          files,
+		Left:           slices.Compact(left),
+		ReverseCommand: reverseCommand(restored.Tree, now.Tree),
+	}, nil
 }
 
-// needHeld refuses a path of which the checkpoints know nothing, so that a typo does not pass for success.
-func (r *Records) needHeld(ctx context.Context, paths []string, start, now workspace.Checkpoint) error {
-	held := map[string]bool{}
+// requireKnownPaths refuses a path of which the checkpoints know nothing, so that a typo does not pass for success.
+func (r *Records) requireKnownPaths(ctx context.Context, paths []string, start, now workspace.Checkpoint) error {
+	known := map[string]bool{}
 	for _, tree := range []workspace.Tree{start.Tree, now.Tree} {
-		files, err := r.repo.Files(ctx, tree, among(paths))
+		files, err := r.repo.Files(ctx, tree, within(paths))
 		if err != nil {
 			return err
 		}
 		for _, file := range files {
-			for ; !held[file]; file = filepath.Dir(file) { // The top, ".", is its own directory.
-				held[file] = true
+			for ; !known[file]; file = filepath.Dir(file) { // The top, ".", is its own directory.
+				known[file] = true
 			}
 		}
 	}
-	omitted := among(slices.Collect(maps.Keys(start.Omitted)))
+
+	omitted := within(slices.Collect(maps.Keys(start.Omitted)))
 	for _, path := range paths {
-		if omitted(path) || !held[path] {
-			return refusef("no checkpoint holds %s: it is missing, ignored, huge, or in another repository; nothing was changed", path)
+		if omitted(path) || !known[path] {
+			return refusef("no checkpoint holds %s: it is missing, ignored, huge, or in another repository; "+
+				"nothing was changed", path)
 		}
 	}
 	return nil

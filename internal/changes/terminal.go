@@ -11,9 +11,9 @@ import (
 	"leopold/internal/text"
 )
 
-// A Screen writes a patch for a terminal. It spells out control codes rather than dropping them,
+// A TerminalWriter writes a patch for a terminal. It spells out control codes rather than dropping them,
 // because whoever reviews a patch should see all that it adds.
-type Screen struct {
+type TerminalWriter struct {
 	Out    io.Writer
 	Colour bool
 
@@ -23,19 +23,21 @@ type Screen struct {
 }
 
 // Write holds back a line until its end comes. Every line of a patch has one.
-func (s *Screen) Write(p []byte) (int, error) {
+func (t *TerminalWriter) Write(p []byte) (int, error) {
 	var shown strings.Builder
 	for piece := range bytes.Lines(p) {
-		s.line = append(s.line, piece...)
-		if line, whole := bytes.CutSuffix(s.line, []byte("\n")); whole {
-			shown.WriteString(s.paint(visible(strings.TrimSuffix(string(line), "\r"))) + "\n")
-			s.line = s.line[:0]
+		t.line = append(t.line, piece...)
+		if line, whole := bytes.CutSuffix(t.line, []byte("\n")); whole {
+			shown.WriteString(t.paint(visible(strings.TrimSuffix(string(line), "\r"))) + "\n")
+			t.line = t.line[:0]
 		}
 	}
-	_, err := io.WriteString(s.Out, shown.String())
+
+	_, err := io.WriteString(t.Out, shown.String())
 	return len(p), err
 }
 
+// visible writes each control character of line as an escape, such as \x1b.
 func visible(line string) string {
 	var out strings.Builder
 	for _, r := range line {
@@ -48,18 +50,20 @@ func visible(line string) string {
 	return out.String()
 }
 
-func (s *Screen) paint(line string) string {
+func (t *TerminalWriter) paint(line string) string {
 	var style ansi.Style
 	switch {
-	case !s.Colour:
+	case !t.Colour:
 		return line
 	case strings.HasPrefix(line, "diff --git "):
-		s.inHunk, style = false, style.Bold()
+		t.inHunk = false
+		style = style.Bold()
 	case strings.HasPrefix(line, "@@"):
-		s.inHunk, style = true, style.ForegroundColor(ansi.Cyan)
-	case s.inHunk && strings.HasPrefix(line, "+"):
+		t.inHunk = true
+		style = style.ForegroundColor(ansi.Cyan)
+	case t.inHunk && strings.HasPrefix(line, "+"):
 		style = style.ForegroundColor(ansi.Green)
-	case s.inHunk && strings.HasPrefix(line, "-"):
+	case t.inHunk && strings.HasPrefix(line, "-"):
 		style = style.ForegroundColor(ansi.Red)
 	}
 	return style.Styled(line)

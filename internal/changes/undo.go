@@ -18,15 +18,15 @@ type Undone struct {
 	// Items were taken back and are open again, in the order in which they ran.
 	Items []Item
 	Files []string
-	// Comeback is the command that brings the files back, if any changed.
-	Comeback string
+	// ReverseCommand is the command that brings the files back, if any changed.
+	ReverseCommand string
 	// Notes say what was not taken back, and why.
 	Notes []string
 }
 
 // Undo takes back and reopens item n and every item that came after it. What the person has changed since stays.
 func Undo(ctx context.Context, p project.Project, n int) (done Undone, err error) {
-	err = exclusively(ctx, p, p.Root, func(r *Records) (err error) {
+	err = withRunLock(ctx, p, p.Root, func(r *Records) (err error) {
 		done, err = r.undo(ctx, n)
 		return err
 	})
@@ -34,13 +34,13 @@ func Undo(ctx context.Context, p project.Project, n int) (done Undone, err error
 }
 
 func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
-	items, err := r.since(n)
+	items, err := r.itemsFrom(n)
 	if err != nil {
 		return Undone{}, err
 	}
 	steps := stepsBack(items)
 	for _, s := range steps {
-		if err := r.needTrees(ctx, s.item, s.from, s.to); err != nil {
+		if err := r.requireTrees(ctx, s.item, s.from, s.to); err != nil {
 			return Undone{}, err
 		}
 	}
@@ -48,27 +48,31 @@ func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
 	if err != nil {
 		return Undone{}, Refusal{err}
 	}
+
 	done := Undone{Items: items}
 	now, undone, err := r.takeBack(ctx, steps, &done)
 	if err != nil {
 		return Undone{}, err
 	}
 	if err := r.reopen(boxes, items); err != nil {
-		_, back := r.here.ApplyTo(ctx, undone, now, among(done.Files))
+		// The boxes are still ticked, so the work must come back.
+		_, back := r.here.ApplyTo(ctx, undone, now, within(done.Files))
 		return Undone{}, errors.Join(err, back)
 	}
+
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}
 	return done, r.forget(done)
 }
 
-// since returns item n and the items whose changes reached the checkout after its own.
-func (r *Records) since(n int) ([]Item, error) {
+// itemsFrom returns item n and the items whose changes reached the checkout after its own.
+func (r *Records) itemsFrom(n int) ([]Item, error) {
 	first, err := r.numbered(n)
 	if err != nil {
 		return nil, err
 	}
+
 	var items []Item
 	for i := range r.ledger {
 		if f := &r.ledger[i]; f == first.finished || items != nil {
@@ -79,10 +83,12 @@ func (r *Records) since(n int) ([]Item, error) {
 		if item.progress.Closing != nil {
 			return nil, refusef("%s was being ticked when the run ended; let `leopold run` complete that first", item)
 		}
-		if item.progress == first.progress || first.Finished() && item.progress.Lane == 0 && !item.progress.Began.Before(first.finished.Began) {
+		isLater := first.Finished() && !item.progress.Began.Before(first.finished.Began)
+		if item.progress == first.progress || isLater && item.progress.Lane == 0 {
 			items = append(items, item)
 		}
 	}
+
 	items[0].Number = first.Number
 	return items, nil
 }
@@ -93,13 +99,13 @@ type step struct {
 	from, to workspace.Tree
 }
 
-// stepBack is empty for an item that has changed nothing in the checkout.
+// stepBack returns the step for one item. Its trees are equal if the item has changed nothing in the checkout.
 func stepBack(item Item) step {
 	if f := item.finished; f != nil {
-		return step{item, f.After, f.Before}
+		return step{item: item, from: f.After, to: f.Before}
 	}
 	if item.progress.Lane == 0 {
-		return step{item, lastSeen(item), item.progress.Start.Tree}
+		return step{item: item, from: lastSeen(item), to: item.progress.Start.Tree}
 	}
 	return step{item: item}
 }
@@ -112,7 +118,8 @@ func stepsBack(items []Item) []step {
 		switch last := len(steps) - 1; {
 		case s.from == s.to:
 		case last >= 0 && steps[last].to == s.from:
-			steps[last].item, steps[last].to = item, s.to
+			steps[last].item = item
+			steps[last].to = s.to
 		default:
 			steps = append(steps, s)
 		}
@@ -127,57 +134,74 @@ func lastSeen(item Item) workspace.Tree {
 
 // takeBack reverses steps in the checkout, all of them or none, and returns its trees before and after.
 func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now, undone workspace.Tree, err error) {
+	var lastWork workspace.Tree
 	if len(steps) > 0 {
-		now = steps[0].from
+		lastWork = steps[0].from
 	}
-	saved, err := r.here.CheckpointSince(ctx, now)
+	saved, err := r.here.CheckpointSince(ctx, lastWork)
 	if err != nil {
 		return "", "", err
 	}
-	now, undone = saved.Tree, saved.Tree
-	for _, s := range steps {
-		merged, err := r.repo.Merge(ctx, s.from, undone, s.to)
-		if err != nil {
-			return "", "", err
-		}
-		if len(merged.Conflicts) > 0 {
-			return "", "", refusef("cannot take back %s without losing later edits to %s; nothing was changed\n"+
-				"Set those edits aside, or take the change back by hand with `leopold diff %d`",
-				s.item, text.Names(merged.Conflicts), s.item.Number)
-		}
-		undone = merged.Tree
+	now = saved.Tree
+
+	if undone, err = r.reverse(ctx, now, steps); err != nil {
+		return "", "", err
 	}
 	omitted, err := r.noteWhatStays(ctx, now, done)
 	if err != nil {
 		return "", "", err
 	}
-	if undone, err = r.repo.Graft(ctx, undone, now, among(omitted)); err != nil {
+	if undone, err = r.repo.Graft(ctx, undone, now, within(omitted)); err != nil {
 		return "", "", err
 	}
-	if done.Files, err = r.here.ApplyTo(ctx, now, undone, among([]string{"."})); err != nil || len(done.Files) == 0 {
-		return now, undone, refusal(err)
+
+	done.Files, err = r.here.ApplyTo(ctx, now, undone, within([]string{"."}))
+	if err != nil || len(done.Files) == 0 {
+		return now, undone, refuseIfInTheWay(err)
 	}
-	// This tree has the files that ApplyTo spared, and it outlives git gc.
+
+	// Unlike undone, this tree has the ignored files that ApplyTo kept, and it outlives git gc.
 	left, err := r.here.CheckpointSince(ctx, now)
-	done.Comeback = comeback(left.Tree, now)
+	done.ReverseCommand = reverseCommand(left.Tree, now)
 	return now, undone, err
+}
+
+// reverse returns tree with the steps taken back, or refuses if a later edit is in the way of one.
+func (r *Records) reverse(ctx context.Context, tree workspace.Tree, steps []step) (workspace.Tree, error) {
+	for _, s := range steps {
+		merged, err := r.repo.Merge(ctx, s.from, tree, s.to)
+		if err != nil {
+			return "", fmt.Errorf("take back %s: %w", s.item, err)
+		}
+		if len(merged.Conflicts) > 0 {
+			return "", refusef("cannot take back %s without losing later edits to %s; nothing was changed\n"+
+				"Set those edits aside, or take the change back by hand with `leopold diff %d`",
+				s.item, text.Names(merged.Conflicts), s.item.Number)
+		}
+		tree = merged.Tree
+	}
+	return tree, nil
 }
 
 // noteWhatStays adds the notes to done, and returns the paths that no checkpoint holds.
 func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *Undone) (omitted []string, err error) {
 	note := func(format string, args ...any) { done.Notes = append(done.Notes, fmt.Sprintf(format, args...)) }
+
 	for _, item := range done.Items {
 		switch f := item.finished; {
 		case f != nil:
-			if omitted = append(omitted, f.Omitted...); len(f.Omitted) > 0 {
+			omitted = append(omitted, f.Omitted...)
+			if len(f.Omitted) > 0 {
 				note("No checkpoint holds %s, so what item %d did there stays.", text.Names(f.Omitted), item.Number)
 			}
 			if f.Commit != "" && f.Before != f.After {
 				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
 			}
 		case item.progress.Lane != 0:
-			if start, last := item.progress.Start.Tree, lastSeen(item); start != last {
-				note("The work of item %d never left its lane. To get it:\n  %s", item.Number, comeback(start, last))
+			start := item.progress.Start.Tree
+			if last := lastSeen(item); last != start {
+				note("The work of item %d never left its lane. To get it:\n  %s",
+					item.Number, reverseCommand(start, last))
 			}
 		case item.progress.Paused == "":
 			unclear, err := r.repo.Changed(ctx, lastSeen(item), now)
@@ -185,7 +209,8 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 				return nil, err
 			}
 			if len(unclear) > 0 {
-				note("The run was killed during item %d. These changed after its last checkpoint, may be your work, and stay: %s.",
+				note("The run was killed during item %d. "+
+					"These changed after its last checkpoint, may be your work, and stay: %s.",
 					item.Number, text.Names(unclear))
 			}
 		}

@@ -73,7 +73,7 @@ func TestUndo(t *testing.T) {
 
 			_, err = Undo(t.Context(), r.p, c.n)
 			requireRefusal(t, err, "has no change on record")
-			r.In(".leopold").Sh("git gc -q --prune=now; " + done.Comeback)
+			r.In(".leopold").Sh("git gc -q --prune=now; " + done.ReverseCommand)
 			assert.Equal(t, before, r.Files(), "after the command that undo gave")
 		})
 	}

@@ -21,15 +21,17 @@ func newAnswerCmd() *cobra.Command {
 For a @human item it ticks the item. It works on a live run and on one that stopped long ago.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return tellRun(cmd, func(p project.Project) error { return inbox.PostAnswer(p, item, strings.Join(args, " ")) })
+			return postToRun(cmd, func(p project.Project) error {
+				return inbox.PostAnswer(p, item, strings.Join(args, " "))
+			})
 		},
 	}
 	cmd.Flags().IntVar(&item, "item", 0, "the item's number, when several are waiting")
 	return cmd
 }
 
-// tellRun posts a note to the run, and says what becomes of it.
-func tellRun(cmd *cobra.Command, post func(project.Project) error) error {
+// postToRun posts a note to the run, and says what becomes of it.
+func postToRun(cmd *cobra.Command, post func(project.Project) error) error {
 	p, err := findOwnProject()
 	if err != nil {
 		return err
@@ -37,6 +39,7 @@ func tellRun(cmd *cobra.Command, post func(project.Project) error) error {
 	if err := post(p); err != nil {
 		return refuse(err)
 	}
+
 	live, err := launch.Deliver(p)
 	if err != nil {
 		return err

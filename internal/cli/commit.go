@@ -31,13 +31,15 @@ from your own edits, it names the file.`,
 			}
 			ctx, stop := proc.UntilSignal(cmd.Context())
 			defer stop()
-			console := &request.Console
-			console.In, console.Out, console.Err = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+
+			request.Console.In = cmd.InOrStdin()
+			request.Console.Out = cmd.OutOrStdout()
+			request.Console.Err = cmd.ErrOrStderr()
 			commits, err := changes.Commit(ctx, p, request)
 			if err == nil || len(commits) > 0 {
 				printCommits(cmd.OutOrStdout(), commits)
 			}
-			return refusing(err)
+			return markRefusal(err)
 		},
 	}
 	cmd.Flags().BoolVarP(&request.Console.Edit, "edit", "e", false, "open each message in your editor")
@@ -53,17 +55,21 @@ func printCommits(out io.Writer, commits []changes.Committed) {
 			fmt.Fprintf(out, "%s  %s\n", workspace.Short(c.Commit), c.Item)
 		}
 	}
+
 	switch others := len(commits) - made; {
 	case made == 0:
 		fmt.Fprintln(out, "Nothing to commit: no finished item has an uncommitted change.")
 	case others == 0:
 		fmt.Fprintf(out, "Made %s.\n", text.Count(made, "commit"))
 	default:
-		fmt.Fprintf(out, "Made %s. %s had nothing left to commit.\n", text.Count(made, "commit"), text.Count(others, "other item"))
+		fmt.Fprintf(out, "Made %s. %s had nothing left to commit.\n",
+			text.Count(made, "commit"), text.Count(others, "other item"))
 	}
+
 	for _, c := range commits {
 		if len(c.Omitted) > 0 {
-			fmt.Fprintf(out, "Not committed, since no checkpoint holds it: what item %d did to %s\n", c.Item.Number, text.Plain(text.Names(c.Omitted)))
+			fmt.Fprintf(out, "Not committed, since no checkpoint holds it: what item %d did to %s\n",
+				c.Item.Number, text.Plain(text.Names(c.Omitted)))
 		}
 	}
 }

@@ -42,7 +42,7 @@ it, read what happened and why, and see one item's change:
 
 For a project of your own, start with ` + "`leopold init`.\n"
 
-// demoCutShort takes back the run's own advice, which would go on with the person's login.
+// demoCutShort corrects the run's own advice to continue, which would use the person's real login.
 const demoCutShort = "\nThe scripted model ends with this demo, so do not continue that run. To see it\n" +
 	"all, start again with `leopold demo`. You can delete what it left:\n\n  %s\n"
 
@@ -78,6 +78,7 @@ func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
 		return refuse(err)
 	}
 	defer sample.Close()
+
 	fmt.Fprint(stdout, demoOpening)
 	if watch {
 		return watchDemo(ctx, sample, stdout, stderr)
@@ -91,6 +92,7 @@ func runDemo(ctx context.Context, sample *demo.Demo, stdout, stderr io.Writer, f
 		fmt.Fprintf(stdout, demoClosing, shell.Quote(sample.Project.Root), ownCommand())
 		return nil
 	}
+
 	fmt.Fprintf(stdout, demoCutShort, filepath.Dir(sample.Project.Root))
 	if code, ran := proc.ExitCode(err); ran {
 		return exitWith(code) // The run has said what went wrong.
@@ -116,6 +118,7 @@ func watchDemo(ctx context.Context, sample *demo.Demo, stdout, stderr io.Writer)
 	}
 	served := make(chan error, 1)
 	go func() { served <- board.Serve(ctx) }()
+
 	const timeToOpen = 10 * time.Second
 	fmt.Fprintf(stdout, "Open %s in a browser. The run begins when you do, or in %s.\n\n", board.URL(), timeToOpen)
 	select {
@@ -123,6 +126,7 @@ func watchDemo(ctx context.Context, sample *demo.Demo, stdout, stderr io.Writer)
 	case <-time.After(timeToOpen):
 	case <-ctx.Done():
 	}
+
 	err = runDemo(ctx, sample, stdout, stderr, "--parallel", "2")
 	if ctx.Err() == nil { // Also after the page's Stop button, so that it can show what that did.
 		fmt.Fprintf(stdout, "\nThe dashboard stays up at %s until you press Ctrl-C.\n", board.URL())

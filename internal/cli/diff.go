@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"leopold/internal/changes"
+	"leopold/internal/disk"
 	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -41,24 +42,34 @@ that finished last. Piped, the output is a patch that git apply takes.`,
 			}
 			change, err := records.Change(cmd.Context(), n)
 			if err != nil {
-				return refusing(err)
+				return markRefusal(err)
 			}
+
 			describeChange(cmd, change)
-			// Encoded binary files are of use to git apply, but not to a person or a model.
-			_, isWorker := project.WorkerRoot()
-			out, onTerminal := cmd.OutOrStdout(), term.IsTerminal(int(os.Stdout.Fd()))
-			if patch.Paths, patch.Binary = paths, !onTerminal && !isWorker; onTerminal {
-				out = &changes.Screen{Out: out, Colour: feed.NewPrinter(out).Color}
-			}
-			err = records.WritePatch(cmd.Context(), out, change, patch)
-			if code, _ := proc.ExitCode(err); code == exitPipeClosed {
-				return exitWith(code)
-			}
-			return refusing(err)
+			patch.Paths = paths
+			return printPatch(cmd, records, change, patch)
 		},
 	}
 	cmd.Flags().BoolVar(&patch.Stat, "stat", false, "list the changed files instead of the changes")
 	return cmd
+}
+
+func printPatch(cmd *cobra.Command, records *changes.Records, change changes.Change, patch workspace.Patch) error {
+	out := cmd.OutOrStdout()
+	onTerminal := term.IsTerminal(int(os.Stdout.Fd()))
+	if onTerminal {
+		out = &changes.TerminalWriter{Out: out, Colour: feed.NewPrinter(out).Color}
+	}
+
+	// Encoded binary files are of use to git apply, but not to a person or a model.
+	_, isWorker := project.WorkerRoot()
+	patch.Binary = !onTerminal && !isWorker
+
+	err := records.WritePatch(cmd.Context(), out, change, patch)
+	if code, _ := proc.ExitCode(err); code == exitPipeClosed {
+		return exitWith(code)
+	}
+	return markRefusal(err)
 }
 
 // splitDiffArgs takes a first argument for the item's number unless it follows "--" or names a file.
@@ -69,7 +80,7 @@ func splitDiffArgs(args []string, dash int) (n int, paths []string, err error) {
 	if n, err = parseItemNumber(args[0]); err == nil {
 		return n, args[1:], nil
 	}
-	if _, missing := os.Lstat(args[0]); missing == nil {
+	if disk.Exists(args[0]) {
 		return 0, args, nil
 	}
 	return 0, nil, err
@@ -85,11 +96,12 @@ func parseItemNumber(arg string) (int, error) {
 
 // describeChange writes to standard error, so that the output is the patch alone.
 func describeChange(cmd *cobra.Command, change changes.Change) {
-	standing := ""
+	suffix := ""
 	if !change.Item.Finished() {
-		standing = " (not finished)"
+		suffix = " (not finished)"
 	}
-	cmd.PrintErrf("Item %d%s: %s\n", change.Item.Number, standing, text.Line(change.Item.Title, 200))
+	cmd.PrintErrf("Item %d%s: %s\n", change.Item.Number, suffix, text.Line(change.Item.Title, 200))
+
 	if len(change.Omitted) > 0 {
 		cmd.PrintErrln("It changed what no checkpoint holds:", text.Plain(text.Names(change.Omitted)))
 	} else if change.From == change.To {

@@ -29,10 +29,11 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			options.Version = buildVersion()
 			if options.Binary, err = os.Executable(); err != nil {
-				return err
+				return fmt.Errorf("find this binary: %w", err)
 			}
 			ctx, stop := proc.UntilSignal(cmd.Context())
 			defer stop()
+
 			broken := 0
 			for finding := range doctor.Examine(ctx, options) {
 				printFinding(cmd.OutOrStdout(), finding)
@@ -40,6 +41,7 @@ The exit status is 1 if something is broken, and otherwise 0.`,
 					broken++
 				}
 			}
+
 			switch {
 			case ctx.Err() != nil:
 				return exitWith(proc.ExitInterrupted)

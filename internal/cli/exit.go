@@ -38,8 +38,8 @@ func exitWith(code int) error {
 	return &exitError{code: code}
 }
 
-// refusing gives a changes.Refusal the exit status that says nothing changed.
-func refusing(err error) error {
+// markRefusal gives a changes.Refusal the exit status that says nothing changed.
+func markRefusal(err error) error {
 	if _, refused := errors.AsType[changes.Refusal](err); refused {
 		return refuse(err)
 	}

@@ -20,7 +20,7 @@ type extensionAction struct {
 	name, short string
 	// in lists the states in which the menu offers it.
 	in []extension.State
-	// An action either changes something by a plan, or only looks.
+	// Exactly one of these is set: an action either plans a change, or only looks.
 	plan func() (extension.Change, error)
 	look func(*cobra.Command, extension.Extension) error
 	// asks is set for the changes that are shown first and wait for a yes.
@@ -29,41 +29,68 @@ type extensionAction struct {
 
 func actionsOf(e extension.Extension) []extensionAction {
 	type states = []extension.State
-	const absent, broken, stopped, ready = extension.Absent, extension.Broken, extension.Stopped, extension.Ready
-	actions := []extensionAction{
-		{name: "install", short: "Install it, or mend an installation", in: states{absent, broken}, plan: e.Install, asks: true},
-		{name: "status", short: "Say whether it is installed", look: showExtension},
-		{name: "doctor", short: "Check that it works", in: states{broken, stopped, ready}, look: examineExtension},
-	}
+	actions := []extensionAction{{
+		name:  "install",
+		short: "Install it, or mend an installation",
+		in:    states{extension.Absent, extension.Broken},
+		plan:  e.Install,
+		asks:  true,
+	}, {
+		name:  "status",
+		short: "Say whether it is installed",
+		look:  showExtension,
+	}, {
+		name:  "doctor",
+		short: "Check that it works",
+		in:    states{extension.Broken, extension.Stopped, extension.Ready},
+		look:  examineExtension,
+	}}
+
 	if service, ok := e.(extension.Service); ok {
-		actions = append(actions,
-			extensionAction{name: "start", short: "Start its server", in: states{stopped}, plan: service.Start},
-			extensionAction{name: "stop", short: "Stop its server", in: states{ready}, plan: service.Stop})
+		actions = append(actions, []extensionAction{
+			{name: "start", short: "Start its server", in: states{extension.Stopped}, plan: service.Start},
+			{name: "stop", short: "Stop its server", in: states{extension.Ready}, plan: service.Stop},
+		}...)
 	}
-	return append(actions,
-		extensionAction{name: "update", short: "Update it to its makers' latest", in: states{stopped, ready}, plan: e.Update, asks: true},
-		extensionAction{name: "remove", short: "Remove it, and keep your data", in: states{broken, stopped, ready}, plan: e.Remove, asks: true})
+
+	return append(actions, extensionAction{
+		name:  "update",
+		short: "Update it to its makers' latest",
+		in:    states{extension.Stopped, extension.Ready},
+		plan:  e.Update,
+		asks:  true,
+	}, extensionAction{
+		name:  "remove",
+		short: "Remove it, and keep your data",
+		in:    states{extension.Broken, extension.Stopped, extension.Ready},
+		plan:  e.Remove,
+		asks:  true,
+	})
 }
 
 func (a extensionAction) run(cmd *cobra.Command, e extension.Extension, yes bool) error {
 	if a.look != nil {
 		return a.look(cmd, e)
 	}
-	if err := mayChangeSetup(); err != nil {
+	if err := checkMayChangeSetup(); err != nil {
 		return err
 	}
+
 	change, err := a.plan()
 	if open, ok := errors.AsType[*extension.UnansweredError](err); ok && !yes && canAsk() {
 		if err = askOptions(open.Options); err == nil {
 			change, err = a.plan()
 		}
 	}
-	if err == nil && a.asks && len(change.Steps) > 0 {
-		fmt.Fprintf(cmd.OutOrStdout(), "Leopold will:\n%s\n", change)
-		err = goAhead(cmd, yes)
-	}
 	if err != nil {
 		return refuse(err)
+	}
+
+	if a.asks && len(change.Steps) > 0 {
+		fmt.Fprintf(cmd.OutOrStdout(), "Leopold will:\n%s\n", change)
+		if err := confirm(cmd, yes); err != nil {
+			return refuse(err)
+		}
 	}
 	return applyChange(cmd, change)
 }
@@ -105,9 +132,11 @@ func newActionCmd(e extension.Extension, action extensionAction) *cobra.Command 
 	if action.name != "install" {
 		return cmd
 	}
+
 	for _, option := range e.Options() {
 		if option.Secret {
-			cmd.Long = fmt.Sprintf("%s.\n\nIt asks for %s, or takes it from %s.", action.short, option.Help, option.Variable)
+			cmd.Long = fmt.Sprintf("%s.\n\nIt asks for %s, or takes it from %s.",
+				action.short, option.Help, option.Variable)
 		} else {
 			cmd.Flags().StringVar(&option.Value, option.Name, option.Value, option.Help)
 		}
@@ -118,7 +147,8 @@ func newActionCmd(e extension.Extension, action extensionAction) *cobra.Command 
 func applyChange(cmd *cobra.Command, change extension.Change) error {
 	ctx, stop := proc.UntilSignal(cmd.Context())
 	defer stop()
-	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // What is no terminal has no columns.
+
+	columns, _, _ := term.GetSize(int(os.Stdout.Fd())) // It is 0 if the output is not a terminal.
 	err := change.Apply(ctx, extension.Progress{Out: cmd.OutOrStdout(), Columns: columns})
 	switch {
 	case err == nil:
@@ -138,6 +168,7 @@ func examineExtension(cmd *cobra.Command, e extension.Extension) error {
 	if err := showExtension(cmd, e); err != nil || e.Status().State == extension.Absent {
 		return err
 	}
+
 	code := 0
 	for _, f := range e.Doctor(cmd.Context()) {
 		if f.OK {

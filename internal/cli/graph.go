@@ -26,12 +26,14 @@ func newGraphCmd() *cobra.Command {
 		Use:     "graph",
 		GroupID: groupRun,
 		Short:   "Show the plan as Leopold reads it",
-		Long: `Show the plan's items and what each waits for, with the critical path and the speed-up that lanes could give.
-It calls no model and writes nothing. If the plan has an error it exits 2, naming the line.`,
+		Long: `Show the plan's items and what each waits for, with the critical path and the
+speed-up that lanes could give. It calls no model and writes nothing. If the
+plan has an error it exits 2, naming the line.`,
 		Example: "  leopold graph\n  leopold graph --plan docs/tasks.md --mermaid",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return options.run(cmd) },
 	}
+
 	flags := cmd.Flags()
 	flags.StringVar(&options.file, "plan", "", "read this `FILE` in place of .leopold/PLAN.md; it needs no project")
 	flags.BoolVar(&options.json, "json", false, "print the nodes and diagnostics as JSON, also if there are errors")
@@ -44,10 +46,12 @@ It calls no model and writes nothing. If the plan has an error it exits 2, namin
 func (o graphOptions) run(cmd *cobra.Command) error {
 	p, flow, err := o.read()
 	if err != nil {
+		// With --json, a plan that cannot be read is reported like any other error in it.
 		p = &plan.Plan{Diagnostics: []plan.Diagnostic{{Severity: plan.Error, Message: err.Error()}}}
 	} else {
 		err = p.Err()
 	}
+
 	out := cmd.OutOrStdout()
 	switch {
 	case o.json:
@@ -63,6 +67,7 @@ func (o graphOptions) run(cmd *cobra.Command) error {
 	default:
 		fmt.Fprint(out, chart.Text(p, flow, 1))
 	}
+
 	printWarnings(cmd, p.Warnings())
 	if unfilled := brief.CheckFilledIn(p); unfilled != nil {
 		printWarnings(cmd, []string{unfilled.Error()})
@@ -78,10 +83,12 @@ func (o graphOptions) read() (*plan.Plan, *plan.Flow, error) {
 		p, err := plan.Read(o.file)
 		return p, nil, err
 	}
+
 	project, err := findProject()
 	if err != nil {
 		return nil, nil, err
 	}
+
 	// A state that cannot be read is for `run` and `doctor` to report. The plan then reads as a new run would read it.
 	state, _ := journal.ReadState(project)
 	p, err := journal.ReadPlan(project, state)

@@ -44,6 +44,7 @@ One argument is read as a whole shell command; several are a program and its arg
 			if err != nil {
 				return refuse(err)
 			}
+
 			command := args[0]
 			if len(args) > 1 {
 				command = shell.Quote(args...)

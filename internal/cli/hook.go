@@ -14,8 +14,10 @@ func newHookCmd() *cobra.Command {
 		Use:     "hook",
 		GroupID: groupSetup,
 		Short:   "The hooks that `leopold install` gives Claude Code",
-		Long:    "Claude Code calls these with an event on standard input. They do nothing unless the session owns a run.",
+		Long: `Claude Code calls these with an event on standard input. They do nothing
+unless the session owns a run.`,
 	}
+
 	cmd.AddCommand(&cobra.Command{
 		Use:   "pre-tool-use",
 		Short: "Hold the owning session to the git lock",

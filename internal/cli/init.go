@@ -34,6 +34,7 @@ func runInit(cmd *cobra.Command, file string) error {
 	if err != nil && !errors.Is(err, project.ErrNoBrief) {
 		return err
 	}
+
 	var own *plan.Plan
 	if file != "" {
 		if own, err = plan.Read(file); err != nil {
@@ -44,20 +45,21 @@ func runInit(cmd *cobra.Command, file string) error {
 			return refuse(err)
 		}
 	}
-	started, err := brief.Init(p, own)
+
+	notes, err := brief.Init(p, own)
 	if errors.Is(err, brief.ErrExists) {
 		return refuse(err)
 	}
 	if err != nil {
 		return err
 	}
-	printStarted(cmd.OutOrStdout(), p, started)
+	printInitNotes(cmd.OutOrStdout(), p, notes)
 	return nil
 }
 
-func printStarted(out io.Writer, p project.Project, started []brief.InitNote) {
+func printInitNotes(out io.Writer, p project.Project, notes []brief.InitNote) {
 	fmt.Fprintf(out, "The brief is in %s\n\n", text.Plain(p.Dir()))
-	for _, file := range started {
+	for _, file := range notes {
 		fmt.Fprintf(out, "  %-14s %s\n", file.File, text.Plain(file.Note))
 	}
 	fmt.Fprintln(out, "\nThen see what would happen with `leopold run --dry-run`, and start with `leopold run`.")

@@ -32,7 +32,8 @@ are asked whether to set it aside.`,
 			if err := options.install(cmd); err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "\nNext: check the set-up with `leopold doctor`, then type /leopold-brief in a new Claude Code session.")
+			fmt.Fprintln(cmd.OutOrStdout(), "\nNext: check the set-up with `leopold doctor`, "+
+				"then type /leopold-brief in a new Claude Code session.")
 			return nil
 		},
 	}
@@ -62,6 +63,7 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 			return err
 		}
 	}
+
 	// gstack goes first because it can be refused or fail, and then nothing is left installed.
 	if o.withGstack {
 		gstack := extensionNamed("gstack")
@@ -72,6 +74,7 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 			return err
 		}
 	}
+
 	done, err := in.Install(install.Request{Binary: binary, Version: buildVersion(), Force: o.force})
 	if err != nil {
 		return refuseIfReadOnly(err)
@@ -80,10 +83,11 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 	return nil
 }
 
-// mayChangeSetup comes before anything is installed or removed.
-func mayChangeSetup() error {
+// checkMayChangeSetup must pass before anything is installed or removed.
+func checkMayChangeSetup() error {
 	if _, isWorker := project.WorkerRoot(); isWorker {
-		return refuse(errors.New("only the person who started the run may change Claude Code's set-up, not its workers"))
+		return refuse(errors.New("only the person who started the run may change Claude Code's set-up, " +
+			"not its workers"))
 	}
 	if err := install.CheckConfigDir(); err != nil {
 		return refuse(err)
@@ -91,7 +95,7 @@ func mayChangeSetup() error {
 	return nil
 }
 
-// refuseIfReadOnly relies on the settings being the first thing written.
+// refuseIfReadOnly gives read-only settings the status that says nothing changed. They are the first thing written.
 func refuseIfReadOnly(err error) error {
 	if errors.Is(err, settings.ErrReadOnly) {
 		return refuse(err)
@@ -100,7 +104,7 @@ func refuseIfReadOnly(err error) error {
 }
 
 func inspectInstallation() (*install.Installation, error) {
-	if err := mayChangeSetup(); err != nil {
+	if err := checkMayChangeSetup(); err != nil {
 		return nil, err
 	}
 	in, err := install.Inspect(install.ConfigDir())
@@ -119,8 +123,10 @@ func (o *installOptions) offerToReplace(cmd *cobra.Command, in *install.Installa
 	for _, name := range in.Original.Skills {
 		fmt.Fprintf(out, "  skill  /%s\n", text.Line(name, 80))
 	}
-	fmt.Fprintf(out, "Leopold will replace these. They are kept in %s, and `leopold uninstall` puts them back.\n", in.AsideDir())
-	if err := goAhead(cmd, o.yes); err != nil {
+
+	fmt.Fprintf(out, "Leopold will replace these. They are kept in %s, and `leopold uninstall` puts them back.\n",
+		in.AsideDir())
+	if err := confirm(cmd, o.yes); err != nil {
 		return refuse(err)
 	}
 	return nil
@@ -141,11 +147,13 @@ func printInstalled(out io.Writer, in *install.Installation, binary string, done
 	if len(done.SetAside) > 0 {
 		fmt.Fprintf(out, "Set aside %s in %s\n", text.Count(len(done.SetAside), "skill"), in.AsideDir())
 	}
+
 	for _, skill := range done.Kept {
 		fmt.Fprintf(out, "Kept your edited %s; `leopold update --force` sets it aside for Leopold's own.\n", skill.Path)
 	}
 	for _, plugin := range in.Original.Plugins {
-		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n", text.Line(plugin, 80))
+		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n",
+			text.Line(plugin, 80))
 	}
 	if remedy := install.PathRemedy(binary); remedy != "" {
 		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: %s.\n", remedy)

@@ -30,10 +30,11 @@ and git history. A skeptic judges each rule alone, and those that survive are pr
 				return refuse(err)
 			}
 			defer l.Close()
+
 			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
 			usd, err := l.Learn(ctx, func(e journal.Event) {
 				if e.Name != journal.Cost && e.Text != "" {
-					fmt.Fprintln(cmd.OutOrStdout(), text.Line(learned(e.Outcome)+e.Text, 600))
+					fmt.Fprintln(cmd.OutOrStdout(), text.Line(outcomeLabel(e.Outcome)+e.Text, 600))
 				}
 			})
 			fmt.Fprintln(cmd.OutOrStdout(), "Spent", text.Dollars(usd)+".")
@@ -44,7 +45,7 @@ and git history. A skeptic judges each rule alone, and those that survive are pr
 	return cmd
 }
 
-func learned(outcome journal.Outcome) string {
+func outcomeLabel(outcome journal.Outcome) string {
 	switch outcome {
 	case journal.Holds:
 		return "Kept: "

@@ -28,6 +28,7 @@ check output, findings and denials. With N, print only those of item N.`,
 			if log.Project, err = findProject(); err != nil {
 				return err
 			}
+
 			entries, err := log.Print(cmd.Context(), cmd.OutOrStdout())
 			switch {
 			case err != nil || entries > 0:

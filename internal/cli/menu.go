@@ -33,7 +33,8 @@ Without a terminal it prints the states and the commands.`,
 	}
 }
 
-func offered(e extension.Extension, state extension.State) []extensionAction {
+// actionsIn returns the actions that the menu offers for an extension in that state.
+func actionsIn(e extension.Extension, state extension.State) []extensionAction {
 	return slices.DeleteFunc(actionsOf(e), func(a extensionAction) bool { return !slices.Contains(a.in, state) })
 }
 
@@ -44,7 +45,7 @@ func printMenu(out io.Writer) {
 		}
 		status := e.Status()
 		fmt.Fprintf(out, "%s: %s\n  %s\n", e.Name(), status, e.About())
-		for _, action := range offered(e, status.State) {
+		for _, action := range actionsIn(e, status.State) {
 			fmt.Fprintf(out, "  leopold %s %s\n", e.Name(), action.name)
 		}
 	}
@@ -57,6 +58,7 @@ func runMenu(cmd *cobra.Command) error {
 		for _, e := range all {
 			lines = append(lines, fmt.Sprintf("%-7s %s", e.Name(), e.Status()))
 		}
+
 		about := func(i int) string { return all[i].About() }
 		if chosen, err := choose("Extensions", lines, about, "Quit", &cursor); !chosen {
 			return err
@@ -70,16 +72,18 @@ func runMenu(cmd *cobra.Command) error {
 // runSubmenu reports a failed action and returns nil, so that the menu goes on.
 func runSubmenu(cmd *cobra.Command, e extension.Extension) error {
 	status := e.Status()
-	actions := offered(e, status.State)
+	actions := actionsIn(e, status.State)
 	var names []string
 	for _, action := range actions {
 		names = append(names, action.name)
 	}
+
 	cursor := 0
 	about := func(i int) string { return actions[i].short }
 	if chosen, err := choose(e.Name()+": "+status.String(), names, about, "Back", &cursor); !chosen {
 		return err
 	}
+
 	fmt.Fprintf(cmd.OutOrStdout(), "$ leopold %s %s\n", e.Name(), names[cursor])
 	err := actions[cursor].run(cmd, e, false)
 	if exit, ok := errors.AsType[*exitError](err); err != nil && (!ok || exit.cause != nil) {
@@ -89,7 +93,7 @@ func runSubmenu(cmd *cobra.Command, e extension.Extension) error {
 	return nil
 }
 
-// choose moves cursor to one of the lines. It is false when the person leaves instead.
+// choose lets the person move cursor to one of the lines. It reports false if they leave instead.
 func choose(title string, lines []string, about func(int) string, leave string, cursor *int) (bool, error) {
 	var options []huh.Option[int]
 	for i, line := range append(slices.Clone(lines), leave) {
@@ -135,6 +139,7 @@ func askOptions(options []*extension.Option) error {
 		}
 		fields = append(fields, input)
 	}
+
 	err := runForm(fields...)
 	for _, option := range options {
 		option.Value = strings.TrimSpace(option.Value)
@@ -146,6 +151,7 @@ func runForm(fields ...huh.Field) error {
 	keys := huh.NewDefaultKeyMap()
 	keys.Quit = key.NewBinding(key.WithKeys("ctrl+c", "esc"))
 	keys.Select.Filter = key.NewBinding(key.WithDisabled())
+
 	err := huh.NewForm(huh.NewGroup(fields...)).WithKeyMap(keys).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).Run()
 	if errors.Is(err, huh.ErrUserAborted) {
 		return errDeclined

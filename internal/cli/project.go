@@ -28,17 +28,27 @@ func findOwnProject() (project.Project, error) {
 	return p, err
 }
 
-// openRecords reads the records of the project around the working directory. For a worker that is the
-// project of its run, since a lane has no brief, unless it is in another repository that has one.
+// openRecords reads the records of the project around the working directory.
 func openRecords(cmd *cobra.Command) (*changes.Records, error) {
-	p, err := findProject()
-	if root, isWorker := project.WorkerRoot(); isWorker && root != "" {
-		if own, missing := project.Find(root); missing == nil && (err != nil || own.CommonDir == p.CommonDir) {
-			p, err = own, nil
-		}
-	}
+	p, err := findProjectOrRun()
 	if err != nil {
 		return nil, err
 	}
 	return changes.Open(cmd.Context(), p, ".")
+}
+
+// findProjectOrRun is findProject, but gives a worker the project of its run, since a lane has no brief.
+// A worker that has moved to another repository with a brief gets that one.
+func findProjectOrRun() (project.Project, error) {
+	here, err := findProject()
+	root, isWorker := project.WorkerRoot()
+	if !isWorker || root == "" {
+		return here, err
+	}
+
+	foundHere := err == nil
+	if ofRun, err := project.Find(root); err == nil && (!foundHere || ofRun.CommonDir == here.CommonDir) {
+		return ofRun, nil
+	}
+	return here, err
 }

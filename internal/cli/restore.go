@@ -25,14 +25,16 @@ Workers use this in place of git restore, which would discard that work too.`,
 			}
 			restored, err := records.Restore(cmd.Context(), args)
 			if err != nil {
-				return refusing(err)
+				return markRefusal(err)
 			}
+
 			if len(restored.Files) > 0 {
 				fmt.Fprintf(cmd.OutOrStdout(), "Put back as %s found them: %s\nTo reverse this:\n  %s\n",
-					restored.Item, text.Plain(text.Names(restored.Files)), restored.Comeback)
+					restored.Item, text.Plain(text.Names(restored.Files)), restored.ReverseCommand)
 			}
 			if len(restored.Left) > 0 {
-				return fmt.Errorf("not put back, because no checkpoint has them as they were: %s", text.Names(restored.Left))
+				return fmt.Errorf("not put back, because no checkpoint has them as they were: %s",
+					text.Names(restored.Left))
 			}
 			if len(restored.Files) == 0 {
 				fmt.Fprintf(cmd.OutOrStdout(), "Nothing to restore: that is how %s found it.\n", restored.Item)

@@ -44,6 +44,7 @@ func execute(root *cobra.Command) int {
 		began = true
 		return startDebugLog(cmd)
 	}
+
 	cmd, err := root.ExecuteContextC(context.Background())
 	if err == nil {
 		return 0
@@ -51,6 +52,7 @@ func execute(root *cobra.Command) int {
 	if !began {
 		err = refuse(fmt.Errorf("%w\nSee `%s --help`", err, cmd.CommandPath()))
 	}
+
 	exit, ok := errors.AsType[*exitError](err)
 	if !ok {
 		exit = &exitError{code: exitFailed, cause: err}
@@ -93,12 +95,14 @@ New here? Try ` + "`leopold demo`, then `leopold init`.",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+
 	root.AddGroup(
 		&cobra.Group{ID: groupRun, Title: "Brief and run:"},
 		&cobra.Group{ID: groupSee, Title: "See what happened:"},
 		&cobra.Group{ID: groupChanges, Title: "Work with the changes:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},
 	)
+
 	root.AddCommand(commands()...)
 	root.InitDefaultCompletionCmd()
 	for _, cmd := range root.Commands() {

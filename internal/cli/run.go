@@ -41,9 +41,12 @@ Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 s
 			return drive(cmd, l)
 		},
 	}
+
 	flags := cmd.Flags()
-	flags.BoolVar(&dryRun, "dry-run", false, "show the order, limits, checks and tokens; call no model and write nothing")
-	flags.BoolVar(&options.Wait, "wait", false, "stay up for your answer to a question, and through a usage limit of any length")
+	flags.BoolVar(&dryRun, "dry-run", false,
+		"show the order, limits, checks and tokens; call no model and write nothing")
+	flags.BoolVar(&options.Wait, "wait", false,
+		"stay up for your answer to a question, and through a usage limit of any length")
 	flags.BoolVar(&options.Fresh, "fresh", false, "start a new run, with new counters, instead of continuing the last")
 	bindAPIKey(cmd, &options)
 	options.Settings = brief.BindFlags(flags)
@@ -64,12 +67,15 @@ func readLaunch(options launch.Options) (*launch.Launch, error) {
 }
 
 func bindAPIKey(cmd *cobra.Command, options *launch.Options) {
-	cmd.Flags().BoolVar(&options.UseAPIKey, "api-key", false, "let ANTHROPIC_API_KEY pay even though you are logged in to Claude Code")
+	cmd.Flags().BoolVar(&options.UseAPIKey, "api-key", false,
+		"let ANTHROPIC_API_KEY pay even though you are logged in to Claude Code")
 }
 
+// drive conducts the run on this terminal, and turns how it ended into an exit status.
 func drive(cmd *cobra.Command, l *launch.Launch) error {
 	// A run waits far more than it computes, so it trades collector time for memory.
 	debug.SetGCPercent(25)
+
 	if err := insession.CheckNoWorkflow(l.Project); err != nil {
 		return refuse(err)
 	}
@@ -77,6 +83,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 		return refuse(err)
 	}
 	defer l.Close()
+
 	l.Attended = canAsk()
 	view := live.Start(l.Project, os.Stdin, os.Stdout)
 	ctx := proc.UntilSignalOrExit(cmd.Context(), func() {
@@ -85,6 +92,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 	})
 	result, err := l.Drive(ctx, view.Show)
 	view.Close()
+
 	switch {
 	case err != nil:
 		return err
@@ -99,6 +107,7 @@ func drive(cmd *cobra.Command, l *launch.Launch) error {
 	}
 }
 
+// preview is the dry run.
 func preview(cmd *cobra.Command, l *launch.Launch) error {
 	out := cmd.OutOrStdout()
 	p, flow := l.Plan()

@@ -29,7 +29,9 @@ type summary interface{ Text(feed.Printer) string }
 // withSummary makes cmd print what read finds in the project.
 func withSummary[S summary](read func(project.Project) (S, error), cmd *cobra.Command) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print JSON")
-	cmd.GroupID, cmd.Args = groupSee, cobra.NoArgs
+	cmd.GroupID = groupSee
+	cmd.Args = cobra.NoArgs
+
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		p, err := findProject()
 		if err != nil {
@@ -39,6 +41,7 @@ func withSummary[S summary](read func(project.Project) (S, error), cmd *cobra.Co
 		if err != nil {
 			return refuse(err)
 		}
+
 		out := cmd.OutOrStdout()
 		if *asJSON {
 			encoder := json.NewEncoder(out)

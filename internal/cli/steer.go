@@ -18,7 +18,9 @@ func newSteerCmd() *cobra.Command {
 conductor and reviewer of the run. It is logged in DECISIONS.md. With no run live, it waits for the next.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return tellRun(cmd, func(p project.Project) error { return inbox.PostSteering(p, strings.Join(args, " ")) })
+			return postToRun(cmd, func(p project.Project) error {
+				return inbox.PostSteering(p, strings.Join(args, " "))
+			})
 		},
 	}
 }

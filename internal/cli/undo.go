@@ -30,9 +30,10 @@ If a later edit is in the way, it changes nothing and names the file.`,
 			if err != nil {
 				return err
 			}
+
 			done, err := changes.Undo(cmd.Context(), p, n)
 			printUndone(cmd.OutOrStdout(), done)
-			return refusing(err)
+			return markRefusal(err)
 		},
 	}
 }
@@ -47,7 +48,7 @@ func printUndone(out io.Writer, done changes.Undone) {
 	for _, note := range done.Notes {
 		fmt.Fprintln(out, text.Plain(note))
 	}
-	if done.Comeback != "" {
-		fmt.Fprintf(out, "\nA checkpoint has the files as they were. To get them back:\n  %s\n", done.Comeback)
+	if done.ReverseCommand != "" {
+		fmt.Fprintf(out, "\nA checkpoint has the files as they were. To get them back:\n  %s\n", done.ReverseCommand)
 	}
 }

@@ -27,8 +27,10 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 				return err
 			}
 			if insession.AnyClaim() {
-				return refuse(errors.New("a Claude Code session is running a plan, and the hooks are its lock; stop the run or close that session first"))
+				return refuse(errors.New("a Claude Code session is running a plan, and the hooks are its lock; " +
+					"stop the run or close that session first"))
 			}
+
 			done, err := in.Uninstall()
 			if err != nil {
 				return refuseIfReadOnly(err)
@@ -48,6 +50,7 @@ func printUninstalled(out io.Writer, in *install.Installation, done install.Unin
 	if putBack := done.PutBack.String(); putBack != "" {
 		fmt.Fprintf(out, "Put back %s that the install had replaced.\n", putBack)
 	}
+
 	for _, skill := range done.Kept {
 		fmt.Fprintf(out, "Kept your edited %s\n", skill.Path)
 	}

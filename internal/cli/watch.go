@@ -28,11 +28,14 @@ and closing it leaves the run alone.`,
 			}
 			d, err := dashboard.Listen(p, int(port))
 			if err != nil {
-				return refuse(fmt.Errorf("%w; choose another with `leopold watch --port N`, or any free one with --port 0", err))
+				return refuse(fmt.Errorf("%w; choose another with `leopold watch --port N`, "+
+					"or any free one with --port 0", err))
 			}
+
 			ctx, stop := proc.UntilSignal(cmd.Context())
 			defer stop()
-			fmt.Fprintf(cmd.OutOrStdout(), "The dashboard is at %s\nCtrl-C closes it, and leaves the run alone.\n", d.URL())
+			fmt.Fprintf(cmd.OutOrStdout(), "The dashboard is at %s\nCtrl-C closes it, and leaves the run alone.\n",
+				d.URL())
 			return d.Serve(ctx)
 		},
 	}

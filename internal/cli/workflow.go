@@ -41,19 +41,25 @@ func runWorkflow(cmd *cobra.Command, onlyPrint bool) error {
 	if err != nil {
 		return refuse(err)
 	}
+
 	args, err := workflow.Compile(b, items)
 	if err != nil {
 		return refuse(err)
 	}
 	printWarnings(cmd, append(b.Warnings, items.Warnings()...))
 	printWarnings(cmd, workflow.UnenforcedLimits(b.Settings))
+
 	if onlyPrint {
 		return args.Encode(cmd.OutOrStdout())
 	}
 	if err := workflow.Write(p, args); err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "Compiled %s in %s:\n\n  %s\n  %s\n\nRun it in Claude Code with /leopold-workflow, which keeps git locked.\n",
-		text.Count(items.Open(), "open item"), text.Count(len(args.Waves), "wave"), project.WorkflowArgs.Name(), workflow.ScriptPath)
+
+	out := cmd.OutOrStdout()
+	fmt.Fprintf(out, "Compiled %s in %s:\n\n",
+		text.Count(items.Open(), "open item"), text.Count(len(args.Waves), "wave"))
+	fmt.Fprintf(out, "  %s\n  %s\n\n", project.WorkflowArgs.Name(), workflow.ScriptPath)
+	fmt.Fprintln(out, "Run it in Claude Code with /leopold-workflow, which keeps git locked.")
 	return nil
 }

@@ -112,7 +112,8 @@ func Sent(peer string, frame []byte) {
 	}
 }
 
-// Received is Sent for a frame that comes from an agent.
+// Received is Sent for a frame that comes from an agent. Do not pass it the pieces of a streamed reply:
+// a credential that is split over several frames cannot be recognised.
 func Received(peer string, frame []byte) {
 	if On() {
 		write("from " + peer + ": " + cleanFrame(frame))

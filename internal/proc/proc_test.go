@@ -63,17 +63,17 @@ func TestSweepEndsOnlyWhatCarriesTheMark(t *testing.T) {
 	run := proc.NewMark()
 	one, ten, other := stray(t, run.Sub("1")), stray(t, run.Sub("10")), stray(t, proc.NewMark())
 	alive := func() []bool { return []bool{one.Alive(), ten.Alive(), other.Alive()} }
-	settles := func(want ...bool) {
+	requireAlive := func(want ...bool) {
 		t.Helper()
 		require.EventuallyWithT(t, func(c *assert.CollectT) { assert.Equal(c, want, alive()) }, 10*time.Second, 10*time.Millisecond)
 	}
 	proc.Sweep("")
 	proc.Sweep("LEOPOLD_MARK_")
-	settles(true, true, true)
+	requireAlive(true, true, true)
 	proc.Sweep(run.Sub("1"))
-	settles(false, true, true)
+	requireAlive(false, true, true)
 	proc.Sweep(run)
-	settles(false, false, true)
+	requireAlive(false, false, true)
 }
 
 func TestAReusedIDIsNotTheSameProcess(t *testing.T) {

@@ -63,7 +63,7 @@ func runScripts(t *testing.T, dir string, adjust func(*testscript.Env)) {
 
 	setUp := func(env *testscript.Env) error {
 		work := env.WorkDir
-		furnish(t, work, claude)
+		addDefaultFiles(t, work, claude)
 		model := serveModel(t, filepath.Join(work, "model"))
 		env.Defer(model.Close)
 		env.Values[modelKey{}] = model
@@ -85,7 +85,7 @@ func runScripts(t *testing.T, dir string, adjust func(*testscript.Env)) {
 	testscript.Run(t, testscript.Params{Dir: dir, Setup: setUp, Cmds: commands(), RequireUniqueNames: true})
 }
 
-func furnish(t *testing.T, work, claude string) {
+func addDefaultFiles(t *testing.T, work, claude string) {
 	for name, content := range map[string]string{
 		"settings.before":            settingsBefore,
 		"home/.claude/settings.json": settingsBefore,

@@ -25,6 +25,7 @@ func TestTheStopHookTakesASessionThroughThePlan(t *testing.T) {
 	assert.Contains(t, red, "test ! -e broken")
 	assert.Contains(t, red, "Create a.txt", "a compaction may have lost the item")
 	assert.NotContains(t, f.read("PLAN.md"), "[x]")
+	assert.Equal(t, 1, strings.Count(f.read("events.jsonl"), `"event":"worker_turn"`), "a turn is judged once")
 
 	s.work("rm broken")
 	assert.Contains(t, s.blocked(done), "Leopold item 2: Create b.txt")
