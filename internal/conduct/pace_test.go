@@ -42,7 +42,7 @@ func TestAChainWithSlowReviewsRunsFasterInTwoLanes(t *testing.T) {
 func TestRandomPlansFinishNearTheirLowerBound(t *testing.T) {
 	const review, lanes = time.Second, 4
 	var ratios []float64
-	for seed := range uint64(60) {
+	for seed := range cases(60) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		var items []string
 		work, ends := map[string]time.Duration{}, []time.Duration{0}

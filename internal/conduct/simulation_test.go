@@ -199,10 +199,18 @@ func (n *night) checkEnd() {
 	}
 }
 
+// cases returns how many random cases to try: a tenth of n with -short.
+func cases(n uint64) uint64 {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}
+
 func TestThePromisesHoldThroughRandomNights(t *testing.T) {
 	t.Parallel()
 	runs := 0
-	for seed := range uint64(1000) {
+	for seed := range cases(1000) {
 		synctest.Test(t, func(t *testing.T) {
 			n := newNight(t, seed)
 			defer n.explainFailure(seed)
