@@ -8,29 +8,12 @@ import (
 
 	"leopold/internal/disk"
 	"leopold/internal/lock/shell"
+	"leopold/internal/project"
 )
-
-// buildOutput names what tools make and can make again. It may be deleted wherever git ignores it.
-const buildOutput = "node_modules bower_components dist build out target bin obj vendor coverage htmlcov " +
-	"_build _site deps tmp .next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .vite " +
-	".parcel-cache .cache .nyc_output .eslintcache storybook-static test-results playwright-report " +
-	"__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .eggs .coverage " +
-	".gradle .build .dart_tool .stack-work dist-newstyle .zig-cache zig-out DerivedData Pods " +
-	"CMakeFiles CMakeCache.txt coverage.out cover.out coverage.xml lcov.info .DS_Store"
-
-// buildSuffixes are the endings of such names.
-const buildSuffixes = ".pyc .pyo .py[co] .py[cod] .egg-info .o .a .so .dylib .class .test .tsbuildinfo .whl " +
-	".coverprofile"
-
-func isBuildName(name string) bool {
-	return shell.Among(name, buildOutput) ||
-		shell.Among(filepath.Ext(name), buildSuffixes) ||
-		strings.HasPrefix(name, "cmake-build-")
-}
 
 // isBuildOutput reports whether a path in the worker's checkout is named like build output, or is under such a name.
 func (p *Places) isBuildOutput(path string) bool {
-	return slices.ContainsFunc(strings.Split(strings.TrimPrefix(path, p.Top), "/"), isBuildName)
+	return project.IsBuildOutput(strings.TrimPrefix(path, p.Top))
 }
 
 // A deletion is the files in dir that fit a glob of git's, with all that is under them.
