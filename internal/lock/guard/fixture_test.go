@@ -49,6 +49,7 @@ func newFixture(tb testing.TB) *fixture {
 		touch .claude/settings.json .leopold/PLAN.md .env data/app.db
 		touch dist/app.js node_modules/x/index.js src/__pycache__/a.pyc packages/web/dist/a.js packages/web/index.js
 		ln -s packages/web deep; ln -s src to-src; ln -s .leopold to-brief; ln -s /opt/thing to-outside
+		ln -s .leopold/PLAN.md to-plan
 		git init -q; git add -A; git commit -qm start; git rm -q gone.txt; git init -q nested
 		git config alias.ci commit; git config alias.st 'status -s'
 		git config alias.up 'push origin'; git config alias.nuke 'reset --hard'

@@ -56,6 +56,12 @@ func TestEachTokenUnlocksOnlyItsOwnRule(t *testing.T) {
 	}
 }
 
+func TestAllowingHistoryFreesNoCommandThatGitWouldRun(t *testing.T) {
+	f := newFixture(t)
+	f.Tokens = guard.Tokens{guard.AllowGit}
+	f.expect(row{"push", "git rebase -x 'git push' main"}, row{allowed, "git rebase -x 'make test' main"})
+}
+
 func TestADenialNeverSaysHowToUnlock(t *testing.T) {
 	f := newFixture(t)
 	for _, r := range readTable(t, "denied.txt") {
@@ -91,6 +97,66 @@ func TestBuildOutputThatGitDoesNotIgnoreIsKept(t *testing.T) {
 		row{"delete_tree", "find . -name bin -exec rm -r {} +"},
 		row{allowed, "find . -name '*.pyc' -delete"},
 	)
+}
+
+func TestARepositoryIsScratchOnlyIfItIsNobodysWork(t *testing.T) {
+	f := newFixture(t)
+	f.sh(`cd "$TMPDIR"; git init -q --bare local.git
+		git init -q local; git -C local remote add origin "$TMPDIR/local.git"
+		git init -q clone; git -C clone remote add origin https://forge.invalid/r.git`)
+	f.expect(
+		row{allowed, `cd "$TMPDIR/local" && git reset --hard && git push`},
+		row{allowed, `cd "$TMPDIR/clone" && git commit -m x`},
+		row{"push", `cd "$TMPDIR/clone" && git push`},
+		row{"push", `cd "$TMPDIR/local" && git remote set-url origin https://forge.invalid/r.git && git push`},
+		row{allowed, `cd "$TMPDIR/local" && git remote -v && git push`},
+	)
+
+	// This one is in a temporary directory too, but it holds the project.
+	f.sh("git init -q ..")
+	f.expect(row{"discard", `cd "$TMPDIR" && git reset --hard`})
+}
+
+func TestAProjectThatIsItsOwnTemporaryDirectoryStaysLocked(t *testing.T) {
+	f := newFixture(t)
+	t.Setenv("TMPDIR", f.Dir)
+	f.expect(row{"delete_tree", "rm -r src"})
+}
+
+func TestAFileIsAsOldAsItsBirthAndNotItsLastChange(t *testing.T) {
+	f := newFixture(t)
+	f.Since = time.Now().Add(-time.Hour)
+	f.sh("touch -t 200001010000 .env") // As unpacking an archive would.
+	f.expect(row{allowed, "rm .env"})
+}
+
+func TestANameWithWildcardsMeansItselfToGit(t *testing.T) {
+	assert.Equal(t, `a\*\?\[b]\\`, guard.EscapeGlob(`a*?[b]\`))
+}
+
+func TestADenialBoundsWhatItQuotes(t *testing.T) {
+	f := newFixture(t)
+	long := strings.Repeat("word ", 1000)
+	err := guard.New(f.Site).Tool(agent.ToolCall{Tool: long, Actions: []agent.Action{agent.Unknown{Why: long}}})
+	assert.Less(t, len(err.Error()), 1000)
+}
+
+func TestShimsStandBeforeWhatTheTokensLeaveLocked(t *testing.T) {
+	assert.Subset(t, guard.Publishers(nil), []string{"npm", "gh", "npx"})
+	assert.NotContains(t, guard.Publishers(nil), "python")
+	assert.NotContains(t, guard.Publishers(guard.Tokens{guard.AllowPublish}), "npm")
+	assert.Empty(t, guard.Publishers(guard.AllTokens()))
+
+	f := newFixture(t)
+	for command, want := range map[string]string{
+		"npx lerna publish":  "publish",
+		"gh pr create":       "push",
+		"gh repo delete o/r": "force_push",
+		"npm version patch":  allowed, // Git's own hooks see that commit.
+		"npm test":           allowed,
+	} {
+		assert.Equal(t, want, f.ruleOf(guard.Publishing(nil, strings.Fields(command))), command)
+	}
 }
 
 func TestALaneIsItsWorkersOnlyPlace(t *testing.T) {
@@ -137,6 +203,7 @@ func TestAProjectMayBeOnePartOfARepository(t *testing.T) {
 		row{"delete_project", "rm -r ../../packages"},
 		row{allowed, "echo x > ../../README.md"},
 	)
+	assert.Equal(t, allowed, f.mcp("serena/activate_project", `{"project": "packages/web"}`))
 }
 
 func TestAReadOnlyItemRunsCommandsButChangesNothing(t *testing.T) {
@@ -154,6 +221,8 @@ func TestAReadOnlyItemRunsCommandsButChangesNothing(t *testing.T) {
 	}
 	assert.Equal(t, "read_only", f.write("README.md"))
 	assert.Equal(t, "read_only", f.mcp("serena/write_memory", `{"memory_name": "x"}`))
+	assert.Equal(t, allowed, f.mcp("serena/read_memory", `{"memory_name": "x"}`))
+	f.expect(row{allowed, "curl -o - http://host.invalid"})
 }
 
 func TestToolsGoThroughTheSameRules(t *testing.T) {
@@ -237,6 +306,8 @@ func TestMCPToolsAreKnownByTheirWords(t *testing.T) {
 		{allowed, "filesystem/edit_file", `{"path": "src/main.txt"}`},
 		{"brief", "fs/write", `{"path": ".leopold/ALLOW_GIT"}`},
 		{"delete_tree", "filesystem/delete", `{"path": "src"}`},
+		{allowed, "docs/explain", `{"command": "git push"}`},
+		{allowed, "browser/evaluate", `{"script": "if ("}`},
 		{"push", "shell/run", `{"commands": ["ls", "git push"]}`},
 		{"push", "desktop/start_process", `{"command": "git", "args": ["push"]}`},
 
@@ -250,6 +321,7 @@ func TestMCPToolsAreKnownByTheirWords(t *testing.T) {
 		{allowed, "serena/replace_in_files", `{"relative_path": "src"}`},
 		{allowed, "serena/delete_lines", `{"relative_path": "src/main.txt"}`},
 		{allowed, "serena/find_symbol", `{"relative_path": ".leopold"}`},
+		{allowed, "serena/write_memory", `{"memory_name": "x"}`},
 		{"memory", "openviking/remember", `{}`},
 		{allowed, "openviking/search", `{}`},
 	} {
