@@ -24,6 +24,9 @@ func IsBuildOutput(path string) bool {
 }
 
 func isBuildName(name string) bool {
+	if strings.HasPrefix(name, ".env.") {
+		return false // .env.test has the ending of a Go test binary.
+	}
 	return listed(name, buildOutput) || listed(filepath.Ext(name), buildSuffixes) || strings.HasPrefix(name, "cmake-build-")
 }
 

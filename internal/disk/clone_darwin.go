@@ -1,0 +1,16 @@
+package disk
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+// clone calls clonefile(2), which works within one APFS volume.
+func clone(source, target string) error {
+	err := unix.Clonefile(source, target, unix.CLONE_NOFOLLOW)
+	if errors.Is(err, unix.ENOTSUP) || errors.Is(err, unix.EXDEV) {
+		return ErrCannotClone
+	}
+	return err
+}

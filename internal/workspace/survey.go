@@ -1,0 +1,163 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"leopold/internal/project"
+)
+
+// crowded is the number of files above which an ignored directory is taken for a cache or a data set, and not listed.
+const crowded = 20_000
+
+// A Survey is what git ignores in a workspace, but for .leopold. Its paths start at the top level.
+type Survey struct {
+	// Files are the files and symlinks that are not build output.
+	Files map[string]IgnoredFile
+	// BuildOutput has the outermost files and directories that are, in order.
+	BuildOutput []string
+	// Unlisted are the other directories whose files are not in Files, in order:
+	// repositories, and those that are crowded or cannot be read.
+	Unlisted []string
+}
+
+// An IgnoredFile is the state of one ignored file.
+type IgnoredFile struct {
+	// Stamp changes whenever the file's content or mode does.
+	Stamp string `json:"stamp"`
+	Size  int64  `json:"size"`
+}
+
+func describeIgnored(info fs.FileInfo) IgnoredFile {
+	return IgnoredFile{Stamp: fmt.Sprintf("%s-%o", stampOf(info), info.Mode().Perm()), Size: info.Size()}
+}
+
+// SurveyIgnored lists the ignored files. It costs one git status, and never looks inside build output.
+func (w *Workspace) SurveyIgnored(ctx context.Context) (Survey, error) {
+	var matches []string
+	err := w.git.EachRecord(ctx, func(record string) {
+		if match, ignored := strings.CutPrefix(record, "!! "); ignored {
+			matches = append(matches, match)
+		}
+	}, statusWithIgnored()...)
+	if err != nil {
+		return Survey{}, fmt.Errorf("list the ignored files of %s: %w", w.top, err)
+	}
+	return w.survey(ctx, matches)
+}
+
+// statusWithIgnored returns a git status that also names what an ignore rule matches. Git does not enter a
+// directory that one matches, and ends its name with a slash.
+func statusWithIgnored() []string {
+	return []string{
+		"status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching",
+		"--no-renames", "--ignore-submodules=all",
+	}
+}
+
+// survey looks at what ignore rules have matched.
+func (w *Workspace) survey(ctx context.Context, matches []string) (Survey, error) {
+	matches = slices.DeleteFunc(matches, isInAnyBrief)
+	inOutput, err := w.inOutputDirectories(ctx, matches)
+	if err != nil {
+		return Survey{}, fmt.Errorf("tell the build output in %s from other ignored files: %w", w.top, err)
+	}
+
+	s := Survey{Files: map[string]IgnoredFile{}}
+	for _, match := range matches {
+		name, isDir := strings.CutSuffix(match, "/")
+		found := &listing{workspace: w}
+		if inOutput[match] {
+			found.buildOutput = []string{name}
+		} else if !found.add(name, isDir) {
+			found = &listing{unlisted: []string{name}}
+		}
+
+		s.BuildOutput = append(s.BuildOutput, found.buildOutput...)
+		s.Unlisted = append(s.Unlisted, found.unlisted...)
+		for _, file := range found.files {
+			if info, _ := os.Lstat(w.abs(file)); storable(info) {
+				s.Files[file] = describeIgnored(info)
+			}
+		}
+	}
+
+	slices.Sort(s.BuildOutput)
+	slices.Sort(s.Unlisted)
+	return s, nil
+}
+
+// isInAnyBrief also covers the briefs of other projects in the checkout, which their own runs write.
+func isInAnyBrief(file string) bool { return strings.Contains("/"+file+"/", "/"+project.DirName+"/") }
+
+// inOutputDirectories returns the matches that are build output because of the directory that they are in.
+// Its name is not enough: `dist/*` makes output of all in dist, but packages/build/.env is someone's settings.
+// So git is asked whether it would ignore any other file there.
+func (w *Workspace) inOutputDirectories(ctx context.Context, matches []string) (map[string]bool, error) {
+	neighbours := map[string]string{}
+	var asked []string
+	for _, match := range matches {
+		dir, name := path.Split(strings.TrimSuffix(match, "/"))
+		if project.IsBuildOutput(dir) && !project.IsBuildOutput(name) {
+			neighbours[match] = dir + "any-other-file"
+			asked = append(asked, neighbours[match])
+		}
+	}
+	ignored, err := ignoredAmong(ctx, w.git, asked)
+	if err != nil {
+		return nil, err
+	}
+
+	isIgnored := setOf(ignored)
+	inOutput := map[string]bool{}
+	for match, neighbour := range neighbours {
+		inOutput[match] = isIgnored[neighbour]
+	}
+	return inOutput, nil
+}
+
+// A listing is what lies under one match.
+type listing struct {
+	workspace                    *Workspace
+	files, buildOutput, unlisted []string
+}
+
+// add lists a file or a directory. It gives up, and reports false, once the listing is crowded.
+func (l *listing) add(name string, isDir bool) bool {
+	switch {
+	case project.IsBuildOutput(path.Base(name)):
+		l.buildOutput = append(l.buildOutput, name)
+	case isDir:
+		return l.addDirectory(name)
+	default:
+		l.files = append(l.files, name)
+	}
+	return len(l.files) <= crowded
+}
+
+func (l *listing) addDirectory(dir string) bool {
+	entries, err := os.ReadDir(l.workspace.abs(dir))
+	holds := func(name string) bool {
+		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
+	}
+
+	switch {
+	case err != nil || holds(".git"):
+		l.unlisted = append(l.unlisted, dir)
+	case holds("CACHEDIR.TAG") || holds("pyvenv.cfg"):
+		// A cache or a virtual environment says what it is, whatever it is called.
+		l.buildOutput = append(l.buildOutput, dir)
+	default:
+		for _, entry := range entries {
+			if entry.Name() != project.DirName && !l.add(dir+"/"+entry.Name(), entry.IsDir()) {
+				return false
+			}
+		}
+	}
+	return true
+}
