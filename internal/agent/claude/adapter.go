@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	title           = "Claude Code"
+	agentName       = "claude"
 	programVariable = "LEOPOLD_CLAUDE"
 	loginRemedy     = "log in with `claude auth login`"
 )
@@ -21,8 +23,8 @@ type Adapter struct{}
 // Profile implements agent.Adapter.
 func (Adapter) Profile() agent.Profile {
 	return agent.Profile{
-		Name:            "claude",
-		Title:           "Claude Code",
+		Name:            agentName,
+		Title:           title,
 		ProgramVariable: programVariable,
 		LoginRemedy:     loginRemedy,
 		ReportsDollars:  true,

@@ -3,11 +3,11 @@ package claude
 import (
 	"context"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/child"
 )
 
 // longCommands lets a worker ask for two hours, as a slow command cannot move to the background.
@@ -62,9 +62,8 @@ func (s *session) restoreEnv(ctx context.Context, inheritedPath string) error {
 	for _, entry := range s.spec.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		if theirs, overridden := merged.Effective.Env[name]; overridden {
-			// Their PATH stays, behind the lock's shims.
 			if path := decode[string](theirs); path != "" && name == "PATH" {
-				value = strings.Join(append(addedDirs(value, inheritedPath), path), ":")
+				value = child.BeforePersonsPath(value, inheritedPath, path)
 			}
 			restored[name] = value
 		}
@@ -75,23 +74,4 @@ func (s *session) restoreEnv(ctx context.Context, inheritedPath string) error {
 
 	maps.Copy(restored, fixedEnv(s.spec)) // The new "env" replaces the one given at the start.
 	return applySettings(ctx, s.link, settings{Env: restored})
-}
-
-// addedDirs returns the directories that were put before an inherited PATH.
-func addedDirs(path, inherited string) []string {
-	return filepath.SplitList(strings.TrimSuffix(path, ":"+inherited))
-}
-
-// lookup returns the value of a variable. As in a process's environment, the last entry counts.
-func lookup(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
-func without(env []string, name string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool { return strings.HasPrefix(entry, name+"=") })
 }

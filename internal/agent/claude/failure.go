@@ -8,12 +8,8 @@ import (
 	"time"
 
 	"leopold/internal/agent"
-	"leopold/internal/proc"
-	"leopold/internal/text"
+	"leopold/internal/agent/child"
 )
-
-// detailWidth bounds what is quoted of Claude Code's own account of a failure.
-const detailWidth = 400
 
 func failure(kind agent.Kind, format string, args ...any) *agent.Failure {
 	return &agent.Failure{Kind: kind, Detail: fmt.Sprintf(format, args...)}
@@ -73,30 +69,19 @@ func isLastingRefusal(status int) bool {
 	}
 }
 
-func startFailure(why string) *agent.Failure {
-	return failure(agent.Refused, "Claude Code could not start: %s", why)
-}
-
 // exitFailure explains a process that has ended, from its exit and from the result that it sends if it cannot start.
 func exitFailure(kind agent.Kind, startup result, exit error) *agent.Failure {
 	switch {
 	case startup.StartupFailure == "resume_target_not_found":
 		return failure(agent.Forgotten, "Claude Code no longer has the session")
 	case startup.StartupFailure != "":
-		return startFailure(startup.explanation())
-	case exit == nil:
-		return failure(kind, "Claude Code ended unexpectedly")
+		return child.StartFailure(title, startup.explanation())
+	default:
+		return child.ExitFailure(title, kind, exit)
 	}
-
-	// A signal is no fault of the request's, so another try may work.
-	const bySignal = 128
-	if code, _ := proc.ExitCode(exit); code > bySignal {
-		kind = agent.Ended
-	}
-	return failure(kind, "Claude Code ended unexpectedly: %s", text.Line(exit.Error(), detailWidth))
 }
 
 func (r result) explanation() string {
 	fullest := cmp.Or(r.Text, strings.Join(r.Errors, "; "), r.StartupFailure, r.TerminalReason, r.Subtype)
-	return text.Line(fullest, detailWidth)
+	return child.Quote(fullest)
 }

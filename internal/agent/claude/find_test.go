@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/child"
 )
 
 func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
@@ -40,7 +41,7 @@ func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
 func TestFindSaysWhatToDo(t *testing.T) {
 	r := newRig(t)
 	find := func(options agent.FindOptions) error {
-		options.Env = without(r.Env, apiKeyVariable)
+		options.Env = child.Without(r.Env, apiKeyVariable)
 		_, err := Adapter{}.Find(t.Context(), options)
 		return err
 	}

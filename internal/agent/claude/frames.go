@@ -1,6 +1,10 @@
 package claude
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"leopold/internal/agent/child"
+)
 
 // This file holds the protocol's frames, with only the fields that Leopold uses.
 
@@ -231,9 +235,4 @@ type result struct {
 	} `json:"permission_denials"`
 }
 
-// decode reads what it can of a frame. A field of an unexpected type, as a newer Claude Code may send, stays zero.
-func decode[Frame any](line []byte) Frame {
-	var frame Frame
-	_ = json.Unmarshal(line, &frame)
-	return frame
-}
+func decode[Frame any](line []byte) Frame { return child.Decode[Frame](line) }

@@ -12,13 +12,13 @@ import (
 func (s *session) handle(h header, line []byte) {
 	t := s.latestTurn()
 	if t != nil {
-		t.active.Store(true)
+		t.life.NoteLife()
 	}
 
 	switch {
 	case h.Type == "control_request":
 		if frame := decode[control[question, struct{}]](line); frame.Request != nil {
-			s.callbacks.Go(func() {
+			s.Callbacks.Go(func() {
 				a, err := s.answer(t, *frame.Request)
 				s.link.reply(frame.RequestID, a, err)
 			})
@@ -33,7 +33,7 @@ func (s *session) handle(h header, line []byte) {
 		t.noteCall()
 	case h.Type == "stream_event" && h.Event.Type == "message_stop":
 		// The tools of this call may run for a long time, and the call is paid for already.
-		s.callbacks.Go(s.meter.update)
+		s.Callbacks.Go(s.meter.update)
 	case h.Type == "assistant" && h.Parent == "":
 		if said := t.noteReply(decode[assistantFrame](line)); said != "" {
 			s.spec.Observe(agent.Activity{Detail: said})
@@ -64,7 +64,7 @@ func (s *session) handleResult(t *turn, r result) {
 
 	t.finish(r, s.limitResets)
 	s.meter.chargeUpTo(agent.Usage{Tokens: r.Models.tokens(), USD: r.TotalCost})
-	t.end()
+	t.life.End()
 }
 
 // answer replies to a question asked during t. An error blocks whatever was asked about.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/child"
 	"leopold/internal/agent/rehearsal"
 )
 
@@ -83,7 +84,7 @@ func TestOtherSessionsHaveNoneOfThePersonsSetUp(t *testing.T) {
 
 func TestOtherSessionsKeepThePersonsProviderModelAndDenyRules(t *testing.T) {
 	r := newRig(t)
-	client, err := Adapter{}.Find(t.Context(), agent.FindOptions{Env: without(r.Env, apiKeyVariable), SkipLogin: true})
+	client, err := Adapter{}.Find(t.Context(), agent.FindOptions{Env: child.Without(r.Env, apiKeyVariable), SkipLogin: true})
 	require.NoError(t, err)
 	r.WriteFile("secret.txt", "word: HIDDEN")
 	r.settings(`{

@@ -7,6 +7,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/agenttest"
+	"leopold/internal/agent/child"
 	"leopold/internal/agent/rehearsal"
 )
 
@@ -18,7 +19,7 @@ var subject = agenttest.Subject{
 	Env: func(_ *testing.T, model *rehearsal.Server, home string, login agenttest.Login) []string {
 		env := model.Env(home, os.Getenv("PATH"))
 		if login == agenttest.Subscription {
-			return append(without(env, apiKeyVariable), "CLAUDE_CODE_OAUTH_TOKEN=rehearsal")
+			return append(child.Without(env, apiKeyVariable), "CLAUDE_CODE_OAUTH_TOKEN=rehearsal")
 		}
 		return env
 	},

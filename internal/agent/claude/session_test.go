@@ -2,8 +2,6 @@ package claude
 
 import (
 	"context"
-	"io"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -67,14 +65,4 @@ Usage by model:
 Prompt cache (main):   3 requests · 90% of input tokens from cache`
 	assert.Equal(t, agent.Usage{Tokens: 5_200 + 500 + 1_100_000 + 12 + 1_000, USD: 12.35}, readSummary(summary))
 	assert.Zero(t, readSummary("Nothing yet."))
-}
-
-func TestFramesUpToTheLimitPass(t *testing.T) {
-	var sizes []int
-	note := func(line []byte) { sizes = append(sizes, len(line)) }
-	biggest := strings.Repeat("x", maxFrame) + "\n"
-
-	require.ErrorIs(t, readFrames(strings.NewReader("a\n"+biggest+"bc\n"), note), io.EOF)
-	assert.Equal(t, []int{2, len(biggest), 3}, sizes)
-	require.ErrorIs(t, readFrames(strings.NewReader("x"+biggest), note), errFrameTooBig)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/child"
 	"leopold/internal/proc"
 )
 
@@ -62,7 +63,7 @@ func TestEveryToolThatClaudeCodeOffersIsKnown(t *testing.T) {
 	leopolds := "--tools=" + offeredTools(agent.Work) + "," + offeredTools(agent.ReadOnly)
 	for _, flags := range [][]string{nil, {leopolds}} {
 		require.NoError(t, proc.Run(t.Context(), proc.Command{
-			Name: lookup(r.Env, programVariable),
+			Name: child.Lookup(r.Env, programVariable),
 			Args: append([]string{"-p", "Go."}, flags...),
 			Dir:  r.Dir,
 			Env:  append(r.Env, "ENABLE_TOOL_SEARCH=false"),

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,12 +12,9 @@ import (
 	"time"
 	"unicode"
 
+	"leopold/internal/agent/child"
 	"leopold/internal/disk"
-	"leopold/internal/text"
 )
-
-// messageLimit bounds one message, which may hold a pasted log.
-const messageLimit = 1500
 
 // Typed implements agent.Adapter. Sessions that a program drove, such as Leopold's workers, are left out.
 func (Adapter) Typed(root string, limit int) ([]string, error) {
@@ -26,19 +22,7 @@ func (Adapter) Typed(root string, limit int) ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("list Claude Code's transcripts: %w", err)
 	}
-
-	var said []string
-	for _, path := range paths {
-		if len(said) >= limit {
-			break
-		}
-		more, err := typedIn(path, root)
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", path, err)
-		}
-		said = append(more, said...)
-	}
-	return said[max(len(said)-limit, 0):], nil
+	return child.Typed(paths, limit, func(path string) ([]string, error) { return typedIn(path, root) })
 }
 
 // transcripts returns the files of the sessions begun at root, newest first.
@@ -88,15 +72,9 @@ type entry struct {
 
 // typedIn returns what the person typed in one transcript, or nothing if a program drove that session.
 func typedIn(path, root string) ([]string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-
 	var said []string
 	byProgram := false
-	err = readFrames(io.MultiReader(file, strings.NewReader("\n")), func(line []byte) {
+	err := child.ReadTranscript(path, func(line []byte) {
 		e := decode[entry](line)
 		// Two directories can have one slug, so the entry's own directory decides.
 		if e.Type != "user" || e.Meta || e.Subagent || e.Summary || e.Dir != "" && !disk.Within(root, e.Dir) {
@@ -109,15 +87,12 @@ func typedIn(path, root string) ([]string, error) {
 		}
 		// Claude Code writes its own notes as the user, in tags or brackets.
 		if words != "" && !strings.HasPrefix(words, "<") && !strings.HasPrefix(words, "[Request interrupted") {
-			said = append(said, text.Mask(text.Clip(words, messageLimit)))
+			said = append(said, words)
 		}
 	})
 
-	if !errors.Is(err, io.EOF) && !errors.Is(err, errFrameTooBig) {
+	if err != nil || byProgram {
 		return nil, err
-	}
-	if byProgram {
-		return nil, nil
 	}
 	return said, nil
 }

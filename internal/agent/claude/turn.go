@@ -1,17 +1,15 @@
 package claude
 
 import (
-	"context"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
 	"leopold/internal/agent"
-	"leopold/internal/proc"
+	"leopold/internal/agent/child"
 	"leopold/internal/text"
 )
 
@@ -21,18 +19,12 @@ const longestRetry = 15 * time.Second
 
 // A turn follows one message to its result.
 type turn struct {
+	life     *child.Turn
 	uuid     string
 	maxCalls int
 	hold     func() bool
 	// delivered may be called any number of times.
 	delivered func()
-	ctx       context.Context
-	abort     context.CancelCauseFunc
-
-	ended   chan struct{}
-	endOnce sync.Once
-	// active is set by every frame, and cleared by the watch for a stall.
-	active atomic.Bool
 
 	mu sync.Mutex
 	agent.Turn
@@ -51,15 +43,13 @@ type turn struct {
 	retryAt                time.Time
 }
 
-func newTurn(ctx context.Context, abort context.CancelCauseFunc, message agent.Message) *turn {
+func newTurn(life *child.Turn, message agent.Message) *turn {
 	t := &turn{
+		life:      life,
 		uuid:      uuid.NewString(),
 		maxCalls:  message.MaxCalls,
 		hold:      message.Hold,
 		delivered: func() {},
-		ctx:       ctx,
-		abort:     abort,
-		ended:     make(chan struct{}),
 		hooks:     map[string]bool{},
 	}
 	if message.Delivered != nil {
@@ -120,7 +110,7 @@ func (t *turn) noteSystem(subtype string, frame systemFrame) {
 		delay := time.Duration(frame.RetryDelayMS) * time.Millisecond
 		t.retryAt = time.Now().Add(delay)
 		if delay > longestRetry {
-			t.abort(retryFailure(frame, t.retryAt))
+			t.life.Abort(retryFailure(frame, t.retryAt))
 		}
 	case "status":
 		t.compacting = frame.Status == "compacting"
@@ -149,23 +139,7 @@ func (t *turn) mayProceed(in hookInput) bool {
 			return false
 		}
 	}
-	return t.ctx.Err() == nil
-}
-
-// watchForStall counts only time awake, so a machine that slept is no stall.
-func (t *turn) watchForStall(limit time.Duration) {
-	var silence time.Duration
-	for passed := range proc.Ticks(t.ctx) {
-		if t.active.Swap(false) || t.busy() {
-			silence = 0
-			continue
-		}
-
-		silence += passed
-		if silence >= limit {
-			t.abort(failure(agent.Stalled, "the model showed no sign of life for %s", text.Duration(limit)))
-		}
-	}
+	return t.life.Aborted() == nil
 }
 
 func (t *turn) busy() bool {
@@ -186,7 +160,7 @@ func (t *turn) isEndedBy(r result) bool {
 func (t *turn) finish(r result, limitResets time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.ctx.Err() != nil {
+	if t.life.Aborted() != nil {
 		return
 	}
 
@@ -203,22 +177,11 @@ func (t *turn) finish(r result, limitResets time.Time) {
 	}
 }
 
-func (t *turn) end() { t.endOnce.Do(func() { close(t.ended) }) }
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
-}
-
 func (t *turn) outcome() (agent.Turn, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.finished {
-		return t.Turn, context.Cause(t.ctx)
+		return t.Turn, t.life.Aborted()
 	}
 	return t.Turn, t.err
 }
