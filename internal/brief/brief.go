@@ -17,6 +17,7 @@ import (
 // A Brief is everything that a run is told, except the plan, which may change under it.
 type Brief struct {
 	Mission string `json:"mission"`
+	// Charter is the project's and the person's own, of which either may be missing.
 	Charter string `json:"charter"`
 	// Guardrails is the prose of that file, without its settings and checks.
 	Guardrails string   `json:"guardrails"`
@@ -25,17 +26,13 @@ type Brief struct {
 	Warnings   []string `json:"warnings,omitempty"`
 }
 
-// Load reads the brief of p. A flag beats the environment, which beats GUARDRAILS.md. flags may be nil.
+// Load reads the brief of p, of which every file is optional.
+// A flag beats the environment, which beats GUARDRAILS.md. flags may be nil.
 // The error names every problem, each with its file and line.
 func Load(p project.Project, flags *Overrides, getenv func(string) string) (*Brief, error) {
 	b := &Brief{Settings: Defaults()}
-	var missionErr, charterErr error
-	b.Mission, missionErr = readProse(p, project.Mission)
-	b.Charter, charterErr = readProse(p, project.Charter)
-	if missionErr == nil && strings.TrimSpace(b.Mission) == "" {
-		missionErr = fmt.Errorf("%s:1: the mission is empty; say what is to be built and why", project.Mission.Name())
-	}
-
+	missionErr := b.loadMission(p)
+	charterErr := b.loadCharter(p, getenv)
 	guardrailsErr := b.loadGuardrails(p)
 	overrideErr := b.Settings.override(flags, getenv)
 	if err := errors.Join(missionErr, charterErr, guardrailsErr, overrideErr); err != nil {
@@ -60,28 +57,51 @@ func LoadPlan(p project.Project) (*plan.Plan, error) {
 
 // ReadPlan reads the plan of p, whatever is wrong with it. Only one that is missing, unreadable or too big is an error.
 func ReadPlan(p project.Project) (*plan.Plan, error) {
-	source, err := read(p, project.Plan)
+	source, err := markdown.ReadFile(p.Path(project.Plan))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s is missing; `leopold init` writes one to fill in", project.Plan.Name())
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("read the brief: %w", err)
 	}
 	return plan.Parse(project.Plan.Name(), source), nil
 }
 
-func (b *Brief) loadGuardrails(p project.Project) error {
-	if !disk.Exists(p.Path(project.Guardrails)) {
-		return checkNotMisnamed(p, project.Guardrails)
+func (b *Brief) loadMission(p project.Project) (err error) {
+	b.Mission, err = readProse(p, project.Mission)
+	if err == nil && strings.TrimSpace(b.Mission) == "" && disk.Exists(p.Path(project.Mission)) {
+		return fmt.Errorf("%s:1: the mission is empty; say what is to be built and why, or delete the file",
+			project.Mission.Name())
 	}
-	doc, _, err := readDocument(p, project.Guardrails)
+	return err
+}
+
+// loadGuardrails reads the mission's guardrails and then the project's, so that the project's settings win.
+func (b *Brief) loadGuardrails(p project.Project) error {
+	missionErr := b.loadGuardrailsFile(p, project.MissionGuardrails)
+	missionProse := b.Guardrails
+	b.Guardrails = ""
+
+	projectErr := b.loadGuardrailsFile(p, project.Guardrails)
+	b.Guardrails = strings.TrimSpace(b.Guardrails + "\n\n" + missionProse)
+	return errors.Join(missionErr, projectErr)
+}
+
+func (b *Brief) loadGuardrailsFile(p project.Project, file project.File) error {
+	if !disk.Exists(p.Path(file)) {
+		return checkNotMisnamed(p, file)
+	}
+	doc, _, err := readDocument(p.Path(file), file.Name())
 	if err != nil {
 		return err
 	}
-	return b.readGuardrails(project.Guardrails.Name(), doc)
+	return b.readGuardrails(file.Name(), doc)
 }
 
 // checkNotMisnamed refuses a file whose name differs from the given one only in case or by ".txt".
-// A run would otherwise go ahead without the limits in it.
+// A run would otherwise go ahead without what it says.
 func checkNotMisnamed(p project.Project, file project.File) error {
-	// A directory that cannot be listed is reported with the files that are required.
+	// A directory that cannot be listed is reported with the plan.
 	entries, _ := os.ReadDir(p.Dir())
 	for _, entry := range entries {
 		if strings.EqualFold(strings.TrimSuffix(entry.Name(), ".txt"), string(file)) {
@@ -91,33 +111,31 @@ func checkNotMisnamed(p project.Project, file project.File) error {
 	return nil
 }
 
+// readProse returns the text of a file of the brief, or nothing if there is no such file.
 func readProse(p project.Project, file project.File) (string, error) {
-	doc, source, err := readDocument(p, file)
+	if !disk.Exists(p.Path(file)) {
+		return "", checkNotMisnamed(p, file)
+	}
+	return readProseAt(p.Path(file), file.Name())
+}
+
+// readProseAt reads the file at path, which messages call name.
+func readProseAt(path, name string) (string, error) {
+	doc, source, err := readDocument(path, name)
 	if err != nil {
 		return "", err
 	}
-	return markdown.Decode(source), checkProseFilledIn(file.Name(), doc)
+	return markdown.Decode(source), checkProseFilledIn(name, doc)
 }
 
-func readDocument(p project.Project, file project.File) (*markdown.Document, []byte, error) {
-	source, err := read(p, file)
+func readDocument(path, name string) (*markdown.Document, []byte, error) {
+	source, err := markdown.ReadFile(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("read the brief: %w", err)
 	}
 	doc, err := markdown.Parse(source)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s:%w", file.Name(), err)
+		return nil, nil, fmt.Errorf("%s:%w", name, err)
 	}
 	return doc, source, nil
-}
-
-func read(p project.Project, file project.File) ([]byte, error) {
-	source, err := markdown.ReadFile(p.Path(file))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is missing; `leopold init` writes one to fill in", file.Name())
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read the brief: %w", err)
-	}
-	return source, nil
 }

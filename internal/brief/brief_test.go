@@ -283,9 +283,10 @@ func TestAFlagBeatsTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 func TestLoadNamesEveryProblemAtOnce(t *testing.T) {
 	p := project.Project{Root: t.TempDir()}
 	write(t, p.Path(project.Mission), " \n")
+	write(t, p.Path("charter.md.txt"), "Keep it small.\n")
 	write(t, p.Path(project.Guardrails), strings.Repeat("x", markdown.MaxSize+1))
 	_, err := Load(p, nil, noEnv)
-	for _, want := range []string{"MISSION.md:1: the mission is empty", "CHARTER.md is missing", "GUARDRAILS.md: the file is over the limit"} {
+	for _, want := range []string{"MISSION.md:1: the mission is empty", "rename it to CHARTER.md", "GUARDRAILS.md: the file is over the limit"} {
 		require.ErrorContains(t, err, want)
 	}
 	_, err = LoadPlan(p)

@@ -1,105 +1,130 @@
 package brief
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"leopold/internal/disk"
 	"leopold/internal/lazy"
 	"leopold/internal/markdown"
+	"leopold/internal/project"
 )
 
-// detectChecks returns the commands that seem to test the project at root, going by its files. It runs nothing.
-func detectChecks(root string) []string {
-	dir := directory(root)
-	var checks []string
-	if dir.has("go.mod") {
-		checks = append(checks, "go vet ./...", "go test ./...")
+// DetectChecks returns the commands that seem to test p, going by its files, for a person who stands in dir.
+// They are written to be run from the project's root. It runs nothing.
+//
+// They are those of the nearest package at or above dir. If there is none, they are those of the packages below it.
+func DetectChecks(p project.Project, dir string) []string {
+	here := directory{path: p.Root, project: p}
+	if dir, err := filepath.Abs(dir); err == nil && disk.Within(p.Root, disk.Resolve(dir)) {
+		here.path = disk.Resolve(dir)
 	}
-	if dir.has("Cargo.toml") {
-		checks = append(checks, "cargo test")
+
+	for _, d := range here.upTo(p.Root) {
+		if checks := d.checks(); len(checks) > 0 {
+			return checks
+		}
 	}
-	return slices.Concat(checks, dir.nodeChecks(), dir.pythonChecks(), dir.makeChecks())
+	return here.checksBelow(packageDepth)
 }
 
-type directory string
+// packageDepth reaches both backend and apps/web.
+const packageDepth = 2
+
+// A directory is one in a project, which may hold a package.
+type directory struct {
+	path    string
+	project project.Project
+}
+
+// upTo returns d and those above it, as far as last.
+func (d directory) upTo(last string) []directory {
+	all := []directory{d}
+	for d.path != last && disk.Within(last, d.path) {
+		d.path = filepath.Dir(d.path)
+		all = append(all, d)
+	}
+	return all
+}
+
+// withWorkspace returns d and those above it in the checkout. A workspace keeps one lock file for all its packages.
+func (d directory) withWorkspace() []directory { return d.upTo(d.project.Top) }
+
+// checks returns those of the package in d itself.
+func (d directory) checks() []string {
+	var checks []string
+	if d.has("go.mod") {
+		checks = append(checks, "go vet ./...", "go test ./...")
+	}
+	if d.has("Cargo.toml") {
+		checks = append(checks, "cargo test")
+	}
+	checks = slices.Concat(checks, d.nodeChecks(), d.pythonChecks(), d.makeChecks())
+	if d.path == d.project.Root {
+		return checks
+	}
+
+	relative, _ := filepath.Rel(d.project.Root, d.path) // Both are absolute.
+	if strings.HasPrefix(relative, "-") {
+		relative = "./" + relative
+	}
+	quoted, err := syntax.Quote(relative, syntax.LangBash)
+	if err != nil {
+		return nil
+	}
+	for i, check := range checks {
+		checks[i] = "cd " + quoted + " && " + check
+	}
+	return checks
+}
+
+// checksBelow returns those of the packages under d, down to a depth.
+func (d directory) checksBelow(depth int) []string {
+	if depth == 0 {
+		return nil
+	}
+
+	var all []string
+	entries, _ := os.ReadDir(d.path) // A directory that cannot be listed gives no hint.
+	for _, entry := range entries {
+		if !entry.IsDir() || !mayHoldOwnCode(entry.Name()) {
+			continue
+		}
+
+		below := directory{path: filepath.Join(d.path, entry.Name()), project: d.project}
+		if below.has(".git") {
+			continue
+		}
+		checks := below.checks()
+		if len(checks) == 0 {
+			checks = below.checksBelow(depth - 1)
+		}
+		all = append(all, checks...)
+	}
+	return all
+}
+
+func mayHoldOwnCode(name string) bool {
+	others := []string{"example", "examples", "fixtures", "templates", "test", "testdata", "tests", "third_party"}
+	return !strings.HasPrefix(name, ".") && !project.IsBuildOutput(name) && !slices.Contains(others, name)
+}
 
 func (d directory) has(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return disk.Exists(filepath.Join(string(d), name)) })
+	return slices.ContainsFunc(names, func(name string) bool { return disk.Exists(filepath.Join(d.path, name)) })
 }
 
 // text returns what the named files hold. One that cannot be read gives no hint.
 func (d directory) text(names ...string) string {
 	var all strings.Builder
 	for _, name := range names {
-		source, _ := markdown.ReadFile(filepath.Join(string(d), name))
+		source, _ := markdown.ReadFile(filepath.Join(d.path, name))
 		all.WriteString(markdown.Decode(source) + "\n")
 	}
 	return all.String()
-}
-
-func (d directory) nodeChecks() []string {
-	var manifest struct{ Scripts map[string]string }
-	if json.Unmarshal([]byte(d.text("package.json")), &manifest) != nil {
-		return nil
-	}
-
-	runner := d.nodeRunner()
-	var checks []string
-	for _, name := range []string{"lint", "typecheck", "test"} {
-		switch {
-		case !isFitForCheck(manifest.Scripts[name]):
-		case name == "test" && runner != "bun": // `bun test` is Bun's own test runner, not the script.
-			checks = append(checks, runner+" test")
-		default:
-			checks = append(checks, runner+" run "+name)
-		}
-	}
-	return checks
-}
-
-func (d directory) nodeRunner() string {
-	switch {
-	case d.has("pnpm-lock.yaml"):
-		return "pnpm"
-	case d.has("yarn.lock"):
-		return "yarn"
-	case d.has("bun.lock", "bun.lockb"):
-		return "bun"
-	default:
-		return "npm"
-	}
-}
-
-// isFitForCheck reports whether a script of package.json can serve as a check.
-// `npm init` writes a test that always fails, and a check must neither wait for edits nor make them.
-func isFitForCheck(script string) bool {
-	unfit := []string{"no test specified", "--watch ", "--watchAll ", "--fix ", "--write "}
-	has := func(sign string) bool { return strings.Contains(script+" ", sign) }
-	return script != "" && !slices.ContainsFunc(unfit, has)
-}
-
-func (d directory) pythonChecks() []string {
-	tests, _ := os.ReadDir(filepath.Join(string(d), "tests"))
-	hasTests := slices.ContainsFunc(tests, func(file os.DirEntry) bool {
-		return strings.HasPrefix(file.Name(), "test_") && strings.HasSuffix(file.Name(), ".py")
-	})
-	config := d.text("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
-	configured := d.has("pytest.ini", "conftest.py", "tests/conftest.py") || strings.Contains(config, "pytest")
-
-	switch {
-	case !hasTests && !configured:
-		return nil
-	case d.has("uv.lock"):
-		return []string{"uv run pytest"}
-	case d.has("poetry.lock"):
-		return []string{"poetry run pytest"}
-	default:
-		return []string{"pytest"}
-	}
 }
 
 var makeRule = lazy.Regexp(`(?m)^([\w. -]+)::?(?:[^=:]|$)`)

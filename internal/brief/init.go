@@ -27,7 +27,7 @@ var ErrExists = errors.New("init never overwrites a brief")
 
 // Init writes a template for each file of the brief that p lacks.
 // If own is not nil, the plan is a copy of it, byte for byte.
-func Init(p project.Project, own *plan.Plan) ([]InitNote, error) {
+func Init(p project.Project, own *plan.Plan, checks []string) ([]InitNote, error) {
 	files := []project.File{project.Mission, project.Charter, project.Plan, project.Guardrails}
 	missing := func(file project.File) bool { return !disk.Exists(p.Path(file)) }
 	if own != nil && !missing(project.Plan) {
@@ -45,11 +45,7 @@ func Init(p project.Project, own *plan.Plan) ([]InitNote, error) {
 			continue
 		}
 
-		template, err := templates.ReadFile("templates/" + string(file))
-		if err != nil {
-			return nil, fmt.Errorf("read the template of %s: %w", file, err)
-		}
-		content, note := initialContent(p, file, template, own)
+		content, note := initialContent(file, own, checks)
 		if err := disk.Replace(p.Path(file), content, 0o644); err != nil {
 			return nil, fmt.Errorf("create %s: %w", file.Name(), err)
 		}
@@ -59,12 +55,13 @@ func Init(p project.Project, own *plan.Plan) ([]InitNote, error) {
 }
 
 // initialContent returns what Init writes in a file, and what it tells the person of it.
-func initialContent(p project.Project, file project.File, template []byte, own *plan.Plan) ([]byte, string) {
+func initialContent(file project.File, own *plan.Plan, checks []string) ([]byte, string) {
+	template, _ := templates.ReadFile("templates/" + string(file)) // Each of the four is embedded.
 	switch {
 	case file == project.Mission:
-		return template, "fill in: what to build, and why"
+		return template, "fill in, or delete: what to build, and why"
 	case file == project.Charter:
-		return template, "fill in: how you would decide"
+		return template, "fill in, or delete: how you would decide"
 	case file == project.Plan && own == nil:
 		return template, "fill in: a box for each piece of work"
 	case file == project.Plan:
@@ -72,7 +69,6 @@ func initialContent(p project.Project, file project.File, template []byte, own *
 		return own.Source(), note
 	}
 
-	checks := detectChecks(p.Root)
 	if len(checks) == 0 {
 		content := fmt.Append(template, "\n<!-- - `make test` -->\n")
 		return content, "add the commands that test this project; none was detected"

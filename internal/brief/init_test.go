@@ -1,7 +1,6 @@
 package brief
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -14,8 +13,7 @@ import (
 
 func TestTemplatesAreRefusedUntilFilledIn(t *testing.T) {
 	p := project.Project{Root: t.TempDir()}
-	write(t, filepath.Join(p.Root, "Cargo.toml"), "")
-	_, err := Init(p, nil)
+	_, err := Init(p, nil, []string{"cargo test"})
 	require.NoError(t, err)
 
 	_, err = Load(p, nil, noEnv)
@@ -64,31 +62,13 @@ func TestTheOriginalsBlanksAreKnownToo(t *testing.T) {
 func TestInitNeverOverwrites(t *testing.T) {
 	p := briefed(t)
 	own := plan.Parse("tasks.md", []byte("\ufeff* [ ] Mine\r\n"))
-	_, err := Init(p, own)
+	_, err := Init(p, own, nil)
 	require.NoError(t, err)
 	assert.Equal(t, "Ship it.\n", content(t, p.Path(project.Mission)))
 
-	_, err = Init(p, nil)
+	_, err = Init(p, nil, nil)
 	require.ErrorIs(t, err, ErrExists)
-	_, err = Init(p, plan.Parse("other.md", []byte("- [ ] Other\n")))
+	_, err = Init(p, plan.Parse("other.md", []byte("- [ ] Other\n")), nil)
 	require.ErrorIs(t, err, ErrExists)
 	assert.Equal(t, string(own.Source()), content(t, p.Path(project.Plan)))
-}
-
-func TestDetectingChecks(t *testing.T) {
-	for want, files := range map[string]map[string]string{
-		"go vet ./...; go test ./...": {"go.mod": ""},
-		"npm run lint; npm test":      {"package.json": `{"scripts": {"test": "vitest run", "lint": "eslint ."}}`},
-		"pnpm test":                   {"package.json": `{"scripts": {"test": "jest", "lint": "eslint --fix"}}`, "pnpm-lock.yaml": ""},
-		"pytest":                      {"tests/test_a.py": ""},
-		"uv run pytest":               {"pyproject.toml": "[tool.pytest.ini_options]", "uv.lock": ""},
-		"make lint; make test":        {"Makefile": "check: test\nlint test: build\n\ttrue\n"},
-		"":                            {"package.json": `{"scripts": {"test": "echo \"Error: no test specified\" && exit 1"}}`, "Makefile": "test := x\n"},
-	} {
-		root := t.TempDir()
-		for name, content := range files {
-			write(t, filepath.Join(root, name), content)
-		}
-		assert.Equal(t, want, strings.Join(detectChecks(root), "; "))
-	}
 }

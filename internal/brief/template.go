@@ -36,7 +36,8 @@ func checkProseFilledIn(name string, doc *markdown.Document) error {
 		return nil
 	}
 	return fmt.Errorf(
-		"%s:%d: this is still the template; replace the `...` with your own words, outside any quote or comment",
+		"%s:%d: this is still the template; replace the `...` with your own words, outside any quote or comment, "+
+			"or delete the file",
 		name, first)
 }
 

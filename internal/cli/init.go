@@ -20,7 +20,8 @@ func newInitCmd() *cobra.Command {
 		GroupID: groupRun,
 		Short:   "Write a brief to fill in",
 		Long: `Write MISSION.md, CHARTER.md, GUARDRAILS.md and PLAN.md into .leopold/ at the top of this repository,
-with the checks that it detects for Go, Node, Cargo, pytest and make. A file that is already there is never touched.`,
+with the checks that it detects for Go, Node, Cargo, Python and make. In a monorepo they are those of the package
+that you are in. A file that is already there is never touched.`,
 		Example: "  leopold init\n  leopold init --plan docs/tasks.md",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runInit(cmd, file) },
@@ -46,7 +47,7 @@ func runInit(cmd *cobra.Command, file string) error {
 		}
 	}
 
-	notes, err := brief.Init(p, own)
+	notes, err := brief.Init(p, own, brief.DetectChecks(p, "."))
 	if errors.Is(err, brief.ErrExists) {
 		return refuse(err)
 	}

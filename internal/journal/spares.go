@@ -14,7 +14,9 @@ import (
 )
 
 // While a run lasts it keeps a spare of each of these files in the git directory, and puts back any that is deleted.
-var spared = []project.File{project.Mission, project.Charter, project.Guardrails, project.Plan, project.Decisions}
+var spared = []project.File{
+	project.Mission, project.Charter, project.Guardrails, project.MissionGuardrails, project.Plan, project.Decisions,
+}
 
 func sparePath(p project.Project, file project.File) string { return p.Private("spare", string(file)) }
 

@@ -42,6 +42,9 @@ const (
 	Unlanded     File = "unlanded"
 )
 
+// MissionGuardrails has the checks and limits of one mission, in a project that has guardrails of its own.
+const MissionGuardrails File = "MISSION-guardrails.md"
+
 // Why no project was found.
 var (
 	ErrNoRepository = errors.New("not in a git repository; run `git init` in the project first")

@@ -1,0 +1,68 @@
+package brief
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+)
+
+// A nodeManifest is what detection reads of package.json.
+type nodeManifest struct {
+	Scripts        map[string]string
+	PackageManager string
+}
+
+func (d directory) nodeManifest() nodeManifest {
+	var manifest nodeManifest
+	_ = json.Unmarshal([]byte(d.text("package.json")), &manifest) // One that does not read gives no hint.
+	return manifest
+}
+
+func (d directory) nodeChecks() []string {
+	scripts := d.nodeManifest().Scripts
+	if len(scripts) == 0 {
+		return nil
+	}
+
+	runner := d.nodeRunner()
+	var checks []string
+	for _, spellings := range [][]string{{"lint"}, {"typecheck", "type-check", "check-types"}, {"test"}} {
+		i := slices.IndexFunc(spellings, func(name string) bool { return isFitForCheck(scripts[name]) })
+		switch {
+		case i < 0:
+		case spellings[i] == "test" && runner != "bun": // `bun test` is Bun's own test runner, not the script.
+			checks = append(checks, runner+" test")
+		default:
+			checks = append(checks, runner+" run "+spellings[i])
+		}
+	}
+	return checks
+}
+
+// nodeRunner returns the package manager of the package in d, or of its workspace.
+func (d directory) nodeRunner() string {
+	for _, above := range d.withWorkspace() {
+		declared, _, _ := strings.Cut(above.nodeManifest().PackageManager, "@")
+		switch {
+		case slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, declared):
+			return declared
+		case above.has("pnpm-lock.yaml", "pnpm-workspace.yaml"):
+			return "pnpm"
+		case above.has("yarn.lock"):
+			return "yarn"
+		case above.has("bun.lock", "bun.lockb"):
+			return "bun"
+		case above.has("package-lock.json"):
+			return "npm"
+		}
+	}
+	return "npm"
+}
+
+// isFitForCheck reports whether a script of package.json can serve as a check.
+// `npm init` writes a test that always fails, and a check must neither wait for edits nor make them.
+func isFitForCheck(script string) bool {
+	unfit := []string{"no test specified", "--watch ", "--watchAll ", "--fix ", "--write "}
+	has := func(sign string) bool { return strings.Contains(script+" ", sign) }
+	return script != "" && !slices.ContainsFunc(unfit, has)
+}
