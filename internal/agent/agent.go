@@ -84,6 +84,10 @@ type Spec struct {
 
 	// Guard is asked before every tool call, a subagent's too, and may be asked about one call more than once.
 	Guard Guard
+	// Track is told of each call that the guard allows, a subagent's too, and the call waits for it. The function that
+	// it returns is called once, when the call is over: before the model hears the result, or else before Send returns.
+	// Calls may overlap. A run goes by this to tell the worker's changes from the person's.
+	Track func(ToolCall) (ended func())
 	// Observe is told what the session does.
 	Observe func(Activity)
 	// Charge is told what each model call used, a subagent's too, before the next call can begin.

@@ -92,6 +92,8 @@ func Run(t *testing.T, subject Subject) {
 
 		{"the guard judges commands, writes and subagents", guardJudgesEveryCall},
 		{"the guard is told the action and its directory", guardIsToldTheAction},
+		{"a call is tracked from before it acts until before the next model call", callsAreTracked},
+		{"a call that is cut short ends with its turn", cancelledCallEnds},
 		{"a guard that panics denies", panickingGuardDenies},
 		{"an unknown tool does not run", unknownToolDoesNotRun},
 		{"access limits what a session can do", accessLimitsASession},

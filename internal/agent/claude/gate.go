@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,7 @@ const (
 type gate struct {
 	guard   agent.Guard
 	observe func(agent.Activity)
+	track   func(agent.ToolCall) (ended func())
 	// dir is where the session started.
 	dir       string
 	link      *link
@@ -43,6 +45,8 @@ type gate struct {
 	mu sync.Mutex
 	// calls holds the turn's tool calls by their ids.
 	calls map[string]seenCall
+	// running has what ends each tracked call, by the id of the subagent that made it. The session's own id is "".
+	running map[string][]func()
 }
 
 // A seenCall is what the gate remembers of a tool call, for the later frames that name it only by its id.
@@ -56,10 +60,12 @@ func newGate(spec agent.Spec, l *link) *gate {
 	return &gate{
 		guard:     spec.Guard,
 		observe:   spec.Observe,
+		track:     spec.Track,
 		dir:       spec.Dir,
 		link:      l,
 		sandboxed: spec.Sandbox != nil,
 		calls:     map[string]seenCall{},
+		running:   map[string][]func(){},
 	}
 }
 
@@ -116,7 +122,8 @@ func (g *gate) beforeSkillShell(in hookInput) answer {
 
 // judge puts the call in a hook's input to the guard, and reports it as an activity.
 func (g *gate) judge(in hookInput) *agent.Denial {
-	denial := g.guard.Ask(Classify(in.Tool, in.ToolInput, cmp.Or(in.Dir, g.dir)))
+	call := Classify(in.Tool, in.ToolInput, cmp.Or(in.Dir, g.dir))
+	denial := g.guard.Ask(call)
 	detail := describe(in.ToolInput, g.dir)
 
 	g.mu.Lock()
@@ -124,7 +131,38 @@ func (g *gate) judge(in hookInput) *agent.Denial {
 	g.mu.Unlock()
 
 	g.observe(agent.Activity{Tool: in.Tool, Detail: detail, Denial: denial})
+	if denial == nil && g.track != nil {
+		ended := g.track(call)
+
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.running[in.AgentID] = append(g.running[in.AgentID], ended)
+	}
 	return denial
+}
+
+// endBatch ends the calls of the session itself, or of one subagent. Waiting for the whole batch
+// also covers what the person's own hooks do after a tool, such as formatting the file that it wrote.
+func (g *gate) endBatch(agentID string) {
+	g.mu.Lock()
+	batch := g.running[agentID]
+	delete(g.running, agentID)
+	g.mu.Unlock()
+
+	for _, ended := range batch {
+		ended()
+	}
+}
+
+// endAllBatches ends the calls that a turn has left open, because it was cut short.
+func (g *gate) endAllBatches() {
+	g.mu.Lock()
+	agentIDs := slices.Collect(maps.Keys(g.running))
+	g.mu.Unlock()
+
+	for _, id := range agentIDs {
+		g.endBatch(id)
+	}
 }
 
 // permit answers can_use_tool, where Claude Code would ask a person. Nobody is there, so what only its

@@ -90,6 +90,7 @@ func (s *session) answerHook(t *turn, in hookInput) (answer, error) {
 		return answer{}, nil
 	case postToolBatch, stop:
 		// Claude Code makes no further call until it has this answer.
+		s.gate.endBatch(in.AgentID)
 		s.meter.update()
 		proceed := t != nil && t.mayProceed(in)
 		return answer{Continue: &proceed}, nil

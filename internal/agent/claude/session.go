@@ -110,6 +110,8 @@ func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 		s.announceName()
 	}
 
+	defer s.gate.endAllBatches()
+
 	t := newTurn(next, message)
 	s.mu.Lock()
 	s.turn = t
