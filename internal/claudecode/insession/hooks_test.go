@@ -82,6 +82,15 @@ func TestAnItemThatOnlyJudgesCannotWrite(t *testing.T) {
 	require.NoError(t, s.use("Write", write))
 }
 
+func TestASessionsOrdinaryToolsAreFreeAndAnUnknownOneIsDenied(t *testing.T) {
+	s := newFixture(t, "Create a.txt").owner()
+
+	for _, tool := range []string{"TodoWrite", "AskUserQuestion", "Grep", "Skill", "Agent", "Workflow"} {
+		require.NoError(t, s.use(tool, fields{}), tool)
+	}
+	require.ErrorContains(t, s.use("shell", fields{"command": "ls"}), "does not know what this tool does")
+}
+
 func TestTheKillSwitchDeniesEveryToolAndEndsTheRunWithTheTurn(t *testing.T) {
 	f := newFixture(t, "Create a.txt")
 	s := f.owner()
