@@ -85,10 +85,19 @@ func (d Decision) Map(change func(string) string) Decision {
 	return d
 }
 
-// ReadDecisions returns the decisions of archived runs and then those in DECISIONS.md.
+// ReadDecisions returns the decisions of the mission: those of its archived runs, and then those in DECISIONS.md.
 func ReadDecisions(p project.Project) ([]Decision, error) {
+	return readDecisions(p.MissionPaths(project.Decisions))
+}
+
+// ReadAllDecisions is ReadDecisions with those of earlier missions, which no longer stand.
+func ReadAllDecisions(p project.Project) ([]Decision, error) {
+	return readDecisions(p.AllPaths(project.Decisions))
+}
+
+func readDecisions(paths []string) ([]Decision, error) {
 	var decisions []Decision
-	for _, path := range p.AllPaths(project.Decisions) {
+	for _, path := range paths {
 		source, err := disk.Read(path)
 		if err != nil {
 			return nil, fmt.Errorf("read the decisions: %w", err)

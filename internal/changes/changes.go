@@ -120,7 +120,7 @@ func (r *Records) inFlight() []Item {
 	return items
 }
 
-// latest returns the last item to be worked on of those that match.
+// latest returns the last item of the mission to be worked on, of those that match.
 func (r *Records) latest(matches func(Item) bool) (Item, bool) {
 	for _, item := range slices.Backward(r.inFlight()) {
 		if matches(item) {
@@ -128,7 +128,7 @@ func (r *Records) latest(matches func(Item) bool) (Item, bool) {
 		}
 	}
 	for i := range slices.Backward(r.ledger) {
-		if item := finishedItem(&r.ledger[i]); matches(item) {
+		if item := finishedItem(&r.ledger[i]); !item.finished.Archived && matches(item) {
 			return item, true
 		}
 	}

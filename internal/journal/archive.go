@@ -27,7 +27,8 @@ func (j *Journal) Archive() error {
 // newArchive names a directory by the time, and later than any that is there.
 func (j *Journal) newArchive() string {
 	for at := time.Now(); ; at = at.Add(time.Second) {
-		if dir := filepath.Join(j.project.Path(project.Archive), stamp(at)); !disk.Exists(dir) {
+		dir := filepath.Join(j.project.Path(project.Archive), stamp(at))
+		if !disk.Exists(dir) && !disk.Exists(dir+project.MissionSuffix) {
 			return dir
 		}
 	}
@@ -41,7 +42,12 @@ func (j *Journal) archiveTo(dir string) error {
 		return err
 	}
 
-	for _, file := range []project.File{project.Decisions, project.Events} {
+	return j.moveTo(dir, project.Decisions, project.Events)
+}
+
+// moveTo moves those of the files that exist into dir.
+func (j *Journal) moveTo(dir string, files ...project.File) error {
+	for _, file := range files {
 		err := os.Rename(j.project.Path(file), filepath.Join(dir, string(file)))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

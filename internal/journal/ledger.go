@@ -41,13 +41,20 @@ type Finished struct {
 	// Commit is set by `leopold commit`, and Undone by `leopold undo`.
 	Commit string `json:"commit,omitempty"`
 	Undone bool   `json:"undone,omitempty"`
+	// Archived says that it belongs to an earlier mission, and so to no item of the plan. It can still be committed.
+	Archived bool `json:"-"`
 }
 
 // ReadLedger returns the finished items that have not been undone, in the order in which they finished.
 func ReadLedger(p project.Project) ([]Finished, error) {
 	var entries []Finished
 	position := map[string]int{}
+	archived := 0
 	_, err := readLines(p.Path(project.Ledger), 0, func(line []byte) {
+		if isMissionEnd(line) {
+			archived = len(entries)
+		}
+
 		var f Finished
 		if json.Unmarshal(line, &f) != nil || f.Key == "" {
 			return
@@ -60,5 +67,9 @@ func ReadLedger(p project.Project) ([]Finished, error) {
 		position[f.Key] = len(entries)
 		entries = append(entries, f)
 	})
+
+	for i := range archived {
+		entries[i].Archived = true
+	}
 	return slices.DeleteFunc(entries, func(f Finished) bool { return f.Undone }), err
 }

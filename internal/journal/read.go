@@ -40,7 +40,7 @@ type Reader struct {
 
 // NewReader returns a reader that has read nothing yet.
 func NewReader(p project.Project) *Reader {
-	paths := p.AllPaths(project.Events)
+	paths := p.MissionPaths(project.Events)
 	r := &Reader{path: paths[len(paths)-1]}
 	if first, _ := eventsAt(r.path, []int64{0}); len(paths) > 1 && (len(first) == 0 || first[0].Name != RunStart) {
 		r.archive = paths[len(paths)-2]

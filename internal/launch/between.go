@@ -6,6 +6,7 @@ import (
 
 	"leopold/internal/conduct"
 	"leopold/internal/conduct/crew"
+	"leopold/internal/conduct/panel"
 	"leopold/internal/journal"
 	"leopold/internal/learn"
 	"leopold/internal/lock"
@@ -42,9 +43,20 @@ func Deliver(p project.Project) (live bool, err error) {
 
 func showNothing(journal.Event) {}
 
+// Solo returns the means to ask roles outside any run, under the lock. The launch is open.
+func (l *Launch) Solo(ctx context.Context) (*panel.Solo, error) {
+	installed, err := l.installLock(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	sessions := crew.Config{Brief: l.Brief, Cast: l.cast, Lock: installed, Mark: proc.NewMark()}
+	return panel.NewSolo(sessions, lock.Site{Dir: l.Project.Root, Top: l.Project.Top}), nil
+}
+
 // Learn mines the project for amendments to its charter, outside any run. It returns what that cost.
 func (l *Launch) Learn(ctx context.Context, show func(journal.Event)) (usd float64, err error) {
-	installed, err := l.installLock(ctx)
+	solo, err := l.Solo(ctx)
 	if err != nil {
 		return 0, err
 	}
@@ -61,7 +73,8 @@ func (l *Launch) Learn(ctx context.Context, show func(journal.Event)) (usd float
 		}
 	}
 
-	sessions := crew.Config{Brief: l.Brief, Cast: l.cast, Lock: installed, Mark: proc.NewMark()}
-	site := lock.Site{Dir: l.Project.Root, Top: l.Project.Top}
-	return learn.Alone(ctx, sessions, site, l.library(), record)
+	err = solo.Do(ctx, record, func(ctx context.Context, p *panel.Panel) error {
+		return learn.Round(ctx, p, l.library(), record)
+	})
+	return solo.SpentUSD(), err
 }

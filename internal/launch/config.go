@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
@@ -48,6 +49,7 @@ func (l *Launch) records(show func(journal.Event)) (conduct.Records, error) {
 	if err != nil {
 		return conduct.Records{}, fmt.Errorf("read the ledger: %w", err)
 	}
+	finished = slices.DeleteFunc(finished, func(f journal.Finished) bool { return f.Archived })
 	decisions, err := brief.ReadDecisions(l.Project)
 	if err != nil {
 		return conduct.Records{}, err

@@ -51,7 +51,7 @@ func (l ProjectLibrary) Sources(ctx context.Context) []role.Source {
 
 // decisions returns a line for each, the person's first and the newest first among those.
 func (l ProjectLibrary) decisions() []string {
-	decisions, _ := brief.ReadDecisions(l.Project)
+	decisions, _ := brief.ReadAllDecisions(l.Project)
 
 	var byPerson, others []string
 	for _, d := range slices.Backward(decisions) {

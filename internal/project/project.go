@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"leopold/internal/disk"
@@ -135,6 +136,20 @@ func (p Project) AllPaths(file File) []string {
 		}
 	}
 	return append(paths, p.Path(file))
+}
+
+// MissionSuffix ends the name of an archive that holds the end of a mission, and not only of a run.
+const MissionSuffix = "-mission"
+
+// MissionPaths is AllPaths less those of earlier missions.
+func (p Project) MissionPaths(file File) []string {
+	paths := p.AllPaths(file)
+	for i, path := range slices.Backward(paths) {
+		if strings.HasSuffix(filepath.Dir(path), MissionSuffix) {
+			return paths[i+1:]
+		}
+	}
+	return paths
 }
 
 // Prefix returns Root relative to Top: "." when they are the same.

@@ -103,7 +103,7 @@ func (c *Crew) throttleOf(player Player) *throttle {
 	return c.throttles[player.Name]
 }
 
-// observe journals every role's denials, and all that a worker does.
+// observe journals every role's denials, and all that a worker or a drafter does.
 func observe(name role.Name, post Post, activity agent.Activity) {
 	if activity.Denial != nil {
 		post.Record(event.GuardBlock(string(name), activity.Tool, activity.Detail, *activity.Denial))
@@ -113,7 +113,7 @@ func observe(name role.Name, post Post, activity agent.Activity) {
 	if activity.Tool == "" {
 		activity.Detail = role.BeforeStatus(activity.Detail)
 	}
-	if name == role.Worker && activity.Tool+activity.Detail != "" {
+	if (name == role.Worker || name == role.Drafter) && activity.Tool+activity.Detail != "" {
 		post.Record(event.Activity(activity.Tool, activity.Detail))
 	}
 }

@@ -1,0 +1,78 @@
+package panel
+
+import (
+	"context"
+	"sync"
+
+	"leopold/internal/agent"
+	"leopold/internal/conduct/crew"
+	"leopold/internal/journal"
+	"leopold/internal/lock"
+)
+
+// A Solo asks roles outside any run, and keeps to the brief's budget over all that it asks.
+// The person is at the terminal, so it notifies nobody.
+type Solo struct {
+	config crew.Config
+	site   lock.Site
+
+	mu     sync.Mutex
+	totals journal.Public
+}
+
+// NewSolo returns a Solo whose sessions work at site. It is their overseer, so config needs none.
+func NewSolo(config crew.Config, site lock.Site) *Solo {
+	s := &Solo{config: config, site: site}
+	s.totals.BudgetUSD = config.Brief.Settings.BudgetUSD
+	return s
+}
+
+// Do gives work a panel, and returns once its sessions have ended. Their events go to record.
+func (s *Solo) Do(parent context.Context, record func(journal.Event), work func(context.Context, *Panel) error) error {
+	ctx, halt := context.WithCancelCause(parent)
+	defer halt(nil)
+
+	overseer := soloOverseer{Solo: s, record: record, halt: halt}
+	config := s.config
+	config.Overseer = overseer
+	sessions := crew.New(config)
+	defer sessions.Wait()
+
+	return work(ctx, New(sessions, crew.Post{Site: s.site, Record: record, Charge: overseer.charge}))
+}
+
+// SpentUSD returns what all its work has cost.
+func (s *Solo) SpentUSD() float64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.totals.SpentUSD
+}
+
+// A soloOverseer is the crew.Overseer of one piece of a Solo's work.
+type soloOverseer struct {
+	*Solo
+	record func(journal.Event)
+	halt   context.CancelCauseFunc
+}
+
+func (o soloOverseer) charge(usage agent.Usage) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+
+	o.totals.SpentUSD += usage.USD
+	if over := o.totals.OverBudget(); over != nil {
+		o.halt(over)
+	}
+}
+
+func (o soloOverseer) Afford() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.totals.OverBudget()
+}
+
+func (o soloOverseer) Record(e journal.Event) { o.record(e) }
+
+func (soloOverseer) Pause(journal.Wait) (resume func()) { return func() {} }
+
+func (soloOverseer) Notify(journal.Notice) {}
