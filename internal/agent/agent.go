@@ -22,7 +22,7 @@ type Session interface {
 	// Send delivers a message and waits for the turn to end. If ctx ends first, no further
 	// model call is made and the error is ctx's cause; any other error is a *Failure.
 	// The Turn counts the calls made even when there is an error.
-	// After an error the session takes another message, unless the kind is Ended or Forgotten.
+	// After an error the session takes another message, unless the kind is Ended, Forgotten or Rejected.
 	Send(ctx context.Context, message Message) (Turn, error)
 	// Close ends the session's process and waits for it.
 	Close()
@@ -92,6 +92,9 @@ type Spec struct {
 	Observe func(Activity)
 	// Charge is told what each model call used, a subagent's too, before the next call can begin.
 	Charge func(Usage)
+	// ExtraUsage is told, before the next call can begin, of calls that a subscription does not cover and that are
+	// billed instead. It gets the time from which the subscription covers calls again, which is zero if none is known.
+	ExtraUsage func(resetsAt time.Time)
 }
 
 // Usage is what model calls have used.
@@ -108,13 +111,24 @@ type Sandbox struct {
 }
 
 // A Message opens a turn. Its text is never read as a command or a file reference.
+// Its callbacks may be called from any goroutine, and may be nil.
 type Message struct {
 	Text string
+	// AfterCompaction is what the model is told again, before its next call,
+	// if the agent replaces the conversation with a summary during the turn.
+	AfterCompaction string
+
 	// MaxCalls fails the turn as OutOfTurns once it has made so many model calls. Zero means no limit.
 	MaxCalls int
-	// Hold, if set, is asked between two model calls. True fails the turn as Held, with no command cut short.
+	// Called is told of each call as Turn.Calls counts it, so that a crash loses none of the count.
+	Called func()
+	// AllowSubagentCall is asked once for each model call of a subagent, and before it wherever the agent lets on.
+	// False stops that subagent, or keeps it from starting. The session's own model is told so, and the turn goes on.
+	AllowSubagentCall func() bool
+	// Hold is asked between two model calls. True stops the subagents, and fails the turn as Held,
+	// with no command cut short.
 	Hold func() bool
-	// Delivered, if set, is called once the model has answered the message, so that it need never be sent again.
+	// Delivered is called once the model has answered the message, so that it need never be sent again.
 	// That is before the answer is charged.
 	Delivered func()
 }
@@ -125,7 +139,8 @@ type Turn struct {
 	Text string
 	// Reply is the structured reply. It is nil if there is no schema or the model gave none that fits.
 	Reply json.RawMessage
-	// Calls counts the session's own model calls that were answered, leaving out those of subagents.
+	// Calls counts the session's own model calls, leaving out those of subagents. A call counts once the model has
+	// begun to reply, however it ends. A request that the API turns away costs nothing, and does not count.
 	Calls int
 }
 

@@ -9,8 +9,13 @@ type Kind string
 const (
 	// Auth is a rejected login or an account with no credit. Waiting does not help.
 	Auth Kind = "auth"
-	// Refused is a request that will never succeed, such as one for an unknown model, or an agent that cannot start.
+	// Refused is what no session can get past, such as an unknown model or an agent that cannot start.
 	Refused Kind = "refused"
+	// Rejected is a conversation that cannot go on: the model declined, a filter blocked its output, or the API calls
+	// the request invalid, at its start or in mid-stream. The session must not be resumed. A fresh one may fare better.
+	Rejected Kind = "rejected"
+	// Overlong is a reply that ran into the model's limit on output, again and again.
+	Overlong Kind = "overlong"
 	// UsageLimit passes at Failure.ResetsAt.
 	UsageLimit Kind = "usage_limit"
 	// Outage is overload, a plain rate limit, a server error or a lost network.
