@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -33,26 +34,33 @@ func inForeground(terminal *os.File) bool {
 	return errors.Is(err, unix.ENOTTY) || err == nil && (group == 0 || group == unix.Getpgrp())
 }
 
-// A prompt reads one line, with the usual editing keys, while other lines are printed above it.
-// The terminal still turns Ctrl-C into SIGINT, and the first signal puts its settings back.
+// A prompt reads one line, with the usual editing keys. Rows can be pinned right above it, and other lines scroll away
+// above those. The terminal still turns Ctrl-C into SIGINT, and the first signal puts its settings back.
 type prompt struct {
 	answer chan string
 
 	fd     int
 	out    *os.File
+	label  string
 	editor *term.Terminal
 	// ctx ends with a signal or with close.
 	ctx     context.Context
 	cancel  context.CancelFunc
 	stopped chan struct{}
 
+	// drawing is held by whoever moves the cursor, which is the editor except while it waits for keys.
+	drawing sync.Mutex
+	pinned  []string
+	// held, if set, takes what the editor writes, so that a redrawing reaches the terminal in one piece.
+	held *strings.Builder
+
 	mu    sync.Mutex
 	saved *unix.Termios // nil once it is restored
 }
 
-// openPrompt returns nil if the terminal cannot be read.
-func openPrompt(in, out *os.File, label string) *prompt {
-	p := &prompt{answer: make(chan string, 1), fd: int(in.Fd()), out: out, stopped: make(chan struct{})}
+// openPrompt returns nil if the terminal cannot be read. Unless optional, the answer is never blank.
+func openPrompt(in, out *os.File, label string, optional bool) *prompt {
+	p := &prompt{answer: make(chan string, 1), fd: int(in.Fd()), out: out, label: label, stopped: make(chan struct{})}
 	saved, err := unix.IoctlGetTermios(p.fd, getTermios)
 	if err != nil {
 		return nil
@@ -65,14 +73,18 @@ func openPrompt(in, out *os.File, label string) *prompt {
 
 	p.editor = term.NewTerminal(p, label)
 	p.resize()
-	go p.readLine()
+	go p.readLine(optional)
 	return p
+}
+
+func (p *prompt) size() (width, height int) {
+	width, height, _ = term.GetSize(int(p.out.Fd())) // Some terminals have no size.
+	return cmp.Or(width, 80), cmp.Or(height, 24)
 }
 
 // resize tells the editor the terminal's size, which it needs to move the cursor in a line that wraps.
 func (p *prompt) resize() {
-	width, height, _ := term.GetSize(int(p.out.Fd()))
-	_ = p.editor.SetSize(cmp.Or(width, 80), cmp.Or(height, 24)) // It fails only if the terminal is gone.
+	_ = p.editor.SetSize(p.size()) // It fails only if the terminal is gone.
 }
 
 // takeKeys sets the terminal to deliver keys one by one, without echo. Keys that were pressed before are dropped.
@@ -108,14 +120,21 @@ func (p *prompt) restore() {
 
 func (p *prompt) inForeground() bool { return inForeground(p.out) }
 
-func (p *prompt) readLine() {
+func (p *prompt) readLine(optional bool) {
 	defer close(p.stopped)
+	p.drawing.Lock()
+	defer p.drawing.Unlock()
+
 	for {
 		line, err := p.editor.ReadLine()
-		if err != nil {
+		if err != nil && !errors.Is(err, term.ErrPasteIndicator) {
 			return
 		}
-		if strings.TrimSpace(line) != "" {
+
+		// Enter has moved the cursor down. It goes back to right below what is pinned.
+		width, _ := p.size()
+		p.write(ansi.CursorUp(ansi.StringWidth(p.label+line)/width+1) + ansi.EraseScreenBelow)
+		if line = strings.TrimSpace(line); line != "" || optional {
 			p.answer <- line
 			return
 		}
@@ -124,22 +143,15 @@ func (p *prompt) readLine() {
 
 // Read waits for keys, but not past the prompt's end, and never from the background, which would suspend the run.
 func (p *prompt) Read(keys []byte) (int, error) {
-	const interval = 50 * time.Millisecond
 	for p.ctx.Err() == nil {
-		if !p.inForeground() {
-			time.Sleep(interval)
-			continue
+		if p.inForeground() {
+			p.resize()
+			if p.takeKeys() {
+				// The shell has written below what was pinned, so all is drawn anew.
+				p.write(p.redrawn(rowsOf(p.pinned)))
+			}
 		}
-
-		p.resize()
-		if p.takeKeys() {
-			p.print("") // This draws the prompt again.
-		}
-
-		var ready unix.FdSet // poll(2) does not work on terminals in macOS.
-		ready.Set(p.fd)
-		timeout := unix.NsecToTimeval(interval.Nanoseconds())
-		if n, _ := unix.Select(p.fd+1, &ready, nil, nil, &timeout); n <= 0 || !p.inForeground() {
+		if !p.awaitKeys() {
 			continue
 		}
 
@@ -150,6 +162,24 @@ func (p *prompt) Read(keys []byte) (int, error) {
 		return copy(keys, oneLine(keys[:n])), nil
 	}
 	return 0, io.EOF
+}
+
+// awaitKeys lets others draw for a moment, and reports whether there are keys to read.
+func (p *prompt) awaitKeys() bool {
+	const interval = 50 * time.Millisecond
+	p.drawing.Unlock()
+	defer p.drawing.Lock()
+
+	if !p.inForeground() {
+		time.Sleep(interval)
+		return false
+	}
+
+	var ready unix.FdSet // poll(2) does not work on terminals in macOS.
+	ready.Set(p.fd)
+	timeout := unix.NsecToTimeval(interval.Nanoseconds())
+	n, _ := unix.Select(p.fd+1, &ready, nil, nil, &timeout)
+	return n > 0 && p.inForeground()
 }
 
 // oneLine keeps a paste of several lines in one answer.
@@ -165,17 +195,65 @@ func oneLine(keys []byte) []byte {
 }
 
 // Write is how the editor reaches the terminal.
-func (p *prompt) Write(data []byte) (int, error) { return p.out.Write(data) }
+func (p *prompt) Write(data []byte) (int, error) {
+	if p.held != nil {
+		return p.held.Write(data)
+	}
+	return p.out.Write(data)
+}
 
-func (p *prompt) print(lines string) {
-	_, _ = io.WriteString(p.editor, lines) // It fails only if the terminal is gone.
+func (p *prompt) write(data string) {
+	_, _ = io.WriteString(p.out, data) // It fails only if the terminal is gone.
+}
+
+// redrawn returns the codes that erase the prompt, write data in its place, and draw it again below.
+func (p *prompt) redrawn(data string) string {
+	p.held = &strings.Builder{}
+	defer func() { p.held = nil }()
+
+	_, _ = io.WriteString(p.editor, data) // A strings.Builder takes everything.
+	return p.held.String()
+}
+
+// draw prints lines that scroll away, and pins rows between them and the prompt. No row is wider than the terminal.
+func (p *prompt) draw(lines string, pinned []string) {
+	p.drawing.Lock()
+	defer p.drawing.Unlock()
+
+	switch {
+	case !p.inForeground():
+		p.write(lines) // The shell has the terminal now, and the rows above the cursor are not ours.
+		p.pinned = nil
+	case lines != "" || !slices.Equal(pinned, p.pinned):
+		p.write(p.redrawn(p.unpin() + lines + rowsOf(pinned)))
+		p.pinned = pinned
+	}
+}
+
+// unpin returns the codes that erase the pinned rows, from the start of the prompt.
+func (p *prompt) unpin() string {
+	if len(p.pinned) == 0 {
+		return ansi.EraseScreenBelow
+	}
+	return ansi.CursorUp(len(p.pinned)) + ansi.EraseScreenBelow
+}
+
+func rowsOf(rows []string) string {
+	if len(rows) == 0 {
+		return ""
+	}
+	return strings.Join(rows, "\n") + "\n"
 }
 
 func (p *prompt) interrupted() bool { return p.ctx.Err() != nil }
 
-// close leaves the terminal as it was, with the cursor at the start of an empty line.
+// close erases the prompt and what is pinned, and leaves the terminal as it was.
 func (p *prompt) close() {
 	p.restore()
 	<-p.stopped
-	_, _ = io.WriteString(p.out, "\r"+ansi.EraseLineRight) // It fails only if the terminal is gone.
+
+	if p.inForeground() {
+		erasePrompt, _, _ := strings.Cut(p.redrawn(p.unpin()), p.unpin())
+		p.write(erasePrompt + "\r" + p.unpin())
+	}
 }

@@ -19,6 +19,8 @@ type questions struct {
 	// prompt, if there is one, is for waiting[0].
 	prompt *prompt
 	ended  bool
+	// withdrawn is told of each question whose prompt has closed.
+	withdrawn func(journal.Event)
 }
 
 func (q *questions) observe(e journal.Event) {
@@ -52,20 +54,20 @@ func (q *questions) due() (journal.Event, bool) {
 
 // open reports whether the terminal could be taken. If not, `leopold answer` still works.
 func (q *questions) open(label string) bool {
-	q.prompt = openPrompt(q.in, q.out, label)
+	q.prompt = openPrompt(q.in, q.out, label, false)
 	q.ended = q.prompt == nil
 	return !q.ended
 }
 
-// print shows lines above the prompt, and reports whether there is one.
-func (q *questions) print(lines string) bool {
+// asked returns the question that the prompt is open for, if it is.
+func (q *questions) asked() (journal.Event, bool) {
 	if q.prompt != nil && q.prompt.interrupted() {
 		q.end()
 	}
-	if q.prompt != nil && lines != "" {
-		q.prompt.print(lines)
+	if q.prompt == nil {
+		return journal.Event{}, false
 	}
-	return q.prompt != nil
+	return q.waiting[0], true
 }
 
 // answers is nil, and so never ready, while nothing is asked.
@@ -98,6 +100,7 @@ func (q *questions) withdraw() {
 	if q.prompt != nil {
 		q.prompt.close()
 		q.prompt = nil
+		q.withdrawn(q.waiting[0])
 	}
 }
 

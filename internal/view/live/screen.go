@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,7 +21,8 @@ import (
 // A screen prints lines that scroll away and, on a terminal, keeps the board below them.
 //
 // The cursor rests above the board, where erasing downwards is right however the terminal has been resized.
-// No mode of the terminal is changed, except while a question is asked.
+// While a question is asked, the board and then the question are pinned right above its prompt.
+// Only then is a mode of the terminal changed.
 type screen struct {
 	out       *os.File
 	redraws   bool
@@ -29,12 +31,14 @@ type screen struct {
 	questions *questions
 	// drawn is the board as it stands on the terminal.
 	drawn string
+	// printedWhole says that the question being asked is among the lines that scroll, and not only pinned.
+	printedWhole bool
 }
 
 func newScreen(p project.Project, in, out *os.File) *screen {
 	s := &screen{out: out, redraws: feed.IsScreen(out), printer: feed.NewPrinter(out), board: newBoard(p)}
 	s.printer.Brief = true
-	s.questions = &questions{project: p, in: in, out: out}
+	s.questions = &questions{project: p, in: in, out: out, withdrawn: s.keepQuestion}
 	return s
 }
 
@@ -57,33 +61,73 @@ func (s *screen) show(e journal.Event) {
 			s.write(string(rune(ansi.BEL)))
 		}
 	case e.Name == journal.Question:
-		// Opening the prompt drops the keys that were pressed, so it comes before the question is shown.
-		s.ask(e)
-		s.draw(s.printer.Format(e, entry))
+		s.ask()
+		if asked, asking := s.questions.asked(); !asking {
+			s.draw(s.printer.Format(e, entry))
+		} else if asked.ID != e.ID {
+			entry.Detail = "You will be asked next."
+			s.draw(s.printer.Format(e, entry))
+		}
 	default:
 		s.draw(s.printer.Format(e, entry))
 	}
-	s.ask(e)
+	s.ask()
 }
 
-// ask opens a prompt if a question has none. Unless it is the one just shown, the question is repeated.
-func (s *screen) ask(shown journal.Event) {
+// ask opens a prompt if a question has none. That drops the keys that were pressed, so it comes before the question.
+func (s *screen) ask() {
 	question, due := s.questions.due()
 	if !due {
 		return
 	}
+
 	s.write(s.erase())
 	label := s.printer.Paint(feed.Asking, fmt.Sprintf("Your answer for item %d › ", question.Index))
-	if s.questions.open(label) && (shown.Name != journal.Question || shown.Index != question.Index) {
-		s.draw(s.printer.Format(question, feed.Describe(question)))
+	if s.questions.open(label) {
+		s.printedWhole = false
+		s.draw("")
 	}
+}
+
+// keepQuestion puts a question that is no longer pinned among the lines that scroll.
+func (s *screen) keepQuestion(question journal.Event) {
+	if !s.printedWhole {
+		s.write(s.printer.Format(question, feed.Describe(question)))
+	}
+}
+
+// drawAsking is draw while the prompt is open. A question that does not fit is printed whole, and pinned in part.
+func (s *screen) drawAsking(question journal.Event, lines string) {
+	width, height := s.questions.prompt.size()
+	whole := s.printer.Format(question, feed.Describe(question))
+	rows := strings.Split(ansi.Hardwrap(strings.TrimSuffix(whole, "\n"), width-1, true), "\n")
+
+	// The rest is for the progress and for an answer of a few lines.
+	const leastRows, reserved = 3, 6
+	room := max(height-reserved, leastRows)
+	if (len(rows) > room || !s.redraws) && !s.printedWhole {
+		lines += whole
+		s.printedWhole = true
+	}
+	if !s.redraws {
+		s.questions.prompt.draw(lines, nil)
+		return
+	}
+
+	// Its end has the options.
+	if len(rows) > room {
+		gap := s.printer.Paint(feed.Faint, "  … all of it is above")
+		rows = slices.Concat(rows[:1], []string{gap}, rows[len(rows)-room+2:])
+	}
+	board := s.board.rows(s.printer, width-1, max(height-len(rows)-reserved+1, 1), time.Now())
+	s.questions.prompt.draw(lines, slices.Concat([]string{""}, board, rows))
 }
 
 func (s *screen) answer(answer string) {
 	if err := s.questions.post(answer); err != nil {
 		s.draw(s.printer.Block(feed.Bad, "That answer was not taken: "+text.Plain(err.Error()), 0))
 	}
-	s.ask(journal.Event{})
+	s.ask()
 }
 
 func (s *screen) skipped(events int) {
@@ -102,7 +146,8 @@ func (s *screen) draw(lines string) {
 	if s.redraws {
 		s.printer.Width = width
 	}
-	if s.questions.print(lines) {
+	if question, asking := s.questions.asked(); asking {
+		s.drawAsking(question, lines)
 		return
 	}
 

@@ -92,7 +92,7 @@ func (v *View) serve(s *screen) {
 		case <-v.wake:
 			v.drain(s)
 		case <-frames:
-			s.ask(journal.Event{}) // The run may have come to the foreground.
+			s.ask() // The run may have come to the foreground.
 			s.draw("")
 		case answer := <-s.questions.answers():
 			s.answer(answer)
