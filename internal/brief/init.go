@@ -1,6 +1,7 @@
 package brief
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"leopold/internal/disk"
+	"leopold/internal/markdown"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -75,4 +77,23 @@ func initialContent(file project.File, own *plan.Plan, checks []string) ([]byte,
 	}
 	content := fmt.Appendf(template, "\n- `%s`\n", strings.Join(checks, "`\n- `"))
 	return content, "ready, with these checks: " + strings.Join(checks, ", ")
+}
+
+// IsBlank reports whether a file of the brief holds nothing of the person's: it is missing, empty or still the template.
+func IsBlank(p project.Project, file project.File) bool {
+	doc, source, err := readDocument(p.Path(file), file.Name())
+	switch {
+	case err != nil:
+		return !disk.Exists(p.Path(file))
+	case strings.TrimSpace(markdown.Decode(source)) == "":
+		return true
+	case file == project.Plan:
+		parsed := plan.Parse(file.Name(), source)
+		return len(parsed.Items) == 1 && CheckFilledIn(parsed) != nil
+	case file == project.Guardrails:
+		template, _ := initialContent(file, nil, DetectChecks(p, "."))
+		return bytes.Equal(source, template)
+	default:
+		return checkProseFilledIn(file.Name(), doc) != nil
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/brief"
+	"leopold/internal/draft"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -41,7 +42,9 @@ func runInit(cmd *cobra.Command, file string) error {
 		if own, err = plan.Read(file); err != nil {
 			return refuse(err)
 		}
-		printWarnings(cmd, own.Warnings())
+		var changes []string
+		own, changes = draft.Adopt(own)
+		printWarnings(cmd, append(changes, own.Warnings()...))
 		if err := own.Err(); err != nil {
 			return refuse(err)
 		}

@@ -90,7 +90,7 @@ func newRootCmd() *cobra.Command {
 It answers their questions from your charter, checks and reviews their work,
 keeps git locked, and tells you when it is done or needs you.
 
-New here? Try ` + "`leopold demo`, then `leopold init`.",
+New here? Try ` + "`leopold demo`, then `leopold run \"what you want done\"`.",
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

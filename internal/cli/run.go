@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"runtime/debug"
@@ -20,33 +21,56 @@ import (
 
 func newRunCmd() *cobra.Command {
 	var options launch.Options
-	var dryRun bool
+	var toDetach bool
+	b := briefing{options: &options, toRun: true}
 	cmd := &cobra.Command{
-		Use:     "run",
+		Use:     "run [SOURCE]",
 		GroupID: groupRun,
-		Short:   "Conduct the plan, or continue it where it stopped",
+		Short:   "Do what a sentence, a file or an issue asks for, or continue the plan",
 		Long: `Run takes the open items of .leopold/PLAN.md, each with a fresh Claude Code worker, and ticks one
 only when its checks and its review pass. After any stop, running again continues the same run.
 
+With a SOURCE it first writes a brief, as ` + "`leopold plan`" + ` does, and starts once you have said yes.
+
 Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 stopped, 130 or 143 interrupted.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		Example: `  leopold run "add CSV export"
+  leopold run --detach docs/tasks.md
+  leopold run`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// A detached run has the arguments of the process that started it, which has written the brief.
+			if len(args) > 0 && !options.Detached {
+				if start, err := b.write(cmd, args); !start || err != nil {
+					return err
+				}
+			} else if len(args) == 0 && (b.replace || b.redraft) {
+				return refuse(errors.New("--replace and --draft go with a sentence, a file or an issue; " +
+					`put "#12" in quotes, or the shell drops it`))
+			}
+
+			options.Wait = options.Wait || toDetach
 			l, err := readLaunch(options)
-			if err != nil {
+			switch {
+			case err != nil:
 				return err
-			}
-			if dryRun {
+			case b.dryRun:
 				return preview(cmd, l)
+			case toDetach && !options.Detached:
+				return detach(cmd, l.Project)
+			default:
+				return drive(cmd, l)
 			}
-			return drive(cmd, l)
 		},
 	}
 
+	b.bindFlags(cmd)
 	flags := cmd.Flags()
-	flags.BoolVar(&dryRun, "dry-run", false,
+	flags.BoolVar(&b.dryRun, "dry-run", false,
 		"show the order, limits, checks and tokens; call no model and write nothing")
 	flags.BoolVar(&options.Wait, "wait", false,
 		"stay up for your answer to a question, and through a usage limit of any length")
+	flags.BoolVar(&toDetach, "detach", false, "return once the run has started; it outlives the terminal, as with --wait")
+	flags.BoolVar(&options.Detached, detachedFlag, false, "")
+	flags.Lookup(detachedFlag).Hidden = true
 	flags.BoolVar(&options.Fresh, "fresh", false, "start a new run, with new counters, instead of continuing the last")
 	bindAPIKey(cmd, &options)
 	options.Settings = brief.BindFlags(flags)

@@ -41,15 +41,18 @@ func withSummary[S summary](read func(project.Project) (S, error), cmd *cobra.Co
 		if err != nil {
 			return refuse(err)
 		}
-
-		out := cmd.OutOrStdout()
-		if *asJSON {
-			encoder := json.NewEncoder(out)
-			encoder.SetIndent("", "  ")
-			return encoder.Encode(found)
-		}
-		_, err = io.WriteString(out, found.Text(feed.NewPrinter(out)))
-		return err
+		return printSummary(cmd, found, *asJSON)
 	}
 	return cmd
+}
+
+func printSummary(cmd *cobra.Command, s summary, asJSON bool) error {
+	out := cmd.OutOrStdout()
+	if asJSON {
+		encoder := json.NewEncoder(out)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(s)
+	}
+	_, err := io.WriteString(out, s.Text(feed.NewPrinter(out)))
+	return err
 }

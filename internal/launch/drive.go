@@ -38,10 +38,21 @@ func (l *Launch) Drive(ctx context.Context, show func(journal.Event)) (conduct.R
 	defer proc.KeepAwake()()
 
 	result := l.conduct(ctx, run, show)
+	if result.Refused != nil && l.Detached {
+		l.notifyOfRefusal(ctx, result.Refused, show)
+	}
 	if result.Refused != nil && first {
 		return result, disk.Remove(l.Project.Path(project.State))
 	}
 	return result, nil
+}
+
+// notifyOfRefusal tells a person who has left, after the run had begun, that nothing will be done.
+func (l *Launch) notifyOfRefusal(ctx context.Context, refusal error, show func(journal.Event)) {
+	notice := journal.Notice{Title: "The run could not start", Body: refusal.Error(), Reason: journal.Error}
+	if err := l.notifier()(context.WithoutCancel(ctx), notice); err != nil {
+		show(event.Warningf("A notification was not delivered: %v", err))
+	}
 }
 
 func sweepOnDeath(mark proc.Mark) (disarm func(), err error) {

@@ -28,6 +28,8 @@ type Options struct {
 	UseAPIKey bool
 	// Attended says that a question can be put on the terminal.
 	Attended bool
+	// Detached says that nobody reads what the run prints.
+	Detached bool
 }
 
 // Terms are what a run goes by from start to end, whatever happens to the files that they came from.

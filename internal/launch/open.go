@@ -10,6 +10,7 @@ import (
 	"leopold/internal/agent/adapters"
 	"leopold/internal/conduct"
 	"leopold/internal/journal"
+	"leopold/internal/journal/roster"
 	"leopold/internal/lock/sandbox"
 	"leopold/internal/workspace"
 )
@@ -63,6 +64,10 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 	}
 	if err := l.journal.Protect(); err != nil {
 		return nil, err
+	}
+
+	if err := roster.Add(l.Project); err != nil {
+		cleared = append(cleared, "`leopold runs` will not list this run: "+err.Error())
 	}
 
 	run := conduct.New(config)

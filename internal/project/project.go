@@ -49,7 +49,8 @@ const MissionGuardrails File = "MISSION-guardrails.md"
 // Why no project was found.
 var (
 	ErrNoRepository = errors.New("not in a git repository; run `git init` in the project first")
-	ErrNoBrief      = errors.New("no .leopold directory here or above; write a brief with `leopold init`")
+	ErrNoBrief      = errors.New("no .leopold directory here or above; begin with `leopold run \"what you want done\"`, " +
+		"or write a brief with `leopold init`")
 )
 
 // A Project is a directory with a brief, inside a git checkout. Its paths are absolute and free of symlinks.

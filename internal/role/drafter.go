@@ -30,8 +30,9 @@ type Commission struct {
 	Sentence        string
 	Document, Issue *Source
 
-	// Root is the project's directory, and Files some of its FileCount files.
-	Root      string
+	// Root is the project's directory, and Within the one under it in which the person stands, if they do.
+	Root, Within string
+	// Files are some of the project's FileCount files.
 	Files     []string
 	FileCount int
 	// Checks are those that the project has already, and Detected those that its files suggest.

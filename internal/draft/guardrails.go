@@ -1,0 +1,97 @@
+package draft
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
+	"leopold/internal/git"
+	"leopold/internal/lock/guard"
+	"leopold/internal/plan"
+	"leopold/internal/project"
+)
+
+const (
+	// mostLanes is as many copies of a project, each with a worker and its checks, as a laptop carries well.
+	mostLanes = 4
+	// A drafted budget is a ceiling for a night that goes wrong, and no estimate.
+	leastBudgetUSD   = 20
+	budgetUSDPerItem = 5
+)
+
+// terms are the checks and limits that come with a plan. Zero leaves a limit unset.
+type terms struct {
+	checks    []string
+	lanes     int
+	budgetUSD int
+}
+
+func (t terms) isZero() bool { return len(t.checks) == 0 && t.lanes == 0 && t.budgetUSD == 0 }
+
+// lanesFor returns how many of a plan's items are worth running at once.
+func lanesFor(ctx context.Context, p *plan.Plan) int {
+	widest := 0
+	for _, wave := range p.Waves() {
+		widest = max(widest, len(wave))
+	}
+	if widest < 2 {
+		return 0
+	}
+
+	if version, err := (git.Runner{}).Version(ctx); err != nil || version.Before(2, 38) {
+		return 0 // Lanes need a git that merges without a working tree.
+	}
+	return min(widest, mostLanes)
+}
+
+// budgetFor returns a budget for a plan, if its dollars will be billed.
+func budgetFor(p *plan.Plan, client *agent.Client) int {
+	if client.Billing.Subscription || !client.ReportsDollars {
+		return 0
+	}
+	return max(leastBudgetUSD, budgetUSDPerItem*p.Open())
+}
+
+// checkCommand refuses a check that a worker could not type with no token granted. Once it is in the brief, a check
+// counts as the person's own word, which part of the lock leaves alone.
+func checkCommand(p project.Project, command string) error {
+	if strings.Contains(command, "\n") || strings.Contains(command, "```") {
+		return fmt.Errorf("the check %q is not one plain line", command)
+	}
+
+	site := guard.Site{Project: p, Agents: adapters.Profiles()}
+	call := agent.ToolCall{Tool: "check", Dir: p.Root, Actions: []agent.Action{agent.Run{Command: command}}}
+	if err := guard.New(site).Tool(call); err != nil {
+		return fmt.Errorf("the lock denies the check %s: %w", codeSpan(command), err)
+	}
+	return nil
+}
+
+// write returns the terms as the given file, GUARDRAILS.md or the mission's own.
+func (t terms) write(file project.File) string {
+	var out strings.Builder
+	if file == project.Guardrails {
+		out.WriteString("# Guardrails\n\n<!-- This file stays from one mission to the next. " +
+			"Workers are given any prose that you add, such as folders to keep out of. -->\n")
+	} else {
+		out.WriteString("# Guardrails of this mission\n\n<!-- They add to GUARDRAILS.md, whose settings win, " +
+			"and are archived with the mission. -->\n")
+	}
+
+	out.WriteString("\n## Limits\n\n<!-- One `- key: value` a line. `leopold run --help` names the most used. -->\n\n")
+	if t.budgetUSD > 0 {
+		fmt.Fprintf(&out, "- budget_usd: $%d   # over all roles\n", t.budgetUSD)
+	}
+	if t.lanes > 0 {
+		fmt.Fprintf(&out, "- parallel: %d   # items at once, each in a worktree of its own\n", t.lanes)
+	}
+
+	out.WriteString("\n## Verification commands\n\n" +
+		"<!-- Leopold runs these itself, from the project root, and ticks no item that turns one red. -->\n\n")
+	for _, check := range t.checks {
+		out.WriteString("- " + codeSpan(check) + "\n")
+	}
+	return strings.ReplaceAll(strings.TrimSpace(out.String()), "\n\n\n", "\n\n") + "\n"
+}

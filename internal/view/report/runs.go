@@ -1,0 +1,88 @@
+package report
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"leopold/internal/disk"
+	"leopold/internal/journal"
+	"leopold/internal/journal/roster"
+	"leopold/internal/text"
+	"leopold/internal/view/feed"
+)
+
+// Runs are the latest run of each of the person's projects.
+type Runs []ProjectRun
+
+// A ProjectRun is a project's status, with where it is.
+type ProjectRun struct {
+	Project string `json:"project"`
+	*Status
+}
+
+// ReadRuns returns first the runs that need the person, then the live ones, and then the rest, the latest first.
+func ReadRuns() (Runs, error) {
+	projects, err := roster.Projects()
+	if err != nil {
+		return nil, err
+	}
+
+	runs := Runs{}
+	for _, p := range projects {
+		status, err := ReadStatus(p)
+		if err != nil {
+			// One project must not hide the others. `leopold status` there says what is wrong.
+			status = Overview{Condition: Unreadable, State: &journal.State{}, Plan: &Survey{}}.Status(nil)
+		}
+		if status.Condition != Unstarted {
+			runs = append(runs, ProjectRun{Project: p.Root, Status: status})
+		}
+	}
+
+	slices.SortFunc(runs, func(a, b ProjectRun) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), b.overview.State.UpdatedAt.Compare(a.overview.State.UpdatedAt))
+	})
+	return runs, nil
+}
+
+func (r ProjectRun) rank() int {
+	switch {
+	case r.overview.unanswered() > 0:
+		return 0
+	case r.Active:
+		return 1
+	default:
+		return 2
+	}
+}
+
+// Text lays the runs out for a terminal.
+func (runs Runs) Text(p feed.Printer) string {
+	if len(runs) == 0 {
+		return "No runs yet. In a project, start one with `leopold run \"what you want done\"`.\n"
+	}
+
+	var entries []string
+	for _, r := range runs {
+		v := r.overview.Verdict()
+		entry := p.Block(feed.Opening, text.Plain(fromHome(r.Project)), 0) + p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 2)
+		if r.Public != nil {
+			facts := []string{r.Progress.String(), r.overview.Spend(), "started " + feed.Clock(r.StartedAt, time.Now())}
+			entry += p.Block(feed.Faint, strings.Join(facts, " · "), 2)
+		}
+		entries = append(entries, entry)
+	}
+	return strings.Join(entries, "\n")
+}
+
+func fromHome(path string) string {
+	home := disk.Resolve(filepath.Clean("/" + os.Getenv("HOME")))
+	if relative, err := filepath.Rel(home, path); err == nil && home != "/" && disk.Within(home, path) {
+		return filepath.Join("~", relative)
+	}
+	return path
+}
