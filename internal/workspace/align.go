@@ -104,6 +104,14 @@ func (w *Workspace) align(
 	if err != nil {
 		return false, err
 	}
+	staged, err := w.stagedPrivate(ctx, o)
+	if err != nil {
+		return false, err
+	}
+	isStaged := func(file string) bool { return staged[file] }
+	o.own.files = slices.DeleteFunc(o.own.files, isStaged)
+	o.start.files = slices.DeleteFunc(o.start.files, isStaged)
+
 	untracked := slices.DeleteFunc(slices.Clone(o.private.files), func(file string) bool {
 		return o.own.has(file) || changed[file] && !storable(w.lstat(file))
 	})
@@ -120,6 +128,11 @@ func (w *Workspace) align(
 	edits, sparse := o.corrections()
 	for file := range oldNames {
 		edits[file] = version{}
+	}
+	for file := range staged {
+		if o.private.has(file) {
+			edits[file] = version{}
+		}
 	}
 	for _, file := range ignored {
 		if o.start.has(file) {

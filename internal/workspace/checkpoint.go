@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -20,7 +21,17 @@ type indexCache struct {
 	index stamp
 	// tree is what the index holds, or "" if that is not known.
 	tree Tree
+	// ignored is what the latest checkpoint found ignored, in the form that survey takes.
+	ignored []string
 	alignment
+}
+
+// A request says how to take a checkpoint.
+type request struct {
+	start Tree
+	// limit, unless it is zero, is the number of changed files above which the error is ErrTooMuch.
+	limit  int
+	finish finishFunc
 }
 
 // A finishFunc is given the private index once that matches the disk, and before it is discarded.
@@ -43,15 +54,19 @@ func (w *Workspace) CheckpointSince(ctx context.Context, start Tree) (Checkpoint
 		if err := w.repo.protect(ctx, cache.tree); err != nil {
 			return err
 		}
-
-		saved, err := ix.save(w.savedIndex)
-		if err != nil {
-			return err
-		}
-		cache.index = saved
-		w.cache = cache
-		return nil
+		return w.saveIndex(ix, cache)
 	})
+}
+
+// saveIndex is the finishFunc that keeps the private index for the next checkpoint.
+func (w *Workspace) saveIndex(ix *index, cache indexCache) error {
+	saved, err := ix.save(w.savedIndex)
+	if err != nil {
+		return err
+	}
+	cache.index = saved
+	w.cache = cache
+	return nil
 }
 
 // TemporaryCheckpoint is CheckpointSince for a tree that is needed only for the moment.
@@ -62,6 +77,10 @@ func (w *Workspace) TemporaryCheckpoint(ctx context.Context, start Tree) (Checkp
 
 // capture brings a copy of the private index up to date with the disk, and hands it to finish.
 func (w *Workspace) capture(ctx context.Context, start Tree, finish finishFunc) (Checkpoint, error) {
+	return w.captureAs(ctx, request{start: start, finish: finish})
+}
+
+func (w *Workspace) captureAs(ctx context.Context, r request) (Checkpoint, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 
@@ -72,10 +91,10 @@ func (w *Workspace) capture(ctx context.Context, start Tree, finish finishFunc) 
 		source = ownIndex
 	}
 
-	checkpoint, err := w.captureFrom(ctx, source, start, finish)
-	if err != nil && ctx.Err() == nil {
+	checkpoint, err := w.captureFrom(ctx, source, r)
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrTooMuch) {
 		// The saved index may be damaged, or name objects that git has since pruned.
-		checkpoint, err = w.captureFrom(ctx, ownIndex, start, finish)
+		checkpoint, err = w.captureFrom(ctx, ownIndex, r)
 	}
 	if err != nil {
 		return Checkpoint{}, fmt.Errorf("take a checkpoint of %s: %w", w.top, err)
@@ -84,7 +103,7 @@ func (w *Workspace) capture(ctx context.Context, start Tree, finish finishFunc) 
 }
 
 // captureFrom is one try of capture, with a copy of the index at source.
-func (w *Workspace) captureFrom(ctx context.Context, source string, start Tree, finish finishFunc) (Checkpoint, error) {
+func (w *Workspace) captureFrom(ctx context.Context, source string, r request) (Checkpoint, error) {
 	ix, err := w.newIndex()
 	if err != nil {
 		return Checkpoint{}, err
@@ -101,7 +120,7 @@ func (w *Workspace) captureFrom(ctx context.Context, source string, start Tree, 
 		cache = indexCache{}
 	}
 
-	omitted, err := w.update(ctx, ix, start, &cache)
+	omitted, err := w.update(ctx, ix, r, &cache)
 	if err != nil {
 		return Checkpoint{}, err
 	}
@@ -110,24 +129,30 @@ func (w *Workspace) captureFrom(ctx context.Context, source string, start Tree, 
 			return Checkpoint{}, err
 		}
 	}
-	return Checkpoint{Tree: cache.tree, Omitted: omitted}, finish(ix, cache)
+	return Checkpoint{Tree: cache.tree, Omitted: omitted}, r.finish(ix, cache)
 }
 
 // update makes ix match the disk, and returns Checkpoint.Omitted. It clears cache.tree if it changes ix.
-func (w *Workspace) update(ctx context.Context, ix *index, start Tree, cache *indexCache) (map[string]string, error) {
-	changed, err := w.differences(ctx, ix)
+func (w *Workspace) update(ctx context.Context, ix *index, r request, cache *indexCache) (map[string]string, error) {
+	seen, err := w.status(ctx, ix.git)
 	if err != nil {
 		return nil, err
 	}
-	edited, err := w.align(ctx, ix, start, &cache.alignment, changed)
+	edited, err := w.align(ctx, ix, r.start, &cache.alignment, seen.changed)
 	if err != nil {
 		return nil, err
 	}
 	if edited {
-		if changed, err = w.differences(ctx, ix); err != nil {
+		if seen, err = w.status(ctx, ix.git); err != nil {
 			return nil, err
 		}
 	}
+
+	changed := seen.changed
+	if r.limit > 0 && len(changed) > r.limit {
+		return nil, ErrTooMuch
+	}
+	cache.ignored = seen.ignored
 
 	// Git's status does not show a missing file that has come back, if it is ignored.
 	for _, file := range cache.missing {
@@ -137,7 +162,7 @@ func (w *Workspace) update(ctx context.Context, ix *index, start Tree, cache *in
 		}
 	}
 
-	found, err := w.classify(ctx, changed, start)
+	found, err := w.classify(ctx, changed, r.start)
 	if err != nil {
 		return nil, err
 	}
@@ -155,30 +180,6 @@ func (w *Workspace) update(ctx context.Context, ix *index, start Tree, cache *in
 		return nil, err
 	}
 	return w.fingerprints(ctx, slices.Concat(found.omitted, cache.submodules)), nil
-}
-
-// differences has the paths at which the disk and an index differ, and says whether each is in the index.
-// A nested repository's path ends in a slash.
-type differences map[string]bool
-
-func (d differences) haveIgnoreFile() bool {
-	for file := range d {
-		if isIgnoreFile(file) {
-			return true
-		}
-	}
-	return false
-}
-
-func (w *Workspace) differences(ctx context.Context, ix *index) (differences, error) {
-	changed := differences{}
-	err := ix.git.EachRecord(ctx, func(record string) {
-		// The first column compares the index with HEAD, the second the disk with the index.
-		if file := record[3:]; record[1] != ' ' && !w.repo.inBrief(file) {
-			changed[file] = record[1] != '?'
-		}
-	}, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-	return changed, err
 }
 
 // classified holds changed paths by what a checkpoint does with them.

@@ -21,6 +21,7 @@ type Repo struct {
 	// objectFormat is the name of the hash function.
 	objectFormat string
 	protected    protectedTrees
+	private      privateCache
 	// sweptScratch has run once old scratch directories are removed.
 	sweptScratch sync.Once
 

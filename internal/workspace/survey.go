@@ -37,32 +37,18 @@ func describeIgnored(info fs.FileInfo) IgnoredFile {
 	return IgnoredFile{Stamp: fmt.Sprintf("%s-%o", stampOf(info), info.Mode().Perm()), Size: info.Size()}
 }
 
-// SurveyIgnored lists the ignored files. It costs one git status, and never looks inside build output.
+// SurveyIgnored lists the ignored files, and the private ones even if they are no longer ignored.
+// It costs one git status, and never looks inside build output.
 func (w *Workspace) SurveyIgnored(ctx context.Context) (Survey, error) {
-	var matches []string
-	err := w.git.EachRecord(ctx, func(record string) {
-		if match, ignored := strings.CutPrefix(record, "!! "); ignored {
-			matches = append(matches, match)
-		}
-	}, statusWithIgnored()...)
+	seen, err := w.status(ctx, w.git)
 	if err != nil {
 		return Survey{}, fmt.Errorf("list the ignored files of %s: %w", w.top, err)
 	}
-	return w.survey(ctx, matches)
-}
-
-// statusWithIgnored returns a git status that also names what an ignore rule matches. Git does not enter a
-// directory that one matches, and ends its name with a slash.
-func statusWithIgnored() []string {
-	return []string{
-		"status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching",
-		"--no-renames", "--ignore-submodules=all",
-	}
+	return w.survey(ctx, seen.ignored)
 }
 
 // survey looks at what ignore rules have matched.
 func (w *Workspace) survey(ctx context.Context, matches []string) (Survey, error) {
-	matches = slices.DeleteFunc(matches, isInAnyBrief)
 	inOutput, err := w.inOutputDirectories(ctx, matches)
 	if err != nil {
 		return Survey{}, fmt.Errorf("tell the build output in %s from other ignored files: %w", w.top, err)
@@ -91,9 +77,6 @@ func (w *Workspace) survey(ctx context.Context, matches []string) (Survey, error
 	slices.Sort(s.Unlisted)
 	return s, nil
 }
-
-// isInAnyBrief also covers the briefs of other projects in the checkout, which their own runs write.
-func isInAnyBrief(file string) bool { return strings.Contains("/"+file+"/", "/"+project.DirName+"/") }
 
 // inOutputDirectories returns the matches that are build output because of the directory that they are in.
 // Its name is not enough: `dist/*` makes output of all in dist, but packages/build/.env is someone's settings.
