@@ -6,24 +6,26 @@ import (
 	"os"
 
 	"leopold/internal/agent"
+	"leopold/internal/evidence"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/sandbox"
 	"leopold/internal/proc"
-	"leopold/internal/text"
 )
 
 const (
-	// outputLimit is how much of a command's output is kept.
-	outputLimit = 10 << 10
 	// deniedStatus is what a shell gives for a command that it may not run.
 	deniedStatus = 126
+	// cutShort is a failure of every command that did not run to its end, whatever it had printed by then.
+	cutShort = "the command was stopped before it ended"
 )
 
 // An Exit is how a command ended.
 type Exit struct {
 	Code int
-	// Output is the start and the end of what it printed, as plain text.
+	// Output is an excerpt of what it printed, as plain text.
 	Output string
+	// Failures identify what went wrong, if it did not succeed. See evidence.NewFailures.
+	Failures []string
 	// Denial is set if the guard did not let it run. Output is then the reason.
 	Denial *agent.Denial
 }
@@ -36,7 +38,8 @@ func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.M
 		return Exit{Code: deniedStatus, Output: denial.Reason, Denial: denial}, nil
 	}
 
-	output := &text.Ends{Limit: outputLimit}
+	output := evidence.NewOutput(site.Top, l.config.Project.Top)
+	output.Secrets = l.config.Secrets
 	process := proc.Command{
 		Name:   shellPath(),
 		Args:   []string{"-c", command},
@@ -51,12 +54,15 @@ func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.M
 	}
 
 	err := proc.Run(ctx, process)
-	exit := Exit{Output: text.Plain(output.String())}
-	if code, ran := proc.ExitCode(err); ran {
-		exit.Code = code
-		return exit, nil
+	code, ran := proc.ExitCode(err)
+	switch {
+	case !ran:
+		return Exit{Output: output.Excerpt(), Failures: append(output.Failures(), cutShort)}, err
+	case code != 0:
+		return Exit{Code: code, Output: output.Excerpt(), Failures: output.Failures()}, nil
+	default:
+		return Exit{Output: output.Excerpt()}, nil
 	}
-	return exit, err
 }
 
 // shellPath prefers bash: people write checks for it, the guard parses it, and workers run it.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"leopold/internal/agent"
+	"leopold/internal/evidence"
 	"leopold/internal/lock/gitlock"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/sandbox"
@@ -30,6 +31,8 @@ type Config struct {
 	Agents []agent.Profile
 	// SessionEnv is added to the environment of every session.
 	SessionEnv []string
+	// Secrets are redacted from what commands print.
+	Secrets *evidence.Secrets
 }
 
 // A Site is where a session or a command works.

@@ -49,7 +49,8 @@ func (f fixture) shell(command string) lock.Exit {
 
 func TestACommandThatFailsIsNoError(t *testing.T) {
 	f := newFixture(t, lock.Config{})
-	assert.Equal(t, lock.Exit{Code: 3, Output: "red\nmore\n"}, f.shell(`printf '\033[31mred\n'; echo more >&2; exit 3`))
+	want := lock.Exit{Code: 3, Output: "red\nmore\n", Failures: []string{"more", "red"}}
+	assert.Equal(t, want, f.shell(`printf '\033[31mred\n'; echo more >&2; exit 3`))
 }
 
 func TestACommandThatIsCutShortKeepsItsOutput(t *testing.T) {
@@ -64,6 +65,7 @@ func TestACommandThatIsCutShortKeepsItsOutput(t *testing.T) {
 	exit, err := f.lock.Shell(ctx, f.site, "echo so far; touch begun; sleep 321", proc.NewMark())
 	require.ErrorIs(t, err, context.Canceled)
 	assert.Equal(t, "so far\n", exit.Output)
+	assert.Equal(t, []string{"so far", "the command was stopped before it ended"}, exit.Failures)
 }
 
 func TestEachLayerNamesTheRuleThatDenied(t *testing.T) {
