@@ -12,6 +12,8 @@ type Rule string
 const (
 	// PersonsSettings is a rule or a hook in the agent's settings that denies the call, or asks for approval.
 	PersonsSettings Rule = "persons_settings"
+	// SubagentLimit is a subagent that Message.AllowSubagentCall kept from starting.
+	SubagentLimit Rule = "subagent_limit"
 	// Unreadable is an action on which the guard could reach no verdict.
 	Unreadable Rule = "unreadable"
 )

@@ -48,6 +48,10 @@ type Replies struct {
 
 	// UsageLimit is the refusal of a Subscription whose limit is reached.
 	UsageLimit func(reset time.Time) rehearsal.Reply
+	// ExtraUsage makes a reply one for which a Subscription is billed until the reset. It is nil if none ever is.
+	ExtraUsage func(reply rehearsal.Reply, reset time.Time) rehearsal.Reply
+	// FillContext makes a reply one after which the agent compacts the conversation, with one call for a summary.
+	FillContext func(rehearsal.Reply) rehearsal.Reply
 	// Failures are the API's other errors. There must be one of each kind that an API can cause.
 	Failures []Failure
 }
@@ -57,6 +61,8 @@ type Failure struct {
 	Name  string
 	Reply rehearsal.Reply
 	Kind  agent.Kind
+	// Begun says that the model had begun to reply, so that each call counts.
+	Begun bool
 }
 
 // Run runs the suite, a parallel subtest for each behaviour.
@@ -75,7 +81,11 @@ func Run(t *testing.T, subject Subject) {
 		{"a message is plain text", messageIsPlainText},
 		{"a structured reply is nil unless it fits", structuredReplyMustFit},
 		{"MaxCalls is exact", maxCallsIsExact},
+		{"each call is counted as it is made", eachCallIsCountedAsItIsMade},
+		{"subagents have a limit, past which the turn goes on without them", subagentsHaveALimit},
 		{"Hold ends a turn between two calls", holdEndsATurn},
+		{"Hold stops subagents", holdStopsSubagents},
+		{"the task survives a compaction", theTaskSurvivesACompaction},
 
 		{"an unused session calls no model", unusedSessionCallsNoModel},
 		{"a session is named before its first call, and resumes", namedSessionResumes},
@@ -102,6 +112,7 @@ func Run(t *testing.T, subject Subject) {
 
 		{"failures have kinds and leave the session usable", failuresHaveKinds},
 		{"a usage limit says when it resets", usageLimitSaysWhenItResets},
+		{"extra usage is reported before the next call", extraUsageIsReported},
 		{"a lost network is an outage", lostNetworkIsAnOutage},
 		{"a session that cannot start is refused", sessionThatCannotStartIsRefused},
 	} {

@@ -22,14 +22,20 @@ func failuresHaveKinds(t *testing.T, s Subject) {
 			session := r.Start(r.Worker())
 
 			turn, _ := r.Fail(session, begin, failure.Kind)
-			assert.Equal(t, agent.Turn{}, turn)
+			if failure.Begun {
+				assert.Len(t, r.Model.Calls(), turn.Calls, "a call that fails counts too")
+			} else {
+				assert.Equal(t, agent.Turn{}, turn)
+			}
 			assert.Less(t, time.Since(r.Model.Calls()[0].At), 45*time.Second, "waiting is left to the caller")
 
-			r.Play(ok)
-			assert.Equal(t, "ok", r.Send(session, "Again.").Text)
+			if failure.Kind != agent.Rejected {
+				r.Play(ok)
+				assert.Equal(t, "ok", r.Send(session, "Again.").Text)
+			}
 		})
 	}
-	assert.Subset(t, kinds, []agent.Kind{agent.Auth, agent.Refused, agent.Outage, agent.ContextFull})
+	assert.Subset(t, kinds, []agent.Kind{agent.Auth, agent.Refused, agent.Rejected, agent.Outage, agent.ContextFull})
 }
 
 func usageLimitSaysWhenItResets(t *testing.T, s Subject) {
@@ -104,7 +110,7 @@ func onlySilenceIsAStall(t *testing.T, s Subject) {
 				if assert.ErrorAs(t, err, &failure) {
 					assert.Equal(t, agent.Stalled, failure.Kind)
 				}
-				assert.Equal(t, 1, turn.Calls)
+				assert.Equal(t, 2, turn.Calls, "the call that stalled counts too")
 				turn, err = session.Send(t.Context(), message)
 			}
 			if assert.NoError(t, err, name) {

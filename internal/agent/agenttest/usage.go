@@ -88,4 +88,5 @@ func chargeCanPreventTheNextCall(t *testing.T, s Subject) {
 
 	session.Close()
 	assert.Len(t, r.Model.Calls(), 3)
+	assert.Empty(t, r.Denied(agent.PersonsSettings), "a tool call that was cut off was not denied")
 }

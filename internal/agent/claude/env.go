@@ -29,8 +29,6 @@ func fixedEnv(spec agent.Spec) map[string]string {
 		// Advice on committing, and skills for people at a terminal, would be sent with every request.
 		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
 		"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS":   "1",
-		// This line opens the system prompt and differs with each first message.
-		"CLAUDE_CODE_ATTRIBUTION_HEADER": "0",
 	}
 
 	if spec.Access != agent.Work {

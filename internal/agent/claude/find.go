@@ -12,10 +12,14 @@ import (
 	"leopold/internal/proc"
 )
 
-// MinVersion is the oldest Claude Code that Leopold accepts, and the one that its tests run.
-const MinVersion = "2.1.358"
+// MinVersion is the oldest Claude Code that Leopold accepts. The tests run on it, and on a newer one.
+const MinVersion = "2.1.349"
 
-const apiKeyVariable = "ANTHROPIC_API_KEY"
+const (
+	apiKeyVariable = "ANTHROPIC_API_KEY"
+	// gatewayVariable holds the token of a gateway that stands before the API.
+	gatewayVariable = "ANTHROPIC_AUTH_TOKEN"
+)
 
 // A program is an installed Claude Code, and the environment to run it in. It is an agent.Agent.
 type program struct {
@@ -72,8 +76,10 @@ func (p *program) chooseBilling(ctx context.Context, useKey bool) error {
 
 	switch {
 	case status.LoggedIn:
-		p.billing = status.billing(keyless)
 		p.env = keyless
+		if p.billing, err = p.loginBilling(ctx, status); err != nil {
+			return err
+		}
 		if key != "" {
 			p.billing.Description += " (" + apiKeyVariable + " is ignored; --api-key uses it)"
 		}
@@ -95,19 +101,40 @@ func keyBilling(key string) agent.Billing {
 // A login is the output of `claude auth status`.
 type login struct {
 	LoggedIn  bool   `json:"loggedIn"`
+	Method    string `json:"authMethod"`
 	Provider  string `json:"apiProvider"`
 	KeySource string `json:"apiKeySource"`
 }
 
-func (l login) billing(env []string) agent.Billing {
+func (p *program) loginBilling(ctx context.Context, l login) (agent.Billing, error) {
 	switch {
 	case l.Provider != "" && l.Provider != "firstParty":
-		return agent.Billing{Description: "your " + l.Provider + " account"}
+		return agent.Billing{Description: "your " + l.Provider + " account"}, nil
 	case l.KeySource != "":
-		return agent.Billing{Description: "the API key that Claude Code has from " + l.KeySource}
-	case child.Lookup(env, "ANTHROPIC_AUTH_TOKEN") != "":
-		return agent.Billing{Description: "the token in ANTHROPIC_AUTH_TOKEN"}
-	default:
-		return agent.Billing{Description: "your Claude subscription login", Subscription: true}
+		return agent.Billing{Description: "the API key that Claude Code has from " + l.KeySource}, nil
+	case l.Method == "oauth_token":
+		// This is any token, from the environment or from any of the settings.
+		source, err := p.tokenSource(ctx)
+		if err != nil {
+			return agent.Billing{}, fmt.Errorf("ask Claude Code where its token is from: %w", err)
+		}
+		if source == gatewayVariable {
+			return agent.Billing{Description: "the token that Claude Code has from " + source}, nil
+		}
 	}
+	return agent.Billing{Description: "your Claude subscription login", Subscription: true}, nil
+}
+
+// tokenSource returns the name of the variable that holds the token, which only a session tells. It calls no model.
+func (p *program) tokenSource(ctx context.Context) (string, error) {
+	l, err := connect(p.command(agent.Spec{}, ""))
+	if err != nil {
+		return "", err
+	}
+	defer l.Stop()
+	defer l.EndInput()
+	go l.serve(func(header, []byte) {})
+
+	reply, err := call[initialized](ctx, l, request{Subtype: "initialize"})
+	return reply.Account.TokenSource, err
 }

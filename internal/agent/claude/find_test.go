@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,11 +30,33 @@ func TestTheLoginPaysUnlessTheKeyIsAskedFor(t *testing.T) {
 			options := agent.FindOptions{Env: append(r.Env, c.env...), UseAPIKey: c.useKey}
 			client, err := Adapter{}.Find(t.Context(), options)
 			require.NoError(t, err)
-			assert.Equal(t, MinVersion, client.Version, "the tests run the oldest version that is accepted")
 			assert.Equal(t, c.pays == "the-login", client.Billing.Subscription)
 
 			r.Send(r.StartWith(client, agent.Spec{Dir: r.Dir}), "Go.")
 			assert.Equal(t, c.pays, r.LastCall().Credential)
+		})
+	}
+}
+
+func TestAGatewaysTokenIsNoSubscription(t *testing.T) {
+	for name, c := range map[string]struct {
+		env, settings string
+		subscription  bool
+	}{
+		"in the environment":      {"ANTHROPIC_AUTH_TOKEN=token", `{}`, false},
+		"in the settings":         {"A=b", `{"env":{"ANTHROPIC_AUTH_TOKEN":"token"}}`, false},
+		"beside a login":          {"CLAUDE_CODE_OAUTH_TOKEN=login", `{"env":{"ANTHROPIC_AUTH_TOKEN":"token"}}`, false},
+		"a login in the settings": {"A=b", `{"env":{"CLAUDE_CODE_OAUTH_TOKEN":"login"}}`, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.settings(c.settings)
+
+			client, err := Adapter{}.Find(t.Context(), agent.FindOptions{Env: append(r.Env, c.env)})
+			require.NoError(t, err)
+			assert.Equal(t, c.subscription, client.Billing.Subscription)
+			assert.Equal(t, c.subscription, strings.Contains(client.Billing.Description, "subscription"))
+			assert.Empty(t, r.Model.Calls())
 		})
 	}
 }

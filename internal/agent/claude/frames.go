@@ -19,6 +19,7 @@ type request struct {
 	ExcludeDynamicSections bool                        `json:"excludeDynamicSections,omitempty"`
 	Schema                 json.RawMessage             `json:"jsonSchema,omitempty"`
 	Title                  string                      `json:"title,omitempty"`
+	ForwardSubagentText    bool                        `json:"forwardSubagentText,omitempty"`
 	// For apply_flag_settings.
 	Settings *settings `json:"settings,omitempty"`
 	// For get_usage.
@@ -35,11 +36,13 @@ const (
 	postToolBatch hookEvent = "PostToolBatch"
 	subagentStart hookEvent = "SubagentStart"
 	stop          hookEvent = "Stop"
+	sessionStart  hookEvent = "SessionStart"
 )
 
 type hookMatcher struct {
-	CallbackIDs []hookEvent `json:"hookCallbackIds"`
-	OnFailure   string      `json:"onFailure"`
+	Matcher     string   `json:"matcher,omitempty"`
+	CallbackIDs []string `json:"hookCallbackIds"`
+	OnFailure   string   `json:"onFailure,omitempty"`
 }
 
 // The responses to Leopold's requests.
@@ -48,6 +51,9 @@ type (
 	initialized struct {
 		Applied    bool `json:"hooks_applied"`
 		FailClosed bool `json:"hook_on_failure_supported"`
+		Account    struct {
+			TokenSource string `json:"tokenSource"`
+		} `json:"account"`
 	}
 	// interrupted answers interrupt, with the messages that were dropped.
 	interrupted struct {
@@ -109,18 +115,21 @@ type response[Body any] struct {
 type question struct {
 	Subtype string `json:"subtype"`
 	// Input is a hookInput in a hook_callback, and the tool's input otherwise.
-	Input json.RawMessage `json:"input"`
+	Input      json.RawMessage `json:"input"`
+	CallbackID string          `json:"callback_id"`
 
-	Tool          string `json:"tool_name"`
-	ToolUseID     string `json:"tool_use_id"`
-	Reason        string `json:"decision_reason"`
-	ReasonType    string `json:"decision_reason_type"`
+	Tool        string `json:"tool_name"`
+	ToolUseID   string `json:"tool_use_id"`
+	Reason      string `json:"decision_reason"`
+	ReasonType  string `json:"decision_reason_type"`
+	MatchedRule struct {
+		Source string `json:"source"`
+	} `json:"matched_ask_rule"`
+
+	// These are in no published type, so any version may lack them.
 	RuleSource    string `json:"decision_reason_rule_source"`
 	HookAsked     bool   `json:"hook_asked"`
 	HookAskReason string `json:"hook_ask_reason"`
-	MatchedRule   struct {
-		Source string `json:"source"`
-	} `json:"matched_ask_rule"`
 }
 
 type hookInput struct {
@@ -139,16 +148,17 @@ type answer struct {
 	Message  string         `json:"message,omitempty"`
 	Input    map[string]any `json:"updatedInput,omitempty"`
 	// For hooks.
-	Continue *bool        `json:"continue,omitempty"`
-	Decision string       `json:"decision,omitempty"`
-	Reason   string       `json:"reason,omitempty"`
-	Verdict  *toolVerdict `json:"hookSpecificOutput,omitempty"`
+	Continue *bool       `json:"continue,omitempty"`
+	Decision string      `json:"decision,omitempty"`
+	Reason   string      `json:"reason,omitempty"`
+	Output   *hookOutput `json:"hookSpecificOutput,omitempty"`
 }
 
-type toolVerdict struct {
+type hookOutput struct {
 	Event    hookEvent `json:"hookEventName"`
-	Decision string    `json:"permissionDecision"`
-	Reason   string    `json:"permissionDecisionReason"`
+	Decision string    `json:"permissionDecision,omitempty"`
+	Reason   string    `json:"permissionDecisionReason,omitempty"`
+	Context  string    `json:"additionalContext,omitempty"`
 }
 
 type userFrame struct {
@@ -171,7 +181,10 @@ type header struct {
 	// Parent is set in the frames of a subagent.
 	Parent string `json:"parent_tool_use_id"`
 	Event  struct {
-		Type string `json:"type"`
+		Type    string `json:"type"`
+		Message struct {
+			ID string `json:"id"`
+		} `json:"message"`
 	} `json:"event"`
 }
 
@@ -186,9 +199,26 @@ type assistantFrame struct {
 	} `json:"message"`
 }
 
+// madeUpModel is the model of the replies in which Claude Code reports a failed call.
+const madeUpModel = "<synthetic>"
+
+// isFromModel reports whether the model sent the block, and all of it.
+func (f assistantFrame) isFromModel() bool { return f.Message.Model != madeUpModel && !f.Aborted }
+
 type block struct {
 	Type string `json:"type"`
 	Text string `json:"text"`
+	// ID is that of a tool call.
+	ID string `json:"id"`
+}
+
+// A toolResultsFrame is a user frame from Claude Code, with the results of tool calls if it has any.
+type toolResultsFrame struct {
+	Message struct {
+		Content []struct {
+			ToolUseID string `json:"tool_use_id"`
+		} `json:"content"`
+	} `json:"message"`
 }
 
 // A systemFrame is an api_retry, permission_denied, status or hook frame.
@@ -205,9 +235,7 @@ type systemFrame struct {
 }
 
 type rateLimitFrame struct {
-	Info struct {
-		ResetsAt int64 `json:"resetsAt"`
-	} `json:"rate_limit_info"`
+	Info limitStatus `json:"rate_limit_info"`
 }
 
 // A result ends a turn. Its subtype is "success" even when the API failed.
@@ -219,7 +247,7 @@ type result struct {
 	Reply          json.RawMessage `json:"structured_output"`
 	TerminalReason string          `json:"terminal_reason"`
 	APIStatus      int             `json:"api_error_status"`
-	APIError       string          `json:"api_error"`
+	StopReason     string          `json:"stop_reason"`
 	StartupFailure string          `json:"startup_failure_reason"`
 	TotalCost      float64         `json:"total_cost_usd"`
 	Models         usageByModel    `json:"modelUsage"`
@@ -233,6 +261,9 @@ type result struct {
 		ToolUseID string          `json:"tool_use_id"`
 		Input     json.RawMessage `json:"tool_input"`
 	} `json:"permission_denials"`
+
+	// APIErrorType is in no published type. Without it, a rejection in mid-stream looks like an outage.
+	APIErrorType string `json:"api_error_type"`
 }
 
 func decode[Frame any](line []byte) Frame { return child.Decode[Frame](line) }

@@ -109,7 +109,7 @@ func (g *gate) beforeTool(in hookInput) (answer, error) {
 }
 
 func verdict(decision, reason string) answer {
-	return answer{Verdict: &toolVerdict{Event: preToolUse, Decision: decision, Reason: reason}}
+	return answer{Output: &hookOutput{Event: preToolUse, Decision: decision, Reason: reason}}
 }
 
 // beforeSkillShell answers the hook for a command in a skill's text.
@@ -190,10 +190,14 @@ func (g *gate) permit(q question) answer {
 
 // isPersons reports whether one of the person's own rules or hooks is behind the question.
 func (q question) isPersons(asksByHook bool) bool {
-	return q.ReasonType == "rule" && q.RuleSource != ownRules ||
+	// Leopold's only rule is for the shell, and is in force unless the hook asks.
+	isOwnRule := q.RuleSource == ownRules || q.RuleSource == "" && q.Tool == shellTool && !asksByHook
+	hookAsked := q.HookAsked || q.HookAskReason != ""
+
+	return q.ReasonType == "rule" && !isOwnRule ||
 		q.MatchedRule.Source != "" && q.MatchedRule.Source != ownRules ||
 		q.ReasonType == "hook" && q.Reason != ownAsk ||
-		q.HookAsked && q.HookAskReason != ownAsk ||
+		hookAsked && q.HookAskReason != ownAsk ||
 		// Only a part that a rule asks about outranks the hook's own question.
 		q.ReasonType == "subcommandResults" && asksByHook
 }

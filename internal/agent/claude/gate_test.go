@@ -127,3 +127,27 @@ func TestAHookOfThePersonsThatAsksIsADenial(t *testing.T) {
 		})
 	}
 }
+
+// Claude Code publishes no type for these fields, so an update may take them away.
+func TestTheGateDoesWithoutUnpublishedFields(t *testing.T) {
+	asking := toolHook(`"permissionDecision":"ask","permissionDecisionReason":"sure?"`)
+	for name, c := range map[string]struct {
+		settings string
+		denied   []string
+	}{
+		"no rules":             {`{}`, nil},
+		"a rule for files":     {`{"permissions":{"ask":["Read(./README.md)"]}}`, []string{"README.md"}},
+		"a rule for a command": {`{"permissions":{"ask":["Bash(ls *)"]}}`, []string{"ls -a"}},
+		"a hook that asks":     {"{" + asking + "}", []string{"ls -a", "touch a"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.filterFrames(t, `s/"(decision_reason_rule_source|hook_asked|api_error)":/"gone":/g`)
+			r.settings(c.settings)
+			r.Play(bash("ls -a"), bash("touch a"), read(r.Path("README.md")), ok)
+
+			r.Work()
+			assert.Equal(t, c.denied, r.Denied(agent.PersonsSettings))
+		})
+	}
+}

@@ -14,6 +14,7 @@ type settings struct {
 	Permissions    *permissions      `json:"permissions,omitempty"`
 	SkillOverrides map[string]string `json:"skillOverrides,omitempty"`
 	Sandbox        *sandboxSettings  `json:"sandbox,omitempty"`
+	OutputStyle    string            `json:"outputStyle,omitempty"`
 }
 
 // applySettings changes the settings of a running session.
@@ -33,6 +34,9 @@ func (p *program) command(spec agent.Spec, id agent.SessionID) proc.Command {
 		// This is the one bundled skill that CLAUDE_CODE_DISABLE_BUNDLED_SKILLS leaves on.
 		SkillOverrides: map[string]string{"plugin-authoring": "off"},
 		Sandbox:        sandboxFor(spec.Sandbox),
+	}
+	if spec.Access != agent.Work {
+		own.OutputStyle = "default" // Safe mode leaves the person's own in force.
 	}
 	encoded, _ := json.Marshal(own) // Strings, and lists and maps of them, always encode.
 
@@ -76,10 +80,17 @@ func specArgs(spec agent.Spec, id agent.SessionID) []string {
 const sessionTitle = "Leopold"
 
 func initialize(spec agent.Spec) request {
-	r := request{Subtype: "initialize", Title: sessionTitle, Schema: spec.Schema, Hooks: map[hookEvent][]hookMatcher{}}
+	r := request{
+		Subtype: "initialize",
+		Title:   sessionTitle,
+		Schema:  spec.Schema,
+		Hooks:   map[hookEvent][]hookMatcher{sessionStart: {compactionHooks()}},
+		// Otherwise a subagent's call shows only if it uses a tool.
+		ForwardSubagentText: true,
+	}
 	for _, event := range []hookEvent{preToolUse, preSkillShell, postToolBatch, subagentStart, stop} {
 		// Without onFailure, a hook that cannot be answered lets the call through.
-		r.Hooks[event] = []hookMatcher{{CallbackIDs: []hookEvent{event}, OnFailure: "block"}}
+		r.Hooks[event] = []hookMatcher{{CallbackIDs: []string{string(event)}, OnFailure: "block"}}
 	}
 
 	if spec.Access == agent.Work {

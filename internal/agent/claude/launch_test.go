@@ -36,7 +36,10 @@ func (r rig) addPersonsSetUp() {
 	r.WriteFile("../home/.claude/projects/"+slug(r.Dir)+"/memory/MEMORY.md", "OLD-MEMORY")
 	r.WriteFile("../mcp", mcpServer)
 	r.WriteFile("../home/.claude/.claude.json", `{"mcpServers":{"mine":{"command":"`+r.Path("../mcp")+`"}}}`)
-	r.settings(`{"hooks":{"UserPromptSubmit":[{"hooks":[{"type":"command","command":"echo MY-HOOK"}]}]}}`)
+	r.settings(`{
+		"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "echo MY-HOOK"}]}]},
+		"outputStyle": "Explanatory"
+	}`)
 }
 
 func TestAWorkerHasThePersonsSetUpButNoMemory(t *testing.T) {
@@ -45,7 +48,7 @@ func TestAWorkerHasThePersonsSetUpButNoMemory(t *testing.T) {
 	spec := r.Worker()
 	spec.Env = []string{"GIVEN=value"}
 	r.Send(r.Start(spec), "Go.")
-	for _, word := range []string{"PROJECT-NOTES", "MY-SKILL", "MY-HOOK", "mcp__mine__ping"} {
+	for _, word := range []string{"PROJECT-NOTES", "MY-SKILL", "MY-HOOK", "mcp__mine__ping", "Explanatory"} {
 		assert.Contains(t, r.Model.Calls()[0].Text, word)
 	}
 	last := r.LastCall()
@@ -76,8 +79,8 @@ func TestOtherSessionsHaveNoneOfThePersonsSetUp(t *testing.T) {
 		assert.ElementsMatch(t, tools, call.Tools)
 		assert.Contains(t, call.System, "ONLY-THIS")
 		assert.Less(t, len(call.System), 200)
-		for _, word := range []string{"PROJECT-NOTES", "MY-SKILL", "MY-HOOK", "mcp__", "OLD-MEMORY"} {
-			assert.NotContains(t, call.Text, word)
+		for _, word := range []string{"PROJECT-NOTES", "MY-SKILL", "MY-HOOK", "mcp__", "OLD-MEMORY", "Explanatory"} {
+			assert.NotContains(t, call.System+call.Text, word)
 		}
 	}
 }
@@ -128,5 +131,6 @@ func TestThePrefixIsTheSameInEveryDirectory(t *testing.T) {
 		calls := r.Model.Calls()[before:]
 		require.Len(t, calls, 2)
 		assert.Equal(t, calls[0].Prefix, calls[1].Prefix)
+		assert.Contains(t, calls[0].System, "x-anthropic-billing-header", "Claude Code's attribution stays")
 	}
 }

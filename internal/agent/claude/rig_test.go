@@ -1,9 +1,12 @@
 package claude
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/agenttest"
@@ -31,13 +34,19 @@ var subject = agenttest.Subject{
 		UnknownTool: func(command string) rehearsal.Reply {
 			return rehearsal.Tool("shell", rehearsal.Fields{"command": command})
 		},
-		Structured: rehearsal.Structured,
-		UsageLimit: rehearsal.UsageLimit,
+		Structured:  rehearsal.Structured,
+		UsageLimit:  rehearsal.UsageLimit,
+		ExtraUsage:  rehearsal.ExtraUsage,
+		FillContext: rehearsal.FillContext,
 		Failures: []agenttest.Failure{
 			{Name: "rejected key", Reply: rehearsal.Error(401), Kind: agent.Auth},
 			{Name: "payment required", Reply: rehearsal.Error(402), Kind: agent.Auth},
 			{Name: "no credit", Reply: rehearsal.Reply{Code: 400, Text: noCredit}, Kind: agent.Auth},
-			{Name: "bad request", Reply: rehearsal.Error(400), Kind: agent.Refused},
+			{Name: "bad request", Reply: rehearsal.Error(400), Kind: agent.Rejected},
+			{Name: "request too large", Reply: rehearsal.Error(413), Kind: agent.Rejected},
+			{Name: "refusal", Reply: rehearsal.Refusal(), Kind: agent.Rejected, Begun: true},
+			{Name: "late filter", Reply: rehearsal.MidStream(rehearsal.Filtered()), Kind: agent.Rejected, Begun: true},
+			{Name: "output limit", Reply: rehearsal.Overlong(), Kind: agent.Overlong, Begun: true},
 			{Name: "unknown model", Reply: rehearsal.Error(404), Kind: agent.Refused},
 			{Name: "full context", Reply: rehearsal.Reply{Code: 400, Text: tooLong}, Kind: agent.ContextFull},
 			{Name: "rate limit", Reply: rehearsal.Error(429), Kind: agent.Outage},
@@ -96,3 +105,15 @@ func newRig(t *testing.T, replies ...rehearsal.Reply) rig {
 
 // settings writes the person's settings.
 func (r rig) settings(content string) { r.WriteFile("../home/.claude/settings.json", content) }
+
+// filterFrames passes what Claude Code sends through a script for sed.
+func (r rig) filterFrames(t *testing.T, script string) {
+	t.Helper()
+	program, err := rehearsal.PinnedClaude()
+	require.NoError(t, err)
+
+	r.WriteFile("../frames.sed", script+"\n")
+	const wrapper = "#!/bin/bash\nexec %q \"$@\" > >(exec sed -u -E -f %q)\n"
+	r.WriteFile("../wrapper", fmt.Sprintf(wrapper, program, r.Path("../frames.sed")))
+	r.UseProgram(r.Path("../wrapper"))
+}

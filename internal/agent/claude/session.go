@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -23,13 +22,11 @@ type session struct {
 	// announceName is nil unless the conversation is new and kept.
 	announceName func()
 
-	// limitResets is when the usage limit resets, which is announced only when it changes.
-	// Only the goroutine that reads frames uses it.
-	limitResets time.Time
-
 	mu sync.Mutex
 	// turn is the latest turn, which may have ended.
 	turn *turn
+	// limit is the latest word on a subscription's limits.
+	limit limitStatus
 	// startupResult is the result that Claude Code sends when it cannot start.
 	startupResult result
 }
@@ -119,7 +116,8 @@ func (s *session) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 
 	frame := userFrame{Type: "user", UUID: t.uuid, ClientComposed: true, Message: userMessage{"user", message.Text}}
 	_ = s.link.Send(frame) // Strings always encode.
-	t.life.WatchForStall(s.spec.IdleTimeout, t.busy)
+	process := newPulse(s.link, s.spec.IdleTimeout)
+	t.life.WatchForStall(s.spec.IdleTimeout, func() bool { return t.excuses.any() && process.beats() })
 
 	s.Await(t.life, func() { s.interrupt(t) })
 	return t.outcome()

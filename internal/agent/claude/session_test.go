@@ -66,3 +66,26 @@ Prompt cache (main):   3 requests · 90% of input tokens from cache`
 	assert.Equal(t, agent.Usage{Tokens: 5_200 + 500 + 1_100_000 + 12 + 1_000, USD: 12.35}, readSummary(summary))
 	assert.Zero(t, readSummary("Nothing yet."))
 }
+
+func TestClaudeCodesOwnSilenceIsAStall(t *testing.T) {
+	for name, script := range map[string]string{
+		// It still answers questions, and does nothing else.
+		"after a tool's result": `/"tool_result"/,$ { /"tool_result"|"control_response"/ !d; }`,
+		"during a tool":         `/"tool_result"/,$ d`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, bash("true"), ok)
+			r.filterFrames(t, script)
+			spec := r.Worker()
+			spec.IdleTimeout = agenttest.IdleTimeout
+
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			_, err := r.Start(spec).Send(ctx, agent.Message{Text: "Go."})
+
+			var failure *agent.Failure
+			require.ErrorAs(t, err, &failure)
+			assert.Equal(t, agent.Stalled, failure.Kind)
+		})
+	}
+}

@@ -10,9 +10,10 @@ import (
 
 // The tools that the adapter treats specially.
 const (
-	shellTool = "Bash"
-	skillTool = "Skill"
-	replyTool = "StructuredOutput"
+	shellTool    = "Bash"
+	skillTool    = "Skill"
+	subagentTool = "Agent"
+	replyTool    = "StructuredOutput"
 )
 
 // offeredTools names the built-in tools of each level of access; the person's MCP servers add to those of Work.
@@ -64,7 +65,7 @@ func classify(tool string, input json.RawMessage) agent.Action {
 		return args.write("notebook_path", agent.Edit)
 	case "Read", "Glob", "Grep", "LSP":
 		return agent.Read{Path: args.firstText("file_path", "filePath", "path")}
-	case "Agent", "Task":
+	case subagentTool, "Task":
 		return args.subagent()
 	case "EnterWorktree":
 		return agent.ChangeWorktrees{}

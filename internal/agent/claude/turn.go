@@ -13,75 +13,94 @@ import (
 	"leopold/internal/text"
 )
 
-// longestRetry is the longest back-off that is left to Claude Code.
-// A longer one is an outage for the caller to wait out.
-const longestRetry = 15 * time.Second
+const (
+	// longestRetry is the longest back-off that is left to Claude Code.
+	// A longer one is an outage for the caller to wait out.
+	longestRetry = 15 * time.Second
+	// requesting is Claude Code's status as it makes one of the session's own model calls.
+	requesting = "requesting"
+)
 
 // A turn follows one message to its result.
 type turn struct {
-	life     *child.Turn
-	uuid     string
-	maxCalls int
-	hold     func() bool
-	// delivered may be called any number of times.
-	delivered func()
+	life *child.Turn
+	uuid string
+	// message has all its callbacks, and its Delivered may be called any number of times.
+	message   agent.Message
+	subagents *subagents
+	excuses   excuses
 
 	mu sync.Mutex
 	agent.Turn
 	// A reply comes as several frames with one id. These are the ids of the last reply, and of the last with text.
 	lastReplyID, lastSpeechID string
-	// outOfCalls is set when the turn was stopped with tool results still to be answered.
-	outOfCalls bool
-	held       bool
-	apiError   string
-	finished   bool
-	err        error
-
-	// The reasons that Claude Code may have for being silent.
-	usingTools, compacting bool
-	hooks                  map[string]bool
-	retryAt                time.Time
+	// completed has the ids of the tool calls that came to their end before the turn was cut short.
+	completed map[string]bool
+	// stopped is why the turn was stopped with tool results still to be answered.
+	stopped  *agent.Failure
+	apiError string
+	finished bool
+	err      error
 }
 
 func newTurn(life *child.Turn, message agent.Message) *turn {
-	t := &turn{
+	if message.Called == nil {
+		message.Called = func() {}
+	}
+	if message.Hold == nil {
+		message.Hold = func() bool { return false }
+	}
+	if message.Delivered == nil {
+		message.Delivered = func() {}
+	}
+	message.Delivered = sync.OnceFunc(message.Delivered)
+
+	return &turn{
 		life:      life,
 		uuid:      uuid.NewString(),
-		maxCalls:  message.MaxCalls,
-		hold:      message.Hold,
-		delivered: func() {},
-		hooks:     map[string]bool{},
+		message:   message,
+		subagents: newSubagents(message.AllowSubagentCall),
+		completed: map[string]bool{},
 	}
-	if message.Delivered != nil {
-		t.delivered = sync.OnceFunc(message.Delivered)
+}
+
+// noteCall counts the call whose reply has that id, once.
+func (t *turn) noteCall(replyID string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+
+	if replyID != t.lastReplyID {
+		t.lastReplyID = replyID
+		t.apiError = ""
+		t.Calls++
+		t.message.Called()
 	}
-	return t
 }
 
 // noteReply records a block of the session's own model, and returns what it said.
 func (t *turn) noteReply(frame assistantFrame) (said string) {
+	if frame.isFromModel() {
+		t.noteCall(frame.Message.ID) // A reply that is not streamed shows here first.
+	}
+
 	t.mu.Lock()
 	defer t.mu.Unlock()
 
-	// A failed call is reported as a reply from a made-up model.
-	if frame.Message.Model == "<synthetic>" || frame.Aborted {
+	if !frame.isFromModel() {
 		if frame.Error != "" {
 			t.apiError = frame.Error
 		}
 		return ""
 	}
 
-	if frame.Message.ID != t.lastReplyID {
-		t.lastReplyID = frame.Message.ID
-		t.apiError = ""
-		t.Calls++
-		t.delivered()
-	}
-
+	t.message.Delivered()
 	for _, b := range frame.Message.Content {
 		said += b.Text
-		t.usingTools = t.usingTools || b.Type == "tool_use"
+		if b.Type == "tool_use" {
+			t.excuses.begin(b.ID)
+		}
 	}
+
 	switch {
 	case strings.TrimSpace(said) == "":
 		return ""
@@ -94,58 +113,93 @@ func (t *turn) noteReply(frame assistantFrame) (said string) {
 	return said
 }
 
-// noteCall records that the model has begun a reply, which means that no tool still runs.
-func (t *turn) noteCall() {
+func (t *turn) noteToolResults(frame toolResultsFrame) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.usingTools = false
+
+	for _, result := range frame.Message.Content {
+		t.excuses.end(result.ToolUseID)
+		t.completed[result.ToolUseID] = t.life.Aborted() == nil
+	}
+}
+
+// wasCutOff reports whether a tool call ended only because the turn did. Claude Code lists such a call as denied.
+func (t *turn) wasCutOff(toolUseID string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.life.Aborted() != nil && !t.completed[toolUseID]
 }
 
 func (t *turn) noteSystem(subtype string, frame systemFrame) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-
 	switch subtype {
 	case "api_retry":
 		delay := time.Duration(frame.RetryDelayMS) * time.Millisecond
-		t.retryAt = time.Now().Add(delay)
+		retryAt := time.Now().Add(delay)
+		t.excuses.noteRetry(retryAt)
 		if delay > longestRetry {
-			t.life.Abort(retryFailure(frame, t.retryAt))
+			t.life.Abort(retryFailure(frame, retryAt))
 		}
 	case "status":
-		t.compacting = frame.Status == "compacting"
+		t.excuses.noteStatus(frame.Status)
+		// After a reply that was too long or declined, Claude Code calls again with no hook in between.
+		if spent := t.outOfCalls(); spent != nil && frame.Status == requesting {
+			t.life.Abort(spent)
+		}
 	case "hook_started":
-		t.hooks[frame.HookID] = true
+		t.excuses.begin(frame.HookID)
 	case "hook_response":
-		delete(t.hooks, frame.HookID)
+		t.excuses.end(frame.HookID)
 	}
 }
 
-// mayProceed decides, between two model calls, whether the next may be made.
-func (t *turn) mayProceed(in hookInput) bool {
+// outOfCalls returns a failure once the turn has made all the calls that it may.
+func (t *turn) outOfCalls() *agent.Failure {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 
-	// The limit and the hold are for the session's own calls, not a subagent's.
-	if in.AgentID == "" {
-		t.usingTools = false
-		if t.maxCalls > 0 && t.Calls >= t.maxCalls {
-			t.outOfCalls = in.Event == postToolBatch
-			return false
-		}
-
-		t.held = in.Event == postToolBatch && t.hold != nil && t.hold()
-		if t.held {
-			return false
-		}
+	if limit := t.message.MaxCalls; limit > 0 && t.Calls >= limit {
+		return failure(agent.OutOfTurns, "it used all of its %s", text.Count(limit, "model turn"))
 	}
-	return t.life.Aborted() == nil
+	return nil
 }
 
-func (t *turn) busy() bool {
+// betweenCalls answers the hook that comes after a model call and its tools, and so decides whether another is made.
+func (t *turn) betweenCalls(in hookInput) answer {
+	switch {
+	case t.life.Aborted() != nil:
+		return proceedIf(false)
+	case in.Event == stop:
+		// The turn is over, unless a hook of the person's continues it.
+		return proceedIf(t.outOfCalls() == nil)
+	case in.AgentID != "":
+		proceed := !t.message.Hold() && t.subagents.mayCall()
+		if !proceed {
+			t.subagents.noteStop()
+		}
+		return proceedIf(proceed)
+	}
+
+	why := t.outOfCalls()
+	if why == nil && t.message.Hold() {
+		why = failure(agent.Held, "it was held")
+	}
 	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.usingTools || t.compacting || len(t.hooks) > 0 || time.Now().Before(t.retryAt)
+	t.stopped = why
+	t.mu.Unlock()
+
+	reply := proceedIf(why == nil)
+	reply.Output = addContext(postToolBatch, t.subagents.news())
+	return reply
+}
+
+func proceedIf(proceed bool) answer { return answer{Continue: &proceed} }
+
+// addContext returns the output of a hook that tells the model something, or nil if there is nothing to tell.
+func addContext(event hookEvent, told string) *hookOutput {
+	if told == "" {
+		return nil
+	}
+	return &hookOutput{Event: event, Context: told}
 }
 
 // isEndedBy tells this turn's result from those that Claude Code sends unasked, as after a resume.
@@ -157,7 +211,7 @@ func (t *turn) isEndedBy(r result) bool {
 }
 
 // finish takes the turn's outcome from its result, unless the turn was cut short before.
-func (t *turn) finish(r result, limitResets time.Time) {
+func (t *turn) finish(r result, limit limitStatus) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.life.Aborted() != nil {
@@ -168,12 +222,10 @@ func (t *turn) finish(r result, limitResets time.Time) {
 	switch {
 	case len(r.Reply) > 0 && string(r.Reply) != "null":
 		t.Reply = r.Reply
-	case t.outOfCalls:
-		t.err = failure(agent.OutOfTurns, "it used all of its %s", text.Count(t.maxCalls, "model turn"))
-	case t.held:
-		t.err = failure(agent.Held, "it was held")
+	case t.stopped != nil:
+		t.err = t.stopped
 	case r.IsError && r.Subtype != "error_max_structured_output_retries":
-		t.err = resultFailure(r, t.apiError, limitResets)
+		t.err = resultFailure(r, t.apiError, limit)
 	}
 }
 

@@ -31,6 +31,7 @@ type Call struct {
 	Credential string
 
 	// Size is the request's length in bytes, and Prefix a digest of its tools and system prompt, byte for byte.
+	// That leaves out Claude Code's attribution block, as the API does when it caches.
 	Size   int
 	Prefix [sha256.Size]byte
 	At     time.Time
@@ -43,6 +44,9 @@ var fileName = lazy.Regexp(`[\w/-]+\.\w+`)
 
 // File returns the first file name in the item's title.
 func (c Call) File() string { return fileName().FindString(c.Item) }
+
+// attribution matches the text of the block that opens Claude Code's system prompt, and differs with the first message.
+var attribution = lazy.Regexp(`x-anthropic-billing-header:[^"]*`)
 
 type apiRequest struct {
 	Model    string          `json:"model"`
@@ -98,7 +102,7 @@ func readCall(body []byte, header http.Header) (Call, error) {
 		Model:      request.Model,
 		Effort:     request.Output.Effort,
 		Size:       len(body),
-		Prefix:     sha256.Sum256(append(request.Tools, request.System...)),
+		Prefix:     sha256.Sum256(append(request.Tools, attribution().ReplaceAll(request.System, nil)...)),
 		At:         time.Now(),
 		stream:     request.Stream,
 	}

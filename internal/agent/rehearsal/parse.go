@@ -38,6 +38,12 @@ import (
 //	reply JSON            give any structured reply; required fields are filled in
 //	error CODE [MESSAGE]  fail with an HTTP status; Claude Code itself retries most of them twice
 //	limit DURATION        refuse with a usage limit until so much time has passed
+//	extra DURATION        go on with the next steps, and bill them as extra usage until so much time has passed
+//	no-credits            refuse for lack of usage credits
+//	refuse                decline, as a model does that finds a request unsafe
+//	filter                begin a reply, and have the content filter block it
+//	overlong              run into the limit on output
+//	fill COMMAND          run a command and fill the context, so that the next call asks for a summary
 //	stall                 begin a reply and never finish it
 //	stock                 do what the stock model would
 //
@@ -124,8 +130,8 @@ type scene struct {
 
 // A place is how far one item and lens have come in a scene.
 type place struct {
-	played       int
-	limitedUntil time.Time
+	played                    int
+	limitedUntil, billedUntil time.Time
 }
 
 type step struct {
@@ -152,7 +158,7 @@ func (s *scene) add(text string) error {
 		return err
 	}
 
-	if next.verb == "limit" {
+	if next.verb == "limit" || next.verb == "extra" {
 		next.limit, err = time.ParseDuration(next.argument)
 	} else {
 		_, err = parseReply(next.verb, next.argument)
@@ -173,14 +179,24 @@ func (s *scene) next(call Call) Reply {
 
 	p.played++
 	step := s.steps[min(p.played, len(s.steps))-1]
-	if step.verb == "limit" {
-		p.limitedUntil = call.At.Add(step.limit).Round(time.Second) // The API tells the time in whole seconds.
-		return UsageLimit(p.limitedUntil)
+	reset := call.At.Add(step.limit).Round(time.Second) // The API tells the time in whole seconds.
+	switch {
+	case step.verb == "limit":
+		p.limitedUntil = reset
+		return UsageLimit(reset)
+	case step.verb == "extra" && p.played >= len(s.steps):
+		return ExtraUsage(Reply{}, reset)
+	case step.verb == "extra":
+		p.billedUntil = reset
+		return s.next(call)
 	}
 
 	// The step was checked when it was added.
 	reply, _ := parseReply(step.verb, strings.ReplaceAll(step.argument, "{file}", call.File()))
 	reply.Delay = step.delay
+	if call.At.Before(p.billedUntil) {
+		return ExtraUsage(reply, p.billedUntil)
+	}
 	return reply
 }
 
@@ -213,6 +229,16 @@ func parseReply(verb, argument string) (Reply, error) {
 			return Reply{}, errors.New("`error` takes an HTTP status from 400 to 599")
 		}
 		return Reply{Code: code, Text: cmp.Or(rest, Error(code).Text)}, nil
+	case "no-credits":
+		return NoCredits(), nil
+	case "refuse":
+		return Refusal(), nil
+	case "filter":
+		return MidStream(Filtered()), nil
+	case "overlong":
+		return Overlong(), nil
+	case "fill":
+		return FillContext(Bash(argument)), nil
 	case "stall":
 		return Reply{Stall: true}, nil
 	case "stock":

@@ -3,13 +3,12 @@ package rehearsal
 import (
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 )
 
 // A Script chooses the reply to a call. Calls reach it one at a time, so it needs no lock and must not block.
 //
-// A reply with nothing in it but a Delay leaves the call to the stock model, which agrees with everything:
+// A reply with nothing in it but a Delay or a Header leaves the call to the stock model, which agrees with everything:
 // its worker writes the file that the item names and reports done, its conductor finishes what is done,
 // and its panels find nothing.
 type Script func(Call) Reply
@@ -23,6 +22,8 @@ type Reply struct {
 	Text  string
 	Tool  string
 	Input Fields
+	// StopReason, if set, replaces the usual reason for which a reply ends.
+	StopReason string
 
 	// Code, if set, makes the reply an HTTP error with Text for its message.
 	Code   int
@@ -38,7 +39,8 @@ type Reply struct {
 	// Stall opens the reply and then sends nothing.
 	Stall bool
 
-	status string
+	status    string
+	midStream bool
 }
 
 func (r Reply) blank() bool { return r.Text == "" && r.Tool == "" && r.Code == 0 && !r.Stall }
@@ -75,15 +77,27 @@ func Structured(fields Fields) Reply { return Tool(structuredTool, fields) }
 // Error returns an HTTP error.
 func Error(code int) Reply { return Reply{Code: code, Text: "scripted failure"} }
 
-// UsageLimit returns the refusal of a subscription whose limit resets at the given time.
-// Claude Code reads it as one only when it is logged in with CLAUDE_CODE_OAUTH_TOKEN and has no API key.
-func UsageLimit(reset time.Time) Reply {
-	r := Error(http.StatusTooManyRequests)
-	r.Header = http.Header{
-		"Anthropic-Ratelimit-Unified-Status":               {"rejected"},
-		"Anthropic-Ratelimit-Unified-Reset":                {strconv.FormatInt(reset.Unix(), 10)},
-		"Anthropic-Ratelimit-Unified-Representative-Claim": {"five_hour"},
-	}
+// Refusal returns the reply of a model that declines to go on.
+func Refusal() Reply { return Reply{Text: "I", StopReason: "refusal"} }
+
+// Overlong returns a reply that ran into the limit on output.
+func Overlong() Reply { return Reply{Text: "On and on", StopReason: "max_tokens"} }
+
+// Filtered returns the error with which the content filter blocks a reply.
+func Filtered() Reply {
+	return Reply{Code: http.StatusBadRequest, Text: "Output blocked by content filtering policy"}
+}
+
+// MidStream returns an error as it comes once the reply has begun.
+func MidStream(failure Reply) Reply {
+	failure.midStream = true
+	return failure
+}
+
+// FillContext returns a reply after which the conversation is so long that the agent compacts it.
+// The next call then asks for a summary.
+func FillContext(r Reply) Reply {
+	r.CacheRead = 970_000
 	return r
 }
 

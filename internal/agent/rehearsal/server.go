@@ -87,9 +87,10 @@ func (s *Server) answer(call Call) Reply {
 		reply = s.script(call)
 	}
 	if reply.blank() {
-		delay := reply.Delay
+		given := reply
 		reply = stock(call)
-		reply.Delay = delay
+		reply.Delay = given.Delay
+		reply.Header = given.Header
 	}
 
 	if reply.status != "" {

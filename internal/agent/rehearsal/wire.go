@@ -18,7 +18,8 @@ const (
 )
 
 func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
-	if r.Code != 0 {
+	maps.Copy(w.Header(), r.Header)
+	if r.Code != 0 && (!r.midStream || !call.stream) {
 		r.refuse(w)
 		return
 	}
@@ -27,6 +28,7 @@ func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
 	}
 
 	blocks, stopReason := r.blocks()
+	stopReason = cmp.Or(r.StopReason, stopReason)
 	message := Fields{
 		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": call.Model,
 		"content": []Fields{}, "usage": r.usage(),
@@ -43,6 +45,13 @@ func (r Reply) write(ctx context.Context, w http.ResponseWriter, call Call) {
 	if r.Stall {
 		flush(w)
 		<-ctx.Done()
+		return
+	}
+
+	if r.midStream {
+		event(w, "content_block_start", Fields{"index": 0, "content_block": Fields{"type": "text", "text": ""}})
+		event(w, "content_block_delta", Fields{"index": 0, "delta": Fields{"type": "text_delta", "text": "So"}})
+		event(w, "error", r.failure())
 		return
 	}
 
@@ -100,7 +109,10 @@ func (r Reply) stream(ctx context.Context, w http.ResponseWriter, index int, blo
 	event(w, "content_block_stop", Fields{"index": index})
 }
 
-func (r Reply) refuse(w http.ResponseWriter) {
+func (r Reply) refuse(w http.ResponseWriter) { writeJSON(w, r.Code, r.failure()) }
+
+// failure returns the body of an error.
+func (r Reply) failure() Fields {
 	const overloaded = 529
 	kind := map[int]string{
 		http.StatusBadRequest:      "invalid_request_error",
@@ -111,8 +123,7 @@ func (r Reply) refuse(w http.ResponseWriter) {
 		overloaded:                 "overloaded_error",
 	}[r.Code]
 
-	maps.Copy(w.Header(), r.Header)
-	writeJSON(w, r.Code, Fields{"type": "error", "error": Fields{"type": cmp.Or(kind, "api_error"), "message": r.Text}})
+	return Fields{"type": "error", "error": Fields{"type": cmp.Or(kind, "api_error"), "message": r.Text}}
 }
 
 // Writes to the client fail only when it has gone, as it does whenever a turn is interrupted.
