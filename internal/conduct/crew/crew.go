@@ -77,6 +77,7 @@ func New(config Config) *Crew { return &Crew{config: config, throttles: map[agen
 // The session's Send waits out usage limits and outages, and reports what ends the run as a *journal.StopError.
 func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
 	player := c.config.Cast(name)
+	throttle := c.throttleOf(player)
 
 	spec.Dir = post.Site.Dir
 	spec.Model = player.Model
@@ -88,9 +89,10 @@ func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
 		post.Charge(usage)
 		post.Record(event.Cost(string(name), usage))
 	}
+	spec.ExtraUsage = throttle.noteExtraUsage
 
 	session := player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
-	return throttled{Session: session, throttle: c.throttleOf(player)}
+	return throttled{Session: session, throttle: throttle, isWorker: name == role.Worker}
 }
 
 func (c *Crew) throttleOf(player Player) *throttle {
@@ -98,7 +100,11 @@ func (c *Crew) throttleOf(player Player) *throttle {
 	defer c.mu.Unlock()
 
 	if c.throttles[player.Name] == nil {
-		c.throttles[player.Name] = &throttle{overseer: c.config.Overseer, patient: c.config.Patient}
+		c.throttles[player.Name] = &throttle{
+			overseer: c.config.Overseer,
+			patient:  c.config.Patient,
+			budgeted: c.config.Brief.Settings.BudgetUSD > 0,
+		}
 	}
 	return c.throttles[player.Name]
 }

@@ -1,10 +1,10 @@
 package crew
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"leopold/internal/agent"
@@ -14,17 +14,11 @@ import (
 )
 
 const (
-	// longestLimit is how far off a usage limit's reset may be for a run to wait unasked.
-	longestLimit = 6 * time.Hour
 	// longestOutage is how long the API may be down before the run gives up.
 	longestOutage = time.Hour
-	// resetMargin allows for the API's clock being behind ours.
-	resetMargin = 2 * time.Second
 
 	firstBackoff = time.Second
 	lastBackoff  = 2 * time.Minute
-
-	usageLimit = "a usage limit"
 )
 
 // A throttle holds all sessions of one agent while that agent is at its usage limit.
@@ -33,19 +27,39 @@ type throttle struct {
 	// patient waits for a reset however far off it is.
 	patient bool
 
-	mu           sync.Mutex
-	limitedUntil time.Time
+	// budgeted says that the run has a limit in dollars, and so may be billed for extra usage.
+	budgeted bool
+
+	mu sync.Mutex
+	// limit is the latest wait for a reset.
+	limit journal.Wait
+	// refusal, once set, is why the run will not wait for the limit.
+	refusal error
+	// billed says that the person has been told that extra usage is spending the budget.
+	billed bool
 }
 
 // A throttled session sits out usage limits and outages. They are no fault of its own, so it goes on where it was.
 type throttled struct {
 	agent.Session
 	throttle *throttle
+	// isWorker makes MaxCalls firm. A question has so few calls that those lost to an outage must not use them up.
+	isWorker bool
 }
 
 func (s throttled) Send(ctx context.Context, message agent.Message) (agent.Turn, error) {
 	allowed := message.MaxCalls
 	message.Hold = s.throttle.limited
+
+	// A call that fails in mid-stream counts as a call, and is no sign that an outage is over.
+	var answered atomic.Bool
+	delivered := message.Delivered
+	message.Delivered = func() {
+		answered.Store(true)
+		if delivered != nil {
+			delivered()
+		}
+	}
 
 	var calls int
 	var downFor time.Duration
@@ -56,7 +70,7 @@ func (s throttled) Send(ctx context.Context, message agent.Message) (agent.Turn,
 
 		message.MaxCalls = max(allowed-calls, 1)
 		turn, err := s.Session.Send(ctx, message)
-		if turn.Calls > 0 {
+		if answered.Swap(false) {
 			downFor = 0
 		}
 		calls += turn.Calls
@@ -68,6 +82,9 @@ func (s throttled) Send(ctx context.Context, message agent.Message) (agent.Turn,
 		}
 		if downFor, err = s.throttle.sitOut(ctx, failure, downFor); err != nil {
 			return turn, err
+		}
+		if s.isWorker && calls >= allowed {
+			return turn, &agent.Failure{Kind: agent.OutOfTurns, Detail: failure.Detail}
 		}
 		message.Text = role.CarryOn()
 	}
@@ -82,60 +99,12 @@ func (t *throttle) sitOut(ctx context.Context, failure *agent.Failure, downFor t
 	case failure.Kind == agent.Held:
 		return downFor, nil
 	case failure.Kind == agent.UsageLimit && time.Until(failure.ResetsAt) > 0:
-		return downFor, t.noteLimit(failure.ResetsAt)
+		t.noteLimit(failure.ResetsAt, plainLimit)
+		return downFor, nil
 	case failure.Kind == agent.UsageLimit, failure.Kind == agent.Outage:
 		return t.backOff(ctx, failure, downFor)
 	default:
 		return downFor, failure
-	}
-}
-
-// noteLimit makes awaitTurn hold every session until the reset.
-func (t *throttle) noteLimit(reset time.Time) error {
-	when := "The usage limit resets at " + reset.Local().Format("15:04 on Mon 2 Jan") + "."
-	if time.Until(reset) > longestLimit && !t.patient {
-		return journal.UsageLimit.Because(when)
-	}
-
-	until := reset.Add(resetMargin).UTC()
-	if t.extendLimit(until) {
-		t.overseer.Record(event.Wait(journal.Wait{Until: until, Why: usageLimit}))
-		t.overseer.Notify(journal.Notice{
-			Title:  "Waiting for a usage limit",
-			Body:   when + " The run will go on by itself.",
-			Reason: journal.UsageLimit,
-		})
-	}
-	return nil
-}
-
-// extendLimit reports whether the limit is news. Each lane meets the same one, and the person hears of it once.
-func (t *throttle) extendLimit(until time.Time) (news bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-
-	news = until.Sub(t.limitedUntil) > time.Minute || time.Now().After(t.limitedUntil)
-	if until.After(t.limitedUntil) {
-		t.limitedUntil = until
-	}
-	return news
-}
-
-func (t *throttle) reset() time.Time {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.limitedUntil
-}
-
-func (t *throttle) limited() bool { return time.Now().Before(t.reset()) }
-
-// awaitTurn holds a session while a usage limit lasts, and refuses a call that the run cannot afford.
-func (t *throttle) awaitTurn(ctx context.Context) error {
-	for {
-		if err := cmp.Or(t.overseer.Afford(), context.Cause(ctx)); err != nil || !t.limited() {
-			return err
-		}
-		t.sleep(ctx, journal.Wait{Until: t.reset(), Why: usageLimit})
 	}
 }
 
