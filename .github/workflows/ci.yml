@@ -31,6 +31,10 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
+      # micromamba fetches the ntfy server that the buttons' tests talk to.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       # Ubuntu withholds the user namespaces that the sandbox's tests need.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

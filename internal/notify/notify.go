@@ -47,6 +47,13 @@ func New(getenv func(string) string) *Notifier {
 // Send delivers the notice to the desktop and the webhook, where there are such, within a few seconds.
 // Its error is fit to print: it holds no part of the webhook's address.
 func (n *Notifier) Send(ctx context.Context, notice Notice) error {
+	_, err := n.Ask(ctx, notice, nil)
+	return err
+}
+
+// Ask is Send for a question. Through ntfy each option is a button, and then the Offer awaits the tap.
+// With any other receiver it is nil. There can be both an Offer and an error.
+func (n *Notifier) Ask(ctx context.Context, notice Notice, options []string) (*Offer, error) {
 	timedOut := fmt.Errorf("not delivered within %s", text.Duration(n.timeLimit))
 	ctx, cancel := context.WithTimeoutCause(ctx, n.timeLimit, timedOut)
 	defer cancel()
@@ -55,9 +62,9 @@ func (n *Notifier) Send(ctx context.Context, notice Notice) error {
 	var desktop sync.WaitGroup
 	var desktopErr error
 	desktop.Go(func() { desktopErr = showBanner(ctx, runtime.GOOS, n.getenv, notice) })
-	webhookErr := n.post(ctx, notice)
+	offer, webhookErr := n.callWebhook(ctx, notice, options)
 	desktop.Wait()
-	return errors.Join(webhookErr, desktopErr)
+	return offer, errors.Join(webhookErr, desktopErr)
 }
 
 // cleaned returns the notice masked and bounded.

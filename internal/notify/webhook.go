@@ -40,49 +40,65 @@ func (n *Notifier) address() (*url.URL, error) {
 	return address, nil
 }
 
-func (n *Notifier) post(ctx context.Context, notice Notice) error {
+func (n *Notifier) callWebhook(ctx context.Context, notice Notice, options []string) (*Offer, error) {
 	address, err := n.address()
 	if address == nil {
-		return err
+		return nil, err
+	}
+	if offer := newOffer(address, options); offer != nil {
+		return n.postWithButtons(ctx, address, notice, offer)
 	}
 
-	status, err := n.deliver(ctx, address, newPayload(notice))
+	_, err = n.post(ctx, address, notice, nil)
+	return nil, err
+}
+
+// post returns the start of the receiver's reply.
+func (n *Notifier) post(ctx context.Context, address *url.URL, notice Notice, buttons []button) ([]byte, error) {
+	status, reply, err := n.deliver(ctx, address, notice, buttons)
 	switch {
 	case err != nil && ctx.Err() != nil:
-		return fmt.Errorf("%s: %w", webhookVariable, context.Cause(ctx))
+		return nil, fmt.Errorf("%s: %w", webhookVariable, context.Cause(ctx))
 	case err != nil:
-		return fmt.Errorf("%s: %s", webhookVariable, describe(err))
+		return nil, fmt.Errorf("%s: %s", webhookVariable, describe(err))
 	case status/100 != 2:
 		// The reply's own words stay out, since they may repeat the address.
-		return fmt.Errorf("%s: the receiver answered %d %s", webhookVariable, status, http.StatusText(status))
+		return nil, fmt.Errorf("%s: the receiver answered %d %s", webhookVariable, status, http.StatusText(status))
 	default:
-		return nil
+		return reply, nil
 	}
 }
 
-// deliver returns the status of the last reply.
-func (n *Notifier) deliver(ctx context.Context, address *url.URL, p payload) (int, error) {
+// deliver returns the status of the last reply. Its body matters only where there are buttons.
+func (n *Notifier) deliver(
+	ctx context.Context, address *url.URL, notice Notice, buttons []button,
+) (status int, reply []byte, err error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false) // Six bytes for each < could take the payload past ntfy's 32 KiB.
-	if err := encoder.Encode(p); err != nil {
-		return 0, fmt.Errorf("encode the notice: %w", err)
+	if err := encoder.Encode(newPayload(notice)); err != nil {
+		return 0, nil, fmt.Errorf("encode the notice: %w", err)
 	}
 
 	request, err := retryablehttp.NewRequestWithContext(ctx, http.MethodPost, address.String(), &body)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	setHeaders(request.Header)
+	setButtons(request.Header, buttons)
 
 	client := n.newClient()
 	defer client.HTTPClient.CloseIdleConnections()
 	response, err := client.Do(request)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	defer response.Body.Close()
-	return response.StatusCode, nil
+
+	if len(buttons) > 0 {
+		reply, _ = io.ReadAll(io.LimitReader(response.Body, maxMessage)) // The notice is delivered all the same.
+	}
+	return response.StatusCode, reply, nil
 }
 
 func (n *Notifier) newClient() *retryablehttp.Client {
