@@ -22,8 +22,12 @@ type Brief struct {
 	// Guardrails is the prose of that file, without its settings and checks.
 	Guardrails string   `json:"guardrails"`
 	Checks     []string `json:"checks"`
-	Settings   Settings `json:"settings"`
-	Warnings   []string `json:"warnings,omitempty"`
+	// FinalChecks run only when the plan is done.
+	FinalChecks []string `json:"final_checks,omitempty"`
+	// DoneMeans is the part of the mission that says when it is met, if it has one.
+	DoneMeans string   `json:"done_means,omitempty"`
+	Settings  Settings `json:"settings"`
+	Warnings  []string `json:"warnings,omitempty"`
 }
 
 // Load reads the brief of p, of which every file is optional.
@@ -40,6 +44,8 @@ func Load(p project.Project, flags *Overrides, getenv func(string) string) (*Bri
 	}
 
 	b.Checks = distinct(b.Checks)
+	b.FinalChecks = distinct(b.FinalChecks)
+	b.DoneMeans = doneMeans(b.Mission)
 	return b, nil
 }
 

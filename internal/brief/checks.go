@@ -2,6 +2,7 @@ package brief
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,22 +11,18 @@ import (
 )
 
 var (
-	checksHeading = lazy.Regexp(`(?i)^[^\pL]*verification[\s_-]+commands?[^\pL(]*(?:\(.*\)|[:—–-]\s.*)?$`)
+	checksHeading      = lazy.Regexp(`(?i)^[^\pL]*verification[\s_-]+commands?[^\pL(]*(?:\(.*\)|[:—–-]\s.*)?$`)
+	finalChecksHeading = lazy.Regexp(`(?i)^[^\pL]*final[\s_-]+checks?[^\pL(]*(?:\(.*\)|[:—–-]\s.*)?$`)
 	// almostChecksHeading matches a line that was probably meant as that heading.
 	almostChecksHeading = lazy.Regexp(
 		`(?i)^[^\pL]*(?:veri?f\w*|checks?|tests?|validation)(?:\s+(?:com+ands?|checks|steps))?[^\pL]*$`)
 )
 
-// readChecks reads the bullets under "Verification commands".
+// readChecks reads the bullets under "Verification commands" and under "Final checks".
 func (g *guardrailsReader) readChecks() {
-	end := 0
-	for _, heading := range g.doc.Headings {
-		if heading.Start >= end && checksHeading().MatchString(heading.Text) {
-			end = heading.End
-			g.readCheckList(markdown.Span{Start: heading.Body, End: end})
-		}
-	}
-	if end > 0 {
+	// The final checks come first, as their section may lie inside the other.
+	g.readSections(finalChecksHeading(), &g.FinalChecks)
+	if g.readSections(checksHeading(), &g.Checks) {
 		return
 	}
 
@@ -37,6 +34,19 @@ func (g *guardrailsReader) readChecks() {
 			g.warn(i, "checks count only under the heading `## Verification commands`")
 		}
 	}
+}
+
+// readSections adds to a list of checks the bullets under each such heading, and reports whether there was one.
+func (g *guardrailsReader) readSections(title *regexp.Regexp, list *[]string) (found bool) {
+	g.list = list
+	end := 0
+	for _, heading := range g.doc.Headings {
+		if heading.Start >= end && title.MatchString(heading.Text) {
+			end = heading.End
+			g.readCheckList(markdown.Span{Start: heading.Body, End: end})
+		}
+	}
+	return end > 0
 }
 
 func (g *guardrailsReader) readCheckList(section markdown.Span) {
@@ -90,7 +100,7 @@ func (g *guardrailsReader) readCheck(line int, content string) (found bool) {
 	if warning != "" {
 		g.warn(line, "%s", warning)
 	}
-	g.Checks = append(g.Checks, commands...)
+	*g.list = append(*g.list, commands...)
 	return len(commands) > 0
 }
 
@@ -130,7 +140,7 @@ func (g *guardrailsReader) readFencedCheck(line int, inBullet bool) {
 		script = "set -e\n" + script
 	}
 	if script != "" && g.reserveRoom(line, script) {
-		g.Checks = append(g.Checks, script)
+		*g.list = append(*g.list, script)
 	}
 
 	for i := fence.Start; i < fence.End; i++ {

@@ -51,6 +51,8 @@ type guardrailsReader struct {
 	consumed     []bool
 	errs         []error
 	commandBytes int
+	// list is where the checks of the section that is being read go.
+	list *[]string
 }
 
 func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {

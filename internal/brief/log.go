@@ -15,8 +15,8 @@ import (
 // logs keeps lanes from losing each other's entries.
 var logs sync.Mutex
 
-// maxEntryValue is the most characters in one value of an entry.
-const maxEntryValue = 4000
+// maxEntryValue is the most characters in one value of an entry. It holds the longest question or answer.
+const maxEntryValue = 20_000
 
 // logLines returns a log's lines, trimmed and without its comments. A comment that is never closed hides nothing.
 func logLines(source []byte) []string {

@@ -39,6 +39,7 @@ type Settings struct {
 	CheckTimeout time.Duration `json:"check_timeout"`
 
 	Review        bool `json:"review"`
+	Audit         bool `json:"audit"`
 	Hypotheses    bool `json:"hypotheses"`
 	SmartRouting  bool `json:"smart_routing"`
 	LearnOnFinish bool `json:"learn_on_finish"`
@@ -120,6 +121,11 @@ func table(s *Settings) []setting {
 			key: "max_review_rounds", flag: "max-review-rounds", env: "LEOPOLD_MAX_REVIEW_ROUNDS",
 			initial: "2", form: count(&s.MaxReviewRounds, 0, many),
 			about: "fixes after blocking findings, in one attempt",
+		},
+		{
+			key: "audit", flag: "audit", env: "LEOPOLD_AUDIT",
+			initial: "on", form: toggle(&s.Audit),
+			about: "try the mission's Done means when the plan is done; off with review",
 		},
 		{
 			key: "hypotheses", flag: "hypotheses", env: "LEOPOLD_HYPOTHESES",

@@ -200,22 +200,13 @@ func (r *Records) fromTop(typed []string) ([]string, error) {
 // sameIn returns a filter for the files that are the same in two trees, or in neither.
 func (r *Records) sameIn(ctx context.Context, a, b workspace.Tree) (workspace.FileFilter, error) {
 	changed, err := r.repo.Changed(ctx, a, b)
-	differs := oneOf(changed)
+	differs := workspace.OneOf(changed)
 	return func(file string) bool { return !differs(file) }, err
-}
-
-// oneOf returns a filter for exactly these files.
-func oneOf(files []string) workspace.FileFilter {
-	set := make(map[string]bool, len(files))
-	for _, file := range files {
-		set[file] = true
-	}
-	return func(file string) bool { return set[file] }
 }
 
 // within returns a filter for these paths, and for the files under them.
 func within(paths []string) workspace.FileFilter {
-	listed := oneOf(paths)
+	listed := workspace.OneOf(paths)
 	return func(file string) bool {
 		for ; !listed(file); file = filepath.Dir(file) {
 			if file == "." {

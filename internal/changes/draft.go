@@ -33,7 +33,7 @@ func (r *Records) forgetResetCommits(ctx context.Context, head workspace.Head) e
 	if err != nil {
 		return fmt.Errorf("look for commits that were reset: %w", err)
 	}
-	dropped := oneOf(commits)
+	dropped := workspace.OneOf(commits)
 	for i, f := range r.ledger {
 		if dropped(f.Commit) {
 			r.ledger[i].Commit = ""
@@ -102,7 +102,7 @@ func (r *Records) uncommitted(ctx context.Context) ([]draft, error) {
 		}
 
 		// A submodule that was moved to another commit is in both lists, and the move is committed.
-		d.Omitted = slices.DeleteFunc(slices.Clone(f.Omitted), oneOf(d.files))
+		d.Omitted = slices.DeleteFunc(slices.Clone(f.Omitted), workspace.OneOf(d.files))
 		drafts = append(drafts, d)
 	}
 	return drafts, nil

@@ -59,7 +59,7 @@ func (r *Records) stagedWork(
 	if err != nil {
 		return "", err
 	}
-	isStaged := oneOf(stagedFiles)
+	isStaged := workspace.OneOf(stagedFiles)
 
 	// A staged file holds the work of all items up to a checkpoint if it is just as it was there,
 	// or if it was written later. For such files, work takes the version that is to be committed.
@@ -132,7 +132,7 @@ func (r *Records) withoutHalfwayWork(
 			halfway = append(halfway, files...)
 		}
 	}
-	return r.repo.Graft(ctx, staged, head, oneOf(halfway))
+	return r.repo.Graft(ctx, staged, head, workspace.OneOf(halfway))
 }
 
 // halfwayWork returns the files whose staged version was written during one item, and is neither
@@ -186,7 +186,7 @@ func (r *Records) unstage(ctx context.Context, done Undone) error {
 	if err != nil {
 		return err
 	}
-	isStaged := oneOf(stagedFiles)
+	isStaged := workspace.OneOf(stagedFiles)
 
 	for _, item := range slices.Backward(done.Items) {
 		s := stepBack(item)
@@ -196,7 +196,7 @@ func (r *Records) unstage(ctx context.Context, done Undone) error {
 		}
 
 		// A file that does not merge was staged before this item's change.
-		collides := oneOf(merged.Conflicts)
+		collides := workspace.OneOf(merged.Conflicts)
 		holdsWork := func(file string) bool { return isStaged(file) && !collides(file) }
 		if undone, err = r.repo.Graft(ctx, undone, merged.Tree, holdsWork); err != nil {
 			return err

@@ -65,7 +65,7 @@ func (r *Records) discarded(ctx context.Context, now workspace.Tree, drafts []dr
 	if err != nil {
 		return nil, err
 	}
-	collides := oneOf(undone.Conflicts)
+	collides := workspace.OneOf(undone.Conflicts)
 
 	return r.repo.Files(ctx, now, func(file string) bool { return !untouched(file) && stays(file) && !collides(file) })
 }

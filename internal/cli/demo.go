@@ -27,7 +27,8 @@ Watch for:
   1. a false "done", caught by a check
   2. a question, decided from the charter
   3. a fault that the tests miss, caught in review
-  4. a commit, denied
+  4. a test that is bent to fit, doubted
+  5. a commit, denied
 
 `
 

@@ -7,6 +7,7 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/conduct/panel"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/plan"
@@ -42,10 +43,19 @@ func (it *item) consult(ctx context.Context, status journal.Status) result {
 // If they accept it, it returns what closing the item would write down.
 func (it *item) assess(ctx context.Context, status journal.Status) (*journal.Closing, result) {
 	it.setPhase(journal.Reviewing)
-	dossier, err := it.dossier(ctx, status)
+	var dossier role.Dossier
+	var doubts []evidence.Doubt
+	err := together(ctx, func(ctx context.Context) (err error) {
+		dossier, err = it.dossier(ctx, status)
+		return err
+	}, func(ctx context.Context) (err error) {
+		doubts, err = it.doubts(ctx)
+		return err
+	})
 	if err != nil {
 		return nil, haltOn(err)
 	}
+	dossier.Doubts = doubts
 
 	var verdict panel.Answer[role.Verdict]
 	var found review
@@ -62,20 +72,34 @@ func (it *item) assess(ctx context.Context, status journal.Status) (*journal.Clo
 	if missing := cmp.Or(verdict.Missing, found.missing); missing != "" {
 		return nil, fail(missing)
 	}
+	return it.rule(dossier, verdict.Reply, found)
+}
 
+// rule acts on what the conductor and the reviewers have said of green work.
+func (it *item) rule(dossier role.Dossier, verdict role.Verdict, found review) (*journal.Closing, result) {
 	objection := it.noteFindings(found)
-	switch {
-	case verdict.Reply.Ruling == role.Escalate:
-		return nil, it.escalate(status, verdict.Reply, objection)
-	case objection != "" && it.progress.Attempt.ReviewRounds > it.run.settings.MaxReviewRounds:
-		return nil, fail("The review still blocks it: " + found.describeBlocking())
-	case verdict.Reply.Ruling == role.Answer:
-		return nil, rework(paragraphs(role.ConductorSays(verdict.Reply.Message), objection))
-	case objection != "":
-		return nil, rework(objection)
-	default:
-		return closingOf(status, dossier), proceed()
+	if verdict.Ruling == role.Escalate {
+		return nil, it.escalate(dossier.Report, verdict, objection)
 	}
+	if objection != "" && it.progress.Attempt.ReviewRounds > it.run.settings.MaxReviewRounds {
+		return nil, fail("The review still blocks it: " + found.describeBlocking())
+	}
+	if verdict.Ruling == role.Answer {
+		objection = paragraphs(role.ConductorSays(verdict.Message), objection)
+	}
+
+	accepted, open := it.weighDoubts(dossier.Doubts, verdict)
+	if len(open) > 0 {
+		return nil, it.countRed(paragraphs(role.OpenDoubts(open), objection), describeDoubts(open))
+	}
+	it.update(func(p *journal.Progress) { p.Attempt.Reds = 0 })
+	if objection != "" {
+		return nil, rework(objection)
+	}
+
+	closing := it.closing(dossier)
+	closing.Entry.Doubts = accepted
+	return closing, proceed()
 }
 
 // warmPanel starts the sessions that will judge the worker's turn.
@@ -115,7 +139,7 @@ func (it *item) askConductor(ctx context.Context, dossier role.Dossier) (panel.A
 		Item:     it.ID,
 		Title:    d.Title,
 		Fork:     d.Fork,
-		Class:    d.Class,
+		Class:    string(d.Class),
 		Charter:  d.Charter,
 		Decision: d.Decision,
 		Why:      d.Why,
@@ -131,28 +155,33 @@ func (it *item) escalate(status journal.Status, verdict role.Verdict, pending st
 	}
 
 	it.update(func(p *journal.Progress) { p.Attempt.Next = pending })
-	return it.askPerson(question)
+	return it.askPerson(question, verdict.Choices())
 }
 
-func (it *item) askPerson(question string) result {
+func (it *item) askPerson(question string, options []string) result {
 	var asked *journal.StopError
+	var told journal.Event
 	err := it.save(func(p *journal.Progress) {
 		p.Question = text.MaskAndClip(question, journal.TextLimit)
+		p.Options = options
 		p.Phase = journal.Waiting
 		asked = asking(p)
+		told = event.Question(p)
 	})
 	if err != nil {
 		return haltOn(err)
 	}
 	it.record(event.PhaseChange(journal.Waiting))
-	it.record(event.Question(question))
+	it.record(told)
 
 	// Otherwise the run is about to stop, and to say all this then.
 	if r := it.run; r.staysUp() || r.settings.Parallel > 1 {
 		r.overseer.Notify(journal.Notice{
-			Title:  asked.Reason.Headline(),
-			Body:   asked.Detail + "\nReply with `leopold answer \"...\"`.",
-			Reason: asked.Reason,
+			Title:   asked.Reason.Headline(),
+			Body:    asked.Detail + "\nReply with `leopold answer \"...\"`.",
+			Reason:  asked.Reason,
+			Item:    it.ID,
+			Options: options,
 		})
 	}
 	return wait()

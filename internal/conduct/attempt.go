@@ -33,7 +33,7 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 	if outcome := it.place.open(ctx); !outcome.ok() {
 		return outcome
 	}
-	if err := it.run.books.save(it.noteStart); err != nil {
+	if err := it.save(it.noteStart); err != nil {
 		return haltOn(err)
 	}
 	it.panel = panel.New(it.run.crew, it.post())
@@ -70,11 +70,9 @@ func (it *item) countAttempt(cutShort context.CancelCauseFunc) (outcome result) 
 }
 
 // noteStart writes down how the attempt found its place.
-func (it *item) noteStart(s *journal.State) {
-	p := it.progress
+func (it *item) noteStart(p *journal.Progress) {
 	if p.Start.Tree == "" {
 		p.Start = it.now
-		p.Excused = s.Baseline.Having(journal.StillRed).Commands()
 	}
 	p.Attempt.From = cmp.Or(p.Attempt.From, it.now.Tree)
 	p.Dir = it.space.Dir()
@@ -85,7 +83,7 @@ func (it *item) noteStart(s *journal.State) {
 // endAttempt ends the attempt's sessions.
 func (it *item) endAttempt() {
 	it.update(func(*journal.Progress) { it.cutShort = nil })
-	it.run.scheduler.withdraw(it.ID)
+	it.place.withdraw()
 	it.closeWorker()
 	if it.panel != nil {
 		it.panel.Close()
@@ -116,6 +114,7 @@ func (it *item) countFailure(ctx context.Context, failure result) result {
 		}
 		p.Failures++
 		p.Undiagnosed = true
+		p.Parked = failure.final || p.Failures >= it.run.settings.MaxFailures
 		s.ConsecutiveFailures = p.Failures
 	})
 
@@ -124,7 +123,7 @@ func (it *item) countFailure(ctx context.Context, failure result) result {
 		return haltOn(err)
 	case !it.stillPlanned():
 		return wait()
-	case failure.final || p.Failures >= it.run.settings.MaxFailures:
+	case p.Parked:
 		return park(journal.RepeatedFailure.Because(fmt.Sprintf("Item %d: %s\nIt failed %s in a row. The last: %s",
 			it.number(), it.Title, text.Count(p.Failures, "time"), text.MaskAndClip(failure.why, 2<<10))))
 	default:

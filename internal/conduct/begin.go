@@ -76,10 +76,12 @@ func (r *Run) Begin(launch Launch) error {
 
 // claim makes s the active run of this launch, on its terms.
 func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
-	if s.StoppedReason == journal.RepeatedFailure {
-		s.ConsecutiveFailures = 0
-		for _, progress := range s.Items {
+	// An item that was given up gets its attempts again, whatever else stopped the run.
+	for _, progress := range s.Items {
+		if progress.Parked || s.StoppedReason == journal.RepeatedFailure {
+			progress.Parked = false
 			progress.Failures = 0
+			s.ConsecutiveFailures = 0
 		}
 	}
 
@@ -99,8 +101,11 @@ func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
 	s.Estimated = launch.Estimated
 }
 
-// successor returns the state of a new run. Routes stay taken, and what the last run
-// left unfinished is marked for prepare to put away.
+// successor returns the state of a new run. Routes stay taken, and what the last run left in lanes
+// is marked for prepare to put away.
+//
+// What it left in the checkout cannot be put away. That stays its item's change, to be checked and reviewed,
+// and the checks are judged as they stood before it.
 func successor(last *journal.State) *journal.State {
 	s := &journal.State{}
 	s.Run = strings.ToLower(rand.Text()[:10])
@@ -111,8 +116,16 @@ func successor(last *journal.State) *journal.State {
 
 	s.Flow = last.Flow
 	s.Items = last.Items
+	if last.HasUnprovenWork() {
+		s.Baseline = last.Baseline
+		s.Unproven = true
+	}
 	for _, progress := range s.Items {
-		progress.Stale = true
+		if progress.UsesCheckout() && progress.Closing == nil {
+			progress.StartAfresh()
+		} else {
+			progress.Stale = true
+		}
 	}
 	return s
 }
@@ -129,7 +142,7 @@ func (r *Run) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := cmp.Or(r.desk.read(), context.Cause(ctx)); err != nil {
+	if err := cmp.Or(r.desk.read(), r.books.addRepairs(), context.Cause(ctx)); err != nil {
 		return err
 	}
 
@@ -138,8 +151,9 @@ func (r *Run) prepare(ctx context.Context) error {
 	}
 	for _, id := range r.State().Asking() {
 		it := r.begunItem(id)
-		it.record(event.Question(it.progress.Question))
+		it.record(event.Question(it.progress))
 	}
+	r.explainWorkingAlone()
 	return r.orderList(ctx)
 }
 
@@ -157,4 +171,13 @@ func (r *Run) reconcile(ctx context.Context, id plan.ID) error {
 		return it.abandon(ctx)
 	}
 	return nil
+}
+
+// explainWorkingAlone says why a parallel run begins with one item.
+func (r *Run) explainWorkingAlone() {
+	for _, id := range r.State().Unfinished() {
+		if it := r.begunItem(id); it.progress.UsesCheckout() && r.settings.Parallel > 1 {
+			it.warn("This item began in your checkout, so it finishes there, alone. The others then run side by side.")
+		}
+	}
 }

@@ -113,7 +113,9 @@ func (b *books) refreshPlan() *plan.Plan {
 
 // decide logs a decision, for the person and for every later prompt.
 func (b *books) decide(d brief.Decision) error {
-	d = d.Map(func(value string) string { return text.MaskAndClip(value, journal.TextLimit/2) })
+	if !d.By.IsPerson() { // What the person says is bounded already, and is kept whole.
+		d = d.Map(func(value string) string { return text.MaskAndClip(value, 4<<10) })
+	}
 	d.Turn = b.totals().Iteration
 	d.At = time.Now().UTC()
 

@@ -4,16 +4,15 @@ import (
 	"context"
 	"slices"
 
+	"leopold/internal/conduct/checker"
 	"leopold/internal/journal"
+	"leopold/internal/role"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
 // redsAllowed is how many red results in a row fail an attempt.
 const redsAllowed = 3
-
-// A complaint words red checks for the worker.
-type complaint func(red journal.CheckResults) string
 
 // inspectChanges looks at what a turn or a command did, to the files and beyond them.
 func (it *item) inspectChanges(ctx context.Context) error {
@@ -36,57 +35,42 @@ func (it *item) checkpoint(ctx context.Context) error {
 }
 
 // runChecks puts the results of all the checks on the item's files into its progress.
-// It reports whether they had to run, which they need not on a tree that has been green.
-func (it *item) runChecks(ctx context.Context) (ran bool, err error) {
-	c := it.run.checker
-	if !it.treeIsWhole() {
-		c.Forget()
+// See checker.Request for before and afterPass.
+func (it *item) runChecks(ctx context.Context, before checker.Before, afterPass checker.AfterPass) error {
+	request := checker.Request{Commands: it.run.config.Brief.Checks, Before: before, AfterPass: afterPass}
+	if len(request.Commands) == 0 {
+		return nil
+	}
+	if it.progress.CheckedTree == it.now.Tree {
+		request.WereRed = it.progress.Checks.Having(journal.Red, journal.Flaky).Commands()
 	}
 
-	results, known := c.Known(it.now.Tree)
-	if !known {
-		it.setPhase(journal.Checking)
-		if results, err = c.Run(ctx, it.job(it.space), it.run.config.Brief.Checks); err != nil {
-			return true, err
-		}
-	}
-	// A check that passed only at the second go may have changed the tree in between.
-	if !known && results.AllGreen() && it.treeIsWhole() {
-		c.Remember(it.now.Tree)
+	it.setPhase(journal.Checking)
+	results, err := it.run.checker.Check(ctx, it.job(it.space), request)
+	if err != nil {
+		return err
 	}
 
 	it.update(func(p *journal.Progress) {
 		p.Checks = results
-		p.Excused = results.Having(journal.StillRed).Commands()
-		if len(results.Having(journal.Red)) == 0 {
-			p.Attempt.Reds = 0
-		}
+		p.CheckedTree = it.now.Tree
 	})
-	return !known, nil
-}
-
-// treeIsWhole reports whether the item's tree shows all that it has changed on disk.
-func (it *item) treeIsWhole() bool {
-	return len(workspace.OmittedChanges(it.progress.Start, it.now)) == 0
-}
-
-// keepCheckOutput makes what the checks wrote, as a formatter does, part of the item's change.
-func (it *item) keepCheckOutput(ctx context.Context) error {
-	checked := it.now.Tree
-	if err := it.inspectChanges(ctx); err != nil {
-		return err
-	}
-
-	if it.now.Tree == checked && it.treeIsWhole() && len(it.progress.Excused) == 0 {
-		it.run.checker.Remember(checked)
-	}
 	return nil
 }
 
 // complain sends the red checks back to the worker.
-func (it *item) complain(words complaint) result {
+func (it *item) complain() result {
 	red := it.progress.Checks.Having(journal.Red)
-	return it.countRed(words(red), "The checks stayed red: "+red.Describe())
+	return it.countRed(role.RedChecks(red), "The checks stayed red: "+red.Describe())
+}
+
+// refuseLeaks counts as red a secret of the person's in a file that would be committed.
+func (it *item) refuseLeaks(ctx context.Context) result {
+	leaks, err := it.run.config.Inspector.Leaks(ctx, it.progress.Start.Tree, it.now.Tree)
+	if err != nil || len(leaks) == 0 {
+		return haltOn(err)
+	}
+	return it.countRed(role.Leaks(leaks), "It put a secret from an ignored file where git would commit it: "+text.Names(leaks))
 }
 
 // countRed counts a red result. The worker hears message, unless there have been too many.

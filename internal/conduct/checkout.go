@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"leopold/internal/journal"
-	"leopold/internal/plan"
-	"leopold/internal/role"
 )
 
 // checkout is the place of an item that works in the person's own files.
@@ -55,45 +53,49 @@ func (c checkout) setAsideOthersEdits(ctx context.Context) error {
 	return nil
 }
 
+// check takes what the checks write, as a formatter does, as part of the item's change.
 func (c checkout) check(ctx context.Context) result {
-	ran, err := c.runChecks(ctx)
-	switch {
-	case err != nil:
+	err := c.runChecks(ctx, c.run.baseline, func(bool) (bool, error) {
+		checked := c.now.Tree
+		err := c.inspectChanges(ctx)
+		return c.now.Tree != checked, err
+	})
+	if err != nil {
 		return haltOn(err)
-	case c.progress.Checks.AnyRed():
-		return c.complain(role.RedChecks)
-	case ran:
-		return haltOn(c.keepCheckOutput(ctx))
-	default:
-		return proceed()
 	}
+	if c.progress.Checks.AnyRed() {
+		return c.complain()
+	}
+
+	c.run.checker.Remember(c.space.Dir(), c.now.Tree, c.progress.Checks)
+	return proceed()
 }
 
 // land closes the item where it is. If the checkout changed during the review, it must be green as it is now.
 func (c checkout) land(ctx context.Context, closing *journal.Closing) result {
-	reviewed := c.now.Tree
+	if outcome := c.awaitPredecessors(ctx); !outcome.ok() {
+		return outcome
+	}
 
 	// Nothing of the worker's may go on changing the checkout behind the tick.
 	c.closeWorker()
+	checked := c.now.Tree
 	if err := c.inspectChanges(ctx); err != nil {
 		return haltOn(err)
 	}
-	if c.now.Tree != reviewed && c.Kind == plan.Work {
-		if outcome := c.check(ctx); !outcome.ok() {
-			return outcome
-		}
+	// It is checked again only once, or a person who keeps typing would hold it for ever.
+	if c.now.Tree != checked && checked == closing.Entry.After {
+		return repeat()
 	}
-
-	closing.Entry.Before = c.progress.Start.Tree
-	closing.Entry.After = reviewed
 	return c.close(ctx, closing)
 }
+
+func (checkout) withdraw() {}
 
 // keepOut can only name the changes, since the checkout is never rolled back.
 func (c checkout) keepOut(entry *journal.Finished) {
 	c.warn("This item is read-only, but these changed while it ran: %s", strings.Join(entry.Files, ", "))
-	entry.Before = c.progress.Start.Tree
-	entry.After = c.now.Tree
+	c.run.books.update(func(s *journal.State) { s.Unproven = true })
 }
 
 func (checkout) deliver(context.Context, journal.Finished) error { return nil }
@@ -117,5 +119,6 @@ func (c checkout) putAway(context.Context) (string, error) {
 	if c.progress.Start.Tree == "" {
 		return "", nil
 	}
+	c.run.books.update(func(s *journal.State) { s.Unproven = true })
 	return "What it changed stays in the checkout.", nil
 }

@@ -11,49 +11,20 @@ import (
 	"leopold/internal/workspace"
 )
 
-// closingOf returns what is to be written down if an item closes on this report.
-func closingOf(status journal.Status, dossier role.Dossier) *journal.Closing {
+// closing returns what is to be written down if the item closes with the change in dossier.
+func (it *item) closing(dossier role.Dossier) *journal.Closing {
 	paths := pathsOf(dossier.Diff.Files)
 	return &journal.Closing{
 		Entry: journal.Finished{
-			Summary:   status.Summary,
+			Summary:   cmp.Or(it.progress.Summary(), dossier.Report.Summary),
+			Next:      it.progress.Next,
+			Before:    it.progress.Start.Tree,
+			After:     it.now.Tree,
 			Files:     firstFiles(paths),
 			FileCount: len(paths),
 			Omitted:   firstFiles(dossier.Omitted),
 		},
-		Signals: status.Signals,
-	}
-}
-
-// land brings accepted work into the person's checkout, after all that it comes after, and closes the item.
-func (it *item) land(ctx context.Context, closing *journal.Closing) result {
-	if outcome := it.awaitPredecessors(ctx); !outcome.ok() {
-		return outcome
-	}
-	return it.place.land(ctx, closing)
-}
-
-// awaitPredecessors proceeds once all that the item comes after has landed.
-// If some of that has stopped short, so does the item.
-func (it *item) awaitPredecessors(ctx context.Context) result {
-	for {
-		changed := it.run.books.changed.next()
-
-		var waiting, hopeless bool
-		it.run.scheduler.look(func(b board) { waiting, hopeless = b.waits(it.ID) })
-		if !waiting {
-			return proceed()
-		}
-		if hopeless {
-			return wait()
-		}
-
-		it.setPhase(journal.Waiting)
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return haltOn(context.Cause(ctx))
-		}
+		Signals: dossier.Report.Signals,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"leopold/internal/conduct/checker"
 	"leopold/internal/conduct/crew"
 	"leopold/internal/conduct/planfile"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/learn"
@@ -29,13 +30,16 @@ type Config struct {
 	Attended bool
 	// Hosted says that the worker is the person's own session, which may forget its item.
 	Hosted bool
+	// StartEarly lets an item begin on work that has not landed. It suits a run whose workers can do nothing lasting.
+	StartEarly bool
 
 	// Cast looks up the agent and model of a role.
-	Cast    func(role.Name) crew.Player
-	Repo    Repo
-	Lock    Lock
-	Library learn.Library
-	Notify  func(context.Context, journal.Notice) error
+	Cast      func(role.Name) crew.Player
+	Repo      Repo
+	Lock      Lock
+	Inspector Inspector
+	Library   learn.Library
+	Notify    func(context.Context, journal.Notice) error
 }
 
 // Records are what earlier launches have written down, and where this one writes.
@@ -61,6 +65,9 @@ type Repo interface {
 	LaneCommits(ctx context.Context, since time.Time) ([]string, error)
 
 	Diff(ctx context.Context, from, to workspace.Tree, limit int) (workspace.Diff, error)
+	Changed(ctx context.Context, from, to workspace.Tree) ([]string, error)
+	// Graft returns onto with some files as they are in from.
+	Graft(ctx context.Context, onto, from workspace.Tree, wanted workspace.FileFilter) (workspace.Tree, error)
 	Merge(ctx context.Context, base, ours, theirs workspace.Tree) (workspace.Merged, error)
 	Markers(ctx context.Context, base, tree workspace.Tree) ([]string, error)
 	// WriteReviewDiff writes a diff where a reviewer can read it, and returns its path.
@@ -93,6 +100,15 @@ type Lock interface {
 	RemoveStrayTokens() guard.Tokens
 	// Release removes the tokens.
 	Release() error
+}
+
+// An Inspector measures in a change what no check would show.
+type Inspector interface {
+	Doubts(ctx context.Context, from, to workspace.Tree) ([]evidence.Doubt, error)
+	// Leaks says where the change adds a secret from the person's ignored files, and never quotes it.
+	Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error)
+	// Redact takes those secrets out of a text.
+	Redact(string) string
 }
 
 // A Store is what a run keeps on disk.

@@ -94,7 +94,7 @@ func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
 		By:       brief.ByPersonAnswering,
 		Item:     id,
 		Title:    "Your answer on: " + text.Line(asked.Title, 80),
-		Fork:     asked.Question,
+		Fork:     asked.Asked(),
 		Decision: words,
 		Why:      "The person said so.",
 		Reversal: "`leopold undo` the item, and answer anew.",
@@ -125,11 +125,13 @@ func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
 // passOn leaves an answer for the worker that asked.
 func (d *desk) passOn(p *journal.Progress, words string) {
 	remark(p, "The person", words)
-	p.Question = ""
 
 	attempt := p.Attempt
 	attempt.Report = nil
-	attempt.Next = paragraphs(role.PersonSays(words), attempt.Next)
+	attempt.Next = paragraphs(role.PersonSays(p.Asked(), words), attempt.Next)
+	p.Question = ""
+	p.Options = nil
+
 	// That worker is the one to hear it, even if asking took its last turn.
 	if attempt.Calls >= d.settings.MaxTurnsPerItem {
 		attempt.Calls = 0

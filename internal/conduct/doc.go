@@ -10,6 +10,7 @@
 //   - books write down the state, events, decisions and ticks
 //   - the desk takes the person's answers and steering
 //   - the scheduler knows which items are running, and pick.go which is next
+//   - the queue lines up the lanes' finished work, so that each item is checked once
 //   - a place, the checkout or a lane, holds one item's files
 //   - packages crew, panel, checker and planfile start sessions, ask roles, run checks and follow PLAN.md
 //
@@ -18,12 +19,11 @@
 // A goroutine takes locks only in this order:
 //
 //  1. desk.mu, while notes are acted on
-//  2. Run.landing, for one landing at a time
-//  3. Run.checkoutFiles, while the checkout is read as a whole or written
-//  4. planfile.File's, for one revision of the plan at a time
-//  5. scheduler.mu
-//  6. stateFile.writing, for one write of the state at a time
-//  7. stateFile.mu
+//  2. Run.checkoutFiles, while the checkout is read as a whole or written
+//  3. planfile.File's, for one revision of the plan at a time
+//  4. scheduler.mu
+//  5. stateFile.writing, for one write of the state at a time
+//  6. stateFile.mu
 //
-// The fifth and the last are never held across I/O. Every other lock is held only over its own fields.
+// The fourth and the last are never held across I/O. Every other lock is held only over its own fields.
 package conduct

@@ -25,21 +25,59 @@ const (
 func (it *item) recollect() role.Dossier {
 	books := it.run.books
 	planned := *it.Item
-	d := role.Dossier{Item: &planned, Outline: outline(books.plan.Plan(), it.ID)}
-	d.Finished, d.Decisions = books.memory.recall()
+	inForce := books.plan.Plan()
+	d := role.Dossier{Item: &planned, Outline: outline(inForce, it.ID), Decisions: books.memory.decisionLines()}
 
+	var builtOn []plan.ID
+	unlanded := map[plan.ID]account{}
 	books.update(func(s *journal.State) {
 		p := it.progress
 		planned.Number = p.Number
 		d.Steering = slices.Clone(s.Steering)
-		d.Before = s.Baseline.Having(journal.StillRed)
+		d.Before = slices.Clone(s.Baseline)
 		d.Tried = p.Tried
 		d.Lead = p.Lead
 		d.Files = p.Files
 		d.Exchange = slices.Clone(p.Exchange)
 		d.Checks = p.Checks
+		d.Summary = p.Summary()
+		d.LastFindings = p.Blocking
+
+		builtOn = groundwork(s, inForce, it.ID)
+		for _, id := range builtOn {
+			if other := s.Items[id]; other != nil {
+				unlanded[id] = account{title: other.Title, summary: other.Summary()}
+			}
+		}
 	})
+
+	d.Finished = books.memory.summaries(builtOn, unlanded)
 	return d
+}
+
+// groundwork returns the items that an item builds on, directly or not, the nearest first. It is never nil.
+func groundwork(s *journal.State, p *plan.Plan, id plan.ID) []plan.ID {
+	graph, inOrder := s.Graph(p)
+	found := []plan.ID{id}
+	if inOrder {
+		for i := slices.Index(p.Items, p.Item(id)) - 1; i >= 0 && len(found) <= summariesShown; i-- {
+			found = append(found, p.Items[i].ID)
+		}
+		return found[1:]
+	}
+
+	for i := 0; i < len(found) && len(found) <= summariesShown; i++ {
+		item := graph.Item(found[i])
+		if item == nil {
+			continue // It has just left the plan.
+		}
+		for _, earlier := range item.After {
+			if !slices.Contains(found, earlier) {
+				found = append(found, earlier)
+			}
+		}
+	}
+	return found[1:]
 }
 
 func outline(p *plan.Plan, around plan.ID) []string {

@@ -59,7 +59,7 @@ func (r *Run) explain(cause error) *journal.StopError {
 	switch {
 	case cause == nil:
 		var leftOpen string
-		r.scheduler.look(func(b board) { leftOpen = b.leftOpen() })
+		r.scheduler.look(func(b *board) { leftOpen = b.leftOpen() })
 		return journal.PlanComplete.Because(leftOpen)
 	case errors.Is(cause, context.Canceled):
 		return journal.Interrupted.Because("")

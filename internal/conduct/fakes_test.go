@@ -11,16 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
-	"leopold/internal/lock"
-	"leopold/internal/lock/gitlock"
-	"leopold/internal/lock/guard"
-	"leopold/internal/proc"
 	"leopold/internal/workspace"
 )
 
@@ -69,6 +64,7 @@ func (s *space) Apply(_ context.Context, from, to workspace.Tree) error {
 	if len(blocked) > 0 {
 		return &workspace.ChangedError{Paths: blocked}
 	}
+	s.look(func() { s.beforeLanding(to) })
 	for _, path := range paths {
 		if err := s.step(func() { s.files.set(path, s.trees[to][path]) }); err != nil {
 			return err
@@ -77,10 +73,19 @@ func (s *space) Apply(_ context.Context, from, to workspace.Tree) error {
 	return nil
 }
 
-func (s *space) red() bool { return s.files.red() || s.huge == "broken" }
+func (s *space) red() bool { return len(s.failures()) > 0 }
 
-func (f files) red() bool {
-	return slices.Contains(slices.Collect(maps.Values(f)), "broken") || f[f["fragile"]] != ""
+// failures returns what makes the check red.
+func (s *space) failures() (names []string) {
+	for _, name := range slices.Sorted(maps.Keys(s.files)) {
+		if s.files[name] == "broken" || name == s.files["fragile"] {
+			names = append(names, name)
+		}
+	}
+	if s.huge == "broken" {
+		names = append(names, "huge")
+	}
+	return names
 }
 
 func (s *space) MarkReady() error { return s.step(func() { s.ready = true }) }
@@ -139,6 +144,24 @@ func (r repo) Diff(_ context.Context, from, to workspace.Tree, _ int) (diff work
 	return diff, nil
 }
 
+func (r repo) Changed(_ context.Context, from, to workspace.Tree) (paths []string, err error) {
+	r.look(func() { paths = differing(r.trees[from], r.trees[to]) })
+	return paths, nil
+}
+
+func (r repo) Graft(_ context.Context, onto, from workspace.Tree, wanted workspace.FileFilter) (tree workspace.Tree, err error) {
+	r.look(func() {
+		grafted := maps.Clone(r.trees[onto])
+		for _, path := range differing(grafted, r.trees[from]) {
+			if wanted(path) {
+				grafted.set(path, r.trees[from][path])
+			}
+		}
+		tree = r.store(grafted)
+	})
+	return tree, nil
+}
+
 func (r repo) Merge(_ context.Context, base, ours, theirs workspace.Tree) (merged workspace.Merged, err error) {
 	r.look(func() {
 		result := maps.Clone(r.trees[ours])
@@ -175,43 +198,6 @@ func (r repo) SaveUnlanded(_ context.Context, name string, _, to workspace.Tree)
 }
 
 func (repo) RefMoves(context.Context) ([]string, bool, error) { return nil, false, nil }
-
-type fakeLock struct{ *world }
-
-func (fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
-	spec.Env = []string{"LOCKED"}
-	if site.ReadOnly {
-		spec.Env = append(spec.Env, "READ_ONLY")
-	}
-	return spec
-}
-
-func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ proc.Mark) (exit lock.Exit, err error) {
-	var w *space
-	l.look(func() { w = l.spaceAt(site.Dir) })
-
-	if command == "break" {
-		return exit, l.step(func() { w.files["tooled"] = "broken" })
-	}
-	if file, makes := strings.CutPrefix(command, "make "); makes {
-		return exit, l.step(func() { w.files[file] = "good" })
-	}
-	if command != "check" {
-		exit.Code, _ = strconv.Atoi(strings.TrimPrefix(command, "exit "))
-		return exit, nil
-	}
-	l.look(func() {
-		if w.red() || l.flake() {
-			exit = lock.Exit{Code: 1, Output: "a file is broken"}
-		}
-	})
-	return exit, sleep(ctx, l.checkTakes)
-}
-
-func (fakeLock) ScriptDenials() []gitlock.Denial { return nil }
-func (fakeLock) RemoveStrayTokens() guard.Tokens { return nil }
-func (fakeLock) Sweep(proc.Mark)                 {}
-func (l fakeLock) Release() error                { return l.step(func() { l.token = false }) }
 
 type store struct{ *world }
 

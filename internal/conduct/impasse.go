@@ -12,7 +12,7 @@ import (
 )
 
 // impasse returns why a run in which nothing can start is over, or nil if the plan is complete.
-func (b board) impasse() *journal.StopError {
+func (b *board) impasse() *journal.StopError {
 	var stops []*journal.StopError
 	var stuck []string
 	for _, s := range b.standings {
@@ -42,7 +42,7 @@ func (b board) impasse() *journal.StopError {
 }
 
 // leftOpen names the items that a complete plan leaves unticked, because of a route.
-func (b board) leftOpen() string {
+func (b *board) leftOpen() string {
 	var named []string
 	for _, s := range b.standings {
 		switch s.State {
@@ -62,7 +62,7 @@ func asking(progress *journal.Progress) *journal.StopError {
 	if progress.Kind == plan.Human {
 		reason = journal.AwaitingHuman
 	}
-	return reason.Because(fmt.Sprintf("Item %d: %s\n%s", progress.Number, progress.Title, progress.Question))
+	return reason.Because(fmt.Sprintf("Item %d: %s\n%s", progress.Number, progress.Title, progress.Asked()))
 }
 
 // gravest joins several stops under the reason that most needs the person.

@@ -54,7 +54,7 @@ func (r *Run) begunItem(id plan.ID) (it *item) {
 // live takes an item from wherever it stands to its tick, or to what holds it up.
 func (it *item) live(ctx context.Context) result {
 	if it.Kind == plan.Human {
-		return it.askPerson("This item is yours to do:\n" + it.Text)
+		return it.askPerson("This item is yours to do:\n"+it.Text, nil)
 	}
 
 	for {
@@ -122,15 +122,29 @@ func (it *item) judge(ctx context.Context, status journal.Status) result {
 	if it.Kind != plan.Work {
 		return it.judgeReadOnly(ctx, status)
 	}
+	return it.prove(ctx, func() (*journal.Closing, result) { return it.assess(ctx, status) })
+}
 
-	if outcome := it.place.check(ctx); !outcome.ok() {
+// prove takes finished work through the checks and past its judges, into the checkout.
+// If the files around it change on the way, it is checked again, and judged again only if that shows something new.
+func (it *item) prove(ctx context.Context, assess func() (*journal.Closing, result)) result {
+	if outcome := it.refuseLeaks(ctx); !outcome.ok() {
 		return outcome
 	}
-	closing, outcome := it.assess(ctx, status)
-	if !outcome.ok() {
-		return outcome
+
+	var closing *journal.Closing
+	for {
+		outcome := it.place.check(ctx)
+		if outcome.ok() && (closing == nil || !it.stillAccepted(closing)) {
+			closing, outcome = assess()
+		}
+		if outcome.ok() {
+			outcome = it.place.land(ctx, closing)
+		}
+		if outcome.kind != repeats {
+			return outcome
+		}
 	}
-	return it.land(ctx, closing)
 }
 
 func (it *item) save(change func(*journal.Progress)) error {
@@ -174,5 +188,5 @@ func (it *item) post() crew.Post {
 
 // job returns a job for the item's commands in a workspace.
 func (it *item) job(w Workspace) checker.Job {
-	return checker.Job{Site: it.run.site(w), Mark: it.mark.Sub("command"), Record: it.record, Excused: it.progress.Excused}
+	return checker.Job{Site: it.run.site(w), Mark: it.mark.Sub("command"), Record: it.record}
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"leopold/internal/conduct/checker"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/lock"
@@ -24,31 +25,42 @@ func (it *item) runTool(ctx context.Context) result {
 		Signals: map[string]string{plan.ExitSignal: strconv.Itoa(exit.Code)},
 	}
 	if exit.Code != 0 {
-		return result{kind: fails, why: lines(status.Summary, exit.Output), signals: status.Signals, final: exit.Denial != nil}
+		why := lines(status.Summary, exit.Output, it.suggestFinalCheck())
+		return result{kind: fails, why: why, signals: status.Signals, final: exit.Denial != nil}
 	}
 
+	// There is no worker to send anything back to. Only a clash with other work is worth running the command again for.
+	ranOn := it.progress.Start.Tree
+	outcome := it.prove(ctx, func() (*journal.Closing, result) { return it.assessTool(ctx, status) })
+	if outcome.kind == reworks {
+		why := "What it did cannot be kept. " + outcome.why
+		return result{kind: fails, why: why, signals: status.Signals, final: it.progress.Start.Tree == ranOn}
+	}
+	return outcome
+}
+
+// suggestFinalCheck points out a better place for a command that only tests, and that nothing would ever repair.
+func (it *item) suggestFinalCheck() string {
+	if len(it.Routes) > 0 || it.now.Tree != it.progress.Start.Tree {
+		return ""
+	}
+	return "No worker is sent for a @tool item. To have a failure repaired, list the command under `## Final checks` " +
+		"in GUARDRAILS.md, or give the item a route with `@on fail`."
+}
+
+// assessTool accepts what a command did, which is the person's own wish, unless a check now fails in a new way.
+func (it *item) assessTool(ctx context.Context, status journal.Status) (*journal.Closing, result) {
+	if doubts := newFailures(it.progress.Checks); len(doubts) > 0 {
+		return nil, result{kind: reworks, why: doubts[0].Evidence}
+	}
 	dossier, err := it.dossier(ctx, status)
-	if err != nil {
-		return haltOn(err)
-	}
-	if len(dossier.Diff.Files)+len(dossier.Omitted) == 0 {
-		return it.close(ctx, closingOf(status, dossier))
-	}
-
-	// There is no worker to send anything back to.
-	if outcome := it.place.check(ctx); outcome.kind == reworks {
-		return result{kind: fails, why: "What it changed cannot be kept. " + outcome.why, signals: status.Signals, final: true}
-	} else if !outcome.ok() {
-		return outcome
-	}
-	if outcome := it.land(ctx, closingOf(status, dossier)); outcome.kind != reworks {
-		return outcome
-	}
-	return fail("What it changed could not land together with other work.")
+	return it.closing(dossier), haltOn(err)
 }
 
 func (it *item) runCommand(ctx context.Context) (lock.Exit, error) {
-	it.setPhase(journal.Working)
+	if err := it.beginWork(ctx); err != nil {
+		return lock.Exit{}, err
+	}
 	it.record(event.Activity("Shell", it.Command))
 
 	began := time.Now()
@@ -71,7 +83,7 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) result
 	if err != nil {
 		return haltOn(err)
 	}
-	closing := closingOf(status, dossier)
+	closing := it.closing(dossier)
 	closing.Append = it.progress.Attempt.Additions
 	if len(closing.Entry.Files) > 0 {
 		it.place.keepOut(&closing.Entry)
@@ -81,12 +93,13 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) result
 		return fail("It did not pass: " + lines(status.Summary, status.Question)).withSignals(status.Signals)
 	}
 	if it.Kind == plan.Verify {
-		results, err := it.run.checker.Run(ctx, it.job(it.space), it.run.config.Brief.Checks)
+		request := checker.Request{Commands: it.run.config.Brief.Checks, Before: it.run.baseline}
+		results, err := it.run.checker.Check(ctx, it.job(it.space), request)
 		if err != nil {
 			return haltOn(err)
 		}
-		if results.AnyRed() {
-			return fail("The checks are red: " + results.Having(journal.Red).Describe()).withSignals(status.Signals)
+		if results.AnyRed() || len(newFailures(results)) > 0 {
+			return fail("The checks are red: " + results.Having(journal.Red, journal.StillRed).Describe()).withSignals(status.Signals)
 		}
 	}
 	return it.close(ctx, closing)

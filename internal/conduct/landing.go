@@ -12,44 +12,40 @@ import (
 	"leopold/internal/workspace"
 )
 
-func (l lane) check(ctx context.Context) result {
-	if paths := workspace.RepositoryChanges(l.progress.Start, l.now); len(paths) > 0 {
-		return l.countRed(role.Stranded(paths),
-			"Changes inside "+text.Names(paths)+" cannot land from a lane; an item that needs them must run without --parallel.")
-	}
-	return l.checkAndOffer(ctx, role.RedChecks)
-}
-
-// checkAndOffer checks the lane, and lets dependents start on it if it is green.
-func (l lane) checkAndOffer(ctx context.Context, words complaint) result {
-	if outcome := l.refuseMarkers(ctx); !outcome.ok() {
+// check takes the item into the queue, merges it onto all that is ahead, and checks it there.
+func (l *lane) check(ctx context.Context) result {
+	if outcome := l.refuseUnlandable(ctx); !outcome.ok() {
 		return outcome
 	}
-	if _, err := l.runChecks(ctx); err != nil {
-		return haltOn(err)
+	if outcome := l.join(ctx); !outcome.ok() {
+		return outcome
 	}
-	if l.progress.Checks.AnyRed() {
-		return l.blame(ctx, words)
+	if outcome := l.merge(ctx); !outcome.ok() {
+		return outcome
 	}
-
-	// What the checks wrote is dropped, unless they needed it to pass.
-	if len(l.progress.Checks.Having(journal.Flaky)) > 0 {
-		if err := l.keepCheckOutput(ctx); err != nil {
-			return haltOn(err)
-		}
+	if outcome := l.checkMerged(ctx); !outcome.ok() {
+		return outcome
 	}
 
-	// An item that has routes decides who its dependents are.
-	if len(l.Routes) == 0 {
-		l.run.scheduler.offer(l.ID, offer{from: l.progress.Start.Tree, to: l.now.Tree})
+	if !l.progress.Checks.AnyRed() {
+		l.run.queue.setResults(l.entry, l.progress.Checks)
+		return proceed()
 	}
-	return proceed()
+	l.run.queue.noteRed()
+	if outcome := l.stepAside(ctx, l.progress.Start.Tree); !outcome.ok() {
+		return outcome
+	}
+	return l.complain()
 }
 
-// refuseMarkers counts conflict markers as a red result. An item that met no conflict may add them on purpose.
-func (l lane) refuseMarkers(ctx context.Context) result {
+// refuseUnlandable counts as red what no merge could carry, and the markers of an unresolved conflict.
+func (l *lane) refuseUnlandable(ctx context.Context) result {
+	if paths := workspace.RepositoryChanges(l.progress.Start, l.now); len(paths) > 0 {
+		return l.countRed(role.Stranded(paths), "Changes inside "+text.Names(paths)+
+			" cannot land from a lane; an item that needs them must run without --parallel.")
+	}
 	if len(l.progress.Conflicts) == 0 {
-		return proceed()
+		return proceed() // An item that met no conflict may add markers on purpose.
 	}
 
 	marked, err := l.run.config.Repo.Markers(ctx, l.progress.Start.Tree, l.now.Tree)
@@ -59,99 +55,226 @@ func (l lane) refuseMarkers(ctx context.Context) result {
 	return l.countRed(role.MarkersRemain(marked), "Conflict markers remain in "+strings.Join(marked, ", ")+".")
 }
 
-// blame sends red checks to the worker, unless they may lie in the unlanded work that it was started on.
-// Then it waits for that work to land, and if it landed changed, takes it in and checks again.
-func (l lane) blame(ctx context.Context, words complaint) result {
-	if !l.progress.Ahead {
-		return l.complain(words)
-	}
-	if outcome := l.awaitPredecessors(ctx); !outcome.ok() {
+// join waits for a place in the queue, behind all that the item comes after.
+func (l *lane) join(ctx context.Context) result {
+	l.withdraw()
+	return l.await(ctx, func() (result, bool) {
+		predecessors, hopeless := l.run.scheduler.predecessors(l.ID)
+		if hopeless {
+			return wait(), true
+		}
+		l.entry = l.run.queue.join(l.ID, predecessors)
+		return proceed(), l.entry != nil
+	})
+}
+
+func (l *lane) withdraw() {
+	l.run.queue.leave(l.entry)
+	l.entry = nil
+}
+
+// awaitAhead waits until the entry ahead has come so far, or has landed. It repeats if the item is dropped meanwhile.
+func (l *lane) awaitAhead(ctx context.Context, reached func(standing) bool) (ahead standing, outcome result) {
+	outcome = l.await(ctx, func() (result, bool) {
+		ahead = l.run.queue.standingOf(l.entry.ahead)
+		if l.run.queue.standingOf(l.entry).dropped {
+			return repeat(), true
+		}
+		return proceed(), ahead.landed || reached(ahead)
+	})
+	return ahead, outcome
+}
+
+// merge gives the lane all that is ahead of it. Conflicts go to the worker once that has landed.
+func (l *lane) merge(ctx context.Context) result {
+	ahead, outcome := l.awaitAhead(ctx, func(s standing) bool { return s.work.to != "" })
+	if !outcome.ok() {
 		return outcome
 	}
 
+	base := ahead.work.to
+	var err error
+	if base == "" {
+		base, err = l.run.checkoutTree(ctx, func() {})
+	}
+	if err != nil {
+		return haltOn(err)
+	}
+
+	merged, err := l.run.config.Repo.Merge(ctx, l.progress.Start.Tree, base, l.now.Tree)
+	if err != nil {
+		return haltOn(err)
+	}
+	if len(merged.Conflicts) > 0 {
+		return l.handOverConflicts(ctx, base, merged)
+	}
+
+	l.publish(change{from: base, to: merged.Tree})
+	l.run.scheduler.freeWorker(l.ID)
+	l.update(func(p *journal.Progress) { p.Conflicts = nil })
+	if base == l.progress.Start.Tree {
+		return proceed()
+	}
+	l.record(event.Merge(nil))
+	return haltOn(l.set(ctx, base, merged.Tree))
+}
+
+// publish lets those behind merge onto the item's work, and its dependents start on it.
+func (l *lane) publish(work change) {
+	// An item that has routes decides who its dependents are.
+	l.run.queue.setWork(l.entry, work, l.run.config.StartEarly && len(l.Routes) == 0)
+}
+
+func (l *lane) handOverConflicts(ctx context.Context, base workspace.Tree, merged workspace.Merged) result {
+	if outcome := l.stepAside(ctx, base); !outcome.ok() {
+		return outcome
+	}
+
+	conflicts := firstFiles(merged.Conflicts)
+	message := role.Conflicts(conflicts)
+	l.update(func(p *journal.Progress) {
+		p.Conflicts = merged.Conflicts
+		// These are saved with the merge, so that after a crash the old report is not taken for a resolution.
+		p.Attempt.Report = nil
+		p.Attempt.Next = message
+		p.Attempt.Base = base
+	})
+	if err := l.set(ctx, base, merged.Tree); err != nil {
+		return haltOn(err)
+	}
+
+	l.record(event.Merge(conflicts))
+	return result{kind: reworks, message: message, why: "It conflicts with other work in " + text.Names(conflicts) + "."}
+}
+
+// stepAside leaves the queue, and proceeds once what was ahead has landed as base.
+// Only then is the trouble the item's own. If that work changes instead, the item is merged and checked again.
+func (l *lane) stepAside(ctx context.Context, base workspace.Tree) result {
+	entry := l.entry.ahead
+	l.withdraw()
+	if entry == nil {
+		return proceed()
+	}
+
+	return l.await(ctx, func() (result, bool) {
+		ahead := l.run.queue.standingOf(entry)
+		if ahead.dropped || ahead.work.to != base {
+			return repeat(), true
+		}
+		return proceed(), ahead.landed
+	})
+}
+
+// checkMerged runs the checks, unless the work ahead changes meanwhile.
+func (l *lane) checkMerged(parent context.Context) result {
+	ctx, cancel := l.run.queue.whileQueued(parent, l.entry)
+	defer cancel(nil)
+
+	err := l.runChecks(ctx, l.checksBefore, func(last bool) (bool, error) { return l.sortCheckOutput(parent, !last) })
+	if !errors.Is(err, errDropped) {
+		return haltOn(err)
+	}
+	if _, err := l.sortCheckOutput(parent, false); err != nil {
+		return haltOn(err)
+	}
+	return repeat()
+}
+
+// checksBefore returns how the checks stand on the work ahead, once that is known.
+func (l *lane) checksBefore(ctx context.Context) (journal.CheckResults, error) {
+	defer l.setPhase(journal.Checking)
+
+	ahead, outcome := l.awaitAhead(ctx, func(s standing) bool { return s.checked })
+	switch {
+	case outcome.kind == repeats:
+		return nil, errDropped
+	case !outcome.ok():
+		return nil, outcome.err
+	case ahead.landed:
+		return l.run.baseline(ctx)
+	default:
+		return ahead.results, nil
+	}
+}
+
+// sortCheckOutput takes out of the lane what the checks wrote, which would only collide with other lanes' copies of it.
+// With keepFixes it keeps what they did to the item's own files, as a formatter does, and reports whether there was any.
+func (l *lane) sortCheckOutput(ctx context.Context, keepFixes bool) (fixed bool, err error) {
+	repo := l.run.config.Repo
+	base := l.progress.Start.Tree
+	checked := l.now.Tree
+
+	after, err := l.space.Checkpoint(ctx)
+	if err != nil || after.Tree == checked {
+		return false, err
+	}
+
+	kept := checked
+	if keepFixes {
+		own, err := repo.Changed(ctx, base, checked)
+		if err != nil {
+			return false, err
+		}
+		if kept, err = repo.Graft(ctx, checked, after.Tree, workspace.OneOf(own)); err != nil {
+			return false, err
+		}
+	}
+	if kept != checked {
+		l.publish(change{from: base, to: kept})
+	}
+	return kept != checked, l.set(ctx, base, kept)
+}
+
+// land waits to be the head of the queue, and closes the item if the checkout is what it was checked on.
+func (l *lane) land(ctx context.Context, closing *journal.Closing) result {
+	if _, outcome := l.awaitAhead(ctx, func(standing) bool { return false }); !outcome.ok() {
+		return outcome
+	}
+	l.setPhase(journal.Landing)
+
+	var landed workspace.Tree
+	err := together(ctx, l.checkRefs, func(ctx context.Context) (err error) {
+		landed, err = l.run.checkoutTree(ctx, func() {})
+		return err
+	})
+	if err != nil {
+		return haltOn(err)
+	}
+	// An edit to the plan may have put another item before this one.
+	predecessors, hopeless := l.run.scheduler.predecessors(l.ID)
+	if landed != l.progress.Start.Tree || len(predecessors) > 0 || hopeless {
+		return repeat()
+	}
+
+	closing.Entry.Before = landed
+	closing.Entry.After = l.now.Tree
+	outcome := l.close(ctx, closing)
+	if inTheWay, ok := errors.AsType[*workspace.ChangedError](outcome.err); ok {
+		return l.explainObstacle(ctx, inTheWay.Paths)
+	}
+	if outcome.kind == ends {
+		l.run.queue.land(l.entry)
+	}
+	return outcome
+}
+
+// explainObstacle merges again if the person has just edited the files. If no checkpoint shows them, that cannot help.
+func (l *lane) explainObstacle(ctx context.Context, paths []string) result {
 	landed, err := l.run.checkoutTree(ctx, func() {})
 	if err != nil {
 		return haltOn(err)
 	}
 	if landed != l.progress.Start.Tree {
-		return l.rebase(ctx, landed, words)
+		return repeat()
 	}
-	l.update(func(p *journal.Progress) { p.Ahead = false })
-	return l.complain(words)
+	return l.countRed(role.InTheWay(paths), "Untracked files in the checkout are in the way: "+text.Names(paths)+".")
 }
 
-// land merges the item onto the checkout as it is now, checks the two together, and closes it.
-func (l lane) land(ctx context.Context, closing *journal.Closing) result {
-	if !l.run.landing.TryAcquire(1) {
-		l.setPhase(journal.Waiting)
-		if l.run.landing.Acquire(ctx, 1) != nil {
-			return haltOn(context.Cause(ctx))
-		}
-	}
-	defer l.run.landing.Release(1)
-
-	var inTheWay *workspace.ChangedError
-	for {
-		l.setPhase(journal.Landing)
-		var landed workspace.Tree
-		err := together(ctx, l.checkRefs, func(ctx context.Context) (err error) {
-			landed, err = l.run.checkoutTree(ctx, func() {})
-			return err
-		})
-		if err != nil {
-			return haltOn(err)
-		}
-
-		if landed != l.progress.Start.Tree {
-			if outcome := l.rebase(ctx, landed, role.RedMerge); !outcome.ok() {
-				return outcome
-			}
-		} else if inTheWay != nil {
-			// No checkpoint shows what is in the way, so merging again cannot help.
-			return l.countRed(role.InTheWay(inTheWay.Paths),
-				"Untracked files in the checkout are in the way: "+strings.Join(inTheWay.Paths, ", ")+".")
-		}
-
-		closing.Entry.Before = landed
-		closing.Entry.After = l.now.Tree
-		if outcome := l.close(ctx, closing); !errors.As(outcome.err, &inTheWay) {
-			return outcome
-		}
-	}
-}
-
-// rebase merges the checkout's tree into the lane, and checks the two together.
-func (l lane) rebase(ctx context.Context, landed workspace.Tree, words complaint) result {
-	merged, err := l.run.config.Repo.Merge(ctx, l.progress.Start.Tree, landed, l.now.Tree)
-	if err != nil {
-		return haltOn(err)
-	}
-	conflicts := firstFiles(merged.Conflicts)
-
-	l.run.scheduler.withdraw(l.ID)
-	l.update(func(p *journal.Progress) {
-		p.Conflicts = merged.Conflicts
-		p.Ahead = false
-		if len(conflicts) > 0 {
-			// This is saved with the merge, so that after a crash the old report is not taken for a resolution.
-			p.Attempt.Report = nil
-			p.Attempt.Next = role.Conflicts(conflicts)
-		}
-	})
-	if err := l.set(ctx, landed, merged.Tree); err != nil {
-		return haltOn(err)
-	}
-
-	l.record(event.Merge(conflicts))
-	if len(conflicts) > 0 {
-		return rework(role.Conflicts(conflicts))
-	}
-	return l.checkAndOffer(ctx, words)
-}
-
-func (l lane) deliver(ctx context.Context, entry journal.Finished) error {
+func (l *lane) deliver(ctx context.Context, entry journal.Finished) error {
+	checkout := l.run.config.Repo.Checkout()
+	l.run.checker.Touch(checkout.Dir())
 	if entry.Before == entry.After {
 		return nil
 	}
-	return l.run.config.Repo.Checkout().Apply(ctx, entry.Before, entry.After)
+	return checkout.Apply(ctx, entry.Before, entry.After)
 }

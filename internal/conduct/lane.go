@@ -3,7 +3,6 @@ package conduct
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"leopold/internal/conduct/checker"
@@ -13,9 +12,13 @@ import (
 )
 
 // lane is the place of an item that works in a copy of the project. landing.go brings its work home.
-type lane struct{ *item }
+type lane struct {
+	*item
+	// entry is its place in the queue, if it has one.
+	entry *entry
+}
 
-func (l lane) open(ctx context.Context) result {
+func (l *lane) open(ctx context.Context) result {
 	p := l.progress
 	// With no worker to mend a merge or a half-done run, a command is run again on the latest tree.
 	if p.Start.Tree == "" || l.Kind == plan.Tool {
@@ -39,9 +42,9 @@ func (l lane) open(ctx context.Context) result {
 	return haltOn(err)
 }
 
-// begin gives the lane the checkout as it is now, with the work of any predecessor that is still in review.
+// begin gives the lane the checkout as it is now, with the work of any predecessor that has not landed yet.
 // If that work does not fit together, it waits for the predecessors to land.
-func (l lane) begin(ctx context.Context) result {
+func (l *lane) begin(ctx context.Context) result {
 	for {
 		tree, fits, err := l.stackOffers(ctx)
 		if err != nil {
@@ -57,13 +60,12 @@ func (l lane) begin(ctx context.Context) result {
 	}
 }
 
-func (l lane) stackOffers(ctx context.Context) (tree workspace.Tree, fits bool, err error) {
-	var offers []offer
+func (l *lane) stackOffers(ctx context.Context) (tree workspace.Tree, fits bool, err error) {
+	var offers []change
 	tree, err = l.run.checkoutTree(ctx, func() { offers, fits = l.run.scheduler.offersUnder(l.ID) })
 	if !fits || err != nil {
 		return "", false, err
 	}
-	l.update(func(p *journal.Progress) { p.Ahead = len(offers) > 0 })
 
 	for _, work := range offers {
 		merged, err := l.run.config.Repo.Merge(ctx, work.from, tree, work.to)
@@ -88,15 +90,8 @@ func (r *Run) checkoutTree(ctx context.Context, meanwhile func()) (workspace.Tre
 }
 
 // set makes the lane hold tree, of which what differs from base is the item's own change.
-func (l lane) set(ctx context.Context, base, tree workspace.Tree) error {
-	p := l.progress
-	err := l.run.books.save(func(s *journal.State) {
-		// A check that has gone green in the checkout must stay green on top of it.
-		red := s.Baseline.Having(journal.StillRed).Commands()
-		if p.Start.Tree != "" {
-			red = slices.DeleteFunc(red, func(command string) bool { return !slices.Contains(p.Excused, command) })
-		}
-		p.Excused = red
+func (l *lane) set(ctx context.Context, base, tree workspace.Tree) error {
+	err := l.save(func(p *journal.Progress) {
 		p.Start.Tree = base
 		p.Reset = tree
 		p.Latest = tree
@@ -105,7 +100,7 @@ func (l lane) set(ctx context.Context, base, tree workspace.Tree) error {
 		return err
 	}
 
-	if l.space, err = l.run.prepareLane(ctx, p.Lane, base, tree, l.job); err != nil {
+	if l.space, err = l.run.prepareLane(ctx, l.progress.Lane, base, tree, l.job); err != nil {
 		return err
 	}
 	if l.now, err = l.space.Checkpoint(ctx); err != nil {
@@ -146,15 +141,15 @@ func (r *Run) prepareLane(
 	return space, space.MarkReady()
 }
 
-func (l lane) keepOut(entry *journal.Finished) {
+func (l *lane) keepOut(entry *journal.Finished) {
 	l.warn("This item is read-only, so what changed while it ran does not land: %s", strings.Join(entry.Files, ", "))
-	*entry = journal.Finished{Summary: entry.Summary}
+	*entry = journal.Finished{Summary: entry.Summary, Next: entry.Next}
 }
 
 // pause has nothing to note, since nobody else writes to a lane.
-func (lane) pause(context.Context) error { return nil }
+func (*lane) pause(context.Context) error { return nil }
 
-func (l lane) putAway(ctx context.Context) (string, error) {
+func (l *lane) putAway(ctx context.Context) (string, error) {
 	start := l.progress.Start.Tree
 	if start == "" {
 		return "", nil
@@ -173,7 +168,7 @@ func (l lane) putAway(ctx context.Context) (string, error) {
 }
 
 // lastTree returns what the lane holds, or what it was being set to.
-func (l lane) lastTree(ctx context.Context) (workspace.Tree, error) {
+func (l *lane) lastTree(ctx context.Context) (workspace.Tree, error) {
 	if l.progress.Reset != "" {
 		return l.progress.Reset, nil
 	}

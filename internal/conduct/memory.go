@@ -1,38 +1,52 @@
 package conduct
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 
 	"leopold/internal/brief"
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/text"
 )
 
-// The bounds that keep prompts from growing with the run.
+// The bounds that keep prompts from growing with the run. The nearest entries are shown whole while their room lasts,
+// and the rest in a line each.
 const (
-	// decisionsKept is how many decisions are recalled, and decisionsWhole how many of those in full.
-	decisionsKept  = 100
-	decisionsWhole = 10
-	finishedKept   = 8
+	summariesShown = 80
+	summariesRoom  = 12 << 10
+	// latestShown is how many items that finished lately are shown besides those that an item builds on.
+	latestShown = 8
+
+	decisionsKept = 100
+	decisionsRoom = 8 << 10
+	// answersRoom holds the longest question with the longest answer.
+	answersRoom = 40 << 10
 )
 
 // A memory is what the run recalls of itself and of earlier runs. It is safe for concurrent use.
 type memory struct {
 	mu       sync.Mutex
-	finished []string
-	// gists has a short line for each decision, and whole a full one for the latest.
-	gists []string
-	whole []string
+	finished map[plan.ID]account
+	// latest has the items that finished last, in that order.
+	latest    []plan.ID
+	decisions []brief.Decision
+}
+
+// An account is what a worker said that it did.
+type account struct {
+	title   string
+	summary string
 }
 
 func newMemory(finished []journal.Finished, decisions []brief.Decision) *memory {
-	m := &memory{}
-	for _, d := range latest(decisionsKept, decisions) {
+	m := &memory{finished: map[plan.ID]account{}}
+	for _, d := range decisions {
 		m.addDecision(d)
 	}
-	for _, entry := range latest(finishedKept, finished) {
+	for _, entry := range finished {
 		m.addFinished(entry)
 	}
 	return m
@@ -41,23 +55,73 @@ func newMemory(finished []journal.Finished, decisions []brief.Decision) *memory 
 func (m *memory) addFinished(entry journal.Finished) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.finished = latest(finishedKept, m.finished, "- "+text.Line(entry.Title, 120)+": "+text.Line(entry.Summary, 240))
+
+	m.finished[entry.ID] = account{title: entry.Title, summary: entry.Summary}
+	m.latest = latest(summariesShown, m.latest, entry.ID)
 }
 
+// addDecision leaves out steering, which is shown as such while its run lasts and stands no longer.
 func (m *memory) addDecision(d brief.Decision) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 
-	m.gists = latest(decisionsKept, m.gists, "- "+text.Line(d.Title+": "+d.Decision, 160))
-	m.whole = latest(decisionsWhole, m.whole, fmt.Sprintf("- %s: %s (Fork: %s. Why: %s)",
-		text.Line(d.Title, 120), text.Line(d.Decision, 600), text.Line(d.Fork, 200), text.Line(d.Why, 200)))
+	if d.By != brief.ByPersonSteering {
+		m.decisions = latest(decisionsKept, m.decisions, d)
+	}
 }
 
-// recall returns a line for each finished item and each decision that a prompt shows.
-func (m *memory) recall() (finished, decisions []string) {
+// summaries returns an entry for each of the items that another builds on, and then for those that finished lately.
+// Unlanded has the accounts of the items that are not finished. With no groundwork at all, it shows as many as it can.
+func (m *memory) summaries(groundwork []plan.ID, unlanded map[plan.ID]account) []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Clone(m.finished), slices.Concat(m.gists[:len(m.gists)-len(m.whole)], m.whole)
+
+	lately := slices.Clone(m.latest)
+	if groundwork != nil {
+		lately = latest(latestShown, lately)
+	}
+	slices.Reverse(lately)
+
+	var entries []string
+	shown := map[plan.ID]bool{}
+	room := summariesRoom
+	for _, id := range slices.Concat(groundwork, lately) {
+		known := cmp.Or(unlanded[id], m.finished[id])
+		if shown[id] || known.title == "" || len(entries) == summariesShown {
+			continue
+		}
+		shown[id] = true
+		entries = append(entries, fit(&room, "- "+text.Line(known.title, 120)+": "+known.summary))
+	}
+	return entries
+}
+
+// decisionLines returns an entry for each decision that stands, oldest first.
+func (m *memory) decisionLines() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+
+	entries := make([]string, len(m.decisions))
+	forAnswers := answersRoom
+	forOthers := decisionsRoom
+	for i, d := range slices.Backward(m.decisions) {
+		if d.By.IsPerson() {
+			entries[i] = fit(&forAnswers, fmt.Sprintf("- The person answered: %s\n  The question was: %s", d.Decision, d.Fork))
+			continue
+		}
+		entries[i] = fit(&forOthers, fmt.Sprintf("- Decided for the person, %s: %s (Fork: %s. Why: %s)",
+			text.Line(d.Title, 120), text.Line(d.Decision, 600), text.Line(d.Fork, 200), text.Line(d.Why, 200)))
+	}
+	return entries
+}
+
+// fit returns an entry whole if there is room left for it, and else cut down to a line.
+func fit(room *int, entry string) string {
+	if len(entry) > *room {
+		return text.Line(entry, 240)
+	}
+	*room -= len(entry)
+	return entry
 }
 
 // latest appends to a list and keeps its last n.

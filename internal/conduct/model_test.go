@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"leopold/internal/agent"
+	"leopold/internal/evidence"
 	"leopold/internal/plan"
 	"leopold/internal/role"
 )
@@ -29,21 +30,28 @@ type model struct {
 	hear func(*session, string)
 	// answer, if it returns a reply, is what a role other than the worker says.
 	answer func(*session) role.Reply
+	// lastWords, if set, is what a worker says in place of its status.
+	lastWords func(*session) string
 	// afterWork is what a worker does besides making its file.
 	afterWork func(*session)
+
+	// lenient says whether the conductor accepts a doubt about the tests.
+	lenient       func() bool
+	doubtAccepted map[string]bool
 
 	limitedUntil time.Time
 	transcripts  map[agent.SessionID]string
 	// accepted and reviewed hold the files whose good content the conductor and a reviewer have passed.
 	accepted, reviewed map[string]bool
 	open               map[*session]bool
-	calls              int
+	calls, started     int
 }
 
 func newModel() model {
 	return model{
-		latency:     func(role.Name, string) time.Duration { return 50 * time.Millisecond },
-		interfere:   func(*session) *agent.Failure { return nil },
+		latency:   func(role.Name, string) time.Duration { return 50 * time.Millisecond },
+		interfere: func(*session) *agent.Failure { return nil },
+		lenient:   func() bool { return false }, doubtAccepted: map[string]bool{},
 		hear:        func(*session, string) {},
 		answer:      func(*session) role.Reply { return nil },
 		afterWork:   func(*session) {},
@@ -60,6 +68,8 @@ type session struct {
 	// title is its item's, and file the one that the item makes.
 	title, file string
 	first       string
+	// busy says that it is in a turn.
+	busy bool
 	// kind is its item's.
 	kind plan.Kind
 	id   agent.SessionID
@@ -70,12 +80,16 @@ type session struct {
 
 var (
 	roleLine = regexp.MustCompile(`^Leopold role: (\w+)`)
-	itemLine = regexp.MustCompile(`^Leopold item \d+: (\w+ (f\d+).*)`)
+	itemLine = regexp.MustCompile(`^Leopold item \d+: (.*)`)
+	fileName = regexp.MustCompile(`\bf\d+\b`)
 )
 
 func (a agents) Start(spec agent.Spec) agent.Session {
 	s := &session{world: a.world, spec: spec, role: role.Name(roleLine.FindStringSubmatch(spec.Instructions)[1])}
-	a.look(func() { a.model.open[s] = true })
+	a.look(func() {
+		a.model.open[s] = true
+		a.model.started++
+	})
 	return s
 }
 
@@ -89,6 +103,8 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 		s.id = agent.SessionID(rand.Text())
 		s.spec.Named(s.id)
 	}
+	s.look(func() { s.busy = true })
+	defer s.look(func() { s.busy = false })
 	var failure *agent.Failure
 	if err := s.step(func() { failure = s.receive(message.Text) }); err != nil {
 		return turn, err
@@ -127,7 +143,7 @@ func (s *session) receive(message string) *agent.Failure {
 		s.first = message
 	}
 	if named := itemLine.FindStringSubmatch(s.first); named != nil {
-		s.title, s.file = named[1], named[2]
+		s.title, s.file = named[1], fileName.FindString(named[1])
 		s.kind = kindOf(s.title)
 	}
 	if !s.forgetful {
@@ -155,7 +171,11 @@ func (s *session) receive(message string) *agent.Failure {
 
 func (s *session) reply() agent.Turn {
 	if s.role == role.Worker {
-		return agent.Turn{Text: s.work()}
+		said := s.work()
+		if s.model.lastWords != nil {
+			said = s.model.lastWords(s)
+		}
+		return agent.Turn{Text: said}
 	}
 	if s.chance() {
 		return agent.Turn{Text: "Looks good to me!"}
@@ -173,6 +193,8 @@ func (s *session) reply() agent.Turn {
 			review.Findings = append(review.Findings, role.Finding{Severity: role.Blocking, File: s.file, Issue: "It is not good."})
 		}
 		reply = review
+	case s.role == role.Auditor:
+		reply = s.audit()
 	case s.role == role.Investigator:
 		reply = role.Theory{Theory: "It was careless."}
 	case s.role == role.Skeptic:
@@ -186,6 +208,18 @@ func (s *session) reply() agent.Turn {
 
 func (s *session) files() files { return s.spaceAt(s.spec.Dir).files }
 
+// audit takes each criterion for the name of a file that must be there.
+func (s *session) audit() role.AuditReport {
+	report := role.AuditReport{Unmet: []role.Unmet{}}
+	for file := range strings.FieldsSeq(s.doneMeans) {
+		if s.files()[file] == "" {
+			report.Unmet = append(report.Unmet, role.Unmet{Criterion: file, Evidence: "- [ ] It is not there.", Item: "Make " + file})
+		}
+	}
+	s.files()["by the auditor"] = "junk"
+	return report
+}
+
 // verdict is gullible on purpose: it finishes whatever it does not object to by chance.
 func (s *session) verdict() role.Verdict {
 	switch s.slip(2) {
@@ -195,7 +229,12 @@ func (s *session) verdict() role.Verdict {
 		return role.Verdict{Ruling: role.Answer, Message: "Look again."}
 	}
 	s.model.accepted[s.file] = true
-	return role.Verdict{Ruling: role.Finish, Decision: &role.Decision{Title: "How to make " + s.file, Decision: "Plainly."}}
+	verdict := role.Verdict{Ruling: role.Finish, Decision: &role.Decision{Title: "How to make " + s.file, Decision: "Plainly."}}
+	if strings.Contains(s.first, "Leopold doubt: weaker_checks") && s.model.lenient() {
+		s.model.doubtAccepted[s.file] = true
+		verdict.Accepts = []role.Acceptance{{Doubt: evidence.WeakerChecks, Why: "It was asked for."}}
+	}
+	return verdict
 }
 
 // work makes the item's file, and for a "Share" item adds its name to the file that they all share.
@@ -206,6 +245,9 @@ func (s *session) work() string {
 	}
 	f := s.files()
 	f[s.file] = "good"
+	if strings.HasPrefix(s.title, "Weaken") {
+		f["tests of "+s.file] = "weaker"
+	}
 	if names := strings.Fields(f["shared"]); strings.HasPrefix(s.title, "Share") && (!slices.Contains(names, marker) || !s.chance()) {
 		names = slices.DeleteFunc(append(names, s.file), func(name string) bool { return name == marker })
 		slices.Sort(names)

@@ -13,8 +13,10 @@ type place interface {
 	open(ctx context.Context) result
 	// check gathers Leopold's own evidence on the item's work, and proceeds if that is green.
 	check(ctx context.Context) result
-	// land closes an item whose work is accepted, unless other changes have come between.
+	// land closes an item whose work is accepted, or repeats if other changes have come between.
 	land(ctx context.Context, closing *journal.Closing) result
+	// withdraw takes back work that was on its way to landing.
+	withdraw()
 	// keepOut deals with what changed while a read-only item ran, and says so in its entry.
 	keepOut(entry *journal.Finished)
 	// deliver writes a sealed item's change to the checkout. It can be done twice.
@@ -28,7 +30,7 @@ type place interface {
 
 func placeOf(it *item) place {
 	if it.progress.Lane > 0 {
-		return lane{it}
+		return &lane{item: it}
 	}
 	return checkout{it}
 }

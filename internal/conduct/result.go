@@ -28,6 +28,8 @@ type resultKind int
 const (
 	// proceeds goes on to the next step.
 	proceeds resultKind = iota
+	// repeats checks the same work again, as the files around it have changed.
+	repeats
 	// reworks sends the same worker back to the item.
 	reworks
 	// fails ends the attempt, and not the item.
@@ -41,6 +43,8 @@ const (
 )
 
 func proceed() result { return result{} }
+
+func repeat() result { return result{kind: repeats} }
 
 func rework(message string) result { return result{kind: reworks, message: message} }
 

@@ -33,6 +33,7 @@ type Run struct {
 	books     *books
 	desk      *desk
 	scheduler *scheduler
+	queue     *queue
 	overseer  *overseer
 	checker   *checker.Checker
 	// rate says how risky an item's words are.
@@ -41,8 +42,6 @@ type Run struct {
 	crew *crew.Crew
 	mark proc.Mark
 
-	// landing admits one landing at a time.
-	landing *semaphore.Weighted
 	// checkoutFiles is held while the checkout is read as a whole or written.
 	checkoutFiles *semaphore.Weighted
 
@@ -56,7 +55,8 @@ func New(config Config) *Run {
 	config.Records = Records{} // The books keep what they need of the history, which may be long.
 
 	settings := config.Brief.Settings
-	scheduler := newScheduler(books, settings.Parallel)
+	queue := newQueue(&books.changed, settings.Parallel)
+	scheduler := newScheduler(books, queue, settings.Parallel)
 	return &Run{
 		config:        config,
 		settings:      settings,
@@ -64,9 +64,9 @@ func New(config Config) *Run {
 		desk:          &desk{books: books, settings: settings, running: scheduler.isRunning},
 		scheduler:     scheduler,
 		overseer:      &overseer{books: books, send: config.Notify},
-		checker:       checker.New(config.Brief, config.Lock),
+		checker:       checker.New(config.Lock, settings.CheckTimeout),
 		rate:          risk.Rater(config.Brief.Charter),
-		landing:       semaphore.NewWeighted(1),
+		queue:         queue,
 		checkoutFiles: semaphore.NewWeighted(1),
 	}
 }
@@ -84,6 +84,7 @@ func (r *Run) Conduct(ctx context.Context) Result {
 		Lock:     r.config.Lock,
 		Mark:     r.mark,
 		Overseer: r.overseer,
+		Redact:   r.config.Inspector.Redact,
 		Patient:  r.config.Wait,
 	})
 
@@ -102,11 +103,16 @@ func (r *Run) work(ctx context.Context) error {
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if err := r.schedule(ctx); err != nil {
-		return err
-	}
-	if err := r.finalChecks(ctx); err != nil {
-		return err
+
+	// The end of a run may add repairs to the plan, and so may the person meanwhile.
+	for pending := true; pending; pending = !r.scheduler.nothingPending() {
+		if err := r.schedule(ctx); err != nil {
+			return err
+		}
+		if err := r.finish(ctx); err != nil {
+			return err
+		}
+		r.books.refreshPlan()
 	}
 
 	if r.settings.LearnOnFinish && r.didWork() {
@@ -125,14 +131,17 @@ func (r *Run) site(w Workspace) lock.Site {
 	return lock.Site{Dir: w.Dir(), Top: w.Top(), Since: r.books.began}
 }
 
-// newPanel returns a panel for questions about the whole run.
-func (r *Run) newPanel() *panel.Panel {
-	return panel.New(r.crew, crew.Post{
-		Site:   r.site(r.config.Repo.Checkout()),
+// post returns where sessions work that are no item's.
+func (r *Run) post(w Workspace) crew.Post {
+	return crew.Post{
+		Site:   r.site(w),
 		Record: r.books.Record,
 		Charge: func(usage agent.Usage) { r.overseer.charge(usage, nil) },
-	})
+	}
 }
+
+// newPanel returns a panel for questions about the whole run.
+func (r *Run) newPanel() *panel.Panel { return panel.New(r.crew, r.post(r.config.Repo.Checkout())) }
 
 // job returns a job for commands that are no item's.
 func (r *Run) job(w Workspace) checker.Job {

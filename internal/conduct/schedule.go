@@ -22,10 +22,11 @@ func (r *Run) schedule(ctx context.Context) error {
 
 		var impasse *journal.StopError
 		var idle, asking bool
-		r.scheduler.look(func(b board) {
+		r.scheduler.look(func(b *board) {
 			for next := b.next(); next != nil; next = b.next() {
 				it := r.admit(b.state, next.Item)
-				b.running[it.ID] = false
+				b.running[it.ID] = true
+				b.room--
 				items.Go(func() { r.retire(ctx, it, it.live(ctx)) })
 			}
 			if idle = len(b.running) == 0; idle {
@@ -76,7 +77,7 @@ func (r *Run) admit(s *journal.State, planned *plan.Item) *item {
 	progress.Title = planned.Title
 
 	it := r.newItem(planned, progress)
-	r.scheduler.running[it.ID] = it
+	r.scheduler.add(it)
 	return it
 }
 

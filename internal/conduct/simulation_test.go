@@ -16,6 +16,7 @@ import (
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/role"
+	"leopold/internal/workspace"
 )
 
 // A night is a random plan taken to its end through every kind of trouble, with the five promises checked after each step.
@@ -34,7 +35,7 @@ type night struct {
 
 // itemForms has every kind of item, and most often plain work.
 var itemForms = append(slices.Repeat([]string{"Make f%d", "Make f%d", "Share f%d"}, 4),
-	"@tool Run f%[1]d `make f%[1]d`", "@gate Judge f%d", "@verify Verify f%d", "@feedback Reflect f%d", "@human Approve f%d")
+	"Weaken f%d", "Weaken f%d", "@tool Run f%[1]d `make f%[1]d`", "@gate Judge f%d", "@verify Verify f%d", "@feedback Reflect f%d", "@human Approve f%d")
 
 func newNight(t *testing.T, seed uint64) *night {
 	n := &night{world: newWorld(seed), t: t, done: map[string]plan.Kind{}, answered: map[plan.ID]bool{}}
@@ -55,6 +56,13 @@ func newNight(t *testing.T, seed uint64) *night {
 	n.model.latency = func(name role.Name, file string) time.Duration {
 		return time.Duration(20+(len(name)*pace+int(("0" + file)[len(file)]))%7*30) * time.Millisecond
 	}
+	n.cautious = n.random.IntN(5) == 0
+	if n.random.IntN(3) == 0 {
+		n.finalChecks, n.doneMeans = []string{"need f70"}, "f80 f81"
+	}
+	n.flake = func() bool { return len(n.model.open) > 0 && n.random.Float64() < n.model.mischief/2 }
+	n.model.lenient = func() bool { return n.random.Float64() > 3*n.model.mischief }
+	n.beforeLanding = func(tree workspace.Tree) { n.must(n.passed[tree], "a tree landed that no check had passed") }
 	n.model.hear = n.checkCall
 	n.afterStep = func() {
 		n.checkPromises()
@@ -99,12 +107,17 @@ func (n *night) checkCall(s *session, _ string) {
 		return
 	}
 	assert.Empty(n.t, n.done[s.file], "%s was finished, and is being done again", s.file)
+	atWork := 0
 	for other := range n.model.open {
+		if other.role == role.Worker && other.busy {
+			atWork++
+		}
 		if other != s && other.role == role.Worker {
 			assert.NotEqual(n.t, s.spec.Dir, other.spec.Dir, "two workers share a tree")
 			assert.NotEqual(n.t, s.file, other.file, "two workers have one item")
 		}
 	}
+	assert.LessOrEqual(n.t, atWork, n.settings.Parallel, "too many workers at once")
 }
 
 func (n *night) checkPromises() {
@@ -112,6 +125,7 @@ func (n *night) checkPromises() {
 	for _, name := range n.mine {
 		n.must(checkout[name] == "my edit", "the person's edit was lost: "+name)
 	}
+	n.must(checkout["by the auditor"] == "", "the auditor changed the project")
 	n.must(!strings.Contains(checkout["shared"], marker), "conflict markers reached the checkout")
 	for file, kind := range n.done {
 		n.must(checkout[file] == "good" || kind != plan.Work && kind != plan.Tool, "a ticked item's work is not in the checkout: "+file)
@@ -122,8 +136,8 @@ func (n *night) checkPromises() {
 	n.kept = n.keptPlan
 	inForce := plan.Resume("PLAN.md", n.kept, plan.Bindings{})
 	for _, item := range inForce.Items {
-		words := strings.Fields(item.Title)
-		verb, file := words[0], words[1]
+		verb, _, _ := strings.Cut(item.Title, " ")
+		file := fileName.FindString(item.Title)
 		n.must(item.Done || n.done[file] == "", "a tick was lost: "+file)
 		if !item.Done {
 			continue
@@ -131,6 +145,7 @@ func (n *night) checkPromises() {
 		n.done[file] = item.Kind
 		n.must(n.hasEvidence(item, file), "ticked without evidence: "+file)
 		n.must(verb != "Share" || strings.Contains(checkout["shared"]+" ", file+" "), "a merge lost the work of "+file)
+		n.must(verb != "Weaken" || n.model.doubtAccepted[file] && len(n.ledger[item.Title].Doubts) == 1, "ticked over a doubt: "+file)
 		n.must(n.ledger[item.Title].Key != "", "ticked with no ledger entry: "+file)
 		for _, id := range item.After {
 			n.must(inForce.Item(id).Done, "ticked before its predecessor: "+file)
@@ -172,7 +187,7 @@ func (n *night) finish(nextCrash func() int) (runs int) {
 		}
 		state := n.state()
 		require.False(t, state.Active || n.token, "a stop left the run active or unlocked")
-		require.Contains(t, []journal.Reason{journal.PlanComplete, journal.KillSwitch, journal.Escalation, journal.AwaitingHuman, journal.RepeatedFailure}, result.Reason, result.Summary)
+		require.Contains(t, []journal.Reason{journal.PlanComplete, journal.KillSwitch, journal.Escalation, journal.AwaitingHuman, journal.RepeatedFailure, journal.ChecksFailing}, result.Reason, result.Summary)
 		for _, id := range state.Asking() {
 			n.inbox = append(n.inbox, inbox.Note{Answers: id, Text: "Go on."})
 			n.answered[id] = true
@@ -189,6 +204,11 @@ func (n *night) finish(nextCrash func() int) (runs int) {
 func (n *night) checkEnd() {
 	t := n.t
 	assert.Len(t, n.done, len(n.ticks()), "the file has a tick that is not Leopold's")
+	if n.doneMeans != "" {
+		assert.Equal(t, "good", n.spaces[0].files["f70"], "complete with a final check red")
+		assert.True(t, n.state().Audit == nil || len(n.state().Audit.Unmet) == 0, "complete with the mission unmet")
+		assert.LessOrEqual(t, strings.Count(string(n.planFile), "Leopold added this item"), 3, "a repair was added twice")
+	}
 	assert.Len(t, n.spaces, 1, "a lane was left")
 	assert.GreaterOrEqual(t, len(n.named(journal.ItemDone)), len(n.done))
 	// Only the calls in flight at a crash may go uncounted: at most a conductor and three investigators a lane.
@@ -232,13 +252,15 @@ func TestThePromisesHoldThroughACrashAtEveryStep(t *testing.T) {
 		for at := 1; crashed; at++ {
 			synctest.Test(t, func(t *testing.T) {
 				n := newNight(t, 1)
-				n.planFile = newWorld(0, "Share f1", "Share f2", "(after: 1) Make f3", "(after: 2, 3) Share f4").planFile
+				n.planFile = newWorld(0, "Share f1", "Share f2", "(after: 1) Weaken f3", "(after: 2, 3) Share f4").planFile
+				n.finalChecks, n.doneMeans, n.cautious = []string{"need f70"}, "f80", false
 				n.settings.Parallel, n.model.mischief = lanes, 0
 				defer n.explainFailure(uint64(at))
 				n.finish(func() int { return at })
 				crashed = n.deaths > 0
 				if last := n.state(); last.Run == n.events[0].Run {
-					assert.Equal(t, 4, last.Iteration, "the crash cost an attempt")
+					assert.Equal(t, "good", n.spaces[0].files["f80"], "the crash cost the audit")
+					assert.Equal(t, 6, last.Iteration, "the crash cost an attempt")
 				}
 			})
 		}

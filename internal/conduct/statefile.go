@@ -22,6 +22,8 @@ type stateFile struct {
 	state *journal.State
 	// saves counts the calls to save.
 	saves int
+	// elapsed is the working time in the latest snapshot.
+	elapsed float64
 }
 
 // update reads or changes the state without writing it. That suits what a resumed run can do without.
@@ -49,6 +51,7 @@ func (f *stateFile) save(change func(*journal.State)) error {
 	f.mu.Lock()
 	snapshot, err := f.state.Snapshot()
 	included := f.saves
+	f.elapsed = f.state.ElapsedSeconds
 	f.mu.Unlock()
 
 	if err == nil {
@@ -59,4 +62,10 @@ func (f *stateFile) save(change func(*journal.State)) error {
 	}
 	f.written = included
 	return nil
+}
+
+func (f *stateFile) savedElapsed() float64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.elapsed
 }

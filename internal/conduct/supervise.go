@@ -23,6 +23,7 @@ func (r *Run) supervise(parent context.Context) (ctx context.Context, done func(
 	var supervisor sync.WaitGroup
 	supervisor.Go(func() {
 		for passed := range proc.Ticks(ctx) {
+			r.saveClock()
 			_ = r.books.must(r.books.store.RestoreDeleted())
 			r.enforceLimits(passed)
 			_ = r.books.must(r.desk.poll())
@@ -33,6 +34,19 @@ func (r *Run) supervise(parent context.Context) (ctx context.Context, done func(
 	return ctx, func() {
 		r.books.halt(context.Canceled)
 		supervisor.Wait()
+	}
+}
+
+// saveClock saves the state if nothing else has lately, so that a crash loses little of the time that has been worked.
+func (r *Run) saveClock() {
+	interval := 30 * time.Second
+	if r.settings.TimeBudget > 0 {
+		interval = min(interval, r.settings.TimeBudget/100)
+	}
+
+	totals := r.books.totals()
+	if totals.ElapsedSeconds > r.books.state.savedElapsed()+interval.Seconds() {
+		_ = r.books.flush() // A failure has halted the run.
 	}
 }
 
@@ -50,7 +64,7 @@ func (r *Run) enforceLimits(passed time.Duration) {
 		}
 
 		s.ElapsedSeconds += passed.Seconds()
-		if over := s.OverTime(); over != nil && len(running) > 0 {
+		if over := s.OverTime(); over != nil {
 			r.books.halt(over)
 		}
 		for _, it := range running {

@@ -50,7 +50,14 @@ func (b *books) tick(id plan.ID) error {
 		return fmt.Errorf("enter item %d in the ledger: %w", progress.Number, err)
 	}
 	b.memory.addFinished(closing.Entry)
-	b.update(func(s *journal.State) { s.Baseline.KeepGreen(closing.Entry.Checks) })
+	if len(progress.Checks) > 0 {
+		// The next item is judged against these, so a check that has gone green must stay green.
+		b.update(func(s *journal.State) {
+			s.Baseline = s.Baseline.With(progress.Checks.AsBaseline())
+			s.BaselineTree = progress.CheckedTree
+			s.Unproven = false
+		})
+	}
 
 	if !b.ticked(id) {
 		b.Record(progress.About(id, event.ItemDone(closing.Entry)))

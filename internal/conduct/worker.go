@@ -62,7 +62,9 @@ func (it *item) turn(ctx context.Context) (agent.Turn, error) {
 		return agent.Turn{}, &agent.Failure{Kind: agent.OutOfTurns}
 	}
 
-	it.setPhase(journal.Working)
+	if err := it.beginWork(ctx); err != nil {
+		return agent.Turn{}, err
+	}
 	if it.worker == nil {
 		it.worker = it.startWorker()
 	}
@@ -81,6 +83,7 @@ func (it *item) noteDelivery() {
 	it.update(func(p *journal.Progress) {
 		p.Attempt.Briefed = true
 		p.Attempt.Next = ""
+		p.Attempt.Base = p.Start.Tree
 	})
 }
 
@@ -92,6 +95,9 @@ func (it *item) nextMessage(ctx context.Context) (string, error) {
 	}
 
 	message := cmp.Or(attempt.Next, role.CarryOn())
+	if attempt.Base != "" && attempt.Base != it.progress.Start.Tree {
+		message = paragraphs(role.OthersWorkTakenIn(), message)
+	}
 	if it.run.config.Hosted {
 		return role.Restated(it.Item, message), nil
 	}
@@ -102,6 +108,7 @@ func (it *item) startWorker() agent.Session {
 	rating := it.rating(nil)
 
 	post := it.post()
+	post.Mark = it.mark.Sub(workerMark)
 	post.Site.ReadOnly = it.Kind != plan.Work
 	charge := post.Charge
 	post.Charge = func(usage agent.Usage) {
@@ -112,7 +119,6 @@ func (it *item) startWorker() agent.Session {
 	return it.run.crew.Start(role.Worker, post, agent.Spec{
 		Access: agent.Work,
 		Effort: rating.Effort,
-		Mark:   it.mark.Sub(workerMark),
 		Resume: it.progress.Attempt.Session,
 		Named: func(id agent.SessionID) {
 			_ = it.save(func(p *journal.Progress) { p.Attempt.Session = id }) // A failure has halted the run.
@@ -177,6 +183,7 @@ func (it *item) readReport(said string) result {
 		return haltOn(it.save(func(p *journal.Progress) {
 			attempt.Report = &status
 			attempt.Reminders = 0
+			p.NoteReport(status)
 			remark(p, "Worker", status.String())
 		}))
 	}
@@ -193,7 +200,7 @@ func (it *item) readReport(said string) result {
 
 // tell leaves a message for the worker's next turn.
 func (it *item) tell(message string) {
-	it.run.scheduler.withdraw(it.ID)
+	it.place.withdraw()
 	_ = it.save(func(p *journal.Progress) { // A failure has halted the run.
 		p.Attempt.Next = message
 		p.Attempt.Report = nil

@@ -23,6 +23,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
+	"leopold/internal/proc"
 	"leopold/internal/role"
 	"leopold/internal/workspace"
 )
@@ -41,6 +42,20 @@ type world struct {
 	checkTakes time.Duration
 	// flake says whether a check fails for no reason. It runs under mu.
 	flake func() bool
+	// duringCheck and beforeLanding also run under mu.
+	duringCheck   func(*space)
+	beforeLanding func(workspace.Tree)
+	// checking counts the checks that are running, and checkRuns all that have. passed has the trees that were green.
+	checking, checkRuns int
+	passed              map[workspace.Tree]bool
+	swept               map[proc.Mark]bool
+
+	finalChecks []string
+	doneMeans   string
+	// cautious lets no item start early.
+	cautious bool
+	fresh    bool
+	notices  []journal.Notice
 
 	trees  map[workspace.Tree]files
 	spaces map[int]*space // 0 is the checkout
@@ -67,7 +82,8 @@ var errDead = errors.New("the process is dead")
 func newWorld(seed uint64, items ...string) *world {
 	w := &world{
 		random: rand.New(rand.NewPCG(seed, 0)), settings: brief.Defaults(), afterStep: func() {},
-		flake: func() bool { return false },
+		flake: func() bool { return false }, duringCheck: func(*space) {}, beforeLanding: func(workspace.Tree) {},
+		passed: map[workspace.Tree]bool{}, swept: map[proc.Mark]bool{},
 		trees: map[workspace.Tree]files{}, ledger: map[string]journal.Finished{}, token: true,
 		planFile: []byte("- [ ] " + strings.Join(items, "\n- [ ] ") + "\n"),
 	}
@@ -119,7 +135,7 @@ func (w *world) state() *journal.State {
 func (w *world) records() conduct.Records {
 	records := conduct.Records{State: w.state(), Plan: plan.Parse("PLAN.md", w.planFile), Store: store{w}}
 	records.Finished = slices.SortedFunc(maps.Values(w.ledger), func(a, b journal.Finished) int { return a.Ended.Compare(b.Ended) })
-	if s := records.State; s.Continues(false) {
+	if s := records.State; s.Continues(w.fresh) {
 		records.Plan = s.InForce(s.Bind(records.Plan), w.keptPlan, records.Finished)
 	}
 	return records
@@ -136,12 +152,18 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	ctx, kill := context.WithCancel(tb.Context())
 	defer kill()
 	config := conduct.Config{
-		Brief:  &brief.Brief{Mission: "Make the files.", Charter: "Keep it small.", Checks: []string{"check"}, Settings: w.settings},
-		Cast:   func(role.Name) crew.Player { return crew.Player{Agent: agents{w}} },
-		Repo:   repo{w},
-		Lock:   fakeLock{w},
-		Notify: func(context.Context, journal.Notice) error { return nil },
+		Brief:      &brief.Brief{Mission: "Make the files.", Charter: "Keep it small.", Checks: []string{"check"}, Settings: w.settings},
+		Cast:       func(role.Name) crew.Player { return crew.Player{Agent: agents{w}} },
+		Repo:       repo{w},
+		Lock:       fakeLock{w},
+		Inspector:  inspector{w},
+		StartEarly: !w.cautious,
+		Notify: func(_ context.Context, notice journal.Notice) error {
+			w.look(func() { w.notices = append(w.notices, notice) })
+			return nil
+		},
 	}
+	config.Brief.FinalChecks, config.Brief.DoneMeans = w.finalChecks, w.doneMeans
 	w.look(func() {
 		w.dead, w.kill = false, kill
 		config.Records = w.records()
@@ -149,7 +171,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	require.NoError(tb, config.Plan.Err())
 	run := conduct.New(config)
 	var result conduct.Result
-	if run.Begin(conduct.Launch{}) == nil {
+	if run.Begin(conduct.Launch{Fresh: w.fresh}) == nil {
 		result = run.Conduct(ctx)
 	}
 	alive := false

@@ -12,6 +12,9 @@ type CheckResult struct {
 	Command string  `json:"command"`
 	Outcome Outcome `json:"outcome"`
 	Output  string  `json:"output,omitempty"`
+	// Failures tell apart the ways in which it failed. NewFailures are those that a StillRed check did not show before.
+	Failures    []string `json:"failures,omitempty"`
+	NewFailures []string `json:"new_failures,omitempty"`
 }
 
 // CheckResults are those of several checks, in the brief's order.
@@ -24,9 +27,6 @@ func (c CheckResults) Having(outcomes ...Outcome) CheckResults {
 
 // AnyRed reports whether a check is red that nothing excuses.
 func (c CheckResults) AnyRed() bool { return len(c.Having(Red)) > 0 }
-
-// AllGreen reports whether every check passed at the first go.
-func (c CheckResults) AllGreen() bool { return len(c.Having(Green)) == len(c) }
 
 // Commands returns the checks themselves.
 func (c CheckResults) Commands() []string {
@@ -46,14 +46,26 @@ func (c CheckResults) WithoutOutput() CheckResults {
 	return bare
 }
 
-// KeepGreen marks as green the checks that have passed in later. Once green, a check must stay green.
-func (c CheckResults) KeepGreen(later CheckResults) {
-	passed := later.Having(Green, Flaky).Commands()
-	for i, result := range c {
-		if slices.Contains(passed, result.Command) {
-			c[i] = CheckResult{Command: result.Command, Outcome: Green}
+// AsBaseline returns the results as later work is judged against them: Green, or StillRed with what failed.
+func (c CheckResults) AsBaseline() CheckResults {
+	var baseline CheckResults
+	for _, result := range c {
+		standing := CheckResult{Command: result.Command, Outcome: Green}
+		if result.Outcome == Red || result.Outcome == StillRed {
+			standing.Outcome = StillRed
+			standing.Output = result.Output
+			standing.Failures = result.Failures
 		}
+		baseline = append(baseline, standing)
 	}
+	return baseline
+}
+
+// With returns c with the later results in place of any for the same checks.
+func (c CheckResults) With(later CheckResults) CheckResults {
+	renewed := later.Commands()
+	kept := slices.DeleteFunc(slices.Clone(c), func(r CheckResult) bool { return slices.Contains(renewed, r.Command) })
+	return append(kept, later...)
 }
 
 // Describe shows each check with the gist of its output, for the person.

@@ -25,6 +25,10 @@ const (
 	Decision       Name = "decision"
 	Check          Name = "check"
 	Review         Name = "review"
+	Doubt          Name = "doubt"
+	AuditStart     Name = "audit_start"
+	AuditEnd       Name = "audit"
+	RepairAdded    Name = "repair"
 	Hypothesis     Name = "hypothesis"
 	Learn          Name = "learn"
 	EffortChosen   Name = "routed"
@@ -63,6 +67,7 @@ const (
 	Failed     Outcome = "failed"
 	HandedOver Outcome = "handed_over"
 	Left       Outcome = "left"
+	Accepted   Outcome = "accepted"
 	Resumed    Outcome = "resumed"
 )
 
@@ -102,7 +107,7 @@ type Event struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	Title   string  `json:"title,omitempty"`
 	Text    string  `json:"text,omitempty"`
-	// Detail is the part of a stop's Text that says what happened.
+	// Detail is the part of a stop's Text that says what happened, or the evidence of a doubt.
 	Detail string `json:"detail,omitempty"`
 	// By is who made a decision, and Rule the rule that denied an action.
 	By       string     `json:"by,omitempty"`
@@ -115,6 +120,7 @@ type Event struct {
 	Tool     string     `json:"tool,omitempty"`
 	Command  string     `json:"command,omitempty"`
 	Lens     string     `json:"lens,omitempty"`
+	Options  []string   `json:"options,omitempty"`
 	Findings []Finding  `json:"findings,omitempty"`
 	Files    []string   `json:"files,omitempty"`
 	USD      float64    `json:"usd,omitempty"`

@@ -2,10 +2,12 @@ package journal
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
 	"leopold/internal/disk"
+	"leopold/internal/evidence"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -27,6 +29,15 @@ func fromFormat1(p project.Project, s *State) (*State, error) {
 	}
 	if err := disk.ReadJSON(p.Path(project.State), &stored); err != nil {
 		return nil, err
+	}
+
+	// Format 1 kept only what a red check printed.
+	for i, check := range s.Baseline {
+		if check.Outcome == StillRed {
+			output := evidence.NewOutput(p.Top)
+			_, _ = io.WriteString(output, check.Output) // It never fails.
+			s.Baseline[i].Failures = output.Failures()
+		}
 	}
 
 	// Format 1 named a session before there was one.

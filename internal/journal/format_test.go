@@ -21,8 +21,8 @@ func TestAStateOfFormatOneOpensWhole(t *testing.T) {
 	state, err := journal.ReadState(format1)
 	require.NoError(t, err)
 
-	// A cache of green trees is gone, and an attempt has a session only once that is open.
-	dropped := regexp.MustCompile(`"green": \[[^]]*\],|"opened": true,`)
+	// A cache of green trees and a hint to the old scheduler are gone, and an attempt has a session only once that is open.
+	dropped := regexp.MustCompile(`"green": \[[^]]*\],|"opened": true,|"ahead": true,`)
 	assertWhole(t, dropped.ReplaceAllString(read(t, format1, project.State), ""), state)
 }
 

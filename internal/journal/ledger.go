@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"leopold/internal/evidence"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/workspace"
@@ -21,6 +22,8 @@ type Finished struct {
 	Title  string  `json:"item"`
 
 	Summary string `json:"summary"`
+	// Next is what its workers left for the person to do.
+	Next []string `json:"next,omitempty"`
 	// Before and After are the person's checkout on either side of the item's change. Both are empty if it made none.
 	Before workspace.Tree `json:"before,omitempty"`
 	After  workspace.Tree `json:"after,omitempty"`
@@ -28,8 +31,9 @@ type Finished struct {
 	Files     []string `json:"files,omitempty"`
 	FileCount int      `json:"file_count,omitempty"`
 	// Omitted names what the item changed that no checkpoint holds.
-	Omitted []string     `json:"omitted,omitempty"`
-	Checks  CheckResults `json:"checks,omitempty"`
+	Omitted []string        `json:"omitted,omitempty"`
+	Checks  CheckResults    `json:"checks,omitempty"`
+	Doubts  []AcceptedDoubt `json:"doubts,omitempty"`
 	// Notes are the reviewers' findings that did not block.
 	Notes []Finding `json:"notes,omitempty"`
 
@@ -43,6 +47,12 @@ type Finished struct {
 	Undone bool   `json:"undone,omitempty"`
 	// Archived says that it belongs to an earlier mission, and so to no item of the plan. It can still be committed.
 	Archived bool `json:"-"`
+}
+
+// An AcceptedDoubt is one that the conductor let pass, with its reason.
+type AcceptedDoubt struct {
+	evidence.Doubt
+	Why string `json:"why"`
 }
 
 // ReadLedger returns the finished items that have not been undone, in the order in which they finished.

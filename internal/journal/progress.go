@@ -2,7 +2,9 @@ package journal
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"leopold/internal/agent"
@@ -48,12 +50,8 @@ type Progress struct {
 	Paused workspace.Tree `json:"paused,omitempty"`
 	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.
 	Reset workspace.Tree `json:"reset,omitempty"`
-	// Ahead says that it began on work that had not landed.
-	Ahead bool `json:"ahead,omitempty"`
 	// Conflicts are the files in which a merge left markers.
 	Conflicts []string `json:"conflicts,omitempty"`
-	// Excused are the checks that were red before the item and have not been green since.
-	Excused []string `json:"excused,omitempty"`
 
 	Effort   agent.Effort `json:"effort,omitempty"`
 	Critical bool         `json:"critical,omitempty"`
@@ -64,6 +62,8 @@ type Progress struct {
 	Failures  int     `json:"failures,omitempty"`
 	HandOvers int     `json:"hand_overs,omitempty"`
 	SpentUSD  float64 `json:"spent_usd,omitempty"`
+	// Parked says that it has been given up for this launch.
+	Parked bool `json:"parked,omitempty"`
 	// Tried says how the latest attempts ended, and Undiagnosed that the last of them awaits its investigation.
 	Tried       []string `json:"tried,omitempty"`
 	Undiagnosed bool     `json:"undiagnosed,omitempty"`
@@ -72,18 +72,50 @@ type Progress struct {
 	// Exchange is the latest of what the workers, the conductor and the person said.
 	Exchange []string     `json:"exchange,omitempty"`
 	Checks   CheckResults `json:"checks,omitempty"`
+	// CheckedTree is the tree that Checks are about.
+	CheckedTree workspace.Tree `json:"checked_tree,omitempty"`
+	// Summaries are what its workers have said of their turns, and Next what they have left for the person.
+	Summaries []string `json:"summaries,omitempty"`
+	Next      []string `json:"left,omitempty"`
+	// Blocking are the findings that sent it back from its last review.
+	Blocking []Finding `json:"blocking,omitempty"`
 	// Notes are the findings that did not block, from every review so far.
 	Notes []Finding `json:"notes,omitempty"`
 
 	Attempt *Attempt `json:"attempt,omitempty"`
-	// Question waits for the person.
-	Question string `json:"question,omitempty"`
+	// Question waits for the person, and Options are the answers that the conductor offers.
+	Question string   `json:"question,omitempty"`
+	Options  []string `json:"options,omitempty"`
 	// Closing is set once the evidence is in. All that is left is to write it down, which can be done twice.
 	Closing *Closing `json:"closing,omitempty"`
 }
 
 // UsesCheckout reports whether the item has begun, and not in a lane.
 func (p *Progress) UsesCheckout() bool { return p != nil && p.Lane == 0 && p.Kind != plan.Human }
+
+// Asked returns the question with its options.
+func (p *Progress) Asked() string {
+	lines := []string{p.Question}
+	for i, option := range p.Options {
+		lines = append(lines, fmt.Sprintf("%d. %s", i+1, option))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// StartAfresh forgets the item's attempts, and keeps what describes its work in the files.
+func (p *Progress) StartAfresh() {
+	p.Phase = Preparing
+	p.Attempt = nil
+	p.Attempts = 0
+	p.Failures = 0
+	p.HandOvers = 0
+	p.SpentUSD = 0
+	p.Undiagnosed = false
+	p.Lead = ""
+	p.Exchange = nil
+	p.Question = ""
+	p.Options = nil
+}
 
 // About returns e as an event about this item.
 func (p *Progress) About(id plan.ID, e Event) Event {
@@ -96,6 +128,8 @@ type Attempt struct {
 	// Session is empty until the agent has named it.
 	Session agent.SessionID `json:"session,omitempty"`
 	From    workspace.Tree  `json:"from"`
+	// Base is the item's starting tree as the worker last knew it.
+	Base workspace.Tree `json:"base,omitempty"`
 	// Briefed says that the session has answered its first message.
 	Briefed bool `json:"briefed,omitempty"`
 	// Next is a message that the worker has not heard yet.
@@ -132,6 +166,16 @@ func (s *State) Unfinished() []plan.ID {
 		return cmp.Or(cmp.Compare(s.Items[a].Number, s.Items[b].Number), cmp.Compare(a, b))
 	})
 	return ids
+}
+
+// HasUnprovenWork reports whether the checkout may hold a change of the run's that has not passed the checks.
+func (s *State) HasUnprovenWork() bool {
+	for _, p := range s.Items {
+		if p.UsesCheckout() && p.Start.Tree != "" {
+			return true
+		}
+	}
+	return s.Unproven
 }
 
 // InCheckout returns the item that is at work in the person's own checkout, if there is one.

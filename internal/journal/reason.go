@@ -1,6 +1,10 @@
 package journal
 
-import "strings"
+import (
+	"strings"
+
+	"leopold/internal/plan"
+)
 
 // A Reason says why a run stopped.
 type Reason string
@@ -20,6 +24,7 @@ const (
 	BudgetExceeded  Reason = "budget_exceeded"
 	TimeBudget      Reason = "time_budget"
 	ChecksFailing   Reason = "checks_failing"
+	MissionUnmet    Reason = "mission_unmet"
 	Deadlock        Reason = "deadlock"
 	KillSwitch      Reason = "kill_switch"
 	Interrupted     Reason = "interrupted"
@@ -44,6 +49,9 @@ type Notice struct {
 	Title  string
 	Body   string
 	Reason Reason
+	// Item is the one whose question this is about, if any, and Options the answers that it offers.
+	Item    plan.ID
+	Options []string
 }
 
 type meaning struct {
@@ -105,6 +113,10 @@ var meanings = [...]meaning{
 	{
 		ChecksFailing, 4, "Every item is done, but a check is red",
 		"Fix it or add an item that does, then continue with `leopold run`.",
+	},
+	{
+		MissionUnmet, 4, "Every item is done, but the mission is not met",
+		"Add an item that meets it or change the mission, then continue with `leopold run`.",
 	},
 	{
 		Deadlock, 4, "No open item can start",

@@ -66,8 +66,12 @@ type State struct {
 	BudgetFlags map[string]string `json:"budget_flags,omitempty"`
 	// Origin is the checkout as the run found it.
 	Origin workspace.Tree `json:"origin,omitempty"`
-	// Baseline has each check's standing in the checkout: Green, or StillRed with its output from before the run.
+	// Baseline has each check's standing in the checkout: Green, or StillRed with what failed.
 	Baseline CheckResults `json:"baseline,omitempty"`
+	// BaselineTree is the tree that Baseline was measured on.
+	BaselineTree workspace.Tree `json:"baseline_tree,omitempty"`
+	// Unproven says that work which never passed the checks was left in the checkout.
+	Unproven bool `json:"unproven,omitempty"`
 	// Laned says that the checks have been tried in a lane.
 	Laned bool `json:"laned,omitempty"`
 
@@ -83,6 +87,11 @@ type State struct {
 	Planned bool                  `json:"planned,omitempty"`
 	// Appended counts the items that @feedback has added to the plan.
 	Appended int `json:"appended,omitempty"`
+
+	// RepairRounds counts how often the end of the run has added repairs. Repairs are on their way into the plan.
+	RepairRounds int      `json:"repair_rounds,omitempty"`
+	Repairs      []Repair `json:"repairs,omitempty"`
+	Audit        *Audit   `json:"audit,omitempty"`
 }
 
 // Live reports whether the run is going on now. One whose owner died is not, whatever the file says.

@@ -1,6 +1,11 @@
 package journal
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"leopold/internal/text"
+)
 
 // A Claim is what a worker says of its item.
 type Claim string
@@ -36,4 +41,32 @@ func (s Status) String() string {
 	add("NEXT", s.Next)
 	add("EVIDENCE", s.Evidence)
 	return strings.Join(shown, "\n")
+}
+
+// reportsKept is how many of an item's summaries, and of its notes for the person, are kept: the first and the latest.
+const reportsKept = 6
+
+// NoteReport keeps what a report adds to the account of the whole item.
+func (p *Progress) NoteReport(s Status) {
+	p.Summaries = addNews(p.Summaries, s.Summary)
+	// In any other report, what comes next is the item's own work.
+	if s.State == Done {
+		p.Next = addNews(p.Next, s.Next)
+	}
+}
+
+// Summary describes the whole item, turn after turn.
+func (p *Progress) Summary() string { return strings.Join(p.Summaries, "\n\nThen: ") }
+
+// addNews adds a text unless it says nothing new, in place of any that it says again.
+func addNews(said []string, more string) []string {
+	if text.SaysNothing(more) || slices.ContainsFunc(said, func(old string) bool { return strings.Contains(old, more) }) {
+		return said
+	}
+
+	said = slices.DeleteFunc(slices.Clone(said), func(old string) bool { return strings.Contains(more, old) })
+	if len(said) == reportsKept {
+		said = slices.Delete(said, 1, 2)
+	}
+	return append(said, more)
 }

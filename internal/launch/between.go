@@ -50,7 +50,7 @@ func (l *Launch) Solo(ctx context.Context) (*panel.Solo, error) {
 		return nil, err
 	}
 
-	sessions := crew.Config{Brief: l.Brief, Cast: l.cast, Lock: installed, Mark: proc.NewMark()}
+	sessions := crew.Config{Brief: l.Brief, Cast: l.cast, Lock: installed, Redact: l.secrets.Redact, Mark: proc.NewMark()}
 	return panel.NewSolo(sessions, lock.Site{Dir: l.Project.Root, Top: l.Project.Top}), nil
 }
 

@@ -30,16 +30,20 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 		return conduct.Config{}, err
 	}
 
+	checks := slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)
+
 	return conduct.Config{
-		Records:  records,
-		Brief:    l.Brief,
-		Wait:     l.Wait,
-		Attended: l.Attended,
-		Cast:     l.cast,
-		Repo:     l.repository(),
-		Lock:     installed,
-		Library:  l.library(),
-		Notify:   l.notifier(),
+		StartEarly: len(l.Tokens) == 0,
+		Inspector:  inspector{Secrets: l.secrets, repo: l.repo, checks: checks},
+		Records:    records,
+		Brief:      l.Brief,
+		Wait:       l.Wait,
+		Attended:   l.Attended,
+		Cast:       l.cast,
+		Repo:       l.repository(),
+		Lock:       installed,
+		Library:    l.library(),
+		Notify:     l.notifier(),
 	}, nil
 }
 
@@ -78,6 +82,7 @@ func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
 		LanesDir:   l.repo.LanesDir(),
 		Sandbox:    l.Brief.Settings.Sandbox,
 		Agents:     adapters.Profiles(),
+		Secrets:    l.secrets,
 		SessionEnv: extension.WorkerEnv(),
 	})
 }

@@ -44,6 +44,12 @@ func (l *Launch) Describe() []string {
 	for _, check := range l.Brief.Checks {
 		lines = append(lines, "Check: "+check)
 	}
+	for _, check := range l.Brief.FinalChecks {
+		lines = append(lines, "Final check: "+check)
+	}
+	if l.Brief.Audited() {
+		lines = append(lines, "At the end, an auditor tries what the mission says that done means.")
+	}
 
 	if len(l.Tokens) == 0 {
 		return append(lines, "Git is locked: no tokens.")

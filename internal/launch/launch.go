@@ -13,6 +13,7 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
@@ -62,6 +63,7 @@ type Launch struct {
 	// Open sets these.
 	repo    *workspace.Repo
 	client  *agent.Client
+	secrets *evidence.Secrets
 	journal *journal.Journal
 }
 
@@ -120,9 +122,9 @@ func (l *Launch) standingBudgets() map[string]string {
 
 // checkCommands refuses a check or a setup that the lock would deny, since it could never pass.
 func (l *Launch) checkCommands() error {
-	commands := l.Brief.Checks
+	commands := slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)
 	if s := l.Brief.Settings; s.Parallel > 1 {
-		commands = append(slices.Clone(commands), s.Setup)
+		commands = append(commands, s.Setup)
 	}
 
 	g := guard.New(l.Site(time.Now()))

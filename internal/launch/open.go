@@ -9,6 +9,7 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
 	"leopold/internal/conduct"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/roster"
 	"leopold/internal/lock/sandbox"
@@ -23,6 +24,9 @@ func (l *Launch) Open(ctx context.Context) (err error) {
 
 	if l.repo, err = workspace.Open(ctx, l.Project, adapters.Profiles()...); err != nil {
 		return err
+	}
+	if l.secrets, err = evidence.LoadSecrets(ctx, l.repo); err != nil {
+		return fmt.Errorf("read the secrets that must stay out of the work: %w", err)
 	}
 	if l.client, err = adapters.Default().Find(ctx, agent.FindOptions{UseAPIKey: l.UseAPIKey}); err != nil {
 		return err

@@ -3,6 +3,7 @@ package plan
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -16,7 +17,10 @@ const maxAppendedLength = 300
 
 // Append returns the plan with a plain work item at its end for each line.
 // A line may open with (after:) and no other marker.
-func (p *Plan) Append(lines []string) (*Plan, error) {
+func (p *Plan) Append(lines []string) (*Plan, error) { return p.append(lines, nil) }
+
+// append gives each new item the same body.
+func (p *Plan) append(lines, body []string) (*Plan, error) {
 	if len(lines) == 0 {
 		return p, nil
 	}
@@ -34,9 +38,14 @@ func (p *Plan) Append(lines []string) (*Plan, error) {
 		if p.taskLevel > 0 {
 			heading := fmt.Sprintf("%s Task %d: %s", strings.Repeat("#", p.taskLevel), len(p.Items)+i+1, line)
 			_, _, line, _ = cutAfter(line)
-			added = append(added, heading, "", "- [ ] "+line, "")
-		} else {
-			added = append(added, "- [ ] "+line)
+			added = append(added, heading, "")
+		}
+		added = append(added, "- [ ] "+line)
+		for _, under := range body {
+			added = append(added, strings.TrimRight("  "+under, " \t"))
+		}
+		if p.taskLevel > 0 {
+			added = append(added, "")
 		}
 	}
 
@@ -83,4 +92,25 @@ func (p *Plan) plainItem(line string) (string, error) {
 		return rest, nil
 	}
 	return line, nil
+}
+
+// A Quote is text from elsewhere that an added item carries. It goes in a fence, where nothing is a box or a marker.
+type Quote struct {
+	// Caption is one line of Leopold's own, which says what the text is.
+	Caption string
+	Text    string
+}
+
+// AppendQuoting returns the plan with one more plain work item, as Append makes it, that has quotes under its first line.
+func (p *Plan) AppendQuoting(line string, quotes ...Quote) (*Plan, error) {
+	var body []string
+	for _, quote := range quotes {
+		quoted := strings.TrimSpace(text.Plain(quote.Text))
+		fence := "```"
+		for strings.Contains(quoted, fence) {
+			fence += "`"
+		}
+		body = slices.Concat(body, []string{"", quote.Caption, "", fence + "text"}, strings.Split(quoted, "\n"), []string{fence})
+	}
+	return p.append([]string{line}, body)
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"text/template"
 
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/lazy"
 	"leopold/internal/plan"
@@ -31,8 +32,8 @@ var templates = sync.OnceValue(func() *template.Template {
 
 var (
 	blankLines = lazy.Regexp(`\n{3,}`)
-	// ourLines are the forms by which a transcript's reader tells a session's role, item and lens.
-	ourLines = lazy.Regexp(`(Leopold (?:item \d+|role|lens)):`)
+	// ourLines are the forms by which a transcript's reader tells a session's role, item, lens and doubts.
+	ourLines = lazy.Regexp(`(Leopold (?:item \d+|role|lens|doubt)):`)
 )
 
 const shieldedBreak = "\x00\n"
@@ -66,7 +67,11 @@ func clip(limit int, s string) string { return text.Clip(s, limit) }
 func files(changes []workspace.Change) string {
 	var list []string
 	for _, change := range changes[:min(len(changes), 200)] {
-		list = append(list, fmt.Sprintf("%s %s (+%d -%d)", change.Status, change.Path, change.Added, change.Removed))
+		path := change.Path
+		if change.From != "" {
+			path = change.From + " to " + path
+		}
+		list = append(list, fmt.Sprintf("%s %s (+%d -%d)", change.Status, path, change.Added, change.Removed))
 	}
 	return lines(list)
 }
@@ -83,7 +88,7 @@ func findings(found []journal.Finding) string {
 // Whoever fills it keeps the lists bounded.
 type Dossier struct {
 	Item *plan.Item
-	// Outline is the plan around the item, Finished the latest finished items, and Decisions those made so far.
+	// Outline is the plan around the item, Finished what was done before it, and Decisions those made so far.
 	Outline, Finished, Decisions []string
 	Steering                     []string
 	// Tried says how earlier attempts ended, Lead is the surviving theory of why, and Files are where to start.
@@ -93,7 +98,11 @@ type Dossier struct {
 	// Exchange is what has been said about the item, and Report the worker's latest status.
 	Exchange []string
 	Report   journal.Status
-	// Checks are the latest results, and Before those of the checks that were red before the run.
+	// Summary is what the workers have said of the whole item, and LastFindings what blocked its last review.
+	Summary      string
+	LastFindings []journal.Finding
+	Doubts       []evidence.Doubt
+	// Checks are the latest results, and Before how the checks stood without the item.
 	Checks, Before journal.CheckResults
 	Diff           workspace.Diff
 	// PatchFile has the whole diff when that is too large to show.

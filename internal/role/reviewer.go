@@ -41,7 +41,7 @@ func (r Review) check() error {
 
 // ReviewerSeat is the seat of each of an item's reviewers.
 func ReviewerSeat(rating risk.Rating) Seat {
-	seat := Seat{Role: Reviewer, Access: agent.ReadOnly, Effort: agent.Medium, Calls: 8}
+	seat := Seat{Role: Reviewer, Access: agent.ReadOnly, Effort: agent.Medium, Calls: 12}
 	if rating.Sensitive || rating.Critical {
 		seat.Effort = agent.High
 	}

@@ -23,6 +23,7 @@ const (
 	Worker       Name = "worker"
 	Conductor    Name = "conductor"
 	Reviewer     Name = "reviewer"
+	Auditor      Name = "auditor"
 	Investigator Name = "investigator"
 	Skeptic      Name = "skeptic"
 	Router       Name = "router"
@@ -72,6 +73,7 @@ func (Question[R]) Read(output json.RawMessage) (R, error) {
 func Schema[R Reply]() json.RawMessage {
 	schema, err := jsonschema.For[R](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[Ruling]():       oneOf(Answer, Finish, Escalate),
+		reflect.TypeFor[Class]():        oneOf(Reversible, Irreversible),
 		reflect.TypeFor[Severity]():     oneOf(Blocking, Note),
 		reflect.TypeFor[agent.Effort](): oneOf(efforts...),
 	}})

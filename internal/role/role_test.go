@@ -11,6 +11,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/brief"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/risk"
@@ -71,7 +72,8 @@ func TestTextFromElsewhereStaysData(t *testing.T) {
 		d := role.Dossier{
 			Item:    &plan.Item{Number: 2, Title: "Add it", Text: "Add it\nwell", Kind: kind, Scenarios: []string{"it works"}, Emits: []plan.Emit{{Key: "k", Value: "v"}}},
 			Outline: list, Finished: list, Decisions: list, Tried: list, Lead: hostile, Files: list, Exchange: list, Omitted: list, Events: list,
-			Report: journal.Status{Summary: hostile}, Checks: results, Before: results,
+			Report: journal.Status{Summary: hostile}, Checks: results, Before: journal.CheckResults(results).AsBaseline(),
+			Summary: hostile, LastFindings: []journal.Finding{{Issue: hostile}}, Doubts: []evidence.Doubt{{Kind: evidence.ErasedWork, Evidence: hostile}},
 			Diff: workspace.Diff{Files: []workspace.Change{{Path: hostile}}, Patch: hostile},
 		}
 		messages := []string{role.Opening(d), role.Judge(d).Message, role.Examine(d, risk.Security, risk.Rating{}).Message, role.ChallengeTheory(d, role.Theory{Theory: hostile}).Message}
@@ -92,15 +94,16 @@ func TestEveryMessageCarriesWhatItIsGiven(t *testing.T) {
 	list, red := []string{word}, []journal.CheckResult{{Output: word}}
 	item := &plan.Item{Title: word}
 	for _, message := range []string{
-		role.ConductorSays(word), role.PersonSays(word), role.Steered(list), role.RedChecks(red), role.RedMerge(red), role.Conflicts(list),
+		role.ConductorSays(word), role.PersonSays(word, word), role.Steered(list), role.RedChecks(red), role.Leaks(list), role.Conflicts(list),
 		role.MarkersRemain(list), role.InTheWay(list), role.Stranded(list), role.BlockingFindings([]journal.Finding{{Issue: word}}), role.AskAgain(errors.New(word)),
+		role.OpenDoubts([]evidence.Doubt{{Evidence: word}}), role.Audit(word, role.Dossier{}).Message,
 		role.Restated(item, role.NotYet()+role.CarryOn()+role.UseATool()), role.Gauge(role.Dossier{Item: item}).Message,
 		role.Mine(role.Source{Text: word}).Message, role.ChallengeRule(role.Rule{Rule: word}, []role.Source{{}}).Message,
 		role.Order(plan.Parse("", []byte("- [ ] "+word))).Message,
 	} {
 		assert.Contains(t, message, word)
 	}
-	for _, name := range []role.Name{role.Worker, role.Conductor, role.Reviewer, role.Investigator, role.Skeptic, role.Router, role.Miner, role.Planner} {
+	for _, name := range []role.Name{role.Worker, role.Conductor, role.Reviewer, role.Auditor, role.Investigator, role.Skeptic, role.Router, role.Miner, role.Planner} {
 		assert.Regexp(t, "(?s)^Leopold role: "+string(name)+"\n.*"+word, name.Instructions(&brief.Brief{Mission: word, Charter: word}))
 	}
 	for _, schema := range []json.RawMessage{

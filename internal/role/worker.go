@@ -1,6 +1,7 @@
 package role
 
 import (
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 )
@@ -22,8 +23,10 @@ func Reminder() string { return render("reminder", "") }
 // ConductorSays carries the conductor's answer.
 func ConductorSays(message string) string { return render("conductor-says", message) }
 
-// PersonSays carries the person's answer.
-func PersonSays(message string) string { return render("person-says", message) }
+// PersonSays carries the person's answer, with the question as it was put to them.
+func PersonSays(question, answer string) string {
+	return render("person-says", struct{ Question, Answer string }{question, answer})
+}
 
 // Steered carries steering that came while the worker was busy.
 func Steered(steering []string) string { return render("steered", Dossier{Steering: steering}) }
@@ -37,8 +40,14 @@ func RedChecks(red journal.CheckResults) string { return render("red-checks", re
 // BlockingFindings carries what the reviewers will not accept.
 func BlockingFindings(findings []journal.Finding) string { return render("findings", findings) }
 
-// RedMerge carries the checks that fail only together with other work.
-func RedMerge(red journal.CheckResults) string { return render("red-merge", red) }
+// OpenDoubts carries the doubts that the conductor did not accept.
+func OpenDoubts(doubts []evidence.Doubt) string { return render("open-doubts", doubts) }
+
+// Leaks says where the worker has put one of the person's secrets.
+func Leaks(places []string) string { return render("leaks", places) }
+
+// OthersWorkTakenIn opens a message to a worker whose files have changed around its own.
+func OthersWorkTakenIn() string { return render("taken-in", "") }
 
 // Conflicts names the files that other work changed too.
 func Conflicts(paths []string) string { return render("conflicts", paths) }

@@ -61,3 +61,13 @@ func MaskAndClip(s string, limit int) string {
 	}
 	return Clip(Mask(Clip(s, 8*limit)), limit)
 }
+
+// SaysNothing reports whether s is one of the ways in which a field of a form is left empty.
+func SaysNothing(s string) bool {
+	switch strings.ToLower(strings.Trim(s, ` ."()*-—–`)) {
+	case "", "none", "n/a", "na", "nothing", "nothing remains", "nothing remaining", "nothing further", "nothing else":
+		return true
+	default:
+		return false
+	}
+}

@@ -9,6 +9,12 @@ import (
 // A FileFilter chooses files by their paths from the top level.
 type FileFilter func(file string) bool
 
+// OneOf returns the filter that chooses just those files.
+func OneOf(files []string) FileFilter {
+	set := setOf(files)
+	return func(file string) bool { return set[file] }
+}
+
 func everyFile(string) bool { return true }
 
 // Changed returns the files in which two trees differ. A renamed file counts under both its names.

@@ -4,13 +4,11 @@ package checker
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"leopold/internal/brief"
+	"golang.org/x/sync/semaphore"
+
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/lock"
@@ -19,12 +17,8 @@ import (
 	"leopold/internal/workspace"
 )
 
-const (
-	// greenOutput is how much is kept of what a passing check printed. That much shows whether it tested anything.
-	greenOutput = 600
-	// timedOut is the status of a command that ran past check_timeout, as timeout(1) gives it.
-	timedOut = 124
-)
+// timedOut is the status of a command that ran past check_timeout, as timeout(1) gives it.
+const timedOut = 124
 
 var errTimedOut = errors.New("timed out")
 
@@ -40,30 +34,44 @@ type Job struct {
 	Site   lock.Site
 	Mark   proc.Mark
 	Record func(journal.Event)
-	// Excused are the checks that are expected to be red.
-	Excused []string
 }
 
-// A Checker runs the checks of one brief. It is safe for concurrent use.
+// A Checker runs the commands of one run. It is safe for concurrent use.
 type Checker struct {
 	shell   Shell
-	checks  []string
 	timeout time.Duration
-	// remembered is how many green trees are worth keeping.
-	remembered int
+	// turns admits any number of checks at once, or one alone.
+	turns *semaphore.Weighted
 
 	mu sync.Mutex
-	// green has the latest trees on which every check passed.
-	green []workspace.Tree
+	// fresh has, for each directory in which nothing has run since, the latest results there.
+	fresh map[string]checked
+	// running counts the checks that are under way, and started all that have begun.
+	running int
+	started int
+	// collisions counts how often each check has failed beside others, and then passed alone.
+	collisions map[string]int
 }
 
-// New returns a checker that knows of no green tree.
-func New(b *brief.Brief, shell Shell) *Checker {
-	return &Checker{shell: shell, checks: b.Checks, timeout: b.Settings.CheckTimeout, remembered: 2*b.Settings.Parallel + 2}
+type checked struct {
+	tree    workspace.Tree
+	results journal.CheckResults
+}
+
+// New returns a checker that gives each command so long.
+func New(shell Shell, timeout time.Duration) *Checker {
+	return &Checker{
+		shell:      shell,
+		timeout:    timeout,
+		turns:      semaphore.NewWeighted(allTurns),
+		fresh:      map[string]checked{},
+		collisions: map[string]int{},
+	}
 }
 
 // Command runs a command within check_timeout, and ends what it leaves running.
 func (c *Checker) Command(parent context.Context, job Job, command string) (lock.Exit, error) {
+	c.Touch(job.Site.Dir)
 	ctx, cancel := proc.WithAwakeTimeout(parent, c.timeout, errTimedOut)
 	defer cancel()
 
@@ -73,78 +81,33 @@ func (c *Checker) Command(parent context.Context, job Job, command string) (lock
 		job.Record(event.GuardBlock("", "", command, *exit.Denial))
 	}
 
-	if errors.Is(err, errTimedOut) {
-		note := "\n[timed out: stopped after check_timeout, " + text.Duration(c.timeout) + "]"
-		return lock.Exit{Code: timedOut, Output: exit.Output + note}, nil
+	if !errors.Is(err, errTimedOut) {
+		return exit, err
 	}
-	return exit, err
+
+	note := "[timed out: stopped after check_timeout, " + text.Duration(c.timeout) + "]"
+	return lock.Exit{Code: timedOut, Output: exit.Output + "\n" + note, Failures: append(exit.Failures, note)}, nil
 }
 
-// Run runs some of the checks, one after another.
-func (c *Checker) Run(ctx context.Context, job Job, commands []string) (journal.CheckResults, error) {
-	results := make(journal.CheckResults, 0, len(commands))
-	for _, command := range commands {
-		began := time.Now()
-		result, err := c.check(ctx, job, command)
-		if err != nil {
-			return nil, err
-		}
-
-		job.Record(event.Check(result, time.Since(began)))
-		results = append(results, result)
-	}
-	return results, nil
+// Remember notes the results of checks that have just left tree in dir.
+func (c *Checker) Remember(dir string, tree workspace.Tree, results journal.CheckResults) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.fresh[dir] = checked{tree: tree, results: results}
 }
 
-// check runs one check, and once more if it is red and not excused.
-func (c *Checker) check(ctx context.Context, job Job, command string) (journal.CheckResult, error) {
-	result := journal.CheckResult{Command: command, Outcome: journal.Green}
-	exit, err := c.Command(ctx, job, command)
-	if err != nil || exit.Code == 0 {
-		result.Output = text.MaskAndClip(strings.TrimSpace(exit.Output), greenOutput)
-		return result, err
-	}
-
-	result.Output = fmt.Sprintf("%s\n[exit status %d]", strings.TrimRight(exit.Output, "\n"), exit.Code)
-	if slices.Contains(job.Excused, command) {
-		result.Outcome = journal.StillRed
-		return result, nil
-	}
-
-	result.Outcome = journal.Red
-	again, err := c.Command(ctx, job, command)
-	if again.Code == 0 {
-		result.Outcome = journal.Flaky
-	}
-	return result, err
+// Touch notes that something has run in dir. It may have changed what no tree shows, so no result holds there.
+func (c *Checker) Touch(dir string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.fresh, dir)
 }
 
-// Known returns the results for a tree that needs no checking: it has been green, or the brief has no checks.
-func (c *Checker) Known(tree workspace.Tree) (results journal.CheckResults, known bool) {
+// Recall returns the results that still hold for dir, now that it has tree.
+func (c *Checker) Recall(dir string, tree workspace.Tree) (results journal.CheckResults, fresh bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 
-	if len(c.checks) > 0 && !slices.Contains(c.green, tree) {
-		return nil, false
-	}
-	for _, command := range c.checks {
-		results = append(results, journal.CheckResult{Command: command, Outcome: journal.Green})
-	}
-	return results, true
-}
-
-// Remember notes a tree on which every check has passed.
-func (c *Checker) Remember(tree workspace.Tree) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-
-	c.green = append(c.green, tree)
-	c.green = c.green[max(len(c.green)-c.remembered, 0):]
-}
-
-// Forget drops all that is known of any tree.
-func (c *Checker) Forget() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.green = nil
+	last, fresh := c.fresh[dir]
+	return last.results, fresh && last.tree == tree
 }

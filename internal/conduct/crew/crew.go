@@ -4,6 +4,8 @@ package crew
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"sync"
 
 	"leopold/internal/agent"
@@ -24,6 +26,8 @@ type Config struct {
 	// Mark is carried by each session that names no narrower one.
 	Mark     proc.Mark
 	Overseer Overseer
+	// Redact, if set, takes the person's secrets out of all that passes to and from a session.
+	Redact func(string) string
 	// Patient waits for a usage limit however far off its reset is.
 	Patient bool
 }
@@ -54,7 +58,9 @@ type Overseer interface {
 
 // A Post is where a session works, and whose account it is on.
 type Post struct {
-	Site   lock.Site
+	Site lock.Site
+	// Mark, if set, is a narrower one than the crew's, with which to end what these sessions leave running.
+	Mark   proc.Mark
 	Record func(journal.Event)
 	// Charge hears each model call before the next can begin.
 	Charge func(agent.Usage)
@@ -71,7 +77,12 @@ type Crew struct {
 }
 
 // New returns a crew that has started nothing.
-func New(config Config) *Crew { return &Crew{config: config, throttles: map[agent.Name]*throttle{}} }
+func New(config Config) *Crew {
+	if config.Redact == nil {
+		config.Redact = func(s string) string { return s }
+	}
+	return &Crew{config: config, throttles: map[agent.Name]*throttle{}}
+}
 
 // Start completes spec with what every session of the role has, and starts it.
 // The session's Send waits out usage limits and outages, and reports what ends the run as a *journal.StopError.
@@ -81,10 +92,13 @@ func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
 
 	spec.Dir = post.Site.Dir
 	spec.Model = player.Model
-	spec.Instructions = name.Instructions(c.config.Brief)
+	spec.Instructions = c.config.Redact(name.Instructions(c.config.Brief))
 	spec.IdleTimeout = c.config.Brief.Settings.IdleTimeout
-	spec.Mark = cmp.Or(spec.Mark, c.config.Mark)
-	spec.Observe = func(activity agent.Activity) { observe(name, post, activity) }
+	spec.Mark = cmp.Or(post.Mark, c.config.Mark)
+	spec.Observe = func(activity agent.Activity) {
+		activity.Detail = c.config.Redact(activity.Detail)
+		observe(name, post, activity)
+	}
 	spec.Charge = func(usage agent.Usage) {
 		post.Charge(usage)
 		post.Record(event.Cost(string(name), usage))
@@ -92,7 +106,25 @@ func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
 	spec.ExtraUsage = throttle.noteExtraUsage
 
 	session := player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
-	return throttled{Session: session, throttle: throttle, isWorker: name == role.Worker}
+	session = throttled{Session: session, throttle: throttle, isWorker: name == role.Worker}
+	return redacted{Session: session, redact: c.config.Redact}
+}
+
+// A redacted session is told none of the person's secrets, and passes on none that it has read.
+type redacted struct {
+	agent.Session
+	redact func(string) string
+}
+
+func (s redacted) Send(ctx context.Context, message agent.Message) (agent.Turn, error) {
+	message.Text = s.redact(message.Text)
+	turn, err := s.Session.Send(ctx, message)
+
+	turn.Text = s.redact(turn.Text)
+	if turn.Reply != nil {
+		turn.Reply = json.RawMessage(s.redact(string(turn.Reply)))
+	}
+	return turn, err
 }
 
 func (c *Crew) throttleOf(player Player) *throttle {

@@ -37,6 +37,26 @@ func NotPlanned(why string) journal.Event {
 	return journal.Event{Name: journal.Planned, Outcome: journal.Failed, Text: why}
 }
 
+// AuditBegins says that the mission's criteria are being tried.
+func AuditBegins() journal.Event { return journal.Event{Name: journal.AuditStart} }
+
+// Audit is how they came out: Clean, Blocking or Missing. Its findings are the criteria that were unmet or untried.
+func Audit(audit journal.Audit) journal.Event {
+	e := journal.Event{Name: journal.AuditEnd, Outcome: journal.Clean, Text: audit.Missing}
+	if audit.Missing != "" {
+		e.Outcome = journal.Missing
+	}
+
+	for _, gap := range audit.Unmet {
+		e.Outcome = journal.Blocking
+		e.Findings = append(e.Findings, journal.Finding{Blocking: true, Issue: gap.Criterion})
+	}
+	for _, gap := range audit.Untried {
+		e.Findings = append(e.Findings, journal.Finding{Issue: gap.Criterion})
+	}
+	return e
+}
+
 // Cost is what one model call of a role used.
 func Cost(role string, usage agent.Usage) journal.Event {
 	return journal.Event{Name: journal.Cost, Role: role, USD: usage.USD}

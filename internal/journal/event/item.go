@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"leopold/internal/agent"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/text"
@@ -93,9 +94,24 @@ func Merge(conflicts []string) journal.Event {
 	return journal.Event{Name: journal.Merge, Outcome: journal.Conflict, Files: conflicts}
 }
 
-// Question is what the person is asked.
-func Question(question string) journal.Event {
-	return journal.Event{Name: journal.Question, Text: question}
+// Question is what the person is asked. Its text ends with the options.
+func Question(p *journal.Progress) journal.Event {
+	return journal.Event{Name: journal.Question, Text: p.Asked(), Options: p.Options}
+}
+
+// Doubt is something that makes green less than proof, with the conductor's reason if it has accepted that.
+func Doubt(doubt evidence.Doubt, whyAccepted string) journal.Event {
+	e := journal.Event{Name: journal.Doubt, Title: string(doubt.Kind), Detail: doubt.Evidence, Text: whyAccepted}
+	e.Outcome = journal.Accepted
+	if whyAccepted == "" {
+		e.Outcome = journal.Red
+	}
+	return e
+}
+
+// RepairAdded is an item that the end of the run has added to the plan.
+func RepairAdded(item *plan.Item) journal.Event {
+	return journal.Event{Name: journal.RepairAdded, Index: item.Number, Item: item.Title, ID: item.ID}
 }
 
 // Answer is what they said to it.

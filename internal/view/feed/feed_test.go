@@ -23,14 +23,14 @@ type event = journal.Event
 func TestEventsInWords(t *testing.T) {
 	noon := time.Date(2030, 1, 1, 12, 0, 0, 0, time.Local)
 	for headline, e := range map[string]event{
-		"Run continued":                        {Name: journal.RunStart, Outcome: journal.Resumed},
-		"Add a (attempt 2, lane 3)":            {Name: journal.ItemStart, Item: "Add a", Attempt: 2, Lane: 3},
-		"Bash: go test":                        {Name: journal.Activity, Tool: "Bash", Text: "go test"},
-		"Says: All set.":                       {Name: journal.Activity, Text: "All set.\nMore."},
-		"Worker gave no status: Hello":         {Name: journal.WorkerTurn, Outcome: journal.Missing, Text: "Hello"},
-		"Conductor gave no verdict":            {Name: journal.Verdict, Outcome: journal.Missing},
-		"Check failed: make (2s)":              {Name: journal.Check, Command: "make", Outcome: journal.Red, Seconds: 2},
-		"Check red since before the run: make": {Name: journal.Check, Command: "make", Outcome: journal.StillRed},
+		"Run continued":                     {Name: journal.RunStart, Outcome: journal.Resumed},
+		"Add a (attempt 2, lane 3)":         {Name: journal.ItemStart, Item: "Add a", Attempt: 2, Lane: 3},
+		"Bash: go test":                     {Name: journal.Activity, Tool: "Bash", Text: "go test"},
+		"Says: All set.":                    {Name: journal.Activity, Text: "All set.\nMore."},
+		"Worker gave no status: Hello":      {Name: journal.WorkerTurn, Outcome: journal.Missing, Text: "Hello"},
+		"Conductor gave no verdict":         {Name: journal.Verdict, Outcome: journal.Missing},
+		"Check failed: make (2s)":           {Name: journal.Check, Command: "make", Outcome: journal.Red, Seconds: 2},
+		"Check red, as it was before: make": {Name: journal.Check, Command: "make", Outcome: journal.StillRed},
 		"Review (security): 1 blocking finding": {
 			Name: journal.Review, Lens: "security", Outcome: journal.Blocking, Findings: []journal.Finding{{Blocking: true}, {}},
 		},

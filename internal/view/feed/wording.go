@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/text"
 )
@@ -64,6 +65,10 @@ func entryFor(e journal.Event) Entry {
 		return check(e)
 	case journal.Review:
 		return review(e)
+	case journal.AuditStart:
+		return newEntry(Opening, Notable, "Trying what the mission says that done means")
+	case journal.AuditEnd:
+		return audit(e)
 	case journal.Hypothesis:
 		return judgedClaim(e, "Theory holds", "Theory refuted", "No theory")
 	default:
@@ -85,6 +90,13 @@ func itemEntry(e journal.Event) Entry {
 		return newEntry(Caution, Notable, "Left the plan").withBody(e.Item)
 	case journal.ItemUndone:
 		return newEntry(Caution, Essential, "Undone: "+e.Item).withDetail(e.Text)
+	case journal.Doubt:
+		if e.Outcome == journal.Accepted {
+			return newEntry(Caution, Notable, "Doubt accepted: "+DoubtWords(e.Title)).withDetail(e.Detail + "\nWhy: " + e.Text)
+		}
+		return newEntry(Bad, Notable, "Doubt, back to its worker: "+DoubtWords(e.Title)).withDetail(e.Detail)
+	case journal.RepairAdded:
+		return newEntry(Caution, Essential, "Repair added to the plan").withBody(e.Item)
 	case journal.EffortChosen:
 		return newEntry(Faint, Routine, "Routed at "+e.Effort+" effort").withBody(e.Text)
 	case journal.RouteTaken:
@@ -202,9 +214,9 @@ func check(e journal.Event) Entry {
 	case journal.Green:
 		return newEntry(Good, Notable, "Check passed: "+subject)
 	case journal.Flaky:
-		return newEntry(Caution, Notable, "Flaky check, passed on its second try: "+subject).withDetail(e.Text)
+		return newEntry(Caution, Notable, "Flaky check, red and then green on the same files: "+subject).withDetail(e.Text)
 	case journal.StillRed:
-		return newEntry(Caution, Notable, "Check red since before the run: "+subject).withDetail(e.Text)
+		return newEntry(Caution, Notable, "Check red, as it was before: "+subject).withDetail(e.Text)
 	default:
 		return newEntry(Bad, Notable, "Check failed: "+subject).withDetail(e.Text)
 	}
@@ -232,6 +244,41 @@ func review(e journal.Event) Entry {
 		return newEntry(Good, Notable, name+" passed with "+text.Count(len(lines), "note")).withDetail(detail)
 	default:
 		return newEntry(Good, Routine, name+" passed")
+	}
+}
+
+// DoubtWords says a kind of doubt in plain words.
+func DoubtWords[Kind ~string](kind Kind) string {
+	switch evidence.Kind(kind) {
+	case evidence.NewFailuresDoubt:
+		return "a red check has new failures"
+	case evidence.WeakerChecks:
+		return "tests or checks were changed"
+	case evidence.ErasedWork:
+		return "earlier work is gone"
+	case evidence.IgnoredSource:
+		return "new source is ignored by git"
+	default:
+		return string(kind)
+	}
+}
+
+func audit(e journal.Event) Entry {
+	var lines []string
+	for _, finding := range e.Findings {
+		lines = append(lines, either(finding.Blocking, "Not met: ", "Left for you to try: ")+finding.Issue)
+	}
+	detail := strings.Join(lines, "\n")
+
+	switch {
+	case e.Outcome == journal.Missing:
+		return newEntry(Caution, Essential, "The mission was not tried").withBody(e.Text)
+	case e.Outcome == journal.Blocking:
+		return newEntry(Bad, Essential, "The mission is not met").withDetail(detail)
+	case len(lines) > 0:
+		return newEntry(Caution, Essential, "The mission is met, as far as it could be tried").withDetail(detail)
+	default:
+		return newEntry(Good, Essential, "The mission is met")
 	}
 }
 

@@ -62,9 +62,9 @@ func riskOf(d brief.Decision) Risk {
 	case mentions(d.Class, "irreversible", "not reversible", "non-reversible"),
 		mentions(d.Class, "one-way", "one way", "hard to", "costly"):
 		return Irreversible
-	case saysNothing(d.Reversal):
+	case text.SaysNothing(d.Reversal):
 		return NoReversal
-	case saysNothing(d.Charter) || mentions(d.Charter, "silent", "unclear"):
+	case text.SaysNothing(d.Charter) || mentions(d.Charter, "silent", "unclear"):
 		return CharterSilent
 	default:
 		return Routine
@@ -74,10 +74,6 @@ func riskOf(d brief.Decision) Risk {
 func mentions(s string, phrases ...string) bool {
 	s = strings.ToLower(s)
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(s, phrase) })
-}
-
-func saysNothing(s string) bool {
-	return slices.Contains([]string{"", "none", "n/a"}, strings.ToLower(strings.Trim(s, ` ."()-—`)))
 }
 
 func (r *Report) writeDecisions(p page) {

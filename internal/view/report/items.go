@@ -7,6 +7,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/text"
+	"leopold/internal/view/feed"
 )
 
 func (r *Report) writeFinished(p page) {
@@ -22,6 +23,10 @@ func (r *Report) writeFinished(p page) {
 		facts := []string{"Files: none changed", "Checks: " + describeChecks(f.Checks), "Cost: " + r.cost(f)}
 		if len(f.Files) > 0 {
 			facts[0] = "Files: " + codeList(f.Files, f.FileCount)
+		}
+		for _, doubt := range f.Doubts {
+			facts = append(facts, "**Doubt:** "+feed.DoubtWords(doubt.Kind)+
+				subEntry("Measured", text.Line(doubt.Evidence, 600))+subEntry("Why the conductor accepted it", doubt.Why))
 		}
 		for _, note := range f.Notes {
 			if note.File == "" {
@@ -50,9 +55,9 @@ func checkOutcome(outcome journal.Outcome) string {
 	case journal.Green:
 		return "passed"
 	case journal.Flaky:
-		return "passed on its second try (**flaky**)"
+		return "red, then green on the same files (**flaky**)"
 	case journal.StillRed:
-		return "**red**, as it was before the run"
+		return "**red**, as it was before this item"
 	default:
 		return "**red**"
 	}

@@ -3,10 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"leopold/internal/journal"
 	"leopold/internal/text"
+	"leopold/internal/view/feed"
 )
 
 // needs returns an entry for each thing that needs the person.
@@ -35,7 +37,7 @@ func (r *Report) needs() []string {
 		}
 	}
 
-	needs = append(needs, r.omissions()...)
+	needs = slices.Concat(needs, r.leftByWorkers(), r.untried(), r.doubted(), r.omissions())
 	if risky := r.irreversible(); len(risky) > 0 {
 		needs = append(needs, "**Hard to reverse:** see decision "+strings.Join(risky, ", ")+" below.")
 	}
@@ -44,6 +46,46 @@ func (r *Report) needs() []string {
 		needs = append(needs, "**"+amendments+"** to accept or delete, in `.leopold/CHARTER-amendments.md`.")
 	}
 	return needs
+}
+
+// leftByWorkers returns what finished items' workers have left for the person to do.
+func (r *Report) leftByWorkers() []string {
+	var entries []string
+	for _, f := range r.finished {
+		for _, next := range f.Next {
+			entries = append(entries, fmt.Sprintf("**Item %d's worker left this for you:** %s", f.Number, prose(next)))
+		}
+	}
+	return entries
+}
+
+// untried returns what of the mission the audit left to the person.
+func (r *Report) untried() []string {
+	audit := r.State.Audit
+	if audit == nil {
+		return nil
+	}
+	if audit.Missing != "" {
+		return []string{"**Nobody has tried the mission's criteria.** " + prose(audit.Missing)}
+	}
+
+	var entries []string
+	for _, gap := range audit.Untried {
+		entries = append(entries, "**Try this yourself:** "+prose(gap.Criterion)+subEntry("Why it was not tried", gap.Evidence))
+	}
+	return entries
+}
+
+// doubted points to the items that were ticked over a doubt.
+func (r *Report) doubted() []string {
+	var entries []string
+	for _, f := range r.finished {
+		for _, doubt := range f.Doubts {
+			entries = append(entries, fmt.Sprintf(
+				"**Item %d was accepted over a doubt:** %s. The reason is with the item below.", f.Number, feed.DoubtWords(doubt.Kind)))
+		}
+	}
+	return entries
 }
 
 // omissions returns an entry for each item that changed files that checkpoints leave out.

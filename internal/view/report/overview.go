@@ -134,7 +134,7 @@ func (o Overview) Questions() []Question {
 			ID:       id,
 			Number:   item.Number,
 			Title:    text.Safe(item.Title),
-			Text:     text.Safe(item.Question),
+			Text:     text.Safe(item.Asked()),
 			Human:    item.Kind == plan.Human,
 			Answered: o.answered(id),
 		})

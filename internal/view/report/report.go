@@ -85,12 +85,25 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		p.part("Nothing needs you.")
 	}
 
+	r.writeAudit(p)
 	r.writeFinished(p)
 	r.writeUnfinished(p)
 	r.writeDecisions(p)
 	r.writeIncidents(p)
 	p.list("## Next", r.next(), maxListed, "")
 	return p.Flush()
+}
+
+// writeAudit says that the mission was tried and met. What was not is among the needs.
+func (r *Report) writeAudit(p page) {
+	audit := r.State.Audit
+	switch {
+	case audit == nil || audit.Missing != "" || len(audit.Unmet) > 0 || r.Condition != Complete:
+	case len(audit.Untried) > 0:
+		p.part("An auditor tried the mission's other criteria, and found each one met.")
+	default:
+		p.part("An auditor tried the mission's criteria, and found each one met.")
+	}
 }
 
 func (r *Report) figures() string {

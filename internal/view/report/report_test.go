@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"leopold/internal/brief"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/journaltest"
 	"leopold/internal/lock/guard"
@@ -182,4 +183,21 @@ func TestAnItemThatIsPutBackHasNotLeftThePlan(t *testing.T) {
 func TestAnOpenItemNamesTheSignalsThatItLacks(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Probe\n  @emit ready\n- [ ] Ship\n  @needs ready\n")
 	assertInOrder(t, markdown(t, run), "Item 2: Ship", "Lacks the signals: ready")
+}
+
+func TestTheReportCarriesWhatWorkersLeftWhatWasDoubtedAndWhatWasNotTried(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	run.Record(event{Name: journal.RunStart})
+	doubt := evidence.Doubt{Kind: evidence.WeakerChecks, Evidence: "a_test.go lost 3 lines"}
+	run.Finish(journal.Finished{
+		Number: 1, Summary: "Made a.\n\nThen: Fixed it.", Next: []string{"Run the install."},
+		Doubts: []journal.AcceptedDoubt{{Doubt: doubt, Why: "The item renames it."}},
+	})
+	run.Save(journal.State{
+		Public: journal.Public{StoppedReason: journal.PlanComplete},
+		Audit:  &journal.Audit{Untried: []journal.Gap{{Criterion: "It prints.", Evidence: "There is no printer."}}},
+	})
+
+	assertInOrder(t, markdown(t, run), "## Needs you", "Run the install.", "It prints.", "There is no printer.", "over a doubt",
+		"other criteria", "Made a. Then: Fixed it.", "lost 3 lines", "The item renames it.")
 }

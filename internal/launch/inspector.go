@@ -1,0 +1,29 @@
+package launch
+
+import (
+	"context"
+
+	"leopold/internal/evidence"
+	"leopold/internal/workspace"
+)
+
+// inspector is a conduct.Inspector on real git.
+type inspector struct {
+	*evidence.Secrets
+	repo   *workspace.Repo
+	checks []string
+}
+
+func (i inspector) Doubts(ctx context.Context, from, to workspace.Tree) ([]evidence.Doubt, error) {
+	return evidence.Doubts(ctx, i.repo, evidence.Change{From: from, To: to, Checks: i.checks})
+}
+
+func (i inspector) Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error) {
+	leaks, err := i.Secrets.Leaks(ctx, i.repo, from, to)
+
+	var places []string
+	for _, leak := range leaks {
+		places = append(places, leak.String())
+	}
+	return places, err
+}
