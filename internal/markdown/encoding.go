@@ -14,7 +14,7 @@ func Decode(source []byte) string {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), source)
 	return strings.NewReplacer(
 		"\r\r\n", "\n", "\r\n", "\n", "\r", "\n",
-		"\u00a0", " ", "\u202f", " ", "\u200b", "", "\ufeff", "",
+		"\u00a0", " ", "\u2007", " ", "\u202f", " ", "\u200b", "", "\ufeff", "",
 	).Replace(strings.ToValidUTF8(string(decoded), "\uFFFD"))
 }
 

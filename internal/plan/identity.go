@@ -159,6 +159,7 @@ func (p *Plan) assignIDs() {
 }
 
 // identityText returns the part of a line that IDs are made from: the words that ticking and renumbering leave alone.
+// A dependency marker at the end of the line stays in, because the IDs in stored runs were made with it.
 func (d *draft) identityText(line int) string {
 	content := d.content(line)
 	if before, _, after, found := cutAfter(content); found {

@@ -15,6 +15,10 @@ type reference struct {
 // link turns references into edges, and checks the graph that they make.
 func (d *draft) link() {
 	for _, item := range d.Items {
+		if first := item.boxes[0]; d.standsApart(first) {
+			item.Parent = d.Items[d.boxes[d.boxes[first].parent].item].ID
+		}
+
 		seen := map[ID]bool{}
 		for i := range item.afterRefs {
 			r := &item.afterRefs[i]

@@ -18,6 +18,9 @@ var (
 	// afterMarker matches "(after: 1, 2)", and the kind and label that may come before it.
 	afterMarker = lazy.Regexp(`(?i)^((?:@\w+:?\s*(?:[\w.-]+:?\s*){0,2})?)` +
 		`[*_]{0,2}\(\s*(?:after|deps)\s*:([^)]*)\)[*_]{0,2}`)
+	// closingAfter matches that marker at the end of a line, and the full stop that may follow it.
+	// There it must hold only numbers, since "(after: the merge)" and "(after: 20 ms)" are prose.
+	closingAfter = lazy.Regexp(`(?i)[*_]{0,2}\(\s*(?:after|deps)\s*:((?:[\d\s#,;&，-]|and|none)+)\)[*_]{0,2}([.:;]?)$`)
 	// strayMarker matches what was probably meant as a marker, in a place or a form where it is only text.
 	strayMarker = lazy.Regexp(`(?i)\(\s*(?:after|deps|depends on)\s*:?\s*#?\d+[\d\s,#]*\)|` +
 		`^\(\s*(?:after|deps)\s*:\s*#?\d+|` +
@@ -56,6 +59,23 @@ func cutAfter(s string) (before, list, after string, found bool) {
 	return strings.TrimSpace(match[1]), match[2], strings.TrimSpace(s[len(match[0]):]), true
 }
 
+// cutClosingAfter takes off the dependency marker that ends s.
+func cutClosingAfter(s string) (rest, list string, found bool) {
+	if !strings.Contains(s, ")") {
+		return s, "", false
+	}
+	at := closingAfter().FindStringSubmatchIndex(s)
+	if at == nil || markdown.InCode(s[:at[0]]) {
+		return s, "", false
+	}
+
+	rest = strings.TrimRight(s[:at[0]], " \t")
+	if !strings.HasSuffix(rest, ".") && rest != "" {
+		rest += s[at[4]:at[5]]
+	}
+	return rest, s[at[2]:at[3]], true
+}
+
 // cutArrow reads "condition -> 5".
 func cutArrow(s string) (condition string, target int, found bool) {
 	match := routeArrow().FindStringSubmatch(s)
@@ -82,6 +102,10 @@ func (r *itemReader) readOpening(line int, step bool) string {
 	if before, list, after, found := cutAfter(rest); found {
 		r.readAfter(line+1, list, step)
 		rest = strings.TrimSpace(before + " " + after)
+	}
+	if title, list, found := cutClosingAfter(rest); found {
+		r.readAfter(line+1, list, step)
+		rest = title
 	}
 
 	word, tail := cutMarker(rest)
@@ -114,7 +138,7 @@ func (r *itemReader) warnOfStrayMarker(line int, title string) {
 	stray := excerpt(title[at[0]:at[1]])
 	remedy := "a marker opens a line of its own under the item, with no emphasis"
 	if stray[0] == '(' {
-		remedy = "a dependency opens the item, as in `- [ ] (after: 1, 2) text`"
+		remedy = "a dependency opens or ends the first line, as in `- [ ] (after: 1, 2) text`"
 	}
 	r.report(Warning, line, "%q is plain text here; %s", stray, remedy)
 }

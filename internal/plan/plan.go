@@ -19,7 +19,7 @@ import (
 const MaxBoxes = 10_000
 
 // An ID names an item by its text and which occurrence of that text it is. It is safe in a file name.
-// Marks, layout and the numbers in references are no part of it.
+// Marks, layout and the numbers in references are no part of it, but for an (after:) marker that ends a line.
 type ID string
 
 // A Kind says who or what carries an item out.
@@ -42,6 +42,8 @@ type Item struct {
 	Number, Line int
 	// Title is its first line. Text is all of it, with wrapped lines and steps. Neither holds markers.
 	Title, Text string
+	// Parent is the ticked item that its box stands under, if it is a follow-up to one.
+	Parent ID
 	// Steps counts the boxes that are ticked with it.
 	Steps int
 	Done  bool

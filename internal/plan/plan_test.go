@@ -100,10 +100,17 @@ func TestWhatCountsAsAnItem(t *testing.T) {
 		},
 		"task heading with no boxes": {"## Task 1: talk\n\n## Plan\n- [ ] a\n- [ ] b\n", "1 a; 2 b", nil},
 		"dependencies":               {list("a", "(AFTER: 1, 1 and #3) b", "(deps: 1) c", "@gate (after: 3) d", "(after: none) e"), "1 a; 2 b<1,3; 3 c<1; 4 d<3; 5 e", nil},
-		"a step means its item":      {"- [ ] a\n  - [ ] s\n- [ ] b\n  - [ ] (after: 2) t\n  - [ ] (after: 4) u\n", "1 a; 3 b<1", nil},
-		"dependency of a task":       {"### Task 1: a\n- [ ] s\n### Task 2: (after: 1) b\n- [ ] s\n", "1 Task 1: a; 2 Task 2: b<1", nil},
-		"task number for box number": {"# Task 1: a\n- [ ] s\n- [ ] t\n# Task 2: b\n- [ ] s\n# Task 3: (after: 2) c\n- [ ] s\n", "1 Task 1: a; 3 Task 2: b; 4 Task 3: c<1", []int{6}},
-		"misplaced markers":          {list("a", "b (after: 1)", "(after 1) c", "d @on ok -> 1", "about `(after: 1)`"), "1 a; 2 b (after: 1); 3 (after 1) c; 4 d @on ok -> 1; 5 about `(after: 1)`", []int{2, 3, 4}},
+		"dependencies at the end": {
+			list("a", "b (after: 1)", "c **(deps: #1 and 2)**.", "(after: 1) d. (after: 3).", "@tool make (after: 4)"),
+			"1 a; 2 b<1; 3 c.<1,2; 4 d.<1,3; 5 make<4", nil,
+		},
+		"prose at the end":            {list("a (after: 20 ms)", "b (after: the merge)"), "1 a (after: 20 ms); 2 b (after: the merge)", nil},
+		"the end of a task's heading": {"# Task 1: a\n- [ ] s\n# Task 2: b (after: 1)\n- [ ] s\n", "1 Task 1: a; 2 Task 2: b<1", nil},
+		"no-break spaces indent":      {"- [ ] a\n\u00a0\u00a0- [ ] s\n\u2007\u202f- [ ] t\n- [ ] b\n", "1 a; 4 b", nil},
+		"a step means its item":       {"- [ ] a\n  - [ ] s\n- [ ] b\n  - [ ] (after: 2) t\n  - [ ] (after: 4) u\n", "1 a; 3 b<1", nil},
+		"dependency of a task":        {"### Task 1: a\n- [ ] s\n### Task 2: (after: 1) b\n- [ ] s\n", "1 Task 1: a; 2 Task 2: b<1", nil},
+		"task number for box number":  {"# Task 1: a\n- [ ] s\n- [ ] t\n# Task 2: b\n- [ ] s\n# Task 3: (after: 2) c\n- [ ] s\n", "1 Task 1: a; 3 Task 2: b; 4 Task 3: c<1", []int{6}},
+		"misplaced markers":           {list("a", "b (after: 1) z", "(after 1) c", "d @on ok -> 1", "about `(after: 1)`"), "1 a; 2 b (after: 1) z; 3 (after 1) c; 4 d @on ok -> 1; 5 about `(after: 1)`", []int{2, 3, 4}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := valid(t, c.source)
@@ -262,6 +269,27 @@ var encodings = map[string]func(string) []byte{
 func utf16(order unicode.Endianness, s string) []byte {
 	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(s))
 	return encoded
+}
+
+func TestAMarkerAtTheEndLeavesStoredIDsMatching(t *testing.T) {
+	// This is the ID that the first release stored, when the marker was only text.
+	assert.Equal(t, plan.ID("0e8a3c24fa6e"), valid(t, list("a", "Add the command (after: 1)")).Items[1].ID)
+}
+
+func TestAFollowUpKnowsItsParent(t *testing.T) {
+	p := valid(t, "- [x] a\n  - [x] step\n    - [ ] b\n      - [ ] step\n  - [ ] c\n- [ ] d\n")
+	parents := func(p *plan.Plan) (ids []plan.ID) {
+		for _, item := range p.Items {
+			ids = append(ids, item.Parent)
+		}
+		return ids
+	}
+	assert.Equal(t, []plan.ID{"", p.Items[0].ID, p.Items[0].ID, ""}, parents(p))
+
+	ticked := p.Tick(p.Items[1].ID)
+	reworded, _, err := ticked.Follow([]byte(strings.Replace(string(ticked.Source()), "] a", "] a, reworded", 1)))
+	require.NoError(t, err)
+	assert.Equal(t, []plan.ID{"", reworded.Items[0].ID, reworded.Items[0].ID, ""}, parents(reworded))
 }
 
 func TestTickingChangesOnlyTheMarks(t *testing.T) {

@@ -57,10 +57,6 @@ const (
 		"encrypt*, decrypt*, signing, permission, access control, rbac, database, delete, deletion, deploy*, " +
 		"redeploy*, release, production, infra, infrastructure, terraform, kubernetes, dns"
 
-	trivialTerms = "typo, rename, comment, doc, documentation, docstring, readme, changelog, format, formatting, " +
-		"formatted, reformat*, lint, whitespace, wording, copy edit, label, spelling, punctuation, bump version, " +
-		"bump the version"
-
 	// File names run words together, so a term takes any ending unless a harmless word starts with it.
 	sensitiveTerms = authTerms + ", login*, logout*, session*, passw*, credential*, secret, token, api key, " +
 		"apikey*, oauth*, jwt*, crypto*, encrypt*, decrypt*, sign, signin, signup*, signature, security*, " +
@@ -90,7 +86,7 @@ func rate(itemText string, cautious func() bool) Rating {
 	case mentions(item, criticalTerms):
 		rating.Effort = agent.High
 		rating.Critical = true
-	case mentions(item, trivialTerms):
+	case isTrivial(itemText):
 		rating.Effort = agent.Low
 	case cautious():
 		rating.Effort = agent.High

@@ -1,9 +1,12 @@
 package risk_test
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
 	"leopold/internal/risk"
@@ -29,6 +32,18 @@ func TestItemsAreRatedByWordStems(t *testing.T) {
 		"":                                     {Effort: agent.Medium},
 	} {
 		assert.Equal(t, want, risk.Rate(text, ""), text)
+	}
+}
+
+// The labels are a model's. Where it hesitated, the item is not trivial: too little effort costs more than too much.
+func TestEffortIsLowOnlyWhereAllOfAnItemIsTrivial(t *testing.T) {
+	items, err := os.ReadFile("testdata/trivial.tsv")
+	require.NoError(t, err)
+
+	for line := range strings.Lines(string(items)) {
+		label, text, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		text = strings.ReplaceAll(text, `\n`, "\n")
+		assert.Equal(t, label == "trivial", risk.Rate(text, "").Effort == agent.Low, text)
 	}
 }
 
