@@ -100,9 +100,6 @@ func (a *Author) dismissDrafter() {
 	}
 }
 
-// maxSteps is about as many steps as one worker gets through.
-const maxSteps = 12
-
 func (a *Author) adoptChecklist() error {
 	file := a.request.Source.File
 	checklist, notes := Adopt(file.Checklist)
@@ -120,8 +117,12 @@ func (a *Author) adoptChecklist() error {
 		}
 	}
 
+	kept, err := a.readKept()
+	if err != nil {
+		return err
+	}
 	var own terms
-	if !a.keeps(project.Guardrails) {
+	if len(kept.Brief.Checks) == 0 {
 		own.checks = brief.DetectChecks(a.request.Project, a.request.Dir)
 	}
 	proposal, err := a.propose(string(checklist.Source()), checklistMission(a.request.Project, file), own)
@@ -131,6 +132,16 @@ func (a *Author) adoptChecklist() error {
 	proposal.Notes = notes
 	a.proposal = proposal
 	return nil
+}
+
+// readKept returns a launch of only the files that the project keeps, or what is wrong with those.
+func (a *Author) readKept() (*launch.Launch, error) {
+	kept, err := stage(a.request, a.last.kept, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer kept.discard()
+	return launch.ReadProposed(a.request.Project, kept.staged, a.request.Options)
 }
 
 func (a *Author) keeps(file project.File) bool { return slices.Contains(a.last.kept, file) }

@@ -8,6 +8,9 @@ import (
 	"leopold/internal/plan"
 )
 
+// maxSteps is about as many steps as one item's workers get through.
+const maxSteps = 12
+
 // A rewrite lays out another tool's checklist so that Leopold's items are what that tool means.
 // It changes lines in place, and returns a note for the person on each thing that it did.
 type rewrite func(doc *markdown.Document, lines []string) (notes []string)
@@ -21,25 +24,35 @@ func Adopt(checklist *plan.Plan) (adopted *plan.Plan, notes []string) {
 		return checklist, nil
 	}
 
-	for _, change := range []rewrite{readKirosMarks, nestByNumber, joinTestsFirst} {
-		doc, err := markdown.Parse(checklist.Source())
-		if err != nil {
-			break
-		}
-		lines := strings.Split(markdown.Decode(checklist.Source()), "\n")
-		done := change(doc, lines)
-		if len(done) == 0 {
-			continue
-		}
-
+	for _, change := range []rewrite{nestByNumber, readKirosMarks, layOutTestsFirst} {
 		// Odd indentation can turn a box into code, and then the file is better left alone.
-		next := plan.Parse(checklist.Name, []byte(strings.Join(lines, "\n")))
-		if next.Err() == nil && countBoxes(next) >= countBoxes(checklist) {
+		if next, done := change.apply(checklist); len(done) > 0 && countBoxes(next) >= countBoxes(checklist) {
 			checklist = next
 			notes = append(notes, done...)
 		}
 	}
-	return checklist, notes
+
+	adopted, done := rewrite(dropSelfCheck).apply(checklist)
+	return adopted, append(notes, done...)
+}
+
+// apply returns the checklist as it is, and no notes, unless the change makes another that can run.
+func (change rewrite) apply(checklist *plan.Plan) (*plan.Plan, []string) {
+	doc, err := markdown.Parse(checklist.Source())
+	if err != nil {
+		return checklist, nil
+	}
+	lines := strings.Split(markdown.Decode(checklist.Source()), "\n")
+	notes := change(doc, lines)
+	if len(notes) == 0 {
+		return checklist, nil
+	}
+
+	next := plan.Parse(checklist.Name, []byte(strings.Join(lines, "\n")))
+	if next.Err() != nil {
+		return checklist, nil
+	}
+	return next, notes
 }
 
 // countBoxes counts the boxes that are run.

@@ -38,18 +38,12 @@ type drafter struct {
 
 // openDrafter finds all that is wrong with the request, the kept files and the agent before a model is called.
 func (a *Author) openDrafter(ctx context.Context) (*drafter, error) {
-	r := a.request
-	commission, err := commissionFor(ctx, r)
+	commission, err := commissionFor(ctx, a.request)
 	if err != nil {
 		return nil, err
 	}
 
-	kept, err := stage(r, a.last.kept, nil)
-	if err != nil {
-		return nil, err
-	}
-	defer kept.discard()
-	l, err := launch.ReadProposed(r.Project, kept.staged, r.Options)
+	l, err := a.readKept()
 	if err != nil {
 		return nil, err
 	}

@@ -125,7 +125,7 @@ func checkSentence(sentence string) error {
 		return fmt.Errorf("there is no file %s; did you mean %s?", sentence, meant)
 	case oneWord && strings.Contains(sentence, "://"):
 		return fmt.Errorf("%s is not the address of a GitHub issue; save the page as a file, and name that", sentence)
-	case oneWord && strings.ContainsAny(sentence, "./"), document && strings.Contains(words[0], "/"):
+	case oneWord && strings.ContainsAny(sentence, "./"), document && (len(words) == 1 || strings.Contains(words[0], "/")):
 		return fmt.Errorf("there is no file %s; check its path, or say in a sentence what you want done", sentence)
 	case oneWord:
 		return fmt.Errorf("%q is no file, and one word is too little to plan from; say what you want done", sentence)

@@ -11,7 +11,7 @@ import (
 )
 
 // Spec Kit's tasks.md has tasks that only write tests, which must fail. No such task can leave the checks green,
-// so each becomes one item with the tasks that make its tests pass.
+// so it becomes one item with the tasks that make its tests pass. Where those are too many, it follows them instead.
 
 var (
 	// specKitTask has a task's mark and its name, such as T012, as groups.
@@ -26,50 +26,96 @@ var (
 // A task is one of Spec Kit's boxes, with the lines under it.
 type task struct {
 	markdown.Span
-	name          string
+	name string
+	// column is where its box begins.
+	column        int
 	open, failing bool
 }
 
-// joinTestsFirst gives tests that are written first, and the tasks that make them pass, one box to be steps of.
-func joinTestsFirst(doc *markdown.Document, lines []string) (notes []string) {
+// A testsFirst is a stretch of the file: tests, and from the line implemented on what makes them pass.
+type testsFirst struct {
+	markdown.Span
+	implemented int
+	subject     string
+}
+
+// layOutTestsFirst sees to it that no item ends with tests that fail.
+func layOutTestsFirst(doc *markdown.Document, lines []string) (notes []string) {
 	tasks := specKitTasks(doc)
-	var joined []string
+	stretches := append(testsFirstSections(doc, tasks), testsFirstTasks(tasks)...)
+	slices.SortStableFunc(stretches, func(a, b testsFirst) int { return a.Start - b.Start })
+
+	var joined, moved []string
 	end := 0
-	join := func(span markdown.Span, subject string) {
-		within := tasksIn(tasks, span)
-		names := within[0].name + " to " + within[len(within)-1].name
-		joined = append(joined, names)
-		end = span.End
-
-		indent(lines[span.Start:span.End], len("- "))
-		lines[span.Start] = "\n- [ ] " + names + ": " + subject + "\n" +
-			"  Write the tests first and see them fail. The item is done when every step is, and they pass.\n\n" +
-			lines[span.Start]
-	}
-
-	sections := testsFirstSections(doc, tasks)
-	for i, t := range tasks {
-		for len(sections) > 0 && sections[0].Start < t.Start {
-			if sections[0].Start >= end {
-				join(sections[0].Span, sections[0].Text)
-			}
-			sections = sections[1:]
-		}
-		if t.Start < end || !t.open || !t.failing {
+	for _, s := range stretches {
+		if s.Start < end {
 			continue
 		}
+		end = s.End
 
-		passing := slices.IndexFunc(tasks[i:], func(later task) bool { return later.open && !later.failing })
-		if passing < 0 {
-			break
+		if all := tasksIn(tasks, s.Span); len(all) <= maxSteps {
+			s.join(lines, namesOf(all))
+			joined = append(joined, namesOf(all))
+		} else {
+			tests := tasksIn(tasks, markdown.Span{Start: s.Start, End: s.implemented})
+			s.moveTestsDown(lines, tests)
+			moved = append(moved, namesOf(tests))
 		}
-		join(markdown.Span{Start: t.Start, End: tasks[i+passing].End}, "tests, and what makes them pass")
 	}
 
-	if len(joined) == 0 {
-		return nil
+	if len(joined) > 0 {
+		notes = append(notes, "Tests that must fail first are one item with what makes them pass: "+text.Names(joined)+".")
 	}
-	return []string{"Tests that must fail first are one item with what makes them pass: " + text.Names(joined) + "."}
+	if len(moved) > 0 {
+		notes = append(notes, "Tests that were to fail first follow what makes them pass, "+
+			"since together they are too much for one item: "+text.Names(moved)+".")
+	}
+	return notes
+}
+
+func namesOf(tasks []task) string {
+	if len(tasks) == 1 {
+		return tasks[0].name
+	}
+	return tasks[0].name + " to " + tasks[len(tasks)-1].name
+}
+
+// join gives the stretch one box to be the steps of.
+func (s testsFirst) join(lines []string, names string) {
+	indent(lines[s.Start:s.End], len("- "))
+	lines[s.Start] = "\n- [ ] " + names + ": " + s.subject + "\n" +
+		"  Write the tests first and see them fail. The item is done when every step is, and they pass.\n\n" +
+		lines[s.Start]
+}
+
+func (s testsFirst) moveTestsDown(lines []string, tests []task) {
+	for _, t := range tests {
+		if t.open {
+			lines[t.Start] += "\n" + strings.Repeat(" ", t.column) +
+				"What this tests has been written by now, so it is to pass, although the checklist says to fail first."
+		}
+	}
+
+	lines[s.Start] = "\n" + lines[s.Start]
+	copy(lines[s.Start:], slices.Concat(lines[s.implemented:s.End], lines[s.Start:s.implemented]))
+}
+
+// testsFirstTasks returns each row of tasks that ask for failing tests, together with the next open one.
+func testsFirstTasks(tasks []task) []testsFirst {
+	var stretches []testsFirst
+	first := -1
+	for i, t := range tasks {
+		switch {
+		case !t.open:
+		case t.failing && first < 0:
+			first = i
+		case !t.failing && first >= 0:
+			span := markdown.Span{Start: tasks[first].Start, End: t.End}
+			stretches = append(stretches, testsFirst{span, t.Start, "tests, and what makes them pass"})
+			first = -1
+		}
+	}
+	return stretches
 }
 
 // specKitTasks returns the outermost of them.
@@ -81,8 +127,13 @@ func specKitTasks(doc *markdown.Document) []task {
 		if match == nil || len(tasks) > 0 && bullet.Start < tasks[len(tasks)-1].End {
 			continue
 		}
-		failing := failingTestWording().MatchString(opening)
-		tasks = append(tasks, task{Span: bullet.Span, name: match[2], open: match[1] == " ", failing: failing})
+		tasks = append(tasks, task{
+			Span:    bullet.Span,
+			name:    match[2],
+			column:  bullet.Column,
+			open:    match[1] == " ",
+			failing: failingTestWording().MatchString(opening),
+		})
 	}
 	return tasks
 }
@@ -93,9 +144,10 @@ func tasksIn(tasks []task, span markdown.Span) []task {
 }
 
 // testsFirstSections returns each section of tests together with those that implement them, if any of that is open.
-// Its text is that of the heading above them all.
-func testsFirstSections(doc *markdown.Document, tasks []task) []markdown.Heading {
-	var sections, above []markdown.Heading
+// Its subject is the heading above them all.
+func testsFirstSections(doc *markdown.Document, tasks []task) []testsFirst {
+	var sections []testsFirst
+	var above []markdown.Heading
 	for i, heading := range doc.Headings {
 		above = slices.DeleteFunc(above, func(h markdown.Heading) bool { return h.End <= heading.Start })
 		subject := heading.Text
@@ -111,7 +163,7 @@ func testsFirstSections(doc *markdown.Document, tasks []task) []markdown.Heading
 		implementation := tasksIn(tasks, implementationAfter(heading, doc.Headings[i+1:]))
 		if slices.ContainsFunc(implementation, func(t task) bool { return t.open }) {
 			span := markdown.Span{Start: heading.Start, End: implementation[len(implementation)-1].End}
-			sections = append(sections, markdown.Heading{Span: span, Text: subject})
+			sections = append(sections, testsFirst{span, heading.End, subject})
 		}
 	}
 	return sections
@@ -139,4 +191,24 @@ func withoutAside(heading string) string {
 		heading, _, _ = strings.Cut(heading, opening)
 	}
 	return heading
+}
+
+var selfCheckHeading = lazy.Regexp(`(?i)^\W*validation checklist\b`)
+
+// dropSelfCheck takes the boxes from the list with which Spec Kit checks its own tasks. They ask for no work.
+func dropSelfCheck(doc *markdown.Document, lines []string) (notes []string) {
+	tasks := specKitTasks(doc)
+	i := slices.IndexFunc(doc.Headings, func(h markdown.Heading) bool { return selfCheckHeading().MatchString(h.Text) })
+	if i < 0 || len(tasks) == 0 || len(tasksIn(tasks, doc.Headings[i].Span)) > 0 {
+		return nil
+	}
+
+	section := doc.Headings[i]
+	for _, bullet := range doc.Bullets {
+		if section.Start < bullet.Start && bullet.Start < section.End && strings.HasPrefix(doc.Opening(bullet), "[ ] ") {
+			lines[bullet.Lead.Start] = strings.Replace(lines[bullet.Lead.Start], "[ ] ", "", 1)
+			notes = []string{"The validation checklist has no tasks, so it is not run."}
+		}
+	}
+	return notes
 }
