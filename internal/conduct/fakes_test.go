@@ -230,6 +230,7 @@ func (store) RestoreDeleted() error                                  { return ni
 
 func (s store) WritePlan(was, source []byte) (err error) {
 	return cmp.Or(s.step(func() {
+		s.beforeWritingPlan(source)
 		if !bytes.Equal(s.planFile, was) {
 			err = disk.ErrChanged
 			return

@@ -140,3 +140,17 @@ func TestACrashLosesLittleOfTheTimeThatWasWorked(t *testing.T) {
 		assert.InDelta(t, 600, w.state().ElapsedSeconds, 31)
 	})
 }
+
+func TestARepairSurvivesASaveOfThePersonsAtThatMoment(t *testing.T) {
+	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.finalChecks = []string{"need f7"}
+		w.beforeWritingPlan = func(next []byte) {
+			if bytes.Contains(next, []byte("f7")) && !bytes.Contains(w.planFile, []byte("f2")) {
+				w.planFile = append(bytes.Clone(w.planFile), "- [ ] Make f2\n"...)
+			}
+		}
+
+		w.ends(t, journal.PlanComplete, "xxx")
+		assert.Equal(t, 1, w.state().RepairRounds)
+	})
+}

@@ -213,7 +213,7 @@ func (s *session) audit() role.AuditReport {
 	report := role.AuditReport{Unmet: []role.Unmet{}}
 	for file := range strings.FieldsSeq(s.doneMeans) {
 		if s.files()[file] == "" {
-			report.Unmet = append(report.Unmet, role.Unmet{Criterion: file, Evidence: "- [ ] It is not there.", Item: "Make " + file})
+			report.Unmet = append(report.Unmet, role.Unmet{Criterion: file, Evidence: "It is not there.", Item: "Make " + file})
 		}
 	}
 	s.files()["by the auditor"] = "junk"

@@ -1,19 +1,13 @@
 package conduct
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 	"time"
 
-	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/plan"
 )
-
-// additionsAllowed is how many items @feedback may add to the plan in one run.
-const additionsAllowed = 3
 
 // seal completes an item's ledger entry and makes it the item's closing. From then on the run is bound to tick it.
 func seal(s *journal.State, id plan.ID, closing *journal.Closing) {
@@ -61,19 +55,15 @@ func (b *books) tick(id plan.ID) error {
 
 	if !b.ticked(id) {
 		b.Record(progress.About(id, event.ItemDone(closing.Entry)))
-		// Routes are saved first, so that no tick is ever seen without them.
+		// Routes and added items are saved first, so that no tick is ever seen without them.
 		if err := b.takeRoutes(id, &progress); err != nil {
 			return err
 		}
-	}
-
-	err := b.plan.Revise(func(p *plan.Plan) *plan.Plan {
-		if item := p.Item(id); item == nil || item.Done {
-			return p
+		if err := b.amend(closing.Append); err != nil {
+			return err
 		}
-		return b.amend(p.Tick(id), closing.Append)
-	})
-	if err != nil {
+	}
+	if err := b.plan.Tick(id); err != nil {
 		return b.must(fmt.Errorf("tick item %d: %w", progress.Number, err))
 	}
 
@@ -109,50 +99,4 @@ func (b *books) reportRoutes(id plan.ID, progress *journal.Progress, routing pla
 	if len(routing.Targets) > 0 {
 		b.Record(progress.About(id, event.RouteTaken(routing.Targets, succeeded)))
 	}
-}
-
-// amend appends what a @feedback item proposed, within the run's allowance.
-func (b *books) amend(p *plan.Plan, proposals []string) *plan.Plan {
-	for _, proposal := range proposals {
-		addition, isAdd := strings.CutPrefix(strings.TrimSpace(proposal), "ADD:")
-		addition = strings.TrimSpace(addition)
-		if addition == "" {
-			continue
-		}
-
-		err := errors.New("only ADD lines are taken")
-		if isAdd {
-			p, err = b.add(p, addition)
-		}
-		if err != nil {
-			b.warn("A change to the plan was refused, as %v: %s", err, addition)
-		}
-	}
-	return p
-}
-
-// add returns the plan with one more item. With an error it returns p.
-func (b *books) add(p *plan.Plan, addition string) (*plan.Plan, error) {
-	var added int
-	b.update(func(s *journal.State) { added = s.Appended })
-	if added >= additionsAllowed {
-		return p, fmt.Errorf("a run adds at most %d items", additionsAllowed)
-	}
-
-	amended, err := p.Append([]string{addition})
-	if err != nil {
-		return p, err
-	}
-
-	b.update(func(s *journal.State) { s.Appended++ })
-	_ = b.decide(brief.Decision{ // A failure has halted the run.
-		By:       brief.ByLeopold,
-		Title:    "Plan amended",
-		Fork:     "A @feedback item proposed more work.",
-		Class:    "reversible",
-		Decision: "Added to the plan: " + addition,
-		Why:      "The run's log showed that the plan lacked it.",
-		Reversal: "Delete the item from PLAN.md.",
-	})
-	return amended, nil
 }

@@ -42,9 +42,10 @@ type world struct {
 	checkTakes time.Duration
 	// flake says whether a check fails for no reason. It runs under mu.
 	flake func() bool
-	// duringCheck and beforeLanding also run under mu.
-	duringCheck   func(*space)
-	beforeLanding func(workspace.Tree)
+	// These three also run under mu.
+	duringCheck       func(*space)
+	beforeLanding     func(workspace.Tree)
+	beforeWritingPlan func(next []byte)
 	// checking counts the checks that are running, and checkRuns all that have. passed has the trees that were green.
 	checking, checkRuns int
 	passed              map[workspace.Tree]bool
@@ -82,7 +83,7 @@ var errDead = errors.New("the process is dead")
 func newWorld(seed uint64, items ...string) *world {
 	w := &world{
 		random: rand.New(rand.NewPCG(seed, 0)), settings: brief.Defaults(), afterStep: func() {},
-		flake: func() bool { return false }, duringCheck: func(*space) {}, beforeLanding: func(workspace.Tree) {},
+		flake: func() bool { return false }, beforeWritingPlan: func([]byte) {}, duringCheck: func(*space) {}, beforeLanding: func(workspace.Tree) {},
 		passed: map[workspace.Tree]bool{}, swept: map[proc.Mark]bool{},
 		trees: map[workspace.Tree]files{}, ledger: map[string]journal.Finished{}, token: true,
 		planFile: []byte("- [ ] " + strings.Join(items, "\n- [ ] ") + "\n"),

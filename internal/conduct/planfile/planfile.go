@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -56,35 +57,80 @@ func New(p *plan.Plan, store Store, listener Listener) *File {
 func (f *File) Plan() *plan.Plan { return f.inForce.Load() }
 
 // Refresh takes in the person's edits.
-func (f *File) Refresh() error { return f.Revise(unchanged) }
+func (f *File) Refresh() error {
+	return f.revise(func(p *plan.Plan) *plan.Plan { return p })
+}
 
-func unchanged(p *plan.Plan) *plan.Plan { return p }
+// Tick takes in the person's edits and ticks an item. The tick is in force before it is in the file.
+func (f *File) Tick(id plan.ID) error {
+	return f.revise(func(p *plan.Plan) *plan.Plan { return p.Tick(id) })
+}
 
-// Revise takes in the person's edits, applies a change once, and writes PLAN.md if it then differs.
-func (f *File) Revise(change func(*plan.Plan) *plan.Plan) error {
+// revise applies a change of marks, and writes PLAN.md if it then differs.
+func (f *File) revise(mark func(*plan.Plan) *plan.Plan) error {
+	return f.untilWritten(func(source []byte, followed *plan.Plan) error {
+		next := mark(followed)
+		if err := f.adopt(next); err != nil {
+			return err
+		}
+		return f.write(source, next)
+	})
+}
+
+// ErrNotAdded marks an item that the plan cannot take.
+var ErrNotAdded = errors.New("the plan cannot take it")
+
+// Add appends an item with extend, and returns it. If the plan has such an item open already, it returns nil,
+// so that adding can be done twice.
+//
+// The item is in the file before it is in force. Otherwise a save of the person's at that moment would pass for its removal.
+func (f *File) Add(extend func(*plan.Plan) (*plan.Plan, error)) (added *plan.Item, err error) {
+	err = f.untilWritten(func(source []byte, followed *plan.Plan) error {
+		next, err := extend(followed)
+		if err != nil {
+			return fmt.Errorf("%w: %w", ErrNotAdded, err)
+		}
+
+		last := next.Items[len(next.Items)-1]
+		if slices.ContainsFunc(followed.Items, func(item *plan.Item) bool { return !item.Done && item.Text == last.Text }) {
+			return nil
+		}
+		if err := f.write(source, next); err != nil {
+			return err
+		}
+		added = last
+		return f.adopt(next)
+	})
+	return added, err
+}
+
+// untilWritten calls change with PLAN.md and the plan that follows from it, and again if the person has saved meanwhile.
+func (f *File) untilWritten(change func(source []byte, followed *plan.Plan) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 
-	err := f.revise(change)
-	for errors.Is(err, disk.ErrChanged) {
-		// The person saved meanwhile. The change is in force already, so only their edit is new.
-		err = f.revise(unchanged)
+	for {
+		if err := change(f.follow()); !errors.Is(err, disk.ErrChanged) {
+			return err
+		}
 	}
-	return err
 }
 
-func (f *File) revise(change func(*plan.Plan) *plan.Plan) error {
-	source, followed := f.follow()
-
-	next := change(followed)
-	if next != f.Plan() {
-		if err := f.store.KeepPlan(next.Source()); err != nil {
-			return fmt.Errorf("record the plan in force: %w", err)
-		}
-		f.listener.PlanChanged(next)
-		f.inForce.Store(next)
+// adopt puts a plan in force.
+func (f *File) adopt(next *plan.Plan) error {
+	if next == f.Plan() {
+		return nil
 	}
+	if err := f.store.KeepPlan(next.Source()); err != nil {
+		return fmt.Errorf("record the plan in force: %w", err)
+	}
+	f.listener.PlanChanged(next)
+	f.inForce.Store(next)
+	return nil
+}
 
+// write makes PLAN.md, which held source, show a plan.
+func (f *File) write(source []byte, next *plan.Plan) error {
 	wanted := next.Source()
 	if f.problem != "" {
 		// The file is the person's to fix, but its ticks are still Leopold's.
