@@ -48,6 +48,6 @@ func postToRun(cmd *cobra.Command, post func(project.Project) error) error {
 	if live {
 		outcome = "Sent to the live run."
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), outcome)
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), advise(outcome))
 	return err
 }

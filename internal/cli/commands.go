@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		newRestoreCmd(),
 		newUndoCmd(),
 		newCommitCmd(),
+		newWorktreeCmd(),
 		newStatusCmd(),
 		newReportCmd(),
 		newInsightsCmd(),

@@ -135,6 +135,6 @@ func detachedAdvice(child *proc.Process, log string, working bool) string {
 	if set, _ := notify.New(os.Getenv).Webhook(); !set {
 		advice += "LEOPOLD_WEBHOOK is not set, so its questions and its end will not reach your phone.\n"
 	}
-	return advice + "Follow it with `leopold status`, `leopold log -f` or `leopold watch`; end it with `leopold stop`.\n" +
-		"What it prints goes to " + text.Plain(log) + "\n"
+	const follow = "Follow it with `leopold status`, `leopold log -f` or `leopold watch`; end it with `leopold stop`."
+	return advice + advise(follow) + "\nWhat it prints goes to " + text.Plain(log) + "\n"
 }

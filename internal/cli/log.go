@@ -35,7 +35,7 @@ check output, findings and denials. With N, print only those of item N.`,
 			case log.Item > 0:
 				fmt.Fprintf(cmd.OutOrStdout(), "Nothing has happened to item %d.\n", log.Item)
 			default:
-				fmt.Fprintln(cmd.OutOrStdout(), "Nothing has happened yet. Start a run with `leopold run`.")
+				fmt.Fprintln(cmd.OutOrStdout(), advise("Nothing has happened yet. Start a run with `leopold run`."))
 			}
 			return err
 		},

@@ -166,7 +166,7 @@ func (r review) accept(p project.Project, starting bool) error {
 
 	written := "The brief is in " + p.Dir() + "."
 	if !starting {
-		written += " Start it with `leopold run`."
+		written += advise(" Start it with `leopold run`.")
 	}
 	return r.say("\n" + text.Plain(strings.Join(append(notes, written), "\n")))
 }

@@ -35,14 +35,17 @@ func Main() int {
 func execute(root *cobra.Command) int {
 	// Whatever fails before a command's own code begins is a mistake on the command line.
 	began := false
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
 		// Cobra itself checks these only after this hook.
 		err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups())
 		if err != nil {
 			return err
 		}
 		began = true
-		return startDebugLog(cmd)
+		if err := startDebugLog(cmd); err != nil {
+			return err
+		}
+		return enterWorktree(cmd, args)
 	}
 
 	cmd, err := root.ExecuteContextC(context.Background())
@@ -58,7 +61,7 @@ func execute(root *cobra.Command) int {
 		exit = &exitError{code: exitFailed, cause: err}
 	}
 	if exit.cause != nil {
-		root.PrintErrln("leopold:", text.Safe(err.Error()))
+		root.PrintErrln("leopold:", text.Safe(advise(err.Error())))
 	}
 	return exit.code
 }
@@ -109,6 +112,7 @@ New here? Try ` + "`leopold demo`, then `leopold run \"what you want done\"`.",
 		if cmd.HasSubCommands() {
 			refuseUnknownSubcommands(cmd)
 		}
+		bindWorktree(cmd)
 	}
 	return root
 }

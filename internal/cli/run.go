@@ -140,6 +140,6 @@ func preview(cmd *cobra.Command, l *launch.Launch) error {
 	for _, line := range l.Describe() {
 		fmt.Fprintln(out, text.Safe(line))
 	}
-	_, err := fmt.Fprintln(out, "\nThis was a dry run. Start with `leopold run`.")
+	_, err := fmt.Fprintln(out, advise("\nThis was a dry run. Start with `leopold run`."))
 	return err
 }

@@ -31,7 +31,7 @@ func newStopCmd() *cobra.Command {
 				}
 				outcome = "Stopping the run. Continue it with `leopold run`."
 			}
-			_, err = fmt.Fprintln(cmd.OutOrStdout(), outcome)
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), advise(outcome))
 			return err
 		},
 	}

@@ -14,3 +14,10 @@ func clone(source, target string) error {
 	}
 	return err
 }
+
+func cloneOrCopy(source, target string) error {
+	if err := clone(source, target); !errors.Is(err, ErrCannotClone) {
+		return err
+	}
+	return create(source, target, copyContent)
+}

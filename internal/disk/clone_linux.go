@@ -16,3 +16,13 @@ func clone(source, target string) error {
 		return nil
 	})
 }
+
+// cloneOrCopy makes the file only once, since that is most of the cost of a small one.
+func cloneOrCopy(source, target string) error {
+	return create(source, target, func(to, from *os.File) error {
+		if unix.IoctlFileClone(int(to.Fd()), int(from.Fd())) == nil {
+			return nil
+		}
+		return copyContent(to, from)
+	})
+}

@@ -17,15 +17,12 @@ var ErrCannotClone = errors.New("the file system cannot clone it")
 // The copy is never a hard link, so writing to one leaves the other alone. It is a clone, which takes
 // no time and no space, where the file system can make one. Copy does not wait for the disk.
 func Copy(source, target string) error {
-	return duplicate(source, target, func() error {
-		if err := clone(source, target); !errors.Is(err, ErrCannotClone) {
-			return err
-		}
-		return create(source, target, func(to, from *os.File) error {
-			_, err := io.Copy(to, from)
-			return err
-		})
-	})
+	return duplicate(source, target, func() error { return cloneOrCopy(source, target) })
+}
+
+func copyContent(to, from *os.File) error {
+	_, err := io.Copy(to, from)
+	return err
 }
 
 // Clone is Copy for a caller that does not want to spend the space. Its error may be ErrCannotClone.

@@ -84,6 +84,7 @@ func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
 		Agents:     adapters.Profiles(),
 		Secrets:    l.secrets,
 		SessionEnv: extension.WorkerEnv(),
+		SiteEnv:    func(top string, env []string) []string { return l.repo.At(top).Env(env) },
 	})
 }
 
@@ -96,7 +97,7 @@ func (l *Launch) notifier() func(context.Context, journal.Notice) error {
 	return func(ctx context.Context, notice journal.Notice) error {
 		return notifier.Send(ctx, notify.Notice{
 			Title:   notice.Title,
-			Body:    notice.Body,
+			Body:    l.Project.Worktree.Advise(notice.Body),
 			Reason:  string(notice.Reason),
 			Project: filepath.Base(l.Project.Root),
 		})

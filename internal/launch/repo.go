@@ -67,5 +67,5 @@ func (r *repo) RefMoves(ctx context.Context) (moves []string, switched bool, err
 	}
 	before := r.terms.Refs
 	r.terms.Refs = now
-	return before.Moves(now), before.Branch != now.Branch, nil
+	return r.Watched(before).Moves(r.Watched(now)), before.Branch != now.Branch, nil
 }

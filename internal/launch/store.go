@@ -25,6 +25,9 @@ func (l *Launch) store(show func(journal.Event)) *store {
 
 // Record shows an event even if it could not be written, as it may be the one that says so.
 func (s *store) Record(e journal.Event) error {
+	if e.Name == journal.Stop {
+		e.Text = s.project.Worktree.Advise(e.Text)
+	}
 	e, err := s.Journal.Record(e)
 	s.show(e)
 	return err

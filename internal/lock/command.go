@@ -44,7 +44,7 @@ func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.M
 		Name:   shellPath(),
 		Args:   []string{"-c", command},
 		Dir:    site.Dir,
-		Env:    append(os.Environ(), l.git.Env()...),
+		Env:    append(os.Environ(), l.envAt(site, l.git.Env())...),
 		Mark:   mark,
 		Stdout: output,
 		Stderr: output,

@@ -31,6 +31,8 @@ type Config struct {
 	Agents []agent.Profile
 	// SessionEnv is added to the environment of every session.
 	SessionEnv []string
+	// SiteEnv returns what to add to an environment for the checkout or lane at top. It may be nil.
+	SiteEnv func(top string, env []string) []string
 	// Secrets are redacted from what commands print.
 	Secrets *evidence.Secrets
 }
@@ -78,8 +80,16 @@ func (l *Lock) Secure(spec agent.Spec, site Site) agent.Spec {
 		spec.Sandbox = new(l.sandboxPaths(site))
 		env = l.git.SandboxEnv()
 	}
-	spec.Env = slices.Concat(env, l.config.SessionEnv)
+	spec.Env = l.envAt(site, slices.Concat(env, l.config.SessionEnv))
 	return spec
+}
+
+// envAt returns additions to this process's environment, followed by those that the site needs.
+func (l *Lock) envAt(site Site, added []string) []string {
+	if l.config.SiteEnv == nil {
+		return added
+	}
+	return slices.Concat(added, l.config.SiteEnv(site.Top, append(os.Environ(), added...)))
 }
 
 func (l *Lock) guardSite(site Site) guard.Site {

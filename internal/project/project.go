@@ -4,6 +4,7 @@
 package project
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -61,6 +62,8 @@ type Project struct {
 	Top string
 	// GitDir is the checkout's own git directory, and CommonDir the one that it shares with other worktrees.
 	GitDir, CommonDir string
+	// Worktree is set in a checkout that `run --worktree` has made.
+	Worktree Worktree `json:",omitzero"`
 }
 
 // Find returns the nearest project at or above dir.
@@ -84,6 +87,9 @@ func Find(dir string) (Project, error) {
 	if p.GitDir, p.CommonDir, err = gitDirs(p.Top); err != nil {
 		return Project{}, fmt.Errorf("find the git directory of %s: %w", p.Top, err)
 	}
+	if p.GitDir != p.CommonDir {
+		p.Worktree = ReadWorktree(p.GitDir)
+	}
 
 	for !disk.Exists(p.Dir()) {
 		if p.Root == p.Top {
@@ -97,28 +103,12 @@ func Find(dir string) (Project, error) {
 // gitDirs follows the two pointer files of gitrepository-layout(5).
 func gitDirs(top string) (own, common string, err error) {
 	own = filepath.Join(top, ".git")
-	if pointer, err := os.ReadFile(own); err == nil {
-		own = pointerTarget(top, strings.TrimPrefix(string(pointer), "gitdir: "))
-	}
-	if own, err = filepath.EvalSymlinks(own); err != nil {
+	if own, err = filepath.EvalSymlinks(cmp.Or(ReadPointer(own), own)); err != nil {
 		return "", "", err
 	}
 
-	common = own
-	if pointer, err := os.ReadFile(filepath.Join(own, "commondir")); err == nil {
-		common = pointerTarget(own, string(pointer))
-	}
-	common, err = filepath.EvalSymlinks(common)
+	common, err = filepath.EvalSymlinks(cmp.Or(ReadPointer(filepath.Join(own, "commondir")), own))
 	return own, common, err
-}
-
-// pointerTarget returns the path in a pointer file that lies in base.
-func pointerTarget(base, pointer string) string {
-	pointer = strings.TrimRight(pointer, "\r\n")
-	if filepath.IsAbs(pointer) {
-		return pointer
-	}
-	return filepath.Join(base, pointer)
 }
 
 // Dir returns the path of .leopold.

@@ -107,21 +107,6 @@ func copyFile(source, target string) error {
 	return to.CloseAtomicallyReplace()
 }
 
-// removeAll also removes what lies in read-only directories, as Go's module cache makes them.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-
-	_ = filepath.WalkDir(dir, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(file, 0o700) // The second removal reports what is still in the way.
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
-}
-
 func setOf(items []string) map[string]bool {
 	set := make(map[string]bool, len(items))
 	for _, item := range items {

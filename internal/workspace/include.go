@@ -14,28 +14,8 @@ import (
 
 const includeFile = ".worktreeinclude"
 
-// copyIncludedFiles gives a new lane what no tree brings: the ignored files that .worktreeinclude names,
+// includedFiles returns the ignored files that a lane gets whatever their size: those that .worktreeinclude names,
 // and the person's own instructions and permission rules for the agents.
-func (w *Workspace) copyIncludedFiles(ctx context.Context) error {
-	files, err := w.repo.includedFiles(ctx)
-	if err != nil {
-		return fmt.Errorf("list the ignored files to copy: %w", err)
-	}
-	for _, file := range files {
-		if err := copyFile(w.repo.checkout.abs(file), w.abs(file)); err != nil {
-			return fmt.Errorf("copy %s: %w", file, err)
-		}
-	}
-
-	for _, profile := range w.repo.agents {
-		if err := w.repo.inheritInstructions(profile.LaneFiles); err != nil {
-			return fmt.Errorf("gather the instructions for %s: %w", profile.Title, err)
-		}
-	}
-	return nil
-}
-
-// includedFiles returns the ignored files of the checkout that each lane gets a copy of.
 func (r *Repo) includedFiles(ctx context.Context) ([]string, error) {
 	var wanted []string
 	hasIncludeFile := false
@@ -64,14 +44,24 @@ func (r *Repo) includedFiles(ctx context.Context) ([]string, error) {
 	return ignoredAmong(ctx, r.git, wanted)
 }
 
-// inheritInstructions gathers above the lanes what an agent would read from the directories above the checkout.
-func (r *Repo) inheritInstructions(files agent.LaneFiles) error {
+// inheritInstructions gathers in home, which holds lanes or worktrees,
+// what the agents would read from the directories above the checkout.
+func (r *Repo) inheritInstructions(home string) error {
+	for _, profile := range r.agents {
+		if err := r.gatherInstructions(profile.LaneFiles, home); err != nil {
+			return fmt.Errorf("gather the instructions for %s: %w", profile.Title, err)
+		}
+	}
+	return nil
+}
+
+func (r *Repo) gatherInstructions(files agent.LaneFiles, home string) error {
 	if files.GatherIn == "" {
 		return nil
 	}
 
 	var gathered []byte
-	for dir := filepath.Dir(r.project.Top); !disk.Within(dir, r.lanesDir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(r.project.Top); !disk.Within(dir, home); dir = filepath.Dir(dir) {
 		for _, name := range slices.Backward(files.Inherited) {
 			if instructions, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
 				gathered = slices.Concat(instructions, []byte("\n"), gathered)
@@ -79,7 +69,7 @@ func (r *Repo) inheritInstructions(files agent.LaneFiles) error {
 		}
 	}
 
-	target := filepath.Join(r.lanesDir, files.GatherIn)
+	target := filepath.Join(home, files.GatherIn)
 	if gathered == nil {
 		return disk.Remove(target)
 	}

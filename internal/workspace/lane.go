@@ -12,10 +12,15 @@ import (
 	"leopold/internal/disk"
 )
 
-const startMessage = "The checkout as this item found it"
+const (
+	startMessage  = "The checkout as this item found it"
+	laneStateFile = "leopold-lane.json"
+)
 
 // A laneState is kept in the lane's git directory. The checkout's is always empty.
 type laneState struct {
+	// Owner is the project whose lane it is, as ownerName gives it.
+	Owner string `json:"owner,omitempty"`
 	// Start is the tree that the last Reset wrote, and Head the commit at which it left HEAD.
 	Start Tree   `json:"start"`
 	Head  string `json:"head"`
@@ -24,7 +29,7 @@ type laneState struct {
 	Omitted map[string]string `json:"omitted,omitempty"`
 }
 
-func (w *Workspace) statePath() string { return filepath.Join(w.gitDir, "leopold-lane.json") }
+func (w *Workspace) statePath() string { return filepath.Join(w.gitDir, laneStateFile) }
 
 func (w *Workspace) laneState() (state laneState, err error) {
 	if w.lane == 0 {
@@ -35,6 +40,7 @@ func (w *Workspace) laneState() (state laneState, err error) {
 }
 
 func (w *Workspace) saveState(state laneState) error {
+	state.Owner = ownerName(w.repo.project)
 	data, err := json.Marshal(state)
 	if err != nil {
 		return err
@@ -87,7 +93,14 @@ func (w *Workspace) fill(ctx context.Context, from Tree) error {
 	if err := w.reset(ctx, &state, from, from); err != nil {
 		return err
 	}
-	if err := w.copyIncludedFiles(ctx); err != nil {
+	s, err := w.newStocking(ctx, from)
+	if err != nil {
+		return err
+	}
+	if err := s.stockLane(ctx, Furnishing{Tree: from, Anew: true}); err != nil {
+		return err
+	}
+	if err := w.repo.inheritInstructions(w.repo.lanesDir); err != nil {
 		return err
 	}
 	return w.saveState(state)
@@ -221,10 +234,7 @@ func (w *Workspace) saveAndRemove(ctx context.Context) error {
 	if err := disk.Remove(w.statePath()); err != nil {
 		return err
 	}
-	if err := removeAll(w.top); err != nil {
-		return err
-	}
-	return os.RemoveAll(w.gitDir)
+	return w.removeWorktree()
 }
 
 // Work returns what has changed in a lane since it was last reset.

@@ -18,7 +18,6 @@ func TestALaneStartsCleanWithThePersonsEditsAndIncludedFiles(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	f = open(f.Dir)
 	untouched, want := f.Sh(personal), f.Files()
-	delete(want, "other.env")
 	lane := f.lane(1, f.checkpoint().Tree)
 	assert.Equal(t, want, lane.Files())
 	assert.Empty(t, lane.Sh("git status --porcelain"))

@@ -2,14 +2,13 @@ package workspace
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"leopold/internal/disk"
@@ -17,26 +16,6 @@ import (
 )
 
 const lanePrefix = "lane-"
-
-// lanesDir returns where a project's lanes are, or "" if there is no home directory.
-//
-// A lane can hold work that exists nowhere else, so it is in the state directory. Cleaners empty caches
-// and temporary directories, and workers may write to both.
-func lanesDir(p project.Project) string {
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return ""
-		}
-		state = filepath.Join(home, ".local", "state")
-	}
-
-	sum := sha256.Sum256([]byte(p.Root))
-	// Many build tools stumble over a space in a path, so the name has none.
-	name := fmt.Sprintf("%s-%x", strings.Join(strings.Fields(filepath.Base(p.Root)), "-"), sum[:4])
-	return disk.Resolve(filepath.Join(state, "leopold", "lanes", name))
-}
 
 // LanesDir returns the directory that holds this project's lanes, whether or not there are any.
 func (r *Repo) LanesDir() string { return r.lanesDir }
@@ -111,6 +90,7 @@ func (r *Repo) checkLanes(ctx context.Context, n int) error {
 // findLane returns nil if lane n is not a worktree of this repository. The caller holds lanesMu.
 func (r *Repo) findLane(n int) *Workspace {
 	top := r.laneTop(n)
+	r.followMove(top)
 	found, _ := project.Find(top) // A lane has no brief, and with any other error nothing is found.
 	if r.lanesDir == "" || found.Top != top || found.CommonDir != r.project.CommonDir {
 		delete(r.lanes, n)
@@ -118,6 +98,19 @@ func (r *Repo) findLane(n int) *Workspace {
 		r.lanes[n] = r.laneAt(top, found.GitDir, n)
 	}
 	return r.lanes[n]
+}
+
+// followMove repairs the lane at top if the repository has moved since it was made.
+func (r *Repo) followMove(top string) {
+	gitDir := project.ReadPointer(filepath.Join(top, ".git"))
+	if gitDir == "" || disk.Within(r.project.CommonDir, gitDir) {
+		return
+	}
+	for _, link := range linkedWorktrees(r.project.CommonDir) {
+		if link.top == top {
+			_ = link.repair() // A lane that stays broken is moved aside with its files.
+		}
+	}
 }
 
 func (r *Repo) laneAt(top, gitDir string, n int) *Workspace {
@@ -139,7 +132,7 @@ func (r *Repo) Lanes() []*Workspace {
 	var lanes []*Workspace
 	entries, _ := os.ReadDir(r.lanesDir) // No directory, no lanes.
 	for _, entry := range entries {
-		if n, err := strconv.Atoi(strings.TrimPrefix(entry.Name(), lanePrefix)); err == nil && r.findLane(n) != nil {
+		if n, isLane := laneNumber(entry.Name()); isLane && r.findLane(n) != nil {
 			lanes = append(lanes, r.lanes[n])
 		}
 	}
@@ -170,12 +163,22 @@ func (r *Repo) RemoveLanes(ctx context.Context, keep []int) error {
 	}
 
 	if r.lanesDir != "" && len(r.Lanes()) == 0 {
-		// A failure here does no harm, and a directory goes only if it is empty.
-		for _, profile := range r.agents {
-			_ = os.Remove(filepath.Join(r.lanesDir, profile.LaneFiles.GatherIn))
-		}
-		_ = os.Remove(r.lanesDir)
-		_ = os.Remove(filepath.Join(r.project.CommonDir, "worktrees"))
+		r.removeIfUnused(r.lanesDir)
+		r.extras().sweep()
 	}
 	return errors.Join(failures...)
+}
+
+// removeIfUnused removes a directory of lanes or worktrees that has none left. A failure does no harm.
+func (r *Repo) removeIfUnused(dir string) {
+	entries, _ := os.ReadDir(dir)
+	if slices.ContainsFunc(entries, fs.DirEntry.IsDir) {
+		return
+	}
+
+	for _, entry := range entries {
+		_ = os.Remove(filepath.Join(dir, entry.Name()))
+	}
+	_ = os.Remove(dir)
+	_ = os.Remove(filepath.Join(r.project.CommonDir, "worktrees")) // It goes only if it is empty.
 }

@@ -30,6 +30,10 @@ type Repo struct {
 	// lanesMu also keeps apart two `git worktree add`, which trip over each other's half-made entries.
 	lanesMu sync.Mutex
 	lanes   map[int]*Workspace
+	// copyLimit is CopyLimit, but in tests.
+	copyLimit int64
+	// installing is held to write while the checkout's dependencies change, and to read while they are copied.
+	installing sync.RWMutex
 }
 
 // Open checks that git can work in p's checkout. It writes nothing.
@@ -48,7 +52,8 @@ func Open(ctx context.Context, p project.Project, agents ...agent.Profile) (*Rep
 		objectFormat: format,
 		protected:    protectedTrees{trees: map[Tree]bool{}},
 		agents:       agents,
-		lanesDir:     lanesDir(p),
+		lanesDir:     findLanesDir(p),
+		copyLimit:    CopyLimit,
 		lanes:        map[int]*Workspace{},
 	}
 	r.checkout = &Workspace{repo: r, git: r.git, top: p.Top, gitDir: p.GitDir, savedIndex: p.Private("index")}

@@ -13,6 +13,15 @@ import (
 	"leopold/internal/project"
 )
 
+// modulesDir is where, in a lane's git directory, its copies of submodules have theirs.
+const modulesDir = "leopold-modules"
+
+// submodulePath returns the path of the submodule whose directory in modulesDir has this name.
+func submodulePath(name string) string {
+	path, _ := url.PathUnescape(name) // PathEscape made it.
+	return path
+}
+
 // mirrorSubmodules gives a lane each submodule of tree as the checkout has it now, uncommitted edits
 // included, and returns their paths. What the lane held there is saved in the person's submodule first.
 func (w *Workspace) mirrorSubmodules(ctx context.Context, tree Tree) (mirrored []string, err error) {
@@ -29,7 +38,7 @@ func (w *Workspace) mirrorSubmodules(ctx context.Context, tree Tree) (mirrored [
 		if d.after.mode != modeGitlink || !checkout.isRepository(d.path) {
 			continue
 		}
-		gitDir := filepath.Join(w.gitDir, "leopold-modules", url.PathEscape(d.path))
+		gitDir := filepath.Join(w.gitDir, modulesDir, url.PathEscape(d.path))
 		if w.isRepository(d.path) && !disk.Exists(gitDir) {
 			continue // Setup or a worker has cloned it.
 		}

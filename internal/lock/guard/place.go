@@ -57,6 +57,9 @@ func PlacesOf(site Site) *Places {
 	if p.inLane {
 		p.Foreign = append(p.Foreign, checkout.Top)
 	}
+	if home := checkout.Worktree.Home; home != "" {
+		p.Foreign = append(p.Foreign, home, filepath.Dir(checkout.Top)) // The other worktrees lie beside this one.
+	}
 
 	for _, profile := range site.Agents {
 		p.Settings = append(p.Settings, resolveAll(profile.Settings.Paths...)...)

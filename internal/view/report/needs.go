@@ -18,9 +18,9 @@ func (r *Report) needs() []string {
 		if q.Answered {
 			continue
 		}
-		needs = append(needs, fmt.Sprintf(
-			"**Item %d waits for you:** %s\n\n%s\n\nReply with `leopold answer --item %d \"...\"`.",
-			q.Number, prose(q.Title), paragraphs(q.Text), q.Number))
+		reply := r.worktree.Advise(fmt.Sprintf("Reply with `leopold answer --item %d \"...\"`.", q.Number))
+		needs = append(needs, fmt.Sprintf("**Item %d waits for you:** %s\n\n%s\n\n%s",
+			q.Number, prose(q.Title), paragraphs(q.Text), reply))
 	}
 
 	// A stop for questions that are still open has been told by the questions themselves.

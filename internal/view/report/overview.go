@@ -40,6 +40,8 @@ type Overview struct {
 	Plan  *Survey
 	// Inbox is what the person has said and the run has not taken yet.
 	Inbox []inbox.Note
+
+	worktree project.Worktree
 }
 
 // ReadOverview reads a project's overview.
@@ -56,7 +58,7 @@ func ReadOverview(p project.Project) (Overview, error) {
 // ReadRunOverview is ReadOverview without the Plan and the Inbox, for a caller that keeps its own.
 func ReadRunOverview(p project.Project) (Overview, error) {
 	state, err := journal.ReadState(p)
-	o := Overview{State: cmp.Or(state, &journal.State{})}
+	o := Overview{State: cmp.Or(state, &journal.State{}), worktree: p.Worktree}
 
 	switch live := state.Live(); {
 	case errors.Is(err, journal.ErrUnreadable):

@@ -144,5 +144,8 @@ func (r *Report) next() []string {
 	if len(next) == 0 {
 		next = append(next, "Add items to `.leopold/PLAN.md`, then start again with `leopold run`.")
 	}
+	for i, advice := range next {
+		next[i] = r.worktree.Advise(advice)
+	}
 	return next
 }

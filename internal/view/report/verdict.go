@@ -42,6 +42,12 @@ func (v Verdict) title() string {
 
 // Verdict says how the run stands, and what to do about it.
 func (o Overview) Verdict() Verdict {
+	v := o.verdict()
+	v.Next = o.worktree.Advise(v.Next)
+	return v
+}
+
+func (o Overview) verdict() Verdict {
 	switch o.Condition {
 	case Unstarted:
 		return newVerdict(feed.Neutral, "No run yet", "",

@@ -1,0 +1,56 @@
+package workspace
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"leopold/internal/furnish"
+)
+
+// laneVariable tells a command in a lane its number, so that it can choose a port or a database of its own.
+const laneVariable = "LEOPOLD_LANE"
+
+// Env returns the variables that, after env, make a command in a lane use the lane's files and not the checkout's.
+// For the checkout there are none.
+func (w *Workspace) Env(env []string) []string {
+	if w.lane == 0 {
+		return nil
+	}
+	record, _ := w.furnishings() // Furnishing has failed already if this cannot be read.
+	redirected := w.repo.redirectEnv(env, w.repo.checkout.top, w.top, record.HasPython)
+	return append(redirected, laneVariable+"="+strconv.Itoa(w.lane))
+}
+
+func (r *Repo) redirectEnv(env []string, from, to string, hasPython bool) []string {
+	// An agent's settings and login stay where they are.
+	var kept []string
+	for _, profile := range r.agents {
+		kept = append(kept, strings.ToUpper(string(profile.Name))+"_")
+	}
+
+	redirect := furnish.NewRedirect(from, to)
+	changed := redirect.Env(env, kept...)
+	if hasPython {
+		changed = append(changed, redirect.PythonEnv(slices.Concat(env, changed), pythonHookDir())...)
+	}
+	return changed
+}
+
+func pythonHookDir() string { return filepath.Join(stateDir(), "python") }
+
+// notePython readies the hook for editable installs, in a project that has any Python.
+func (s *stocking) notePython() error {
+	for file := range s.files {
+		if strings.HasSuffix(file, ".py") {
+			s.record.HasPython = true
+			if err := furnish.WritePythonHook(pythonHookDir()); err != nil {
+				return fmt.Errorf("redirect Python's editable installs: %w", err)
+			}
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,174 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+
+	"leopold/internal/disk"
+)
+
+// A Furnishing says what a lane is to hold beside the files that Reset has given it.
+type Furnishing struct {
+	// Base and Tree are the lane's files, as for Reset.
+	Base, Tree Tree
+	// Anew is for a new item, which gets build output from the checkout and none from the last item.
+	Anew bool
+	// Ahead are the extras of the unlanded work in Base, in order, and Own the item's.
+	Ahead []Extras
+	Own   Extras
+	Commands
+}
+
+// Commands run the person's commands in a workspace. Either may be nil.
+type Commands struct {
+	// Setup runs once in a new lane or worktree.
+	Setup func() error
+	// Install installs what some lock files pin. They start at the top level.
+	Install func(lockFiles []string) error
+}
+
+// furnishings are what a workspace remembers of how it was furnished.
+type furnishings struct {
+	// Furnished says that a lane has had its first copy and its setup. NeedsSetup says that a worktree lacks the setup.
+	NeedsSetup bool `json:"needs_setup,omitempty"`
+	Furnished  bool `json:"furnished,omitempty"`
+	// LeftOut is what the checkout has and the workspace was not given.
+	LeftOut   []LeftOut `json:"left_out,omitempty"`
+	HasPython bool      `json:"has_python,omitempty"`
+
+	// Setup has the ignored paths that the setup changed, and says which of them are build output.
+	// A lane keeps these as the setup left them, and the empty directories in SetupDirs.
+	Setup     map[string]bool `json:"setup,omitempty"`
+	SetupDirs []string        `json:"setup_dirs,omitempty"`
+	// Generated are the ignored files, other than build output, that an install has written for this item.
+	Generated []string `json:"generated,omitempty"`
+
+	// Installed has the sum of each lock file that a lane's dependencies match, and AtSetup had when the setup ran.
+	Installed map[string]string `json:"installed,omitempty"`
+	AtSetup   map[string]string `json:"at_setup,omitempty"`
+	// Owed are the lock files that have changed in the checkout and are not installed there yet.
+	Owed []string `json:"owed,omitempty"`
+}
+
+func (w *Workspace) furnishingsPath() string {
+	return filepath.Join(filepath.Dir(w.savedIndex), "leopold-furnishings.json")
+}
+
+func (w *Workspace) furnishings() (record furnishings, err error) {
+	err = disk.ReadJSON(w.furnishingsPath(), &record)
+	return record, err
+}
+
+func (w *Workspace) saveFurnishings(record furnishings) error {
+	data, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return disk.Replace(w.furnishingsPath(), data, 0o644)
+}
+
+// LeftOut returns the ignored paths of the checkout that a lane or a worktree was not given.
+func (w *Workspace) LeftOut() ([]LeftOut, error) {
+	record, err := w.furnishings()
+	return record.LeftOut, err
+}
+
+// Furnish makes a lane all that the checkout will be once the work in it has landed: it has its own copy of the
+// ignored files, the exact bytes and modes, and the dependencies that its lock files pin.
+// Other ignored files go, so the item's own must be gathered first. After a failure or a crash it can be called again.
+//
+// An error of the commands is returned as it is.
+func (w *Workspace) Furnish(ctx context.Context, f Furnishing) error {
+	s, err := w.newStocking(ctx, f.Tree)
+	if err != nil {
+		return w.furnishError(err)
+	}
+	if !s.record.Furnished {
+		s.record = furnishings{}
+		f.Anew = true
+	}
+	if err := s.stockLane(ctx, f); err != nil {
+		return w.furnishError(err)
+	}
+
+	ran, commandErr := s.runCommands(ctx, f.Commands)
+	if ran {
+		// What the commands changed in files that are not ignored is no item's work.
+		f.Anew = false
+		if err = w.Reset(ctx, f.Base, f.Tree); err == nil {
+			err = s.stockLane(ctx, f)
+		}
+	}
+	if commandErr != nil {
+		return commandErr
+	}
+	return w.furnishError(err)
+}
+
+func (w *Workspace) furnishError(err error) error {
+	if err != nil {
+		return fmt.Errorf("furnish lane %d: %w", w.lane, err)
+	}
+	return nil
+}
+
+// stockLane gives a lane all that needs no command, and makes that its baseline.
+func (s *stocking) stockLane(ctx context.Context, f Furnishing) error {
+	if err := s.copyFromCheckout(ctx, f.Anew); err != nil {
+		return err
+	}
+
+	base := baseline{Sources: s.source.Files, Ahead: map[string]content{}, Own: f.Own}
+	for _, id := range f.Ahead {
+		m, done, err := s.add(ctx, id, f.Tree, unlessChanged)
+		if err != nil {
+			return err
+		}
+		for _, file := range done.Written {
+			base.Ahead[file] = m[file].After
+		}
+	}
+	if _, _, err := s.add(ctx, f.Own, f.Tree, regardless); err != nil {
+		return err
+	}
+
+	survey, files, err := s.removeStrays(ctx)
+	if err != nil {
+		return err
+	}
+	base.Files = files
+	base.Unlisted = s.fingerprintsOf(survey.Unlisted)
+	return s.saveBaseline(base)
+}
+
+func (s *stocking) add(ctx context.Context, id Extras, tree Tree, p policy) (manifest, Overlaid, error) {
+	m, err := s.store.manifest(id)
+	if err != nil {
+		return nil, Overlaid{}, err
+	}
+	done, err := s.overlay(ctx, m, tree, p)
+	return m, done, err
+}
+
+// runCommands runs the setup and the install if they are due, and reports whether either was.
+func (s *stocking) runCommands(ctx context.Context, commands Commands) (ran bool, err error) {
+	if !s.record.Furnished {
+		if ran = commands.Setup != nil; ran {
+			if err := s.runSetup(ctx, commands.Setup); err != nil {
+				return true, err
+			}
+		}
+		s.record.Furnished = true
+		if err := s.saveFurnishings(s.record); err != nil {
+			return ran, err
+		}
+	}
+
+	due := s.installsDue()
+	if len(due) == 0 || commands.Install == nil {
+		return ran, nil
+	}
+	return true, s.runInstall(ctx, due, commands.Install)
+}
