@@ -28,6 +28,9 @@ type Brief struct {
 	DoneMeans string   `json:"done_means,omitempty"`
 	Settings  Settings `json:"settings"`
 	Warnings  []string `json:"warnings,omitempty"`
+
+	// checkLines has the line of GUARDRAILS.md on which each check stands.
+	checkLines map[string]int
 }
 
 // Load reads the brief of p, of which every file is optional.

@@ -100,8 +100,18 @@ func (g *guardrailsReader) readCheck(line int, content string) (found bool) {
 	if warning != "" {
 		g.warn(line, "%s", warning)
 	}
-	*g.list = append(*g.list, commands...)
+	for _, command := range commands {
+		g.addCheck(line, command)
+	}
 	return len(commands) > 0
+}
+
+func (g *guardrailsReader) addCheck(line int, command string) {
+	if g.checkLines == nil {
+		g.checkLines = map[string]int{}
+	}
+	g.checkLines[command] = line + 1
+	*g.list = append(*g.list, command)
 }
 
 // maxCommandBytes is for all checks and setup together. It bounds the shell parser's time and depth.
@@ -140,7 +150,7 @@ func (g *guardrailsReader) readFencedCheck(line int, inBullet bool) {
 		script = "set -e\n" + script
 	}
 	if script != "" && g.reserveRoom(line, script) {
-		*g.list = append(*g.list, script)
+		g.addCheck(line, script)
 	}
 
 	for i := fence.Start; i < fence.End; i++ {

@@ -33,6 +33,9 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 	if outcome := it.place.open(ctx); !outcome.ok() {
 		return outcome
 	}
+	if err := it.noteHead(ctx); err != nil {
+		return haltOn(err)
+	}
 	if err := it.save(it.noteStart); err != nil {
 		return haltOn(err)
 	}

@@ -104,7 +104,9 @@ type Lock interface {
 
 // An Inspector measures in a change what no check would show.
 type Inspector interface {
-	Doubts(ctx context.Context, from, to workspace.Tree) ([]evidence.Doubt, error)
+	// Head returns the tree of HEAD, which Doubts needs as it was when the change began.
+	Head(ctx context.Context) (workspace.Tree, error)
+	Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error)
 	// Leaks says where the change adds a secret from the person's ignored files, and never quotes it.
 	Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error)
 	// Redact takes those secrets out of a text.

@@ -27,6 +27,8 @@ func (it *item) recollect() role.Dossier {
 	planned := *it.Item
 	inForce := books.plan.Plan()
 	d := role.Dossier{Item: &planned, Outline: outline(inForce, it.ID), Decisions: books.memory.decisionLines()}
+	d.Parent = inForce.Item(it.Parent)
+	d.ParentSummary = books.memory.summaryOf(it.Parent)
 
 	var builtOn []plan.ID
 	unlanded := map[plan.ID]account{}

@@ -12,9 +12,24 @@ import (
 	"leopold/internal/text"
 )
 
+// noteHead keeps HEAD as the item first finds it. A commit made later, by the person or by a worker that may,
+// would otherwise make the item's own work look like a return to HEAD.
+func (it *item) noteHead(ctx context.Context) error {
+	if it.progress.Head != "" {
+		return nil
+	}
+
+	head, err := it.run.config.Inspector.Head(ctx)
+	if err != nil {
+		return fmt.Errorf("begin item %d: %w", it.number(), err)
+	}
+	it.update(func(p *journal.Progress) { p.Head = head })
+	return nil
+}
+
 // doubts returns what Leopold has measured that makes the item's green checks less than proof.
 func (it *item) doubts(ctx context.Context) ([]evidence.Doubt, error) {
-	found, err := it.run.config.Inspector.Doubts(ctx, it.progress.Start.Tree, it.now.Tree)
+	found, err := it.run.config.Inspector.Doubts(ctx, it.progress.Head, it.progress.Start.Tree, it.now.Tree)
 	if err != nil {
 		return nil, fmt.Errorf("inspect the change of item %d: %w", it.number(), err)
 	}

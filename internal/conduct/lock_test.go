@@ -84,7 +84,9 @@ const secret = "tangerine-otter"
 // inspector doubts a change to a file whose name begins with "tests", and knows one secret.
 type inspector struct{ *world }
 
-func (i inspector) Doubts(_ context.Context, from, to workspace.Tree) (doubts []evidence.Doubt, err error) {
+func (inspector) Head(context.Context) (workspace.Tree, error) { return "head", nil }
+
+func (i inspector) Doubts(_ context.Context, _, from, to workspace.Tree) (doubts []evidence.Doubt, err error) {
 	i.look(func() {
 		for _, path := range differing(i.trees[from], i.trees[to]) {
 			if strings.HasPrefix(path, "tests") {

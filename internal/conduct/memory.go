@@ -70,6 +70,13 @@ func (m *memory) addDecision(d brief.Decision) {
 	}
 }
 
+// summaryOf returns what was reported of a finished item, or "" if Leopold did not run it.
+func (m *memory) summaryOf(id plan.ID) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.finished[id].summary
+}
+
 // summaries returns an entry for each of the items that another builds on, and then for those that finished lately.
 // Unlanded has the accounts of the items that are not finished. With no groundwork at all, it shows as many as it can.
 func (m *memory) summaries(groundwork []plan.ID, unlanded map[plan.ID]account) []string {

@@ -35,6 +35,9 @@ func (e *examination) brief(p project.Project) []Finding {
 
 	size := text.Count(plan.Open(), "open item") + " and " + text.Count(len(b.Checks), "check")
 	findings := one(OK, subject, size+", in "+p.Dir(), "")
+	if err := b.CheckPrograms(p.Root); err != nil {
+		findings = append(findings, Finding{Level: Broken, Subject: subject, Detail: err.Error()})
+	}
 	for _, warning := range append(b.Warnings, plan.Warnings()...) {
 		findings = append(findings, Finding{Level: Warning, Subject: subject, Detail: warning})
 	}

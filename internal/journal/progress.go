@@ -44,6 +44,8 @@ type Progress struct {
 	// Start is what the item's own change is measured from, and Latest its last checkpoint.
 	Start  workspace.Checkpoint `json:"start,omitzero"`
 	Latest workspace.Tree       `json:"latest,omitempty"`
+	// Head is the tree of HEAD when it began, which tells what was not yet committed then.
+	Head workspace.Tree `json:"head,omitempty"`
 	// Omitted names what it has changed so far that no checkpoint holds.
 	Omitted []string `json:"omitted,omitempty"`
 	// Paused is the checkout as the item left it. What differs from that on resuming is someone else's doing.

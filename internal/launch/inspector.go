@@ -14,8 +14,13 @@ type inspector struct {
 	checks []string
 }
 
-func (i inspector) Doubts(ctx context.Context, from, to workspace.Tree) ([]evidence.Doubt, error) {
-	return evidence.Doubts(ctx, i.repo, evidence.Change{From: from, To: to, Checks: i.checks})
+func (i inspector) Head(ctx context.Context) (workspace.Tree, error) {
+	head, err := i.repo.History().Head(ctx)
+	return head.Tree, err
+}
+
+func (i inspector) Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error) {
+	return evidence.Doubts(ctx, i.repo, evidence.Change{From: from, To: to, Head: head, Checks: i.checks})
 }
 
 func (i inspector) Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error) {

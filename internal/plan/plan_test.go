@@ -276,6 +276,12 @@ func TestAMarkerAtTheEndLeavesStoredIDsMatching(t *testing.T) {
 	assert.Equal(t, plan.ID("0e8a3c24fa6e"), valid(t, list("a", "Add the command (after: 1)")).Items[1].ID)
 }
 
+func TestANoBreakSpaceBetweenTheBracketsIsNamed(t *testing.T) {
+	warnings := valid(t, "- [ ] a\n- [\u00a0] b\n").Warnings()
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0], "its brackets hold a no-break space")
+}
+
 func TestAFollowUpKnowsItsParent(t *testing.T) {
 	p := valid(t, "- [x] a\n  - [x] step\n    - [ ] b\n      - [ ] step\n  - [ ] c\n- [ ] d\n")
 	parents := func(p *plan.Plan) (ids []plan.ID) {

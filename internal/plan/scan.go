@@ -162,19 +162,23 @@ func (d *draft) findLookalikes() {
 	for i, line := range d.doc.Lines {
 		if line.IsContent() && !d.lines[i].opens && looksLikeBox(line.Text) {
 			d.lines[i].skipped = true
-			d.report(Warning, i+1, "%q is not a box, so it is not run; %s", excerpt(line.Text), remedyFor(line))
+			d.report(Warning, i+1, "%q is not a box, so it is not run; %s", excerpt(line.Text), d.remedyFor(i))
 		}
 	}
 }
 
-func remedyFor(line markdown.Line) string {
-	if wellFormedBox().MatchString(line.Text) {
-		return "check its indentation, and that a blank line comes before its list"
+func (d *draft) remedyFor(line int) string {
+	box := wellFormedBox().FindStringSubmatch(d.doc.Lines[line].Text)
+	if box == nil {
+		return "a box is `- [ ] text` or `- [x] text`"
 	}
-	return "a box is `- [ ] text` or `- [x] text`"
+	if _, tickable := d.doc.MarkOffset(line, box[1][0]); !tickable {
+		return "its brackets hold a no-break space or an invisible character, so type them again"
+	}
+	return "check its indentation, and that a blank line comes before its list"
 }
 
-var wellFormedBox = lazy.Regexp(`^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]\s+\S`)
+var wellFormedBox = lazy.Regexp(`^\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\]\s+\S`)
 
 // findSections finds the outermost Task headings that have a box under them.
 func (d *draft) findSections() {

@@ -88,6 +88,9 @@ func findings(found []journal.Finding) string {
 // Whoever fills it keeps the lists bounded.
 type Dossier struct {
 	Item *plan.Item
+	// Parent is the finished item that it follows up, if any, and ParentSummary what that one's workers reported.
+	Parent        *plan.Item
+	ParentSummary string
 	// Outline is the plan around the item, Finished what was done before it, and Decisions those made so far.
 	Outline, Finished, Decisions []string
 	Steering                     []string

@@ -73,6 +73,7 @@ func TestTextFromElsewhereStaysData(t *testing.T) {
 			Item:    &plan.Item{Number: 2, Title: "Add it", Text: "Add it\nwell", Kind: kind, Scenarios: []string{"it works"}, Emits: []plan.Emit{{Key: "k", Value: "v"}}},
 			Outline: list, Finished: list, Decisions: list, Tried: list, Lead: hostile, Files: list, Exchange: list, Omitted: list, Events: list,
 			Report: journal.Status{Summary: hostile}, Checks: results, Before: journal.CheckResults(results).AsBaseline(),
+			Parent: &plan.Item{Text: hostile}, ParentSummary: hostile,
 			Summary: hostile, LastFindings: []journal.Finding{{Issue: hostile}}, Doubts: []evidence.Doubt{{Kind: evidence.ErasedWork, Evidence: hostile}},
 			Diff: workspace.Diff{Files: []workspace.Change{{Path: hostile}}, Patch: hostile},
 		}
