@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -16,10 +17,14 @@ import (
 
 type command = func(ts *testscript.TestScript, negated bool, args []string)
 
-func commands() map[string]command {
+func commands(t *testing.T) map[string]command {
 	return map[string]command{
 		"exits":        takes(2, exits),
 		"start":        takes(1, start),
+		"terminal":     takes(1, terminal),
+		"type":         takes(2, typeLine),
+		"ntfy":         takes(0, startNtfy(t)),
+		"tap":          takes(2, tap),
 		"signal":       takes(1, sendSignal),
 		"finish":       takes(1, finish),
 		"await":        takes(1, await),

@@ -31,6 +31,8 @@
 //	leopold ARG...           run leopold
 //	exits CODE PROG ARG...   run a program and require its exit status
 //	start PROG ARG...        run one program in the background; its output so far is in $WORK/started.out
+//	terminal PROG ARG...     the same, on a terminal
+//	type PATTERN LINE        wait until that terminal has shown the pattern since the last line, and type the next
 //	signal INT|TERM|HUP|KILL send it a signal
 //	finish CODE              wait for it, require its exit status, and make its output the script's stdout
 //	await [!] COMMAND...     wait until one of these holds: exists FILE, grep PATTERN FILE, process PATTERN, called [FILTER]
@@ -45,6 +47,8 @@
 //	heard N [FILTER]         print only what was new in that call
 //	subscription             log in with a subscription in place of the API key, as a `limit` step needs
 //	webhooks                 print what was posted to $WEBHOOK, one to a line
+//	ntfy                     start a real ntfy server, and make a topic of it the webhook
+//	tap N LABEL              wait for the Nth notice that has buttons, and tap one
 //
 // $BUILT is the directory of the programs that the Makefile installs, and [built:NAME] holds if it has that one.
 //
@@ -80,7 +84,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("BUILT", builtDir())
 			return setStage(env, claude)
 		},
-		Cmds:               commands(),
+		Cmds:               commands(t),
 		Condition:          built,
 		RequireUniqueNames: true,
 	})

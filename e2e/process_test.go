@@ -51,17 +51,26 @@ func requireStatus(ts *testscript.TestScript, code int, want string) {
 func startedOutput(ts *testscript.TestScript) string { return ts.Getenv("WORK") + "/started.out" }
 
 func start(ts *testscript.TestScript, args []string) {
+	output, err := os.Create(startedOutput(ts))
+	ts.Check(err)
+	defer output.Close()
+	startWith(ts, proc.Command{Args: args, Stdout: output, Stderr: output})
+}
+
+// startWith starts the program in c.Args, where the script stands and with its environment.
+func startWith(ts *testscript.TestScript, c proc.Command) {
 	s := stageOf(ts)
 	if s.started != nil {
 		ts.Fatalf("finish the started program first")
 	}
 	// testscript lends its environment only to the programs that it runs itself.
 	ts.Check(ts.Exec("env", "-0"))
-	env := strings.Split(strings.TrimSuffix(ts.ReadFile("stdout"), "\x00"), "\x00")
-	output, err := os.Create(startedOutput(ts))
-	ts.Check(err)
-	defer output.Close()
-	s.started, err = proc.Start(proc.Command{Name: "env", Args: args, Dir: ts.MkAbs("."), Env: env, Stdout: output, Stderr: output})
+	c.Env = strings.Split(strings.TrimSuffix(ts.ReadFile("stdout"), "\x00"), "\x00")
+	c.Name = "env"
+	c.Dir = ts.MkAbs(".")
+
+	var err error
+	s.started, err = proc.Start(c)
 	ts.Check(err)
 }
 

@@ -25,6 +25,7 @@ type stage struct {
 	// mark is carried by every process that the script starts.
 	mark    proc.Mark
 	started *proc.Process
+	person  person
 
 	mu       sync.Mutex
 	webhooks []string

@@ -3,8 +3,6 @@ package launch
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"leopold/internal/agent/adapters"
@@ -15,13 +13,13 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/learn"
 	"leopold/internal/lock"
-	"leopold/internal/notify"
 	"leopold/internal/role"
 )
 
 // config returns all that a run needs. Each event that it journals goes to show.
 func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.Config, error) {
-	records, err := l.records(show)
+	messenger := l.newMessenger(show)
+	records, err := l.records(messenger.observe)
 	if err != nil {
 		return conduct.Config{}, err
 	}
@@ -43,7 +41,7 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 		Repo:       l.repository(),
 		Lock:       installed,
 		Library:    l.library(),
-		Notify:     l.notifier(),
+		Notify:     messenger.send,
 	}, nil
 }
 
@@ -90,16 +88,4 @@ func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
 
 func (l *Launch) library() learn.Library {
 	return learn.ProjectLibrary{Project: l.Project, Repo: l.repo, Agents: adapters.All()}
-}
-
-func (l *Launch) notifier() func(context.Context, journal.Notice) error {
-	notifier := notify.New(os.Getenv)
-	return func(ctx context.Context, notice journal.Notice) error {
-		return notifier.Send(ctx, notify.Notice{
-			Title:   notice.Title,
-			Body:    l.Project.Worktree.Advise(notice.Body),
-			Reason:  string(notice.Reason),
-			Project: filepath.Base(l.Project.Root),
-		})
-	}
 }

@@ -3,6 +3,7 @@ package live
 import (
 	"os"
 	"slices"
+	"strconv"
 
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
@@ -78,7 +79,8 @@ func (q *questions) answers() <-chan string {
 	return q.prompt.answer
 }
 
-// post hands an answer to the run. If it is refused, the question is due again.
+// post hands an answer to the run. A number stands for that option.
+// If it is refused, the question is due again.
 func (q *questions) post(answer string) error {
 	q.withdraw()
 
@@ -87,6 +89,10 @@ func (q *questions) post(answer string) error {
 	// An edit to the plan may have renumbered the item since it asked.
 	if state, _ := journal.ReadState(q.project); state != nil && state.Items[question.ID] != nil {
 		number = state.Items[question.ID].Number
+	}
+
+	if option, err := strconv.Atoi(answer); err == nil && option >= 1 && option <= len(question.Options) {
+		answer = question.Options[option-1]
 	}
 
 	if err := inbox.PostAnswer(q.project, number, answer); err != nil {

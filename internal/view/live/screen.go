@@ -65,7 +65,7 @@ func (s *screen) show(e journal.Event) {
 		if asked, asking := s.questions.asked(); !asking {
 			s.draw(s.printer.Format(e, entry))
 		} else if asked.ID != e.ID {
-			entry.Detail = "You will be asked next."
+			entry.Detail = "You will be asked in turn."
 			s.draw(s.printer.Format(e, entry))
 		}
 	default:
@@ -82,8 +82,11 @@ func (s *screen) ask() {
 	}
 
 	s.write(s.erase())
-	label := s.printer.Paint(feed.Asking, fmt.Sprintf("Your answer for item %d › ", question.Index))
-	if s.questions.open(label) {
+	label := fmt.Sprintf("Your answer for item %d", question.Index)
+	if len(question.Options) > 1 {
+		label += fmt.Sprintf(" (1-%d, or your own words)", len(question.Options))
+	}
+	if s.questions.open(s.printer.Paint(feed.Asking, label+" › ")) {
 		s.printedWhole = false
 		s.draw("")
 	}

@@ -2,6 +2,7 @@ package live_test
 
 import (
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -132,4 +133,41 @@ func TestThePromptFollowsAResize(t *testing.T) {
 	s.await(t, "› #")
 	s.press("bcdefgh")
 	s.await(t, "\r\nfgh") // The label and five characters fill the line.
+}
+
+// shownAfter waits for first and then last to be written, and returns what came between them.
+func (s *terminal) shownAfter(first, last string) (shown string) {
+	require.Eventually(s.t, func() bool {
+		_, after, _ := strings.Cut(s.String(), first)
+		var found bool
+		shown, _, found = strings.Cut(after, last)
+		return found
+	}, time.Minute, 5*time.Millisecond)
+	return shown
+}
+
+func TestAQuestionAndTheProgressStayRightAboveItsPrompt(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	s := openTerminal(t)
+	s.show(event{Name: journal.Question, Index: 1, Text: "Tabs?\n1. Yes\n2. No", Options: []string{"Yes", "No"}},
+		event{Name: journal.Question, Index: 2, Text: "Spaces?"})
+
+	shown := s.shownAfter("Needs you: Add b", "Your answer for item 1 (1-2, or your own words)")
+	assert.Regexp(t, `(?s)0 of 2 items done.*Needs you: Add a\s+Tabs\?\s+1\. Yes\s+2\. No\r\n$`, strings.ReplaceAll(shown, "\r\r", "\r"))
+	assert.NotContains(t, s.String(), "Spaces?")
+
+	s.press("2\r")
+	s.shownAfter("Spaces?", "Your answer for item 2")
+	assert.Equal(t, "No", inbox.Read(s.run.Project)[0].Text)
+}
+
+func TestAQuestionTooLongToPinIsPrintedWholeAndKeepsItsOptionsInSight(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	s := openTerminal(t)
+	s.show(event{Name: journal.Question, Index: 1, Text: "Opening\n" + strings.Repeat("line\n", 50) + "1. Yes"})
+
+	pinned := s.shownAfter("1. Yes", "Your answer for item 1")
+	assert.Less(t, strings.Count(pinned, "\n"), 24)
+	assert.Regexp(t, `(?s)items done.*all of it is above.*1\. Yes`, pinned)
+	assert.Equal(t, 1, strings.Count(s.String(), "Opening"))
 }
