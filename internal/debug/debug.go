@@ -36,9 +36,17 @@ func Start() (stop func(), err error) {
 	}
 	_ = os.Unsetenv(variable) // It cannot fail for this name.
 
+	if stop, err = StartAt(name); err != nil {
+		return nil, fmt.Errorf("%s=%s: %w; name a file such as /tmp/leopold.log", variable, name, err)
+	}
+	return stop, nil
+}
+
+// StartAt logs to the named file until stop is called.
+func StartAt(name string) (stop func(), err error) {
 	file, err := open(name)
 	if err != nil {
-		return nil, fmt.Errorf("%s=%s: %w; name a file such as /tmp/leopold.log", variable, name, err)
+		return nil, err
 	}
 	logFile.Store(file)
 	return func() {
@@ -89,13 +97,20 @@ func makePrivate(file *os.File) error {
 // On reports whether the log is being written. Ask it before work that only the log needs.
 func On() bool { return logFile.Load() != nil }
 
+// Path returns the file of the log, which is "" while the log is off.
+func Path() string {
+	if file := logFile.Load(); file != nil {
+		return file.Name()
+	}
+	return ""
+}
+
 // Env returns the entries that make another Leopold, started by this one, write to the same log.
 func Env() []string {
-	file := logFile.Load()
-	if file == nil {
+	if !On() {
 		return nil
 	}
-	return []string{variable + "=" + file.Name()}
+	return []string{variable + "=" + Path()}
 }
 
 // Logf logs one line.

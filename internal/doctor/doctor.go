@@ -1,4 +1,5 @@
-// Package doctor examines what a run depends on, and says how to fix what is wrong. It calls no live model.
+// Package doctor examines what a run depends on, and says how to fix what is wrong.
+// Only a LiveTest calls a live model.
 package doctor
 
 import (

@@ -70,7 +70,7 @@ func (l *Launch) Abort() {
 
 func (l *Launch) conduct(ctx context.Context, run *conduct.Run, show func(journal.Event)) conduct.Result {
 	result := run.Conduct(ctx)
-	if result.Reason == journal.PlanComplete && run.State().Iteration > 0 {
+	if result.Reason == journal.PlanComplete && run.State().Iteration > 0 && !l.Scratch {
 		if err := extension.Remember(ctx, l.Project.Root, memoir(l.Project, run.State())); err != nil {
 			show(event.Warning(err.Error()))
 		}

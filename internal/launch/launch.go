@@ -31,6 +31,8 @@ type Options struct {
 	Attended bool
 	// Detached says that nobody reads what the run prints.
 	Detached bool
+	// Scratch says that the project is thrown away afterwards, so the run notifies nobody and is remembered nowhere.
+	Scratch bool
 }
 
 // Terms are what a run goes by from start to end, whatever happens to the files that they came from.

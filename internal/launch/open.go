@@ -50,6 +50,9 @@ func (l *Launch) takeRunLock() (err error) {
 	return nil
 }
 
+// Agent returns the workers' agent, once the launch is open.
+func (l *Launch) Agent() *agent.Client { return l.client }
+
 // Close gives up the run lock.
 func (l *Launch) Close() error { return l.journal.Close() }
 
@@ -70,7 +73,9 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 		return nil, err
 	}
 
-	if err := roster.Add(l.Project); err != nil {
+	if l.Scratch {
+		config.Notify = func(context.Context, journal.Notice) error { return nil }
+	} else if err := roster.Add(l.Project); err != nil {
 		cleared = append(cleared, "`leopold runs` will not list this run: "+err.Error())
 	}
 
