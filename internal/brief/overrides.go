@@ -28,24 +28,12 @@ func BindFlags(flags *pflag.FlagSet) *Overrides {
 	return overrides
 }
 
-// Budgets returns the budgets that were given as flags, by key. earlier has those of the run that is continued:
-// each that nothing has set since is applied to s, and returned too.
-func (o *Overrides) Budgets(s *Settings, earlier map[string]string) map[string]string {
-	unset := map[string]bool{"budget_usd": s.BudgetUSD == 0, "time_budget": s.TimeBudget == 0}
-	budgets := map[string]string{}
-	for _, setting := range table(s) {
-		key := setting.key
-		isUnset, isBudget := unset[key]
-		switch {
-		case isBudget && o != nil && o.values[key] != "":
-			budgets[key] = o.values[key]
-		case isUnset && earlier[key] != "":
-			if err := setting.set(earlier[key]); err == nil {
-				budgets[key] = earlier[key]
-			}
-		}
+// value returns what was given for a setting, or "". o may be nil.
+func (o *Overrides) value(key string) string {
+	if o == nil {
+		return ""
 	}
-	return budgets
+	return o.values[key]
 }
 
 // A flagValue is the pflag.Value of one setting.
@@ -79,8 +67,8 @@ func (s *Settings) override(flags *Overrides, getenv func(string) string) error 
 				return fmt.Errorf("%s: %w", setting.env, err)
 			}
 		}
-		if flags != nil && flags.values[setting.key] != "" {
-			setting.form.read(flags.values[setting.key])
+		if value := flags.value(setting.key); value != "" {
+			setting.form.read(value)
 		}
 	}
 	return nil

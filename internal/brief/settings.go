@@ -66,6 +66,8 @@ type setting struct {
 	initial string
 	form    form
 	about   string
+	// limit is set for a budget, which holds from launch to launch. It returns the amount, which is zero for none.
+	limit func() float64
 }
 
 // table returns the settings, bound to the fields of s.
@@ -91,11 +93,13 @@ func table(s *Settings) []setting {
 			key: "budget_usd", flag: "budget-usd", env: "LEOPOLD_BUDGET_USD",
 			initial: "none", form: dollars(&s.BudgetUSD),
 			about: "the most that a run may spend, over all roles",
+			limit: func() float64 { return s.BudgetUSD },
 		},
 		{
 			key: "time_budget", flag: "time-budget",
 			initial: "none", form: duration(&s.TimeBudget, 0),
 			about: "the longest that a run may work",
+			limit: func() float64 { return s.TimeBudget.Seconds() },
 		},
 		{
 			key:     "idle_timeout",

@@ -21,10 +21,10 @@ type Launch struct {
 	Owner journal.Owner
 	// Fresh starts a new run even if the last one is unfinished.
 	Fresh bool
-	// Estimated says that a subscription pays.
-	Estimated bool
-	// BudgetFlags are kept for the next launch.
-	BudgetFlags map[string]string
+	// Subscription says that one pays.
+	Subscription bool
+	// Budgets are kept for the next launch.
+	Budgets brief.GivenBudgets
 	// Terms tell the person who pays, the limits and the tokens.
 	Terms    []string
 	Warnings []string
@@ -57,7 +57,7 @@ func (r *Run) Begin(launch Launch) error {
 		r.books.open(successor(last))
 	} else if last.BudgetUSD > 0 && r.settings.BudgetUSD == 0 {
 		launch.Warnings = append(launch.Warnings,
-			"This run had a budget of "+text.Dollars(last.BudgetUSD)+" and now has none; give --budget-usd again to keep one.")
+			"This run had a budget of "+text.Dollars(last.BudgetUSD)+" and now has none.")
 	}
 
 	if err := r.books.store.KeepPlan(inForce.Source()); err != nil {
@@ -97,8 +97,11 @@ func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
 	s.Parallel = r.settings.Parallel
 	s.BudgetUSD = r.settings.BudgetUSD
 	s.TimeBudgetSeconds = r.settings.TimeBudget.Seconds()
-	s.BudgetFlags = launch.BudgetFlags
-	s.Estimated = launch.Estimated
+	s.GivenBudgets = launch.Budgets
+	s.Estimated = launch.Subscription && !s.ExtraUsage
+	if !launch.Subscription {
+		s.BilledUntil = nil
+	}
 }
 
 // successor returns the state of a new run. Routes stay taken, and what the last run left in lanes
@@ -114,6 +117,7 @@ func successor(last *journal.State) *journal.State {
 		return s
 	}
 
+	s.BilledUntil = last.BilledUntil
 	s.Flow = last.Flow
 	s.Items = last.Items
 	if last.HasUnprovenWork() {

@@ -98,6 +98,9 @@ func (r *Run) tally() string {
 	if totals.Estimated {
 		spent += " (estimate)"
 	}
+	if totals.ExtraUsage {
+		spent += " (in part billed as extra usage)"
+	}
 
 	p := r.books.plan.Plan()
 	return fmt.Sprintf("%d of %s done, %s spent.", len(p.Items)-p.Open(), text.Count(len(p.Items), "item"), spent)

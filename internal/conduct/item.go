@@ -79,6 +79,10 @@ func (it *item) attempt(parent context.Context) result {
 		outcome = it.carryOut(ctx)
 	}
 
+	if rejected, ok := errors.AsType[crew.RejectedError](outcome.err); ok {
+		outcome = it.parkRejected(rejected)
+	}
+
 	// Whatever went wrong once the context had ended is put down to that.
 	switch cause := context.Cause(ctx); {
 	case cause == nil || outcome.kind == ends || outcome.kind == waits:

@@ -26,6 +26,8 @@ type model struct {
 	latency func(name role.Name, file string) time.Duration
 	// interfere, if it returns a failure, is what a call ends in.
 	interfere func(*session) *agent.Failure
+	// during is what happens while the model replies, outside the world's lock. An error ends the turn as it says.
+	during func(*session, agent.Message) (agent.Turn, error)
 	// hear is told each message, under the world's lock.
 	hear func(*session, string)
 	// answer, if it returns a reply, is what a role other than the worker says.
@@ -52,6 +54,7 @@ func newModel() model {
 		latency:   func(role.Name, string) time.Duration { return 50 * time.Millisecond },
 		interfere: func(*session) *agent.Failure { return nil },
 		lenient:   func() bool { return false }, doubtAccepted: map[string]bool{},
+		during:      func(*session, agent.Message) (agent.Turn, error) { return agent.Turn{}, nil },
 		hear:        func(*session, string) {},
 		answer:      func(*session) role.Reply { return nil },
 		afterWork:   func(*session) {},
@@ -70,6 +73,8 @@ type session struct {
 	first       string
 	// busy says that it is in a turn.
 	busy bool
+	// rejected says that the API will take no more of it.
+	rejected bool
 	// kind is its item's.
 	kind plan.Kind
 	id   agent.SessionID
@@ -113,10 +118,17 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 		return turn, err
 	}
 	if failure != nil {
+		s.look(func() { s.rejected = failure.Kind == agent.Rejected })
 		return turn, failure
+	}
+	if turn, err := s.model.during(s, message); err != nil {
+		return turn, err
 	}
 	if err := s.step(func() { s.model.calls++; turn = s.reply() }); err != nil {
 		return turn, err
+	}
+	if message.Called != nil {
+		message.Called()
 	}
 	if message.Delivered != nil {
 		message.Delivered()
@@ -160,7 +172,10 @@ func (s *session) receive(message string) *agent.Failure {
 	if !s.chance() {
 		return nil
 	}
-	kinds := []agent.Kind{agent.UsageLimit, agent.Outage, agent.Stalled, agent.Ended, agent.ContextFull, agent.OutOfTurns}
+	kinds := []agent.Kind{
+		agent.UsageLimit, agent.Outage, agent.Stalled, agent.Ended, agent.ContextFull, agent.OutOfTurns,
+		agent.Rejected, agent.Overlong,
+	}
 	failure := &agent.Failure{Kind: kinds[s.random.IntN(len(kinds))], Detail: "scripted"}
 	if failure.Kind == agent.UsageLimit {
 		m.limitedUntil = time.Now().Add(5 * time.Second)

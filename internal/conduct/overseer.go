@@ -3,6 +3,7 @@ package conduct
 import (
 	"context"
 	"sync"
+	"time"
 
 	"leopold/internal/agent"
 	"leopold/internal/journal"
@@ -33,6 +34,24 @@ func (o *overseer) charge(usage agent.Usage, item *journal.Progress) {
 
 // Afford returns why no more may be spent, or nil.
 func (o *overseer) Afford() error { return o.books.totals().OverLimit() }
+
+// NoteExtraUsage records that an agent's subscription bills its calls until the reset, which may be zero.
+func (o *overseer) NoteExtraUsage(name agent.Name, reset time.Time) {
+	_ = o.books.save(func(s *journal.State) { // A failure has halted the run.
+		s.ExtraUsage = true
+		s.Estimated = false
+		if s.BilledUntil == nil {
+			s.BilledUntil = map[agent.Name]time.Time{}
+		}
+		s.BilledUntil[name] = reset
+	})
+}
+
+// BilledUntil returns the latest reset that NoteExtraUsage was told of, in this launch or an earlier one.
+func (o *overseer) BilledUntil(name agent.Name) (reset time.Time) {
+	o.books.update(func(s *journal.State) { reset = s.BilledUntil[name] })
+	return reset
+}
 
 // Pause shows the run as waiting, which stops its clocks, until every pause has been resumed.
 func (o *overseer) Pause(wait journal.Wait) (resume func()) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"leopold/internal/agent"
 	"leopold/internal/journal"
@@ -19,17 +20,18 @@ const (
 	workerMark = "worker"
 	// reminders is how many turns in a row may end with no status block before one more fails the attempt.
 	reminders = 2
-	// revivals is how often in a row a stalled or dead session is taken up again.
-	revivals = 1
+	// subagentShare is how many times max_turns_per_item an attempt's subagents get together.
+	subagentShare = 5
 	// exchangeLimit bounds what is kept of the talk about an item.
 	exchangeLimit = 32 << 10
 )
 
 // awaitReport runs the worker's turns until the attempt has its report.
 func (it *item) awaitReport(ctx context.Context) result {
-	revived := 0
+	var sofar setbacks
 	for it.progress.Attempt.Report == nil {
-		turn, err := it.turn(ctx)
+		var answered atomic.Bool
+		turn, err := it.turn(ctx, &answered)
 		failure, failed := errors.AsType[*agent.Failure](err)
 		if err != nil && !failed {
 			return haltOn(err)
@@ -38,12 +40,12 @@ func (it *item) awaitReport(ctx context.Context) result {
 			return haltOn(err)
 		}
 
-		if turn.Calls > 0 {
-			revived = 0
+		if answered.Load() {
+			sofar.revived = 0
 		}
 		var outcome result
 		if failed {
-			outcome = it.revive(failure, &revived)
+			outcome = it.recoverWorker(failure, &sofar)
 		} else {
 			outcome = it.readReport(turn.Text)
 		}
@@ -54,8 +56,8 @@ func (it *item) awaitReport(ctx context.Context) result {
 	return proceed()
 }
 
-// turn sends the worker what it has not heard, and waits for it to stop.
-func (it *item) turn(ctx context.Context) (agent.Turn, error) {
+// turn sends the worker what it has not heard, and waits for it to stop. It sets answered once the model has.
+func (it *item) turn(ctx context.Context, answered *atomic.Bool) (agent.Turn, error) {
 	attempt := it.progress.Attempt
 	left := it.run.settings.MaxTurnsPerItem - attempt.Calls
 	if left <= 0 {
@@ -68,30 +70,50 @@ func (it *item) turn(ctx context.Context) (agent.Turn, error) {
 	if it.worker == nil {
 		it.worker = it.startWorker()
 	}
-	message, err := it.nextMessage(ctx)
+	dossier, err := it.openingDossier(ctx)
 	if err != nil {
 		return agent.Turn{}, err
 	}
+	opening := role.Opening(dossier)
 
-	turn, err := it.worker.Send(ctx, agent.Message{Text: message, MaxCalls: left, Delivered: it.noteDelivery})
-	it.update(func(*journal.Progress) { attempt.Calls += turn.Calls })
-	return turn, err
+	// The counts are saved with the charge that follows each call.
+	return it.worker.Send(ctx, agent.Message{
+		Text:              it.nextMessage(opening),
+		AfterCompaction:   role.AfterCompaction(opening, paragraphs(attempt.Heard, attempt.Next)),
+		MaxCalls:          left,
+		Called:            func() { it.update(func(*journal.Progress) { attempt.Calls++ }) },
+		AllowSubagentCall: func() bool { return it.allowSubagentCall(attempt) },
+		Delivered: func() {
+			answered.Store(true)
+			it.noteDelivery()
+		},
+	})
+}
+
+// allowSubagentCall counts a subagent's model call against the attempt, unless that has none left.
+func (it *item) allowSubagentCall(attempt *journal.Attempt) (allowed bool) {
+	it.update(func(*journal.Progress) {
+		if allowed = attempt.SubagentCalls < subagentShare*it.run.settings.MaxTurnsPerItem; allowed {
+			attempt.SubagentCalls++
+		}
+	})
+	return allowed
 }
 
 // noteDelivery keeps a crash from sending a message twice. It is saved with the charge that follows it.
 func (it *item) noteDelivery() {
 	it.update(func(p *journal.Progress) {
 		p.Attempt.Briefed = true
+		p.Attempt.Heard = paragraphs(p.Attempt.Heard, p.Attempt.Next)
 		p.Attempt.Next = ""
 		p.Attempt.Base = p.Start.Tree
 	})
 }
 
-func (it *item) nextMessage(ctx context.Context) (string, error) {
+func (it *item) nextMessage(opening string) string {
 	attempt := it.progress.Attempt
 	if !attempt.Briefed {
-		dossier, err := it.openingDossier(ctx)
-		return paragraphs(role.Opening(dossier), attempt.Next), err
+		return paragraphs(opening, attempt.Next)
 	}
 
 	message := cmp.Or(attempt.Next, role.CarryOn())
@@ -99,9 +121,9 @@ func (it *item) nextMessage(ctx context.Context) (string, error) {
 		message = paragraphs(role.OthersWorkTakenIn(), message)
 	}
 	if it.run.config.Hosted {
-		return role.Restated(it.Item, message), nil
+		return role.Restated(it.Item, message)
 	}
-	return message, nil
+	return message
 }
 
 func (it *item) startWorker() agent.Session {
@@ -135,42 +157,6 @@ func (it *item) closeWorker() {
 	}
 }
 
-// revive readies the worker for another turn after a failed one, unless the attempt is over.
-func (it *item) revive(failure *agent.Failure, revived *int) result {
-	attempt := it.progress.Attempt
-	switch failure.Kind {
-	case agent.Refused:
-		return haltOn(journal.Error.Because(failure.Detail))
-	case agent.OutOfTurns:
-		why := "It used its " + text.Count(it.run.settings.MaxTurnsPerItem, "model turn") + "."
-		if attempt.Next != "" {
-			why += " It had yet to hear this:\n" + attempt.Next
-		}
-		return result{kind: fails, why: why, outgrown: it.now.Tree != attempt.From}
-	case agent.ContextFull:
-		return result{kind: fails, why: "Its conversation outgrew the model's context.", outgrown: true}
-	case agent.Forgotten:
-		it.closeWorker()
-		return haltOn(it.save(forgetSession))
-	default:
-		if *revived++; *revived > revivals {
-			return fail("Its session failed: " + failure.Detail)
-		}
-		it.warn("The worker's session is being resumed: %s", failure.Detail)
-		it.closeWorker()
-		return proceed()
-	}
-}
-
-// forgetSession has a fresh worker go on with the same attempt.
-func forgetSession(p *journal.Progress) {
-	if p.Attempt.Briefed {
-		p.Tried = latest(attemptsRecalled, p.Tried, "A worker was interrupted, and its session could not be resumed.")
-	}
-	p.Attempt.Session = ""
-	p.Attempt.Briefed = false
-}
-
 // readReport takes the status from the worker's last words, or reminds it to give one.
 func (it *item) readReport(said string) result {
 	attempt := it.progress.Attempt
@@ -182,6 +168,7 @@ func (it *item) readReport(said string) result {
 		it.record(event.WorkerReport(status))
 		return haltOn(it.save(func(p *journal.Progress) {
 			attempt.Report = &status
+			attempt.Heard = ""
 			attempt.Reminders = 0
 			p.NoteReport(status)
 			remark(p, "Worker", status.String())

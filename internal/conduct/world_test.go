@@ -172,7 +172,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	require.NoError(tb, config.Plan.Err())
 	run := conduct.New(config)
 	var result conduct.Result
-	if run.Begin(conduct.Launch{Fresh: w.fresh}) == nil {
+	if run.Begin(conduct.Launch{Fresh: w.fresh, Subscription: true}) == nil {
 		result = run.Conduct(ctx)
 	}
 	alive := false

@@ -136,6 +136,8 @@ type Attempt struct {
 	Briefed bool `json:"briefed,omitempty"`
 	// Next is a message that the worker has not heard yet.
 	Next string `json:"next,omitempty"`
+	// Heard is what it has been told since its last report, for one that takes over or whose memory is compacted.
+	Heard string `json:"heard,omitempty"`
 	// Report is the worker's last word, while it is being judged.
 	Report *Status `json:"report,omitempty"`
 	// Additions are what a @feedback item last proposed, perhaps a turn before its report.
@@ -144,6 +146,7 @@ type Attempt struct {
 	Steered int `json:"steered,omitempty"`
 
 	Calls          int     `json:"calls,omitempty"`
+	SubagentCalls  int     `json:"subagent_calls,omitempty"`
 	Reminders      int     `json:"reminders,omitempty"`
 	Reds           int     `json:"reds,omitempty"`
 	ReviewRounds   int     `json:"review_rounds,omitempty"`

@@ -80,7 +80,7 @@ var meanings = [...]meaning{
 	},
 	{
 		UsageLimit, 1, "A usage limit is far from its reset",
-		"`leopold run --wait` waits for it and continues.",
+		"Continue with `leopold run` once it has reset. `leopold run --wait` waits for any reset that is known.",
 	},
 	{
 		Escalation, 3, "A decision needs you",
@@ -104,11 +104,11 @@ var meanings = [...]meaning{
 	},
 	{
 		BudgetExceeded, 4, "The budget is spent",
-		"Continue with `leopold run --budget-usd N` and a higher N.",
+		"Continue with `leopold run --budget-usd N` and a higher N, or `none`.",
 	},
 	{
 		TimeBudget, 4, "The time is up",
-		"Continue with `leopold run --time-budget D` and a longer D.",
+		"Continue with `leopold run --time-budget D` and a longer D, or `none`.",
 	},
 	{
 		ChecksFailing, 4, "Every item is done, but a check is red",

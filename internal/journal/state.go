@@ -3,6 +3,8 @@ package journal
 import (
 	"time"
 
+	"leopold/internal/agent"
+	"leopold/internal/brief"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
 	"leopold/internal/workspace"
@@ -40,6 +42,8 @@ type Public struct {
 	BudgetUSD           float64   `json:"budget_usd,omitempty"`
 	// Estimated says that a subscription pays, so the dollars are what the API would have charged.
 	Estimated bool `json:"estimated,omitempty"`
+	// ExtraUsage says that the subscription has billed some calls of the run. The dollars are then not Estimated.
+	ExtraUsage bool `json:"extra_usage,omitempty"`
 	// ElapsedSeconds counts time awake and not waiting, as of UpdatedAt.
 	ElapsedSeconds    float64 `json:"elapsed_seconds"`
 	TimeBudgetSeconds float64 `json:"time_budget_seconds,omitempty"`
@@ -59,11 +63,12 @@ type Wait struct {
 // It holds only unfinished items, so saving it does not slow down as a run goes on.
 type State struct {
 	Public
+	brief.GivenBudgets
 
 	// Mark is carried by every process that the owner started.
 	Mark proc.Mark `json:"mark,omitempty"`
-	// BudgetFlags are the budgets that the run was given as flags, which no file would bring back.
-	BudgetFlags map[string]string `json:"budget_flags,omitempty"`
+	// BilledUntil says until when each agent's subscription bills extra usage, so that no launch pays to find out.
+	BilledUntil map[agent.Name]time.Time `json:"billed_until,omitempty"`
 	// Origin is the checkout as the run found it.
 	Origin workspace.Tree `json:"origin,omitempty"`
 	// Baseline has each check's standing in the checkout: Green, or StillRed with what failed.

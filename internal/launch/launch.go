@@ -59,8 +59,8 @@ type Launch struct {
 	// plan is PLAN.md as it was read.
 	plan *plan.Plan
 	// unreadable says that there is a state, and that it is damaged.
-	unreadable  bool
-	budgetFlags map[string]string
+	unreadable bool
+	budgets    brief.GivenBudgets
 
 	// Open sets these.
 	repo    *workspace.Repo
@@ -81,7 +81,7 @@ func Read(p project.Project, options Options) (*Launch, error) {
 	}
 
 	l.Tokens = l.grantedTokens()
-	l.budgetFlags = l.Settings.Budgets(&l.Brief.Settings, l.standingBudgets())
+	l.budgets = l.Brief.Settings.HoldBudgets(l.standingBudgets(), p, l.Settings, os.Getenv)
 	return l, l.checkCommands()
 }
 
@@ -112,14 +112,12 @@ func (l *Launch) readPlan() error {
 	return errors.Join(l.plan.Err(), brief.CheckFilledIn(l.plan))
 }
 
-// standingBudgets returns the flags that still bind the run, so that continuing it with a bare `leopold run`
-// lifts no budget by accident. One that has stopped the run is the person's to decide anew.
-func (l *Launch) standingBudgets() map[string]string {
-	s := l.continued()
-	if s == nil || s.StoppedReason == journal.BudgetExceeded || s.StoppedReason == journal.TimeBudget {
-		return nil
+// standingBudgets returns the budgets that were given for work that is not finished. --fresh lifts none of them.
+func (l *Launch) standingBudgets() brief.GivenBudgets {
+	if l.State == nil || l.State.StoppedReason == journal.PlanComplete {
+		return brief.GivenBudgets{}
 	}
-	return s.BudgetFlags
+	return l.State.GivenBudgets
 }
 
 // checkCommands refuses a check or a setup that the lock would deny, since it could never pass.

@@ -81,12 +81,12 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 
 	run := conduct.New(config)
 	err = run.Begin(conduct.Launch{
-		Owner:       owner,
-		Fresh:       l.Fresh,
-		Estimated:   l.client.Billing.Subscription,
-		BudgetFlags: l.budgetFlags,
-		Terms:       slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+"."),
-		Warnings:    append(l.Warnings(), cleared...),
+		Owner:        owner,
+		Fresh:        l.Fresh,
+		Subscription: l.client.Billing.Subscription,
+		Budgets:      l.budgets,
+		Terms:        slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+"."),
+		Warnings:     append(l.Warnings(), cleared...),
 	})
 	l.State = run.State()
 	return run, err

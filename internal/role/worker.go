@@ -14,6 +14,15 @@ func Restated(item *plan.Item, message string) string {
 	return render("restated", Dossier{Item: item}) + "\n\n" + message
 }
 
+// AfterCompaction gives a worker its opening message again, and what it has been told since its last report.
+func AfterCompaction(opening, latest string) string {
+	restated := render("compacted", "") + "\n\n" + opening
+	if latest == "" {
+		return restated
+	}
+	return restated + "\n\n" + render("compacted-latest", "") + "\n\n" + latest
+}
+
 // UseATool keeps a hosted worker under its agent's cap on turns that a hook continues with no tool call between them.
 func UseATool() string { return render("use-a-tool", "") }
 

@@ -41,6 +41,7 @@ func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, erro
 		r.fresh = false
 		message.Delivered()
 		// The hooks see neither the session's model calls nor their cost, so a turn counts as one call.
+		message.Called()
 		return agent.Turn{Text: r.said, Calls: 1}, nil
 	case !playing && r.spec.Resume != "":
 		return agent.Turn{}, &agent.Failure{Kind: agent.Forgotten, Detail: "another session began this attempt"}

@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"time"
 
 	"leopold/internal/agent"
 	"leopold/internal/brief"
@@ -50,6 +51,10 @@ type Lock interface {
 type Overseer interface {
 	// Afford returns why no more may be spent, or nil.
 	Afford() error
+	// NoteExtraUsage records that an agent's subscription bills its calls until the reset, which may be zero.
+	NoteExtraUsage(name agent.Name, reset time.Time)
+	// BilledUntil returns the latest such reset, which may be from an earlier launch.
+	BilledUntil(agent.Name) time.Time
 	// Pause notes that a session is waiting, until resume is called.
 	Pause(journal.Wait) (resume func())
 	Record(journal.Event)
@@ -132,11 +137,7 @@ func (c *Crew) throttleOf(player Player) *throttle {
 	defer c.mu.Unlock()
 
 	if c.throttles[player.Name] == nil {
-		c.throttles[player.Name] = &throttle{
-			overseer: c.config.Overseer,
-			patient:  c.config.Patient,
-			budgeted: c.config.Brief.Settings.BudgetUSD > 0,
-		}
+		c.throttles[player.Name] = newThrottle(player.Name, c.config)
 	}
 	return c.throttles[player.Name]
 }

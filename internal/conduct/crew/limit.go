@@ -36,6 +36,8 @@ var (
 
 // noteExtraUsage treats billed calls as a usage limit, unless the person has said how much the run may spend.
 func (t *throttle) noteExtraUsage(reset time.Time) {
+	t.overseer.NoteExtraUsage(t.agent, reset)
+
 	overdue := time.Since(reset)
 	switch {
 	case t.budgeted:

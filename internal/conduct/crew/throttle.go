@@ -23,6 +23,7 @@ const (
 
 // A throttle holds all sessions of one agent while that agent is at its usage limit.
 type throttle struct {
+	agent    agent.Name
 	overseer Overseer
 	// patient waits for a reset however far off it is.
 	patient bool
@@ -37,6 +38,20 @@ type throttle struct {
 	refusal error
 	// billed says that the person has been told that extra usage is spending the budget.
 	billed bool
+}
+
+func newThrottle(name agent.Name, config Config) *throttle {
+	t := &throttle{
+		agent:    name,
+		overseer: config.Overseer,
+		patient:  config.Patient,
+		budgeted: config.Brief.Settings.BudgetUSD > 0,
+	}
+
+	if reset := t.overseer.BilledUntil(name); !t.budgeted && time.Until(reset) > 0 {
+		t.noteLimit(reset, extraUsage)
+	}
+	return t
 }
 
 // A throttled session sits out usage limits and outages. They are no fault of its own, so it goes on where it was.

@@ -8,9 +8,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"leopold/internal/agent"
+	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/role"
 )
+
+// tries is how many unusable replies a question may get.
+const tries = 2
 
 // An Answer is a role's reply, or the lack of one.
 type Answer[R role.Reply] struct {
@@ -24,20 +29,31 @@ func Missing[R role.Reply](name role.Name, cause error) Answer[R] {
 	return Answer[R]{Missing: fmt.Sprintf("The %s gave no usable reply: %v.", name, cause)}
 }
 
-// Ask puts a question to a fresh session. An unusable reply is asked for once more. An error ends the run.
+// Ask puts a question to a fresh session. An unusable reply is asked for once more, and a session that the API
+// rejects is replaced. An error ends the run, or as a crew.RejectedError holds up the item.
 func Ask[R role.Reply](ctx context.Context, p *Panel, question role.Question[R]) (Answer[R], error) {
+	whole := agent.Message{Text: question.Message, AfterCompaction: question.Message, MaxCalls: question.Calls}
+	message := whole
+
 	var session agent.Session
-	release := func() {
+	// drop ends the session, so that a new one gets the whole question.
+	drop := func() {
 		if session != nil {
 			p.crew.Release(session)
-			session = nil
 		}
+		session = nil
+		message = whole
 	}
-	defer release()
+	defer drop()
 
-	message := agent.Message{Text: question.Message, MaxCalls: question.Calls}
+	askAgain := func(problem error) {
+		message.Text = role.AskAgain(problem)
+		message.MaxCalls = 2
+	}
+
 	var problem error
-	for range 2 {
+	var rejections crew.Rejections
+	for unusable := 0; unusable < tries; {
 		if session == nil {
 			session = take[R](p, question.Seat)
 		}
@@ -50,27 +66,34 @@ func Ask[R role.Reply](ctx context.Context, p *Panel, question role.Question[R])
 			if reply, problem = question.Read(turn.Reply); problem == nil {
 				return Answer[R]{Reply: reply}, nil
 			}
+			askAgain(problem)
 		case !failed:
 			return Answer[R]{}, err
 		case failure.Kind == agent.Refused:
-			return refused[R](question.Role, failure)
+			return unanswerable[R](question.Role, failure, journal.Error.Because(failure.Detail))
+		case failure.Kind == agent.Rejected:
+			if stop := rejections.Add(question.Role, failure); stop != nil {
+				return unanswerable[R](question.Role, failure, stop)
+			}
+			p.post.Record(event.Warningf("A fresh %s takes over, since %s", question.Role, failure.Detail))
+			drop()
+			continue
 		case failure.Kind == agent.OutOfTurns:
 			problem = errors.New("it used all its turns")
+			askAgain(problem)
 		default:
-			// The session is lost, so a new one gets the whole question.
 			problem = failure
-			release()
-			continue
+			drop()
 		}
-		message = agent.Message{Text: role.AskAgain(problem), MaxCalls: 2}
+		unusable++
 	}
 	return Missing[R](question.Role, problem), nil
 }
 
-// refused ends the run if no item can close without the role, since no other worker would fare better.
-func refused[R role.Reply](name role.Name, failure *agent.Failure) (Answer[R], error) {
+// unanswerable returns stop if no item can close without the role, since no other worker would fare better.
+func unanswerable[R role.Reply](name role.Name, failure *agent.Failure, stop error) (Answer[R], error) {
 	if name == role.Conductor || name == role.Reviewer {
-		return Answer[R]{}, journal.Error.Because(failure.Detail)
+		return Answer[R]{}, stop
 	}
 	return Missing[R](name, failure), nil
 }

@@ -3,6 +3,7 @@ package panel
 import (
 	"context"
 	"sync"
+	"time"
 
 	"leopold/internal/agent"
 	"leopold/internal/conduct/crew"
@@ -74,5 +75,9 @@ func (o soloOverseer) Afford() error {
 func (o soloOverseer) Record(e journal.Event) { o.record(e) }
 
 func (soloOverseer) Pause(journal.Wait) (resume func()) { return func() {} }
+
+func (soloOverseer) NoteExtraUsage(agent.Name, time.Time) {}
+
+func (soloOverseer) BilledUntil(agent.Name) time.Time { return time.Time{} }
 
 func (soloOverseer) Notify(journal.Notice) {}
