@@ -1,4 +1,4 @@
-# The Claude Code that the tests, the demo and the benchmark run. It is internal/agent/claude's MinVersion.
+# The Claude Code that the tests, the demo and the benchmark run.
 CLAUDE_VERSION := 2.1.358
 RALPHY_VERSION := 4.7.2
 
@@ -20,6 +20,14 @@ test: claude releases
 	@rm -rf "$(RACES)" && mkdir -p "$(RACES)"
 	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test $(if $(RACE),-race -count=1) ./...; \
 	status=$$?; ! cat "$(RACES)"/report.* 2>/dev/null && exit $$status
+
+# The adapter's tests, and the scripts that lean most on Claude Code, with the oldest version that Leopold accepts.
+OLDEST_CLAUDE := .cache/claude-$(shell sed -n 's/^const MinVersion = "\(.*\)"/\1/p' internal/agent/claude/find.go)
+.PHONY: test-oldest-claude
+test-oldest-claude: $(OLDEST_CLAUDE)/installed
+	export LEOPOLD_CLAUDE="$(CURDIR)/$(OLDEST_CLAUDE)/$$(cat $<)" && \
+	go test $(if $(RACE),-race) -count=1 ./internal/agent/claude && \
+	go test $(if $(RACE),-race) -count=1 ./e2e -run 'Scripts/(lock|run-account|run-killed|session)$$'
 
 # The last commit that wrote each earlier format of the state. The upgrade tests continue its runs.
 FORMAT_1 := 85f26c3

@@ -87,7 +87,7 @@ func table(s *Settings) []setting {
 		{
 			key: "max_turns_per_item", env: "LEOPOLD_MAX_TURNS_PER_ITEM",
 			initial: "40", form: count(&s.MaxTurnsPerItem, 1, many),
-			about: "a worker's model turns in one attempt",
+			about: "a worker's model calls in one attempt; its subagents together get five times as many",
 		},
 		{
 			key: "budget_usd", flag: "budget-usd", env: "LEOPOLD_BUDGET_USD",

@@ -94,13 +94,7 @@ func (r *Run) stop(why *journal.StopError) Result {
 
 func (r *Run) tally() string {
 	totals := r.books.totals()
-	spent := text.Dollars(totals.SpentUSD)
-	if totals.Estimated {
-		spent += " (estimate)"
-	}
-	if totals.ExtraUsage {
-		spent += " (in part billed as extra usage)"
-	}
+	spent := text.Dollars(totals.SpentUSD) + totals.SpendNote()
 
 	p := r.books.plan.Plan()
 	return fmt.Sprintf("%d of %s done, %s spent.", len(p.Items)-p.Open(), text.Count(len(p.Items), "item"), spent)

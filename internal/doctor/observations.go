@@ -117,7 +117,7 @@ func (o *observations) ending() Finding {
 	if o.result.Reason == journal.PlanComplete {
 		detail := "done in " + feed.Seconds(o.totals.ElapsedSeconds)
 		if o.client.ReportsDollars {
-			detail += ", for " + feed.Spend(o.totals.SpentUSD, 0, o.totals.Estimated)
+			detail += ", for " + text.Dollars(o.totals.SpentUSD) + o.totals.SpendNote()
 		}
 		return Finding{Level: OK, Subject: subject, Detail: detail}
 	}

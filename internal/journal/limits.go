@@ -18,6 +18,18 @@ func (s Public) OverBudget() error {
 	return BudgetExceeded.Because("The run has spent " + text.Dollars(s.SpentUSD) + " of " + text.Dollars(s.BudgetUSD) + ".")
 }
 
+// SpendNote returns what follows the amount that was spent, wherever that is shown.
+func (s Public) SpendNote() string {
+	switch {
+	case s.ExtraUsage:
+		return " (in part billed as extra usage)"
+	case s.Estimated:
+		return " (estimate)"
+	default:
+		return ""
+	}
+}
+
 // OverTime returns an error once the run has worked for as long as it may.
 func (s Public) OverTime() error {
 	if s.TimeBudgetSeconds == 0 || s.ElapsedSeconds < s.TimeBudgetSeconds {

@@ -64,12 +64,12 @@ func seconds(s float64) string { return either(s >= 1, Seconds(s), "") }
 func Seconds(s float64) string { return text.Duration(time.Duration(s * float64(time.Second))) }
 
 // Spend shows dollars against their budget, if there is one, and marks those that a subscription does not really pay.
-func Spend(usd, budget float64, estimated bool) string {
-	spend := text.Dollars(usd)
-	if budget > 0 {
-		spend += " of " + text.Dollars(budget)
+func Spend(totals journal.Public) string {
+	spend := text.Dollars(totals.SpentUSD)
+	if totals.BudgetUSD > 0 {
+		spend += " of " + text.Dollars(totals.BudgetUSD)
 	}
-	return spend + either(estimated, " (estimate)", "")
+	return spend + totals.SpendNote()
 }
 
 func either[T any](condition bool, yes, no T) T {

@@ -86,7 +86,7 @@ func TestAPipeGetsPlainLinesAndASummary(t *testing.T) {
 	_, summary, _ := strings.Cut(out.String(), "\n\n")
 	assert.Equal(t, "! The budget is spent (budget_exceeded)\n"+
 		"  1 of 2 items done · $2.10 of $2.00 (estimate) · 1m05s\n"+
-		"  Continue with `leopold run --budget-usd N` and a higher N.\n", summary)
+		"  Continue with `leopold run --budget-usd N` and a higher N, or `none`.\n", summary)
 }
 
 func TestAReaderThatStallsHoldsNothingUpAndLosesNoWarning(t *testing.T) {

@@ -108,12 +108,13 @@ func (in *Insights) Text(p feed.Printer) string {
 		return "No run yet, so there are no figures. Start one with `leopold run`.\n"
 	}
 
+	spend := feed.Spend(journal.Public{SpentUSD: in.SpentUSD, Estimated: in.Estimated})
 	sections := []struct {
 		title string
 		rows  []row
 	}{
 		{"Work, over " + text.Count(len(in.Runs), "run"), in.work()},
-		{"Spend: " + feed.Spend(in.SpentUSD, 0, in.Estimated), shares(p, in.SpentByRole, text.Dollars)},
+		{"Spend: " + spend, shares(p, in.SpentByRole, text.Dollars)},
 		{"Time in items", shares(p, in.PhaseSeconds, feed.Seconds)},
 		{"Costliest items", in.costliest()},
 		{"Latest runs", in.latestRuns()},

@@ -112,7 +112,7 @@ func (o Overview) ShownPhase(phase journal.Phase) journal.Phase {
 
 // Spend is the run's dollars in words.
 func (o Overview) Spend() string {
-	return feed.Spend(o.State.SpentUSD, o.State.BudgetUSD, o.State.Estimated)
+	return feed.Spend(o.State.Public)
 }
 
 // A Question is an item that waits for the person.

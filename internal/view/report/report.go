@@ -117,6 +117,10 @@ func (r *Report) figures() string {
 	}
 
 	figures := strings.Join(parts, " · ")
+	if r.State.ExtraUsage {
+		figures += "\n\nYour subscription billed some calls as extra usage, and those dollars are real. " +
+			"It covered the others, which are counted at what the API would charge."
+	}
 	if r.State.Estimated {
 		figures += "\n\nA subscription pays, so every dollar here is an estimate of what the API would charge."
 	}
