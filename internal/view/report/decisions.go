@@ -83,7 +83,13 @@ func (r *Report) writeDecisions(p page) {
 		if d.Risk != Routine {
 			entry += " (**" + d.Risk.String() + "**)"
 		}
-		entry += subEntry("Decision", d.Decision.Decision) + subEntry("Why", d.Why) + subEntry("To reverse", d.Reversal)
+		if d.By == brief.ByPersonAnswering {
+			// An answer such as "B" says nothing without its question.
+			entry += subEntry("Question", d.Fork) + subEntry("Your answer", d.Decision.Decision)
+		} else {
+			entry += subEntry("Decision", d.Decision.Decision) + subEntry("Why", d.Why)
+		}
+		entry += subEntry("To reverse", d.Reversal)
 		entries = append(entries, entry)
 	}
 	p.list("## Decisions made for you, riskiest first", entries, len(entries), "")

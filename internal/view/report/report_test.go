@@ -99,6 +99,14 @@ func TestTheReportListsWhatRoutesWentAround(t *testing.T) {
 		"### Bypassed", "Item 2: Ship it", "settled by a route", "Item 1: Try it", "It broke.")
 }
 
+func TestAnAnswerIsShownWithItsQuestion(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	run.Save(journal.State{})
+	decide(t, run, brief.Decision{By: brief.ByPersonAnswering, Fork: "Which store? A: SQLite. B: Postgres.", Decision: "B"})
+
+	assertInOrder(t, markdown(t, run), "Question: Which store? A: SQLite. B: Postgres.", "Your answer: B")
+}
+
 func TestArchivingChangesNothingInTheReport(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	run.Record(event{Name: journal.RunStart}, event{Name: journal.GuardBlock, Command: "git push"})
