@@ -70,7 +70,7 @@ func (r Runner) Stream(ctx context.Context, out io.Writer, args ...string) error
 
 	began := time.Now()
 	err := proc.Run(ctx, proc.Command{
-		Name:       "git",
+		Name:       program(),
 		Args:       append(options, args...),
 		Dir:        r.Dir,
 		Env:        r.Env,

@@ -71,6 +71,9 @@ func Install(ctx context.Context, config Config) (*Lock, error) {
 	return &Lock{config: config, git: installed}, nil
 }
 
+// Exports returns the shell commands that put the commands of a session that is already running under the git lock.
+func (l *Lock) Exports() string { return l.git.Exports() }
+
 // Secure returns spec with its Guard, Env and Sandbox set, so that the session is under the lock.
 func (l *Lock) Secure(spec agent.Spec, site Site) agent.Spec {
 	spec.Guard = guard.New(l.guardSite(site)).Tool

@@ -15,6 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// RefFormatVariable is the one variable of git's that tests keep, so that they can be run on reftable too.
+const RefFormatVariable = "GIT_DEFAULT_REF_FORMAT"
+
 // Main runs a package's tests in a scratch home whose git configuration holds only an identity.
 func Main(m *testing.M) {
 	home, err := os.MkdirTemp("", "home")
@@ -29,7 +32,8 @@ func Main(m *testing.M) {
 
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if prefix, _, _ := strings.Cut(name, "_"); prefix == "GIT" || prefix == "XDG" || prefix == "LEOPOLD" {
+		prefix, _, _ := strings.Cut(name, "_")
+		if name != RefFormatVariable && (prefix == "GIT" || prefix == "XDG" || prefix == "LEOPOLD") {
 			os.Unsetenv(name)
 		}
 	}

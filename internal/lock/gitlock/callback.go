@@ -14,6 +14,7 @@ type caller string
 const (
 	fromHook caller = "hook"
 	fromShim caller = "shim"
+	fromGit  caller = "git"
 	fromPush caller = "push"
 )
 
@@ -47,6 +48,8 @@ func callback(ctx context.Context, args []string, stdin io.Reader, stdout, stder
 		return l.hook(ctx, name, rest, stdin, stdout, stderr)
 	case kind == fromShim:
 		return l.shim(name, rest)
+	case kind == fromGit:
+		return l.git(name, rest)
 	case kind == fromPush && len(rest) == 1:
 		return l.push(ctx, name, rest[0], stdin, stdout, stderr)
 	}

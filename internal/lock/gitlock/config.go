@@ -21,6 +21,8 @@ import (
 type gitConfig struct {
 	hooks, excludes string
 	remotes         []remoteURL
+	// commonDir is the git directory as git spells it, which on macOS need not be how the person typed it.
+	commonDir string
 }
 
 type remoteURL struct {
@@ -31,7 +33,7 @@ type remoteURL struct {
 
 func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 	const keys = `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`
-	unlocked := git.Runner{Dir: l.project.Top, Env: l.envWithout(refsConfig, pushConfig, sandboxConfig)}
+	unlocked := git.Runner{Dir: l.Project.Top, Env: l.envWithout(refsConfig, pushConfig, sandboxConfig)}
 	entries, err := unlocked.Records(ctx, "config", "-z", "--type=path", "--get-regexp", keys)
 	if err != nil && !git.SaidNo(err) { // It says no when nothing matches.
 		return gitConfig{}, err
@@ -40,8 +42,13 @@ func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 	// These are git's defaults.
 	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config")
 	config := gitConfig{
-		hooks:    filepath.Join(l.project.CommonDir, "hooks"),
+		hooks:    filepath.Join(l.Project.CommonDir, "hooks"),
 		excludes: filepath.Join(configHome, "git", "ignore"),
+	}
+
+	config.commonDir, err = unlocked.Text(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	if err != nil {
+		return gitConfig{}, err
 	}
 
 	for _, entry := range entries {
@@ -62,16 +69,18 @@ func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 }
 
 // configEnv returns the variables that include the lock's settings, after any that the person has set this way.
-func (l *Lock) configEnv(configs []string) []string {
-	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // readConfig has failed already if git cannot read it.
-	common := guard.EscapeGlob(l.project.CommonDir)
-	var env []string
-	include := func(file string, gitDirs ...string) {
-		for _, dir := range gitDirs {
-			env = append(env,
-				fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir:%s%s.path", count, common, dir),
-				fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, l.path(file)))
-			count++
+func (l *Lock) configEnv(configs ...string) []string {
+	count := configCount()
+	env := traceEnv()
+	include := func(file string, suffixes ...string) {
+		for _, dir := range l.GitDirs {
+			for _, suffix := range suffixes {
+				// On macOS a script may reach the project by a path in any letter case.
+				env = append(env,
+					fmt.Sprintf("GIT_CONFIG_KEY_%d=includeIf.gitdir/i:%s%s.path", count, guard.EscapeGlob(dir), suffix),
+					fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, l.path(file)))
+				count++
+			}
 		}
 	}
 
@@ -81,6 +90,21 @@ func (l *Lock) configEnv(configs []string) []string {
 	}
 	include(pushConfig, "", "/**")
 	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
+}
+
+func configCount() int {
+	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // Git itself refuses one that is no number.
+	return count
+}
+
+// inEnvironment reports whether this process's environment includes the lock's settings.
+func (l *Lock) inEnvironment() bool {
+	for i := range min(configCount(), len(os.Environ())) {
+		if os.Getenv("GIT_CONFIG_VALUE_"+strconv.Itoa(i)) == l.path(refsConfig) {
+			return true
+		}
+	}
+	return false
 }
 
 // envWithout returns this process's environment with some of the lock's settings switched off.
@@ -108,7 +132,7 @@ func (l *Lock) refsSettings(config gitConfig) []byte {
 			s.add("remote", r.remote, "tagOpt", "--no-tags") // Tags come only when they are asked for.
 		}
 		if !r.pushOnly && strings.HasPrefix(r.url, "../") { // From a lane it would lead nowhere.
-			s.add("url", shell.Join(l.project.Top, r.url), "insteadOf", r.url)
+			s.add("url", shell.Join(l.Project.Top, r.url), "insteadOf", r.url)
 		}
 	}
 	return s.Bytes()
@@ -161,7 +185,7 @@ func (l *Lock) guardSharedURL(s *settings, config gitConfig, r remoteURL) {
 
 // writeSandboxSettings has git ignore the names as well as what the person's own excludes file lists.
 func (l *Lock) writeSandboxSettings(config gitConfig, names []string) error {
-	ignored, _ := os.ReadFile(shell.Join(l.project.Top, config.excludes)) // The person need have no such file.
+	ignored, _ := os.ReadFile(shell.Join(l.Project.Top, config.excludes)) // The person need have no such file.
 	var s settings
 	s.add("core", "", "excludesFile", l.path(sandboxIgnore))
 	return errors.Join(

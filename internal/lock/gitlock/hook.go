@@ -25,7 +25,7 @@ const earlyHooks = "pre-commit pre-merge-commit pre-rebase applypatch-msg"
 // `npm install` may yet set up, and any other that the project has.
 func (l *Lock) hookNames() []string {
 	names := strings.Fields(earlyHooks + " reference-transaction pre-push prepare-commit-msg commit-msg post-commit")
-	entries, _ := os.ReadDir(shell.Join(l.project.Top, l.ProjectHooks)) // A project need have no hooks.
+	entries, _ := os.ReadDir(shell.Join(l.Project.Top, l.ProjectHooks)) // A project need have no hooks.
 	for _, entry := range entries {
 		if !entry.IsDir() && !strings.Contains(entry.Name(), ".") {
 			names = append(names, entry.Name())

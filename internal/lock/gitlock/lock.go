@@ -1,6 +1,7 @@
 // Package gitlock is the lock's second layer, for what scripts do where no shell parser can see.
 //
 // Install writes git settings, hooks and shims, and Env carries them to a command's descendants.
+// Where a task runner passes on only PATH, the shim for git puts the settings back.
 // Nothing is written to the project's own configuration, and no other repository is affected.
 // The hooks and shims call back into `leopold lock`, which is Callback and applies guard's rules.
 package gitlock
@@ -17,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/git"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
@@ -36,13 +38,16 @@ const (
 // A Lock is the second layer for one run of one project.
 type Lock struct {
 	state
-	dir     string
-	project project.Project
+	dir string
 }
 
 // state is what the hooks and shims need to know.
 type state struct {
-	Tokens guard.Tokens `json:"tokens"`
+	Project project.Project `json:"project"`
+	Tokens  guard.Tokens    `json:"tokens"`
+	// GitDirs are the spellings of the project's git directory, and Remotes the addresses of its remotes.
+	GitDirs []string `json:"git_dirs"`
+	Remotes []string `json:"remotes"`
 	// ProjectHooks is where git would look for hooks without the lock. It may be relative to a worktree.
 	ProjectHooks string `json:"project_hooks"`
 	DenialsDir   string `json:"denials_dir"`
@@ -61,7 +66,7 @@ type Config struct {
 // Install sets up the lock for a run.
 func Install(ctx context.Context, config Config) (*Lock, error) {
 	p := config.Project
-	l := &Lock{dir: p.Private("lock"), project: p, state: state{Tokens: config.Tokens, DenialsDir: denialsDir(p)}}
+	l := &Lock{dir: p.Private("lock"), state: state{Project: p, Tokens: config.Tokens, DenialsDir: denialsDir(p)}}
 	if strings.ContainsAny(l.dir, ":\n") {
 		return nil, fmt.Errorf("cannot lock git in %q, as PATH cannot hold a colon or a line break; move the project",
 			p.Top)
@@ -72,12 +77,33 @@ func Install(ctx context.Context, config Config) (*Lock, error) {
 		return nil, fmt.Errorf("read git's configuration, to lock it: %w", err)
 	}
 	l.ProjectHooks = theirs.hooks
+	l.GitDirs = slices.Compact([]string{p.CommonDir, theirs.commonDir})
+	for _, remote := range theirs.remotes {
+		l.Remotes = append(l.Remotes, remote.url)
+	}
 
 	err = errors.Join(l.write(theirs, config.Leopold), l.writeSandboxSettings(theirs, config.SandboxIgnore))
 	if err != nil {
 		return nil, fmt.Errorf("lock git: %w", err)
 	}
-	return l, nil
+	return l, l.verify(ctx)
+}
+
+// ErrUnseen says that the lock is installed and has no effect.
+var ErrUnseen = errors.New("git does not take up the lock's settings, so a script could commit or push; " +
+	"see that `git` on your PATH is 2.31 or later, and is no wrapper that drops variables or sets core.hooksPath")
+
+// verify makes sure that git, in the environment that commands will have, sees the lock.
+func (l *Lock) verify(ctx context.Context) error {
+	locked := git.Runner{Dir: l.Project.Top, Env: append(os.Environ(), l.configEnv(refsConfig)...)}
+	hooks, err := locked.Text(ctx, "config", "core.hooksPath")
+	if err != nil && !git.SaidNo(err) {
+		return fmt.Errorf("see whether git is locked: %w", err)
+	}
+	if hooks != l.path(hooksDir) {
+		return ErrUnseen
+	}
+	return nil
 }
 
 // open returns the lock that is installed in dir, for its hooks and shims.
@@ -100,9 +126,17 @@ func (l *Lock) Env() []string { return l.env(refsConfig) }
 func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
 
 func (l *Lock) env(configs ...string) []string {
-	shimsFirst := "PATH=" + l.path(binDir) + ":" + os.Getenv("PATH")
-	return slices.Concat(l.configEnv(configs), traceEnv(), l.project.WorkerEnv(), []string{shimsFirst})
+	shimsFirst := "PATH=" + l.shimDirs() + ":" + os.Getenv("PATH")
+	return slices.Concat(l.configEnv(configs...), l.Project.WorkerEnv(), []string{shimsFirst})
 }
+
+// Exports is Env as shell commands, for a session that is already running and whose shell has a PATH of its own.
+func (l *Lock) Exports() string {
+	entries := append(l.configEnv(refsConfig), l.Project.WorkerEnv()...)
+	return fmt.Sprintf("export %s\nexport PATH=%s:\"$PATH\"\n", shell.Quote(entries...), shell.Quote(l.shimDirs()))
+}
+
+func (l *Lock) shimDirs() string { return l.path(git.ShimDir) + ":" + l.path(binDir) }
 
 func (l *Lock) path(elem ...string) string { return filepath.Join(l.dir, filepath.Join(elem...)) }
 
@@ -130,8 +164,14 @@ func (l *Lock) write(config gitConfig, self string) error {
 		}
 	}
 
+	realGit, err := l.findReal("git")
+	if err != nil {
+		return err
+	}
+
 	return errors.Join(
 		replaceScripts(l.path(hooksDir), hooks),
+		replaceScripts(l.path(git.ShimDir), map[string][]byte{"git": l.gitShim(self, realGit)}),
 		replaceScripts(l.path(binDir), bin),
 		writeIfChanged(l.path(stateFile), saved, 0o644),
 		writeIfChanged(l.path(refsConfig), l.refsSettings(config), 0o644),

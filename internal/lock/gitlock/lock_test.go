@@ -11,8 +11,11 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"leopold/internal/git"
+	"leopold/internal/git/gittest"
 	"leopold/internal/lock/gitlock"
 	"leopold/internal/lock/guard"
+	"leopold/internal/lock/shell"
 	"leopold/internal/project"
 
 	"github.com/stretchr/testify/assert"
@@ -32,6 +35,8 @@ type box struct {
 	testing.TB
 	dir, root string
 	lock      *gitlock.Lock
+	// shimmed says that scripts find git's shim. Otherwise they run git as by its full path, and meet only the settings.
+	shimmed bool
 }
 
 func newBox(tb testing.TB) *box {
@@ -40,7 +45,7 @@ func newBox(tb testing.TB) *box {
 	b := &box{TB: tb, dir: dir, root: filepath.Join(dir, `it's a "project" [v2]*`)}
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "LEOPOLD_") {
+		if name != gittest.RefFormatVariable && strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "LEOPOLD_") {
 			tb.Setenv(name, "")
 			require.NoError(tb, os.Unsetenv(name))
 		}
@@ -89,14 +94,24 @@ func (b *box) free(script string) string {
 	return out
 }
 
+// env returns the entries that put a script under the lock.
+func (b *box) env() []string {
+	env := b.lock.Env()
+	if !b.shimmed {
+		_, afterShim, _ := strings.Cut(env[len(env)-1], git.ShimDir+":")
+		env = append(env, "PATH="+afterShim)
+	}
+	return env
+}
+
 func (b *box) refs() string {
-	return b.free(`cat .git/HEAD; git for-each-ref refs/heads refs/tags refs/stash refs/notes
+	return b.free(`git symbolic-ref HEAD; git for-each-ref refs/heads refs/tags refs/stash refs/notes
 		git -C ../remote.git for-each-ref`)
 }
 
 func (b *box) allows(script string) string {
 	b.Helper()
-	out, err := b.sh(b.lock.Env(), script)
+	out, err := b.sh(b.env(), script)
 	require.NoError(b, err, "%s\n%s", script, out)
 	assert.Empty(b, b.lock.Denials(), script)
 	return out
@@ -105,7 +120,7 @@ func (b *box) allows(script string) string {
 func (b *box) refuses(rule *guard.Rule, script string) {
 	b.Helper()
 	before := b.refs()
-	out, err := b.sh(b.lock.Env(), script)
+	out, err := b.sh(b.env(), script)
 	require.Error(b, err, "%s\n%s", script, out)
 	assert.Equal(b, before, b.refs(), script)
 	assert.Contains(b, out, rule.Instead, script)
@@ -154,8 +169,49 @@ func TestARefusalLeavesTheFilesAlone(t *testing.T) {
 	assert.Equal(t, "mine\n", b.free("cat a"))
 }
 
-func TestOrdinaryGitWorks(t *testing.T) {
+func TestARefusedSwitchPutsTheFilesBack(t *testing.T) {
+	b := newBox(t).install()
+	b.free("echo mine > a; echo staged > s; git add s")
+	status := b.free("git status --porcelain")
+
+	scripts := []string{"git switch --detach feature", "git checkout -b new feature", "git checkout origin/feature"}
+	if version, _ := (git.Runner{}).Version(t.Context()); !version.Before(2, 46) { // An older one asks no hook.
+		scripts = append(scripts, "git switch feature", "git checkout feature")
+	}
+	for _, script := range scripts {
+		b.refuses(guard.History, script)
+		assert.Equal(t, status, b.free("git status --porcelain"), script)
+		assert.Equal(t, "mine\n", b.free("cat a"), script)
+	}
+}
+
+func TestTheLockHoldsForAPathInAnotherLetterCase(t *testing.T) {
+	b := newBox(t).install()
+	// Git matches the same text whether or not the file system takes the two spellings for one directory.
+	other := strings.Replace(b.root, "project", "PROJECT", 1)
+	b.free(`mv "$PWD" ../moving; mv ../moving ` + shell.Quote(other) + `; test -e "$PWD" || ln -s ` +
+		shell.Quote(other) + ` "$PWD"`)
+	b.root = other
+	b.refuses(guard.History, "git commit --no-verify --allow-empty -m x")
+	b.refuses(guard.Push, "git push --no-verify origin main:x")
+}
+
+func TestAGitThatCannotSeeTheLockIsNoticed(t *testing.T) {
 	b := newBox(t)
+	b.program("../bin/git", "#!/bin/sh\nunset GIT_CONFIG_COUNT\nPATH=${PATH#*:} exec git \"$@\"")
+	p, err := project.Find(b.root)
+	require.NoError(t, err)
+
+	_, err = gitlock.Install(t.Context(), gitlock.Config{Project: p, Leopold: "leopold"})
+	assert.ErrorIs(t, err, gitlock.ErrUnseen)
+}
+
+func TestOrdinaryGitWorks(t *testing.T) {
+	t.Run("with the shim", func(t *testing.T) { tryOrdinaryGit(newShimmedBox(t)) })
+	t.Run("without", func(t *testing.T) { tryOrdinaryGit(newBox(t)) })
+}
+
+func tryOrdinaryGit(b *box) {
 	b.free(`git init -q ../lib; git -C ../lib commit -q --allow-empty -m lib
 		git submodule -q add "$BOX/lib" lib; git commit -qm lib; git submodule -q deinit lib; rm -rf .git/modules
 		git clone -q ../remote.git ../other; cd ../other
@@ -172,8 +228,8 @@ func TestOrdinaryGitWorks(t *testing.T) {
 	} {
 		b.allows(script)
 	}
-	assert.Equal(t, before, b.refs())
-	assert.Equal(t, "more\n", b.free("git log -1 --format=%s origin/main"))
+	assert.Equal(b, before, b.refs())
+	assert.Equal(b, "more\n", b.free("git log -1 --format=%s origin/main"))
 	b.refuses(guard.Push, "cd lib; git push --no-verify origin HEAD:refs/heads/x")
 }
 
@@ -217,7 +273,7 @@ func TestAPushOverHTTPStopsBeforeItConnects(t *testing.T) {
 	defer server.Close()
 	b := newBox(t)
 	b.free("git remote set-url origin " + server.URL + "; git remote set-url --push origin " + server.URL)
-	out, err := b.sh(b.install().lock.Env(), "git push --no-verify origin main:x")
+	out, err := b.sh(b.install().env(), "git push --no-verify origin main:x")
 	require.Error(t, err, out)
 	assert.Zero(t, requests.Load())
 	b.allows("git status; git config --list")
@@ -233,7 +289,7 @@ func TestScriptsCannotPush(t *testing.T) {
 		b.refuses(guard.Push, "git push --no-verify "+remote+" main:x")
 	}
 	before := b.refs()
-	_, err := b.sh(b.lock.Env(), "git push --no-verify same main:x")
+	_, err := b.sh(b.env(), "git push --no-verify same main:x")
 	require.Error(t, err)
 	assert.Equal(t, before, b.refs())
 	b.allows("git fetch same; git fetch origin")
@@ -287,7 +343,7 @@ func TestAllowGitRunsTheProjectsOwnHooks(t *testing.T) {
 			b.install(guard.AllowGit).allows("echo 3 > a; git commit -am x; git checkout -b next; git tag v1")
 			assert.Equal(t, "checked\n1\n", b.free("git log -1 --format=%s; cat ../checked-out"))
 
-			_, err := b.sh(b.lock.Env(), "touch ../veto; echo 4 > a; git commit -am x")
+			_, err := b.sh(b.env(), "touch ../veto; echo 4 > a; git commit -am x")
 			require.Error(t, err, "the project's hook could not stop the commit")
 			b.refuses(guard.Discard, "git stash")
 			b.refuses(guard.Push, "git push origin next")
@@ -328,7 +384,7 @@ func TestShimsStopPublishingAndPassTheRest(t *testing.T) {
 	b.allows("npm publish --dry-run; gh pr view 1; npx eslint .")
 	b.refuses(guard.Publish, "npm --registry http://registry.invalid publish")
 	b.refuses(guard.Publish, "npx -y lerna@9 publish")
-	b.refuses(guard.Push, "gh pr create --replaceScripts")
+	b.refuses(guard.Push, "gh pr create --fill")
 
 	assert.Equal(t, "<publish>", b.install(guard.AllowPublish).allows("npm publish"))
 	b.refuses(guard.Push, "gh release create v1")
@@ -346,7 +402,7 @@ func TestASandboxedSessionKeepsThePersonsIgnores(t *testing.T) {
 func TestDenialsHoldNoSecret(t *testing.T) {
 	b := newBox(t).install()
 	secret := "ghp_" + strings.Repeat("a1B2", 9)
-	_, err := b.sh(b.lock.Env(), "git push https://x:"+secret+"@forge.invalid/r.git main")
+	_, err := b.sh(b.env(), "git push https://x:"+secret+"@forge.invalid/r.git main")
 	require.Error(t, err)
 	denials := b.lock.Denials()
 	require.Len(t, denials, 1)

@@ -47,10 +47,19 @@ func (l *Lock) checkUpdates(ctx context.Context, updates []refUpdate) error {
 			moves = !fetchesNewTag && update.changes(ctx, current()[ref])
 		}
 		if moves {
+			update.switchFilesBack(ctx)
 			return l.check(rule, "git "+cmp.Or(gitVerb(), "update-ref")+" ("+ref+")")
 		}
 	}
 	return nil
+}
+
+// switchFilesBack undoes the work of a checkout or a switch whose update is refused. Git changes the files first,
+// so they would be another branch's under this one's name. Uncommitted edits are carried back as they were carried over.
+func (u refUpdate) switchFilesBack(ctx context.Context) {
+	if verb := gitVerb(); verb == "checkout" || verb == "switch" {
+		askGit(ctx, "read-tree", "-m", "-u", strings.TrimPrefix(u.to, "ref:"), "HEAD")
+	}
 }
 
 // traceEnv switches git's tracing on, to nowhere: only then does git tell a hook which command runs it.
@@ -117,7 +126,10 @@ func (u refUpdate) changes(ctx context.Context, current string) bool {
 func movesHead(ctx context.Context, to string) bool {
 	// `git worktree add` sets the HEAD of the new worktree, which has none yet or is not the one that is asked.
 	at := askGit(ctx, "rev-parse", "--quiet", "--verify", "HEAD")
-	if isZero(at) || !disk.Exists(gitPath(ctx, "HEAD.lock")) && !disk.Exists(gitPath(ctx, "reftable")) {
+	if isZero(at) || gitVerb() == "worktree" {
+		return false
+	}
+	if !disk.Exists(gitPath(ctx, "HEAD.lock")) && !disk.Exists(gitPath(ctx, "reftable")) {
 		return false
 	}
 

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"syscall"
 
+	"leopold/internal/git"
 	"leopold/internal/lock/guard"
+	"leopold/internal/lock/shell"
 )
 
 // shim replaces this process with the real program, unless the arguments would publish something.
@@ -22,8 +24,51 @@ func (l *Lock) shim(program string, args []string) error {
 	if err != nil {
 		return err
 	}
-	argv[0] = path
-	err = syscall.Exec(path, argv, os.Environ())
+	return become(path, args)
+}
+
+// gitShimScript stands in for git. It settles what it can without starting Leopold, which costs more than git does.
+const gitShimScript = `#!/bin/sh
+shims=%s real=%s
+case $PATH in
+# The real git may be a wrapper that looks for the next one on PATH.
+*"$shims:"*) PATH=${PATH%%%%"$shims:"*}${PATH#*"$shims:"} ;;
+# A build has remembered where it found git, and the person runs it outside the run.
+*) exec "$real" "$@" ;;
+esac
+case $1 in %s) exec "$real" "$@" ;; esac
+exec %s "$real" "$@"
+`
+
+func (l *Lock) gitShim(self, realGit string) []byte {
+	return fmt.Appendf(nil, gitShimScript, shell.Quote(l.path(git.ShimDir)), shell.Quote(realGit),
+		strings.Join(guard.GitReaders(), "|"), shell.Quote(self, "lock", l.dir, string(fromGit)))
+}
+
+// git replaces this process with the real git under the lock's settings, unless the guard refuses the arguments.
+// That is before git has touched a file, which no hook can be for `reset --hard`, `clean` or `switch`.
+func (l *Lock) git(realGit string, args []string) error {
+	dir, _ := os.Getwd() // Git has its own words for a directory that is gone.
+	verdict := guard.New(guard.Site{Project: l.Project, Tokens: l.Tokens}).ScriptGit(dir, args, l.Remotes)
+	if err := l.record("git "+strings.Join(args, " "), verdict); err != nil {
+		return err
+	}
+
+	if !l.inEnvironment() {
+		for _, entry := range l.configEnv(refsConfig) {
+			name, value, _ := strings.Cut(entry, "=")
+			if err := os.Setenv(name, value); err != nil {
+				return fmt.Errorf("put the git lock's settings back: %w", err)
+			}
+		}
+	}
+	return become(realGit, args)
+}
+
+// become replaces this process with a program.
+func become(path string, args []string) error {
+	argv := append([]string{path}, args...)
+	err := syscall.Exec(path, argv, os.Environ())
 	if err == syscall.ENOEXEC { //nolint:errorlint // Exec returns a bare Errno.
 		// A shell would run a script that has no #! line.
 		err = syscall.Exec("/bin/sh", append([]string{"sh"}, argv...), os.Environ())
@@ -38,7 +83,7 @@ func (l *Lock) findReal(program string) (string, error) {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	for _, dir := range dirs[slices.Index(dirs, shims)+1:] {
 		path := filepath.Join(dir, program)
-		if dir != shims && isExecutable(path) {
+		if dir != shims && dir != l.path(git.ShimDir) && isExecutable(path) {
 			return filepath.Abs(path)
 		}
 	}
