@@ -84,7 +84,7 @@ func TestEachLayerNamesTheRuleThatDenied(t *testing.T) {
 	denials := f.lock.ScriptDenials()
 	require.Len(t, denials, 1)
 	assert.Equal(t, guard.History.Name, denials[0].Rule)
-	assert.Equal(t, "git commit", denials[0].Command)
+	assert.Equal(t, "git commit --allow-empty -m x", denials[0].Command)
 }
 
 func TestOnlyTheTokensOfTheLaunchCount(t *testing.T) {

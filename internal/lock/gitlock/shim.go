@@ -1,6 +1,7 @@
 package gitlock
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -29,20 +30,22 @@ func (l *Lock) shim(program string, args []string) error {
 
 // gitShimScript stands in for git. It settles what it can without starting Leopold, which costs more than git does.
 const gitShimScript = `#!/bin/sh
-shims=%s real=%s
+leopold_shims=%s leopold_real=%s
 case $PATH in
 # The real git may be a wrapper that looks for the next one on PATH.
-*"$shims:"*) PATH=${PATH%%%%"$shims:"*}${PATH#*"$shims:"} ;;
+*"$leopold_shims:"*) PATH=${PATH%%%%"$leopold_shims:"*}${PATH#*"$leopold_shims:"} ;;
 # A build has remembered where it found git, and the person runs it outside the run.
-*) exec "$real" "$@" ;;
+*) exec "$leopold_real" "$@" ;;
 esac
-case $1 in %s) exec "$real" "$@" ;; esac
-exec %s "$real" "$@"
+leopold_verb=$1
+[ "$1" != -C ] || leopold_verb=$3
+case $leopold_verb in %s) exec "$leopold_real" "$@" ;; esac
+exec %s "$leopold_real" "$@"
 `
 
 func (l *Lock) gitShim(self, realGit string) []byte {
 	return fmt.Appendf(nil, gitShimScript, shell.Quote(l.path(git.ShimDir)), shell.Quote(realGit),
-		strings.Join(guard.GitReaders(), "|"), shell.Quote(self, "lock", l.dir, string(fromGit)))
+		strings.Join(guard.UnlockedGit(), "|"), shell.Quote(self, "lock", l.dir, string(fromGit)))
 }
 
 // git replaces this process with the real git under the lock's settings, unless the guard refuses the arguments.
@@ -69,7 +72,7 @@ func (l *Lock) git(realGit string, args []string) error {
 func become(path string, args []string) error {
 	argv := append([]string{path}, args...)
 	err := syscall.Exec(path, argv, os.Environ())
-	if err == syscall.ENOEXEC { //nolint:errorlint // Exec returns a bare Errno.
+	if errors.Is(err, syscall.ENOEXEC) {
 		// A shell would run a script that has no #! line.
 		err = syscall.Exec("/bin/sh", append([]string{"sh"}, argv...), os.Environ())
 	}

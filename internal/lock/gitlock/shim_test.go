@@ -35,7 +35,7 @@ func TestTheLockHoldsWhereOnlyPathIsPassedOn(t *testing.T) {
 	b.refuses(guard.History, filtered+"git worktree add -b new ../new")
 
 	const own = "GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=user.name GIT_CONFIG_VALUE_0=Script "
-	assert.Equal(t, "Script\n", b.allows(own+"git config user.name"))
+	assert.Equal(t, "Script\n", b.allows(own+"git --no-pager config user.name"))
 	b.refuses(guard.History, own+"git worktree add -b new ../new")
 }
 
@@ -175,7 +175,7 @@ func BenchmarkShim(b *testing.B) {
 	box.lock, err = gitlock.Install(b.Context(), gitlock.Config{Project: p, Leopold: leopold})
 	require.NoError(b, err)
 
-	for _, command := range []string{"status", "add a", "-C ../scratch reset --hard"} {
+	for _, command := range []string{"status", "reset -q", "-C ../scratch reset --hard"} {
 		for name, program := range map[string]string{"git": "git", "shim": p.Private("lock", git.ShimDir, "git")} {
 			b.Run(command+"/"+name, func(b *testing.B) {
 				for b.Loop() {

@@ -16,8 +16,11 @@ import (
 
 // This file serves the second layer's shim for git.
 
-// GitReaders returns git's commands that change nothing, whatever their arguments.
-func GitReaders() []string { return strings.Fields(gitReaders) }
+// unlockedGit are the common commands that move no ref of the project's and discard nothing, whatever their arguments.
+const unlockedGit = gitReaders + " init clone add stage mv apply config update-index write-tree commit-tree mktree"
+
+// UnlockedGit returns git's commands that a script may run unasked.
+func UnlockedGit() []string { return strings.Fields(unlockedGit) }
 
 // ScriptGit judges the arguments with which a script is about to run git in dir. Remotes are the addresses of the
 // project's remotes. The error is nil or an *agent.Denial.
@@ -45,7 +48,7 @@ func (s scriptGit) Call(c shell.Call) error {
 	g := readGitCall(c)
 	asksForHelp := len(g.rest) > 0 && shell.Among(g.rest[0], "-h --help")
 	// The rules of `worktree` are about where a worker may type paths. The hook stops the branch that it might make.
-	if c.Name != "git" || g.verb == "" || asksForHelp || shell.Among(g.verb, gitReaders+" init clone worktree") {
+	if c.Name != "git" || g.verb == "" || asksForHelp || shell.Among(g.verb, unlockedGit) || g.verb == "worktree" {
 		return nil
 	}
 
