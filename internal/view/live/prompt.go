@@ -146,10 +146,7 @@ func (p *prompt) Read(keys []byte) (int, error) {
 	for p.ctx.Err() == nil {
 		if p.inForeground() {
 			p.resize()
-			if p.takeKeys() {
-				// The shell has written below what was pinned, so all is drawn anew.
-				p.write(p.redrawn(rowsOf(p.pinned)))
-			}
+			p.regain()
 		}
 		if !p.awaitKeys() {
 			continue
@@ -162,6 +159,14 @@ func (p *prompt) Read(keys []byte) (int, error) {
 		return copy(keys, oneLine(keys[:n])), nil
 	}
 	return 0, io.EOF
+}
+
+// regain draws the prompt anew after Ctrl-Z. The shell has written below what was pinned, which so has scrolled away.
+func (p *prompt) regain() {
+	if p.takeKeys() {
+		p.pinned = nil
+		p.write(p.redrawn(""))
+	}
 }
 
 // awaitKeys lets others draw for a moment, and reports whether there are keys to read.
@@ -220,11 +225,14 @@ func (p *prompt) draw(lines string, pinned []string) {
 	p.drawing.Lock()
 	defer p.drawing.Unlock()
 
-	switch {
-	case !p.inForeground():
+	if !p.inForeground() {
 		p.write(lines) // The shell has the terminal now, and the rows above the cursor are not ours.
 		p.pinned = nil
-	case lines != "" || !slices.Equal(pinned, p.pinned):
+		return
+	}
+
+	p.regain()
+	if lines != "" || !slices.Equal(pinned, p.pinned) {
 		p.write(p.redrawn(p.unpin() + lines + rowsOf(pinned)))
 		p.pinned = pinned
 	}
