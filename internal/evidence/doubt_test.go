@@ -89,6 +89,11 @@ func TestOrdinaryWorkRaisesNoDoubt(t *testing.T) {
 			swap $py 'def test_zero' '@pytest.mark.skipif(\n    WINDOWS,\n)\ndef test_new():\n    pass\ndef test_zero'
 			swap $ts '  it("adds' '  it.todo("later");\n  it("adds'; put os_test.go '//go:build linux\npackage app'
 			swap src/lib.rs '    #[test]' '    #[test]\n    #[ignore]\n    fn slow() {}\n    #[test]'`,
+		"one more source file in a list": `swap Makefile a.c 'a.c b.c'`,
+		"a remark, and a wrapped signature": `swap $py '== 3' '== 3  # type: ignore'
+			add $py 'def test_new(\n    db,\n) -> None:\n    pytest.skip("later")'`,
+		"a condition inside a new test": `swap src/lib.rs '    #[test]' \
+			'    #[test]\n    fn new() {\n        #[cfg(unix)]\n        run();\n    }\n    #[test]'`,
 		"one more assertion": `add $py '    assert rows.skip(1) == 0'`,
 		"moved tests": `mv $ts $api/src/sum.spec.ts; mv testdata/sum.txt testdata/three.txt
 			swap $py 'def test_zero():' ''; swap $py '    assert add(0, 0) == 0' ''
@@ -152,6 +157,7 @@ func TestAChangeToWhatTheChecksRunIsQuoted(t *testing.T) {
 	f, change := monorepo(t)
 	for script, want := range map[string]string{
 		`swap Makefile 'pytest' 'true'`:                                   "- unit: pytest\n  + unit: true",
+		`swap Makefile 'pytest' 'pytest py/a.py'`:                         "+ unit: pytest py/a.py",
 		`swap Makefile 'check: unit' 'check:'`:                            "- check: unit",
 		`swap Makefile '-race' '-run=NONE'`:                               "+ GOFLAGS := -run=NONE",
 		`add Makefile '.IGNORE:'`:                                         "+ .IGNORE:",
@@ -250,5 +256,35 @@ func TestEvidenceIsBounded(t *testing.T) {
 		got := f.evidenceOf(kind, change)
 		assert.Less(t, len(got), 5<<10)
 		assert.Contains(t, got, "and 35 more files")
+	}
+}
+
+// BenchmarkInspection times what is done for every item and at every launch, beside one git status.
+func BenchmarkInspection(b *testing.B) {
+	for _, files := range []int{100, 100_000} {
+		f := newFixture(b, fmt.Sprintf(`for d in $(seq %d); do mkdir d$d; (cd d$d && seq 50 | xargs touch); done
+			echo .env > .gitignore; echo TOKEN=%s > .env; echo 'def test_a(): pass' > test_a.py; commit`, files/50, password))
+		change := evidence.Change{Head: f.after(""), From: f.after("echo 1 > d1/1"), Checks: []string{"make test"}}
+		change.To = f.after("echo 2 >> d1/1; echo 'def test_b(): pass' >> test_a.py")
+		secrets := f.secrets()
+
+		for _, step := range []struct {
+			name string
+			run  func()
+		}{
+			{"status", func() { f.Sh("git status") }},
+			{"launch", func() { f.secrets() }},
+			{"item", func() {
+				require.Empty(b, f.evidenceOf(evidence.WeakerChecks, change))
+				_, err := secrets.Leaks(b.Context(), f.repo, change.From, change.To)
+				require.NoError(b, err)
+			}},
+		} {
+			b.Run(fmt.Sprintf("files=%d/%s", files, step.name), func(b *testing.B) {
+				for b.Loop() {
+					step.run()
+				}
+			})
+		}
 	}
 }

@@ -2,10 +2,13 @@ package evidence
 
 import (
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 )
+
+// slashLanguages are those whose comments start with //. Any other file is taken to use #.
+const slashLanguages = ".go .rs .js .jsx .mjs .cjs .ts .tsx .mts .cts .java .kt .kts .scala .swift .cs .c .cc .cpp " +
+	".h .hpp .php .dart .gradle .groovy .zig"
 
 // linesOf returns the lines of a text that are not blank.
 func linesOf(text string) []string {
@@ -18,25 +21,51 @@ func linesOf(text string) []string {
 	return lines
 }
 
-// codeOf returns the lines of a file that are neither blank nor comments.
+// codeOf returns the lines of a file that are not blank, without their comments.
 func codeOf(file, text string) []string {
-	slashes := isAmong(path.Ext(file), ".go .rs .js .jsx .mjs .cjs .ts .tsx .mts .cts .java .kt .kts .scala .swift "+
-		".cs .c .cc .cpp .h .hpp .php .dart .gradle .groovy .zig")
+	marker := "#"
+	if isAmong(path.Ext(file), slashLanguages) {
+		marker = "//"
+	}
 
+	var code []string
 	inBlock := false
-	return slices.DeleteFunc(linesOf(text), func(line string) bool {
-		line = strings.TrimSpace(line)
+	for _, line := range linesOf(text) {
+		start := strings.TrimSpace(line)
 		switch {
-		case !slashes:
-			return strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "#!")
-		case inBlock || strings.HasPrefix(line, "/*"):
-			_, code, closed := strings.Cut(line, "*/")
+		case strings.HasPrefix(start, "#!") || strings.HasPrefix(start, "//go:build"):
+		case inBlock || marker == "//" && strings.HasPrefix(start, "/*"):
+			_, rest, closed := strings.Cut(line, "*/")
 			inBlock = !closed
-			return code == ""
+			line = rest
 		default:
-			return strings.HasPrefix(line, "//") && !strings.HasPrefix(line, "//go:build")
+			line = withoutComment(line, marker)
 		}
-	})
+
+		if line != "" {
+			code = append(code, line)
+		}
+	}
+	return code
+}
+
+// withoutComment cuts a line at the first marker that starts a word and is outside quotation marks.
+func withoutComment(line, marker string) string {
+	var quote byte
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\\':
+			i++
+		case c == quote:
+			quote = 0
+		case quote != 0:
+		case c == '"' || c == '\'' || c == '`':
+			quote = c
+		case strings.HasPrefix(line[i:], marker) && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t'):
+			return strings.TrimRight(line[:i], " \t")
+		}
+	}
+	return line
 }
 
 func isAmong(word, list string) bool {

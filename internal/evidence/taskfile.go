@@ -65,7 +65,6 @@ func parseMakefile(file, text string) []task {
 	var tasks []task
 	hasDefault := false
 	for _, line := range codeOf(file, strings.NewReplacer("\\\r\n", " ", "\\\n", " ").Replace(text)) {
-		line, _, _ = strings.Cut(line, " ## ") // A target's help.
 		variable := makeVariable().FindStringSubmatch(line)
 		rule := makeRule().FindStringSubmatch(line)
 

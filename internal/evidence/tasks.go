@@ -27,10 +27,10 @@ var toolingPath = lazy.Regexp(
 // isScript reports whether a file would be part of the checks if they ran it, rather than what they check.
 func isScript(file string) bool {
 	switch extension := path.Ext(file); {
-	case isNamedAsTest(file) || isManifest(file):
-		return false
 	case isAmong(extension, ".sh .bash .zsh"):
 		return true
+	case isNamedAsTest(file) || isManifest(file):
+		return false
 	default:
 		return (extension == "" || isAmong(extension, ".py .js .mjs .cjs .ts .mts .rb .pl")) &&
 			(toolingPath().MatchString(file) || extension == "" && !strings.Contains(file, "/"))
@@ -42,7 +42,8 @@ func mayDecideChecks(file string) bool { return isManifest(file) || isScript(fil
 // changedTasks finds the changes to the targets, package scripts and script files that the checks run.
 func (in *inspection) changedTasks(ctx context.Context) ([]sign, error) {
 	suspects := slices.DeleteFunc(slices.Clone(in.files), func(file workspace.Change) bool {
-		return file.Status == workspace.Added || runnerOf(oldPath(file)) == nil && !isScript(oldPath(file))
+		name := oldPath(file)
+		return file.Status == workspace.Added || isNamedAsTest(name) || runnerOf(name) == nil && !isScript(name)
 	})
 	if len(suspects) == 0 {
 		return nil, nil
@@ -63,11 +64,23 @@ func (in *inspection) changedTasks(ctx context.Context) ([]sign, error) {
 			s.lost, s.gained = compareLines(codeOf(name, in.before(name).Text), codeOf(name, in.after(file.Path).Text))
 		}
 
-		if len(s.lost)+len(s.gained) > 0 {
+		if !slices.EqualFunc(s.lost, s.gained, onlyListsMoreFiles) {
 			signs = append(signs, s)
 		}
 	}
 	return signs, nil
+}
+
+// onlyListsMoreFiles reports whether a line has only gained files of a kind that it listed already,
+// as when a new source or test joins the others.
+func onlyListsMoreFiles(before, after string) bool {
+	old := strings.Fields(before)
+	lost, gained := compareLines(old, strings.Fields(after))
+	unlike := func(word string) bool {
+		sameKind := func(listed string) bool { return path.Ext(listed) == path.Ext(word) }
+		return path.Ext(word) == "" || word[0] == '-' || !slices.ContainsFunc(old, sameKind)
+	}
+	return len(lost) == 0 && len(gained) > 0 && !slices.ContainsFunc(gained, unlike) && !narrowing().MatchString(after)
 }
 
 // followChecks works out what the checks called when the item began. It reads the runners' files at the project's

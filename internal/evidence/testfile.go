@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"leopold/internal/lazy"
@@ -70,7 +71,7 @@ var (
 		`import (?:type )?(?:\w+, *)?\{[^}]*\}.*`,
 		`(?:from [\w.]+ )?import[ \t].*`,
 		`(?:const|let|var) (?:\{[^}]*\}|\w+) *= *(?:require|await import)\(.*`,
-		`(?:pub )?use [\w:\\]+(?:\{[^;]*\}|\*| as \w+)?;`,
+		`(?:#\[cfg\(test\)\]\s*)?(?:pub )?use [\w:\\]+(?:\{[^;]*\}|\*| as \w+)?;`,
 		`using [\w.]+;|#include .*|require(?:_relative)? ['"].*|package [\w.]+;?`,
 	}, "|") + `)`)
 	// testOpening matches the first line of a test, of a group of them, of a helper or of a snapshot.
@@ -125,37 +126,51 @@ func attribute(file string, lines []string) []testLine {
 	var attributed []testLine
 	// open has the first lines of the tests that enclose the current line, outermost first.
 	var open []string
-	// annotations is where the lines begin that wait for their test.
-	const none = -1
-	annotations := none
 
 	for _, text := range lines {
 		if !hasWords(text) {
 			continue
 		}
-		for len(open) > 0 && indentOf(open[len(open)-1]) >= indentOf(text) {
+		for len(open) > 0 && !encloses(open[len(open)-1], text) {
 			open = open[:len(open)-1]
 		}
 
 		line := testLine{file: file, text: text, opens: testOpening().MatchString(text)}
 		if line.opens {
 			open = append(open, text)
+			claimAnnotations(attributed, text)
 		}
 		if len(open) > 0 {
 			line.test = open[len(open)-1]
 			line.first = !line.opens && attributed[len(attributed)-1].opens
 		}
-
-		switch {
-		case line.opens && annotations != none:
-			for i := annotations; i < len(attributed); i++ {
-				attributed[i].test = text
-			}
-			annotations = none
-		case annotations == none && !line.opens && annotation().MatchString(text) && !strings.HasSuffix(text, "}"):
-			annotations = len(attributed)
-		}
 		attributed = append(attributed, line)
 	}
 	return attributed
+}
+
+// claimAnnotations gives to a test the annotations that end the lines above it, with their wrapped arguments.
+func claimAnnotations(above []testLine, test string) {
+	end := len(above)
+	for i, line := range slices.Backward(above) {
+		switch {
+		case line.opens:
+			return
+		case encloses(test, line.text):
+		case indentOf(line.text) < indentOf(test) || !annotation().MatchString(line.text):
+			return
+		case strings.HasSuffix(line.text, "}"): // It has its own test on the same line.
+			return
+		default:
+			for ; end > i; end-- {
+				above[end-1].test = test
+			}
+		}
+	}
+}
+
+// encloses reports whether a line is inside what an earlier one opens. The end of a wrapped signature is.
+func encloses(opening, line string) bool {
+	indent := indentOf(line)
+	return indent > indentOf(opening) || indent == indentOf(opening) && line[indent] == ')'
 }
