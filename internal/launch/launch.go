@@ -120,7 +120,8 @@ func (l *Launch) standingBudgets() brief.GivenBudgets {
 	return l.State.GivenBudgets
 }
 
-// checkCommands refuses a check or a setup that the lock would deny, since it could never pass.
+// checkCommands refuses a check or a setup that the lock would deny, and a check whose program is not installed,
+// since neither could ever pass.
 func (l *Launch) checkCommands() error {
 	commands := slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)
 	if s := l.Brief.Settings; s.Parallel > 1 {
@@ -134,5 +135,5 @@ func (l *Launch) checkCommands() error {
 				"Change the command; `leopold guard check -- COMMAND` tries one", project.Guardrails.Name(), command, err)
 		}
 	}
-	return nil
+	return l.Brief.CheckPrograms(l.Project.Root)
 }

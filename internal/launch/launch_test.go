@@ -91,6 +91,12 @@ func TestReadingNamesEveryProblemAndWritesNothing(t *testing.T) {
 	assert.Equal(t, before, dir.Sh("find . | sort"))
 }
 
+func TestACheckWhoseProgramIsNotInstalledIsRefused(t *testing.T) {
+	dir := briefed(t, `printf '## Verification commands\n- ./not-yet.sh\n- not-installed -q\n' > .leopold/GUARDRAILS.md`)
+	_, err := Read(dir.Project(), Options{})
+	require.ErrorContains(t, err, "GUARDRAILS.md:3: the check `not-installed -q` calls not-installed")
+}
+
 func TestACheckThatTheLockWouldDenyIsRefused(t *testing.T) {
 	dir := briefed(t, `printf '## Verification commands\n- git push\n' > .leopold/GUARDRAILS.md`)
 	_, err := Read(dir.Project(), Options{})
