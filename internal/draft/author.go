@@ -123,7 +123,9 @@ func (a *Author) adoptChecklist() error {
 	}
 	var own terms
 	if len(kept.Brief.Checks) == 0 {
-		own.checks = brief.DetectChecks(a.request.Project, a.request.Dir)
+		var leftOut []string
+		own.checks, leftOut = detectChecks(a.request)
+		notes = append(notes, leftOut...)
 	}
 	proposal, err := a.propose(string(checklist.Source()), checklistMission(a.request.Project, file), own)
 	if err != nil {

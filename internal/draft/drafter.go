@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"leopold/internal/brief"
 	"leopold/internal/conduct/panel"
 	"leopold/internal/git"
 	"leopold/internal/launch"
@@ -64,8 +63,8 @@ func commissionFor(ctx context.Context, r Request) (role.Commission, error) {
 		Sentence: r.Source.Sentence,
 		Issue:    r.Source.Issue,
 		Root:     r.Project.Root,
-		Detected: brief.DetectChecks(r.Project, r.Dir),
 	}
+	c.Detected, _ = detectChecks(r) // The drafter is told if it names one that cannot run.
 	if file := r.Source.File; file != nil {
 		c.Document = &role.Source{Name: file.Path, Text: text.Safe(markdown.Decode(file.Content))}
 		if len(c.Document.Text) > maxRequest {
@@ -160,7 +159,7 @@ func unusable(d role.Draft, problem error) error {
 }
 
 func (a *Author) ask(ctx context.Context, c role.Commission) (d role.Draft, err error) {
-	show, done := a.request.Watch(a.drafter.launch.Client().Billing.Description)
+	show, done := a.request.Watch(a.drafter.launch.Agent().Billing.Description)
 	defer done()
 
 	err = a.drafter.solo.Do(ctx, show, func(ctx context.Context, p *panel.Panel) error {
@@ -198,7 +197,7 @@ func (a *Author) take(ctx context.Context, d role.Draft) error {
 		return err
 	}
 
-	own := terms{lanes: lanesFor(ctx, drafted), budgetUSD: budgetFor(drafted, a.drafter.launch.Client())}
+	own := terms{lanes: lanesFor(ctx, drafted), budgetUSD: budgetFor(drafted, a.drafter.launch.Agent())}
 	for _, check := range d.Checks {
 		check = clean(check)
 		if check == "" || slices.Contains(a.drafter.commission.Checks, check) {

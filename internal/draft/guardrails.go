@@ -3,10 +3,13 @@ package draft
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
+	"leopold/internal/brief"
+	"leopold/internal/evidence"
 	"leopold/internal/git"
 	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
@@ -54,11 +57,13 @@ func budgetFor(p *plan.Plan, client *agent.Client) int {
 	return max(leastBudgetUSD, budgetUSDPerItem*p.Open())
 }
 
-// checkCommand refuses a check that a worker could not type with no token granted. Once it is in the brief, a check
-// counts as the person's own word, which part of the lock leaves alone.
+// checkCommand refuses a check that cannot run here, or that a worker could not type with no token granted.
+// Once it is in the brief, a check counts as the person's own word, which part of the lock leaves alone.
 func checkCommand(p project.Project, command string) error {
-	if strings.Contains(command, "\n") || strings.Contains(command, "```") {
-		return fmt.Errorf("the check %q is not one plain line", command)
+	// What is judged here must be what will be run. Written down, "setup: make" would be a setting.
+	written := terms{checks: []string{command}}.write(project.Guardrails)
+	if !slices.Equal(brief.ChecksIn(written), []string{command}) {
+		return fmt.Errorf("the check %q is not a plain command on one line", command)
 	}
 
 	site := guard.Site{Project: p, Agents: adapters.Profiles()}
@@ -66,7 +71,22 @@ func checkCommand(p project.Project, command string) error {
 	if err := guard.New(site).Tool(call); err != nil {
 		return fmt.Errorf("the lock denies the check %s: %w", codeSpan(command), err)
 	}
+	if _, program := evidence.MissingProgram(p.Root, []string{command}); program != "" {
+		return fmt.Errorf("the check %s calls %s, which is not on PATH", codeSpan(command), program)
+	}
 	return nil
+}
+
+// detectChecks returns those that the project's files suggest and that can run here, and a note on each of the others.
+func detectChecks(r Request) (checks, notes []string) {
+	for _, check := range brief.DetectChecks(r.Project, r.Dir) {
+		if err := checkCommand(r.Project, check); err != nil {
+			notes = append(notes, fmt.Sprintf("Left out, since %v.", err))
+		} else {
+			checks = append(checks, check)
+		}
+	}
+	return checks, notes
 }
 
 // write returns the terms as the given file, GUARDRAILS.md or the mission's own.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 
-	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
@@ -38,9 +37,6 @@ func tokensAfterLastRun(p project.Project) guard.Tokens {
 	last.State, _ = journal.ReadState(p) // A state that does not read tells of no crash.
 	return last.grantedTokens()
 }
-
-// Client returns the agent that works and pays. The launch is open.
-func (l *Launch) Client() *agent.Client { return l.client }
 
 // PutAwayCrash ends the processes and removes the tokens that a crashed run has left. The next launch would, but it
 // goes by the state, so this comes before that is archived. The caller has the run lock.

@@ -59,7 +59,7 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 		r := b.running[e.ID]
 		r.number = e.Index
 		r.title = text.Line(text.Safe(e.Item), 200)
-		r.phase = cmp.Or(e.Phase, journal.Preparing)
+		r.phase = cmp.Or(e.Phase, b.resumedPhase(e), journal.Preparing)
 		r.action = ""
 		b.preparing = false
 	case journal.Activity:
@@ -81,6 +81,19 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 		b.overview.State.ElapsedSeconds = e.Seconds
 	default:
 	}
+}
+
+// resumedPhase returns the phase that an item takes up again. No event announces one that has not changed.
+func (b *board) resumedPhase(e journal.Event) journal.Phase {
+	if e.Outcome != journal.Resumed {
+		return ""
+	}
+
+	b.readState()
+	if progress := b.overview.State.Items[e.ID]; progress != nil {
+		return progress.Phase
+	}
+	return ""
 }
 
 // readPlan counts the plan's items again, since the person may have edited it. If that fails, the last count stays.

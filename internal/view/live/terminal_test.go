@@ -38,7 +38,7 @@ func openTerminal(t *testing.T) *terminal {
 	s.before = s.mode()
 	s.run.Save(journal.State{
 		Public: journaltest.Live(),
-		Items:  s.run.Begun(journal.Progress{Number: 1, Question: "Tabs?"}, journal.Progress{Number: 2, Question: "Spaces?"}),
+		Items:  s.run.Begun(journal.Progress{Number: 1, Question: "Tabs?"}, journal.Progress{Number: 2, Question: "Spaces?", Phase: journal.Reviewing}),
 	})
 	require.True(t, live.CanAsk(tty, tty))
 	s.view = live.Start(s.run.Project, tty, tty)
@@ -170,4 +170,10 @@ func TestAQuestionTooLongToPinIsPrintedWholeAndKeepsItsOptionsInSight(t *testing
 	assert.Less(t, strings.Count(pinned, "\n"), 24)
 	assert.Regexp(t, `(?s)items done.*all of it is above.*1\. Yes`, pinned)
 	assert.Equal(t, 1, strings.Count(s.String(), "Opening"))
+}
+
+func TestAResumedItemShowsThePhaseThatItTakesUp(t *testing.T) {
+	s := openTerminal(t)
+	s.show(event{Name: journal.ItemStart, Index: 2, Outcome: journal.Resumed})
+	s.await(t, "reviewing · ")
 }
