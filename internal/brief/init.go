@@ -79,7 +79,7 @@ func initialContent(file project.File, own *plan.Plan, checks []string) ([]byte,
 	return content, "ready, with these checks: " + strings.Join(checks, ", ")
 }
 
-// IsBlank reports whether a file of the brief holds nothing of the person's: it is missing, empty or still the template.
+// IsBlank reports whether a file of the brief is missing, empty or still the template.
 func IsBlank(p project.Project, file project.File) bool {
 	doc, source, err := readDocument(p.Path(file), file.Name())
 	switch {

@@ -128,7 +128,8 @@ func relayEnd(cmd *cobra.Command, child *proc.Process, log string) error {
 }
 
 func detachedAdvice(child *proc.Process, log string, working bool) string {
-	advice := fmt.Sprintf("\nThe run goes on in the background, as process %d. You can close this terminal.\n", child.PID())
+	advice := fmt.Sprintf("\nThe run goes on in the background, as process %d. You can close this terminal.\n",
+		child.PID())
 	if !working {
 		advice += "Its first checks are still running. If they show that it cannot start, you are notified.\n"
 	}

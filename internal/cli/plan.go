@@ -42,9 +42,9 @@ func newPlanCmd() *cobra.Command {
 		Use:     "plan SOURCE",
 		GroupID: groupRun,
 		Short:   "Write a brief from a sentence, a file or a GitHub issue",
-		Long: `Plan writes a brief in .leopold/ and shows it. A file with boxes is taken as it is, with no model. Anything else
-goes to a drafter, which reads the repository. On a terminal you answer its few questions, and then accept the draft,
-edit it, or say what to change. Until then nothing is written.
+		Long: `Plan writes a brief in .leopold/ and shows it. A file with boxes is taken as it is, with no model.
+Anything else goes to a drafter, which reads the repository. On a terminal you answer its few questions,
+and then accept the draft, edit it, or say what to change. Until then nothing is written.
 
 A complete mission is archived first. Your charter and guardrails stay, and its items can still be committed.`,
 		Example: `  leopold plan "add CSV export"
@@ -135,7 +135,7 @@ func (b *briefing) request(ctx context.Context, cmd *cobra.Command, words string
 func (b *briefing) checkAllowed(request draft.Request) error {
 	switch {
 	case b.dryRun && request.NeedsDrafter():
-		return errors.New("a dry run calls no model, and this needs one; `leopold plan` drafts a brief and runs nothing")
+		return errors.New("a dry run calls no model, and this needs one; `leopold plan` drafts and runs nothing")
 	case b.toRun && !b.dryRun && !b.yes && request.Ask == nil:
 		return errors.New("there is no terminal on which to show you the brief first; add --yes to run it unseen, " +
 			"or write it with `leopold plan` and then start it with `leopold run`")

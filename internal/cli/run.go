@@ -68,7 +68,8 @@ Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 s
 		"show the order, limits, checks and tokens; call no model and write nothing")
 	flags.BoolVar(&options.Wait, "wait", false,
 		"stay up for your answer to a question, and through a usage limit of any length")
-	flags.BoolVar(&toDetach, "detach", false, "return once the run has started; it outlives the terminal, as with --wait")
+	flags.BoolVar(&toDetach, "detach", false,
+		"return once the run has started; it outlives the terminal, as with --wait")
 	flags.BoolVar(&options.Detached, detachedFlag, false, "")
 	flags.Lookup(detachedFlag).Hidden = true
 	flags.BoolVar(&options.Fresh, "fresh", false, "start a new run, with new counters, instead of continuing the last")

@@ -15,7 +15,8 @@ func newRunsCmd() *cobra.Command {
 		Long: `List the latest run of each project and worktree in which you have started one, from any directory.
 Those that need you come first, then the live ones, then the rest from the latest down.
 
-With --json it prints a list. Each entry has "project", the path, and what ` + "`leopold status --json`" + ` prints there.`,
+With --json it prints a list. Each entry has "project", the path,
+and what ` + "`leopold status --json`" + ` prints there.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			runs, err := report.ReadRuns()

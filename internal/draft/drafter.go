@@ -83,8 +83,9 @@ func commissionFor(ctx context.Context, r Request) (role.Commission, error) {
 
 // topFiles returns the project's files that are nearest its root, and how many it has in all.
 func topFiles(ctx context.Context, p project.Project) (top []string, count int, err error) {
+	byDepth := func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) }
 	keepTop := func() {
-		slices.SortStableFunc(top, func(a, b string) int { return cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")) })
+		slices.SortStableFunc(top, byDepth)
 		top = top[:min(len(top), filesShown)]
 	}
 	visit := func(file string) {

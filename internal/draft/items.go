@@ -27,7 +27,8 @@ func writePlan(items []role.DraftItem) (*plan.Plan, error) {
 	}
 
 	// With no marker at all, a plan would run from the top down.
-	independent := len(items) > 1 && !slices.ContainsFunc(items, func(it role.DraftItem) bool { return len(it.After) > 0 })
+	waits := func(item role.DraftItem) bool { return len(item.After) > 0 }
+	independent := len(items) > 1 && !slices.ContainsFunc(items, waits)
 
 	var source strings.Builder
 	source.WriteString("# Plan\n")

@@ -75,7 +75,7 @@ func specifications() []string {
 	}
 }
 
-// checklistMission returns MISSION.md for a checklist. A worker is given only its item, so it is told where the rest is.
+// checklistMission returns MISSION.md for a checklist. A worker gets only its item, so it is told where the rest is.
 func checklistMission(p project.Project, file *File) string {
 	path, inProject := file.inProject(p)
 	dir := filepath.Dir(path)

@@ -81,7 +81,9 @@ func whatIsLeft(p project.Project, state *journal.State) string {
 // archive moves the mission out of the way, with any template that was never filled in, and says what became of it.
 func (last predecessor) archive(j *journal.Journal) (notes []string, err error) {
 	// The plan is last: while it is there, a crash has left a mission that the next try archives.
-	files := []project.File{project.Charter, project.Guardrails, project.MissionGuardrails, project.Mission, project.Plan}
+	files := []project.File{
+		project.Charter, project.Guardrails, project.MissionGuardrails, project.Mission, project.Plan,
+	}
 	files = slices.DeleteFunc(files, func(file project.File) bool {
 		return slices.Contains(last.kept, file) || !disk.Exists(last.project.Path(file))
 	})
@@ -104,7 +106,8 @@ func (last predecessor) notes(dir string) []string {
 	notes := []string{"The last mission is archived in " + dir + "."}
 
 	ledger, _ := journal.ReadLedger(last.project) // `leopold commit` reports one that does not read.
-	uncommitted := slices.DeleteFunc(ledger, func(f journal.Finished) bool { return f.Commit != "" || f.After == f.Before })
+	needsNoCommit := func(f journal.Finished) bool { return f.Commit != "" || f.After == f.Before }
+	uncommitted := slices.DeleteFunc(ledger, needsNoCommit)
 	if len(uncommitted) > 0 {
 		notes[0] += " `leopold commit` can still commit " + text.Count(len(uncommitted), "finished item") + "."
 	}
@@ -112,13 +115,16 @@ func (last predecessor) notes(dir string) []string {
 	if last.state == nil {
 		return notes
 	}
+	inLanes := false
 	for _, id := range last.state.Unfinished() {
-		switch item := last.state.Items[id]; {
-		case item.Lane > 0:
-			notes = append(notes, fmt.Sprintf("The next run saves what its item %d had begun as a patch.", item.Number))
-		case item.UsesCheckout():
+		item := last.state.Items[id]
+		inLanes = inLanes || item.Lane > 0
+		if item.UsesCheckout() {
 			notes = append(notes, fmt.Sprintf("What its item %d had begun is still in your files.", item.Number))
 		}
+	}
+	if inLanes {
+		notes = append(notes, "The next run saves any unfinished work in its lanes as patches.")
 	}
 	return notes
 }

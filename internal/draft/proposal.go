@@ -97,7 +97,8 @@ func (p *Proposal) text(file project.File) string {
 
 // newFiles returns the names of the files that the proposal brings, with the plan last.
 func (p *Proposal) newFiles() []project.File {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(p.written)), func(f project.File) bool { return f == project.Plan })
+	names := slices.Sorted(maps.Keys(p.written))
+	names = slices.DeleteFunc(names, func(file project.File) bool { return file == project.Plan })
 	return append(names, project.Plan)
 }
 
@@ -110,7 +111,7 @@ func (p *Proposal) String() string {
 	return strings.Join(shown, "\n\n")
 }
 
-// carryEdits gives next the mission and guardrails of p where the person has edited them, so that no redraft undoes that.
+// carryEdits gives next the mission and guardrails of p where the person has edited them.
 func (p *Proposal) carryEdits(next *Proposal) error {
 	for file, was := range p.written {
 		now := p.text(file)

@@ -147,7 +147,8 @@ func nearestFile(name string) string {
 		if filepath.Ext(base) == "" {
 			typed += filepath.Ext(entry.Name())
 		}
-		if slips := levenshtein.ComputeDistance(typed, strings.ToLower(entry.Name())); slips < least && !entry.IsDir() {
+		slips := levenshtein.ComputeDistance(typed, strings.ToLower(entry.Name()))
+		if slips < least && !entry.IsDir() {
 			nearest = dir + entry.Name()
 			least = slips
 		}

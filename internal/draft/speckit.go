@@ -64,7 +64,8 @@ func layOutTestsFirst(doc *markdown.Document, lines []string) (notes []string) {
 	}
 
 	if len(joined) > 0 {
-		notes = append(notes, "Tests that must fail first are one item with what makes them pass: "+text.Names(joined)+".")
+		notes = append(notes,
+			"Tests that must fail first are one item with what makes them pass: "+text.Names(joined)+".")
 	}
 	if len(moved) > 0 {
 		notes = append(notes, "Tests that were to fail first follow what makes them pass, "+
@@ -156,7 +157,7 @@ func testsFirstSections(doc *markdown.Document, tasks []task) []testsFirst {
 		}
 		above = append(above, heading)
 
-		isTests := testsHeading().MatchString(heading.Text) && !implementHeading().MatchString(withoutAside(heading.Text))
+		isTests := testsHeading().MatchString(heading.Text) && !isImplementation(heading)
 		if !isTests || len(tasksIn(tasks, heading.Span)) == 0 {
 			continue
 		}
@@ -176,13 +177,17 @@ func implementationAfter(tests markdown.Heading, later []markdown.Heading) markd
 		if heading.Level > tests.Level {
 			continue
 		}
-		title := withoutAside(heading.Text)
-		if heading.Level < tests.Level || laterPhaseHeading().MatchString(title) && !implementHeading().MatchString(title) {
+		isLaterPhase := laterPhaseHeading().MatchString(withoutAside(heading.Text)) && !isImplementation(heading)
+		if heading.Level < tests.Level || isLaterPhase {
 			break
 		}
 		span.End = heading.End
 	}
 	return span
+}
+
+func isImplementation(h markdown.Heading) bool {
+	return implementHeading().MatchString(withoutAside(h.Text))
 }
 
 // withoutAside drops a remark such as "(ONLY after tests are failing)" or "- before any implementation".
@@ -205,7 +210,8 @@ func dropSelfCheck(doc *markdown.Document, lines []string) (notes []string) {
 
 	section := doc.Headings[i]
 	for _, bullet := range doc.Bullets {
-		if section.Start < bullet.Start && bullet.Start < section.End && strings.HasPrefix(doc.Opening(bullet), "[ ] ") {
+		inSection := section.Start < bullet.Start && bullet.Start < section.End
+		if inSection && strings.HasPrefix(doc.Opening(bullet), "[ ] ") {
 			lines[bullet.Lead.Start] = strings.Replace(lines[bullet.Lead.Start], "[ ] ", "", 1)
 			notes = []string{"The validation checklist has no tasks, so it is not run."}
 		}

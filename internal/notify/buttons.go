@@ -119,7 +119,7 @@ func setButtons(header http.Header, buttons []button) {
 	}
 	encoded, _ := json.Marshal(buttons) // Strings always encode.
 
-	// A header is ASCII. And ntfy decodes "=?UTF-8?...?=" before it reads the JSON, which would let a label add a button.
+	// A header is ASCII. And ntfy decodes "=?UTF-8?...?=" before it reads the JSON, so a label could add a button.
 	var value strings.Builder
 	for _, r := range string(encoded) {
 		if r < unicode.MaxASCII && r != '=' {

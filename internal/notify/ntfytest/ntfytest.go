@@ -49,7 +49,8 @@ func Start(t testing.TB, settings ...string) *Server {
 	require.NoError(t, free.Close())
 
 	dir := t.TempDir()
-	s := &Server{URL: "http://" + free.Addr().String(), t: t, program: program, config: filepath.Join(dir, "server.yml")}
+	config := filepath.Join(dir, "server.yml")
+	s := &Server{URL: "http://" + free.Addr().String(), t: t, program: program, config: config}
 	settings = append(settings,
 		"listen-http: "+free.Addr().String(),
 		"cache-file: "+filepath.Join(dir, "cache.db"),

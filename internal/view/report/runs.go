@@ -69,7 +69,8 @@ func (runs Runs) Text(p feed.Printer) string {
 	var entries []string
 	for _, r := range runs {
 		v := r.overview.Verdict()
-		entry := p.Block(feed.Opening, text.Plain(fromHome(r.Project)), 0) + p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 2)
+		entry := p.Block(feed.Opening, text.Plain(fromHome(r.Project)), 0)
+		entry += p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 2)
 		if r.Public != nil {
 			facts := []string{r.Progress.String(), r.overview.Spend(), "started " + feed.Clock(r.StartedAt, time.Now())}
 			entry += p.Block(feed.Faint, strings.Join(facts, " · "), 2)
