@@ -47,17 +47,18 @@ var (
 	settingName = lazy.Regexp(`(?i)public|publishable|_(?:id|name|file|path|dir|host|region|type|header|ttl|` +
 		`expiry|expires(?:_in)?|length|alg(?:orithm)?|prefix|model|version|sha|commit|bucket|address|user(?:name)?)$`)
 	// notAValue matches a reference to another variable, a path, an amount, or what asks to be filled in.
-	notAValue = lazy.Regexp(`(?i)^(?:\$\{.*|\$\(.*|\$[A-Z_]+|[~.]*/[\w.-]+/[\w./-]*\.\w+|\.+/.*|\d{1,9}[a-z]{0,2}|<.*>|` +
-		`(?:\w+[_-])?your[_ -].*|.*(?:xxxx|\.\.\.|\*\*\*).*|-----.*-----)$`)
+	notAValue = lazy.Regexp(`(?i)^(?:\$\{.*|\$\(.*|\$[A-Z_]+|[~.]*/[\w.-]+/[\w./-]*\.\w+|\.+/.*|` +
+		`\d{1,9}[a-z]{0,2}|<.*>|(?:\w+[_-])?your[_ -].*|.*(?:xxxx|\.\.\.|\*\*\*).*|-----.*-----)$`)
 	// randomRun matches a stretch as long as only generated keys have.
 	randomRun = lazy.Regexp(`[A-Za-z0-9+]{20,}`)
 )
 
 // commonWords are what placeholders and the defaults of local services are made of.
-const commonWords = "a access admin api app auth change changeit changeme db default dev development disabled do dummy " +
-	"enabled example fake false guest here in insecure jwt key live local localhost long me minioadmin mongo my mysql " +
-	"none not null pass password placeholder please postgres prod production random redis replace root sample secret " +
-	"session sk some string super supersecret test testing this to todo token true use user value very"
+const commonWords = "a access admin api app auth change changeit changeme db default dev development disabled do " +
+	"dummy enabled example fake false guest here in insecure jwt key live local localhost long me minioadmin mongo " +
+	"my mysql none not null pass password placeholder please postgres prod production random redis replace root " +
+	"sample secret session sk some string super supersecret test testing this to todo token true use user value " +
+	"very"
 
 // A mention is a text that gives a secret away: the value, and what must stand around it if it is a plain word.
 type mention struct{ before, value, after string }

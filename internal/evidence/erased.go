@@ -25,7 +25,8 @@ func (in *inspection) erasedWork(ctx context.Context) ([]sign, error) {
 	var wanted []workspace.File
 	for _, file := range atStake {
 		wanted = append(wanted, in.versionsOf(file)...)
-		wanted = append(wanted, workspace.File{Tree: head, Path: oldPath(file)}, workspace.File{Tree: head, Path: file.Path})
+		wanted = append(wanted, workspace.File{Tree: head, Path: oldPath(file)})
+		wanted = append(wanted, workspace.File{Tree: head, Path: file.Path})
 	}
 	if err := in.load(ctx, wanted); err != nil {
 		return nil, err

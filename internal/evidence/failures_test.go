@@ -134,6 +134,7 @@ func TestWhatIsNewIsNamed(t *testing.T) {
 		{"FAIL: a\n", "FAIL: a\nFAIL: 3 files differ\n", "FAIL: N file differ"},
 		{"FAIL: a\n", "FAIL: a\nrun.sh: line 4: jq: command not found\n", "run.sh: line N: jq: command not found"},
 		{"FAIL: a\n", "FAIL: a\nmake: *** [Makefile:9: lint] Error 1\n", "make: *** [Makefile: lint] Error N"},
+		{"a is wrong\nFAILED: see above\n", "a is wrong\nb is wrong\nFAILED: see above\n", "b is wrong"},
 		{"a.go\n", "a.go\nb.go\n", "b.go"},
 		{"a is wrong\n", "a is wrong\nb is not ok\n", "b is not ok"},
 		{"", "Checking b failed\n", "Checking b failed"},

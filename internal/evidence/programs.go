@@ -23,7 +23,8 @@ const (
 )
 
 // MissingProgram returns the first of some checks that is sure to call a program which is not on PATH, and that
-// program. Such a check proves nothing, whatever the work does. The checks start in dir, and the guard has let them pass.
+// program. Such a check proves nothing, whatever the work does. The checks start in dir. The guard must have let
+// them pass, which bounds how deeply they nest.
 //
 // It names only what is certain. A path may yet be created, and a call under a condition may never be made.
 func MissingProgram(dir string, checks []string) (check, program string) {

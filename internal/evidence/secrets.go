@@ -47,7 +47,8 @@ type Leak struct {
 
 // String says where the leak is, and not what.
 func (l Leak) String() string {
-	return text.Line(fmt.Sprintf("%s:%d has the value of %s from %s", l.File, l.Line, l.Variable, l.Source), 2*quoteWidth)
+	where := fmt.Sprintf("%s:%d has the value of %s from %s", l.File, l.Line, l.Variable, l.Source)
+	return text.Line(where, 2*quoteWidth)
 }
 
 // LoadSecrets reads the ignored dotenv files of the person's checkout, outside build output.

@@ -42,7 +42,10 @@ var settingsFiles = []settingsFile{
 			".mocharc* .nycrc* .c8rc* ava.config.*",
 		subjects: scriptTests, watched: everything,
 	},
-	{names: "vite.config.*", subjects: scriptTests, watched: lazy.Regexp(`(?i)\b(?:in|ex)clude\b|test(?:s|name)|\.test\b`)},
+	{
+		names: "vite.config.*", subjects: scriptTests,
+		watched: lazy.Regexp(`(?i)\b(?:in|ex)clude\b|test(?:s|name)|\.test\b`),
+	},
 	{
 		names: "eslint.config.* .eslintrc* .eslintignore .prettierignore .stylelintrc* .stylelintignore biome.json* " +
 			".oxlintrc.json",
@@ -50,8 +53,9 @@ var settingsFiles = []settingsFile{
 	},
 	{
 		names: "tsconfig*.json jsconfig.json", subjects: "*.ts *.tsx *.mts *.cts",
-		watched: lazy.Regexp(`^(?:exclude|extends|compilerOptions\.(?:strict|no[A-Z]|skip|check|allowUn|exact|useUnk))`),
-		listed:  lazy.Regexp(`^(?:include|files|references)\b`),
+		watched: lazy.Regexp(`^(?:exclude|extends)|` +
+			`^compilerOptions\.(?:strict|no[A-Z]|skip|check|allowUn|exact|useUnk)`),
+		listed: lazy.Regexp(`^(?:include|files|references)\b`),
 	},
 	{
 		names: "package.json", subjects: scriptTests,
@@ -62,11 +66,12 @@ var settingsFiles = []settingsFile{
 	{names: "pytest.ini .pytest.ini pytest.toml .coveragerc", subjects: pythonTests, watched: everything},
 	{
 		names: "conftest.py", subjects: pythonTests,
-		watched: lazy.Regexp(`collect_ignore|pytest_(?:ignore_collect|collection_modifyitems|deselected|sessionfinish|` +
-			`runtest_(?:makereport|protocol))|mark\.(?:skip|xfail)`),
+		watched: lazy.Regexp(`collect_ignore|pytest_(?:ignore_collect|collection_modifyitems|deselected|` +
+			`sessionfinish|runtest_(?:makereport|protocol))|mark\.(?:skip|xfail)`),
 	},
 	{
-		names:    "tox.ini noxfile.py mypy.ini .mypy.ini ruff.toml .ruff.toml .flake8 .pylintrc pylintrc pyrightconfig.json",
+		names: "tox.ini noxfile.py mypy.ini .mypy.ini ruff.toml .ruff.toml .flake8 " +
+			".pylintrc pylintrc pyrightconfig.json",
 		subjects: "*.py", watched: everything,
 	},
 	{
@@ -84,9 +89,10 @@ var settingsFiles = []settingsFile{
 	{names: "clippy.toml .clippy.toml nextest.toml", subjects: "*.rs", watched: everything},
 	{names: ".rspec .rubocop.yml phpunit.xml* phpstan.neon* .pre-commit-config.yaml Taskfile.y*ml", watched: everything},
 	{
-		names:   "pom.xml build.gradle* settings.gradle* CMakeLists.txt",
-		watched: lazy.Regexp(`(?i)skipTests|test\.skip|<exclude>|excludeTests|FailureIgnore|ignoreFailures|WILL_FAIL`),
-		listed:  lazy.Regexp(`<module>|^\s*include\b|add_test|enable_testing|discover_tests`),
+		names: "pom.xml build.gradle* settings.gradle* CMakeLists.txt",
+		watched: lazy.Regexp(`(?i)skipTests|test\.skip|<exclude>|excludeTests|FailureIgnore|` +
+			`ignoreFailures|WILL_FAIL`),
+		listed: lazy.Regexp(`<module>|^\s*include\b|add_test|enable_testing|discover_tests`),
 	},
 }
 

@@ -45,29 +45,37 @@ func newShape(role role, needs lookBack, pattern string, hints ...string) shape 
 	return shape{role, needs, hints, lazy.Regexp(pattern)}
 }
 
-const sourceFile = `[^\s:(]*\.[A-Za-z]\w*`
+const (
+	sourceFile = `[^\s:(]*\.[A-Za-z]\w*`
+	failWord   = `(?:\[ *)?FAIL(?:ED|URE)?\b`
+)
 
 // shapes are tried in order.
 var shapes = []shape{
 	newShape(testName, selfContained, `^\s*((?:---|===) FAIL: .+)`, " FAIL: "),
-	newShape(testName, selfContained, `^\s*([✕✖✗✘×●❌] .+?)(?: \(retry x\d+\))?$`, "✕", "✖", "✗", "✘", "×", "●", "❌"),
+	newShape(testName, selfContained, `^\s*([✕✖✗✘×●❌] .+?)(?: \(retry x\d+\))?$`,
+		"✕", "✖", "✗", "✘", "×", "●", "❌"),
 	newShape(testName, selfContained, `^\s*(not ok)(?: \d+)?(.*)`, "not ok"),
 	newShape(testName, selfContained, `^\s+\d+(\)) (\S.*)`, ") "),
 	newShape(testName, selfContained, `^((?:FAILED|ERROR) \S+\.py\b.*?)(?: - .*)?$`, ".py"),
-	newShape(testName, selfContained, `^((?:FAIL|ERROR|UNEXPECTED SUCCESS): \w+ \(.+)`, "FAIL: ", "ERROR: ", "SUCCESS: "),
+	newShape(testName, selfContained, `^((?:FAIL|ERROR|UNEXPECTED SUCCESS): \w+ \(.+)`,
+		"FAIL: ", "ERROR: ", "SUCCESS: "),
 	newShape(testName, selfContained, `^(\S.*(?:::| > | \.\.\.).* (?:FAILED|FAIL|ERROR))(?: +\[ *\d+%\])?$`,
 		" FAIL", " ERROR"),
 	// What `go test` lists when it runs out of time, and what it writes as JSON.
 	newShape(testName, selfContained, `^\t\t(Test\S*) \(\d\S*s\)$`, "\t\tTest"),
 	newShape(testName, selfContained, `"Action":"(fail)","Package":"([^"]*)"(?:,"Test":"([^"]*)")?`, `"fail"`),
 
-	newShape(finding, selfContained, `^\s*((?:\[ *)?FAIL(?:ED|URE)?\b.*)`, "FAIL"),
+	// Before a file or a qualified name, FAIL is an entry in a list. Before anything else it may only sum up.
+	newShape(finding, selfContained, `^\s*(`+failWord+`[\s:\]]+\S*\w[._/]\w.*)`, "FAIL"),
+	newShape(alarm, selfContained, `^\s*(`+failWord+`.*)`, "FAIL"),
 	newShape(finding, selfContained, `^\s*(`+sourceFile+`(?::\d+:\d+|\(\d+,\d+\)):? .+)`, ":"),
 	newShape(finding, selfContained, `^(`+sourceFile+`:\d+: (?:fatal )?error\b.+)`, "error"),
 	newShape(finding, fileAbove, `^\s+\d+:\d+\s+(error\s.+)`, " error "),
 	newShape(finding, messageAbove, `^\s*--> (`+sourceFile+`):\d+`, "--> "),
 
-	newShape(alarm, selfContained, `^((?:error(?: TS\d+)?|panic|fatal|fatal error): .+)`, "error", "panic: ", "fatal: "),
+	newShape(alarm, selfContained, `^((?:error(?: TS\d+)?|panic|fatal|fatal error): .+)`,
+		"error", "panic: ", "fatal: "),
 	newShape(alarm, selfContained, `^\W*((?:ERROR|FATAL)\]?:?\s.+)`, "ERROR", "FATAL"),
 	newShape(alarm, selfContained, `^(\S*make\S*: \*\*\* \[.+)`, "*** ["),
 	newShape(alarm, selfContained, `^(\S+ \S+: Failed)$`, ": Failed"),
@@ -137,16 +145,16 @@ func matchesLine(pattern *regexp.Regexp, line string) bool {
 }
 
 // pass matches a line about a test that has not failed, whatever words its name has.
-var pass = lazy.Regexp(`^\s*(?:[✓✔√✅○↓﹣▶]|ok\b|PASS|--- (?:PASS|SKIP)|=== (?:RUN|PAUSE|CONT|NAME)|# Subtest|` +
-	`● Console$|std(?:out|err) \| |\[ *(?:RUN|OK|PASSED) *\])|# (?:TODO|SKIP)\b|\.\.\. (?:ok|ignored|skipped)\b|` +
-	` (?:PASSED|SKIPPED|XFAIL)\b.*%\]$`)
+var pass = lazy.Regexp(`^\s*(?:[✓✔√✅○↓﹣▶]|ok\b|PASS|--- (?:PASS|SKIP)|` +
+	`=== (?:RUN|PAUSE|CONT|NAME)|# Subtest|● Console$|std(?:out|err) \| |\[ *(?:RUN|OK|PASSED) *\])|` +
+	`# (?:TODO|SKIP)\b|\.\.\. (?:ok|ignored|skipped)\b| (?:PASSED|SKIPPED|XFAIL)\b.*%\]$`)
 
 func isPass(line string) bool { return matchesLine(pass(), line) }
 
 // tallyWords are all that a line may have which only counts results.
-const tallyWords = " a above all and cancelled case check checked duration error expected fail failed failing failure " +
-	"file filtered finished found ignored in issue measured more ms of ok out pass passed passe passing problem ran " +
-	"result run s second skipped source subtest suite test the time todo total unexpected warning with "
+const tallyWords = " a above all and cancelled case check checked duration error expected fail failed failing " +
+	"failure file filtered finished found ignored in issue measured more ms of ok out pass passed passe passing " +
+	"problem ran result run s second skipped source subtest suite test the time todo total unexpected warning with "
 
 // isTally reports whether a line only counts results, or has no words at all.
 func isTally(line string) bool {
@@ -182,7 +190,8 @@ func speaksOfTrouble(line string) bool { return containsAny(strings.ToLower(line
 
 var (
 	// scenery matches quoted source and stack frames, which move with every edit, and a closing piece of advice.
-	scenery = lazy.Regexp(`^\s*(?:>? *\d* *[|│]|at \S|File ".*", line \d|\S+:\d+(?: \+0x\w+)?$)|\. Run .* to fix\.$`)
+	scenery = lazy.Regexp(`^\s*(?:>? *\d* *[|│]|at \S|File ".*", line \d|\S+:\d+(?: \+0x\w+)?$)|` +
+		`\. Run .* to fix\.$`)
 	// progress matches a line that says what is being done, or that it went well.
 	progress = lazy.Regexp(`(?i)^\W*(?:(?:check|runn|test|build|compil|lint|validat|verify|process|load|start|install|` +
 		`download|resolv|us|scann|enter|leav|generat|transform|render)ing|finished|done|built|cache (?:hit|miss))\b|` +

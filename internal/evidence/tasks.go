@@ -153,7 +153,8 @@ func newCalls() *calls {
 
 // follow notes what some commands call.
 func (c *calls) follow(commands string) {
-	for command := range strings.FieldsFuncSeq(commands, func(r rune) bool { return strings.ContainsRune("\n;&|", r) }) {
+	separates := func(r rune) bool { return strings.ContainsRune("\n;&|", r) }
+	for command := range strings.FieldsFuncSeq(commands, separates) {
 		words := wordsOf(strings.TrimLeft(command, " \t@+-"))
 		for i, word := range words {
 			if startsScript(words[:i], word) {

@@ -11,15 +11,17 @@ import (
 
 const (
 	// testNames are the names by which runners find tests.
-	testNames = "*_test.* *.test.* *.spec.* *-test.* *.test-d.* *.cy.* *_spec.rb test_*.* test-*.js test-*.mjs test.* " +
-		"tests.* *_tests.* *Test.* *Tests.* *IT.java *Spec.scala *.bats *.feature"
+	testNames = "*_test.* *.test.* *.spec.* *-test.* *.test-d.* *.cy.* *_spec.rb test_*.* test-*.js test-*.mjs " +
+		"test.* tests.* *_tests.* *Test.* *Tests.* *IT.java *Spec.scala *.bats *.feature"
 	// testLanguages are those in which such a name means a test, unlike tsconfig.test.json or app.test.js.off.
-	testLanguages = ".go .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .rs .rb .java .kt .scala .swift .cs .fs .php .c .cc " +
-		".cpp .ex .exs .dart .lua .sh .bats .feature .zig .clj .hs .R .sql"
+	testLanguages = ".go .py .js .jsx .mjs .cjs .ts .tsx .mts .cts .rs .rb .java .kt .scala .swift .cs .fs .php .c " +
+		".cc .cpp .ex .exs .dart .lua .sh .bats .feature .zig .clj .hs .R .sql"
 	// testDirectories hold tests of any name, and what tests need.
 	testDirectories = "test tests Tests spec e2e __tests__ __mocks__ __fixtures__"
 	// dataDirectories hold what tests expect, in files of any kind.
 	dataDirectories = "testdata __snapshots__ snapshots fixtures golden"
+	// leftovers are no part of any test, wherever they lie.
+	leftovers = "*.bak *.off *.old *.orig *.disabled *.skip *.pyc *.log *.lock *-lock.* .gitignore .DS_Store"
 )
 
 // isNamedAsTest reports whether a runner would find a file by its name.
@@ -32,7 +34,7 @@ func isTestFile(file string) bool {
 	switch {
 	case isNamedAsTest(file) || matchesAny(file, "*.snap *.golden *.ambr conftest.py"):
 		return true
-	case matchesAny(file, "*.bak *.off *.old *.orig *.disabled *.skip *.pyc *.log *.lock *-lock.* .gitignore .DS_Store"):
+	case matchesAny(file, leftovers):
 		return false
 	case liesUnder(file, dataDirectories):
 		return true

@@ -177,7 +177,8 @@ func quoteTests(lines []testLine) []string {
 	for i, line := range lines {
 		quoted[i] = line.text
 		if line.test != "" && !line.opens && (i == 0 || lines[i-1].test != line.test) {
-			quoted[i] = text.Line(text.Mask(line.text), quoteWidth*5/8) + " (in " + text.Line(line.test, quoteWidth/3) + ")"
+			where := " (in " + text.Line(text.Mask(line.test), quoteWidth/3) + ")"
+			quoted[i] = text.Line(text.Mask(line.text), quoteWidth*5/8) + where
 		}
 	}
 	return quoted

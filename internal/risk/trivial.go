@@ -11,10 +11,11 @@ import (
 // These lists are matched as those of risk.go are, but against one word.
 const (
 	// Whatever these verbs are done to, the work is small.
-	trivialVerbs = "reword, rephrase, proofread, reformat*, document, describe, explain, mention, spellcheck, reindent"
+	trivialVerbs = "reword, rephrase, proofread, reformat*, document, describe, explain, mention, spellcheck, " +
+		"reindent"
 	// These are small only if what they are done to is.
-	editingVerbs = "fix, correct, update, improve, tidy, clean, remove, drop, change, tweak, adjust, polish, refresh, " +
-		"clarify, bump, run, format, lint, edit, copy, trim, strip"
+	editingVerbs = "fix, correct, update, improve, tidy, clean, remove, drop, change, tweak, adjust, polish, " +
+		"refresh, clarify, bump, run, format, lint, edit, copy, trim, strip"
 	addingVerbs = "add, note, record, list"
 
 	// textNouns are small things to edit or to add.
@@ -26,7 +27,8 @@ const (
 	parts = "entry, entries, section, example, link, badge, page, file, paragraph, sentence, line, note, text"
 
 	// prepositions end what a verb is done to.
-	prepositions = "in, of, to, for, on, from, with, about, across, throughout, under, at, into, over, above, explaining"
+	prepositions = "in, of, to, for, on, from, with, about, across, throughout, under, at, into, over, above, " +
+		"explaining"
 	// literal stands for code, a path or a quotation, whose words say nothing about the work.
 	literal = "literal"
 )

@@ -127,7 +127,8 @@ type AddedLine struct {
 	Text   string
 }
 
-// EachAddedLine visits the lines that to adds, also in files that git would call binary. A renamed file keeps its lines.
+// EachAddedLine visits the lines that to adds, also in files that git would call binary.
+// A renamed file keeps its lines.
 func (r *Repo) EachAddedLine(ctx context.Context, from, to Tree, visit func(AddedLine)) error {
 	if from == to {
 		return nil
