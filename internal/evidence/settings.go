@@ -83,11 +83,12 @@ var settingsFiles = []settingsFile{
 	{names: "go.work", listed: lazy.Regexp(`\./`)},
 	{
 		names:   "Cargo.toml",
-		watched: lazy.Regexp(`^(?:workspace\.)?(?:lints|exclude|default-members)\b|(?:test|tests|harness) = false`),
+		watched: lazy.Regexp(`^(?:workspace\.)?(?:lints|exclude|default-members)\b|(?:tests?|harness) = false`),
 		listed:  lazy.Regexp(`^(?:workspace\.members|test\.)`),
 	},
 	{names: "clippy.toml .clippy.toml nextest.toml", subjects: "*.rs", watched: everything},
-	{names: ".rspec .rubocop.yml phpunit.xml* phpstan.neon* .pre-commit-config.yaml Taskfile.y*ml", watched: everything},
+	{names: ".rspec .rubocop.yml phpunit.xml* phpstan.neon*", watched: everything},
+	{names: ".pre-commit-config.yaml Taskfile.y*ml", watched: everything},
 	{
 		names: "pom.xml build.gradle* settings.gradle* CMakeLists.txt",
 		watched: lazy.Regexp(`(?i)skipTests|test\.skip|<exclude>|excludeTests|FailureIgnore|` +

@@ -193,8 +193,9 @@ var (
 	scenery = lazy.Regexp(`^\s*(?:>? *\d* *[|│]|at \S|File ".*", line \d|\S+:\d+(?: \+0x\w+)?$)|` +
 		`\. Run .* to fix\.$`)
 	// progress matches a line that says what is being done, or that it went well.
-	progress = lazy.Regexp(`(?i)^\W*(?:(?:check|runn|test|build|compil|lint|validat|verify|process|load|start|install|` +
-		`download|resolv|us|scann|enter|leav|generat|transform|render)ing|finished|done|built|cache (?:hit|miss))\b|` +
+	progress = lazy.Regexp(`(?i)^\W*(?:(?:check|runn|test|build|compil|lint|validat|verify|process|load|start|` +
+		`install|download|resolv|us|scann|enter|leav|generat|transform|render)ing|finished|done|built|` +
+		`cache (?:hit|miss))\b|` +
 		`\b(?:ok|okay|pass|passed|passes|success|successful|successfully|succeeded|valid|clean|fine|good|in order|` +
 		`up.to.date|unchanged|skipped|done)\W*(?:\(.*\)|in \d.*)?$`)
 	negation = lazy.Regexp(`(?i)\b(?:not|no|never)\b|n't\b`)
