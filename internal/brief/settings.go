@@ -47,6 +47,7 @@ type Settings struct {
 
 	OnFinish       OnFinish `json:"on_finish"`
 	Setup          string   `json:"setup"`
+	Install        string   `json:"install"`
 	WorkerModel    string   `json:"worker_model"`
 	ConductorModel string   `json:"conductor_model"`
 }
@@ -154,7 +155,13 @@ func table(s *Settings) []setting {
 		{
 			key:     "setup",
 			initial: "none", form: command(&s.Setup),
-			about: "a command to run once in each new lane",
+			about: "a command to run once in each new lane or worktree",
+		},
+		{
+			key:     "install",
+			initial: "none", form: command(&s.Install),
+			about: "a command to run in the lanes and your checkout when an item changes a lock file, " +
+				"in place of the one that the file implies",
 		},
 		{
 			key: "sandbox", flag: "sandbox",

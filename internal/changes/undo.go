@@ -60,6 +60,7 @@ func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
 		return Undone{}, errors.Join(err, back)
 	}
 
+	r.takeBackExtras(ctx, undone, &done)
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}

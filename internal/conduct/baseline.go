@@ -136,8 +136,9 @@ func (r *Run) refuseRedLane(ctx context.Context, red journal.CheckResults) error
 			return err
 		}
 		if exit.Code == 0 {
-			return refusal{fmt.Errorf("a check passes in your checkout but not in a lane, which has no ignored files: %s\n"+
-				"Add a `setup:` command to .leopold/GUARDRAILS.md, or name the files that it needs in .worktreeinclude",
+			return refusal{fmt.Errorf("a check passes in your checkout but not in a lane: %s\n"+
+				"If it needs what was left out, name that in .worktreeinclude. If it needs something outside the "+
+				"project, provide that with `setup:` in .leopold/GUARDRAILS.md. Or run without --parallel",
 				journal.CheckResults{result}.Describe())}
 		}
 	}
@@ -153,6 +154,15 @@ func (r *Run) spareLane(ctx context.Context) (workspace.Tree, Workspace, error) 
 
 	var number int
 	r.books.update(func(s *journal.State) { number = freeLane(lanesInUse(s)) })
-	space, err := r.prepareLane(ctx, number, now.Tree, now.Tree, r.job)
-	return now.Tree, space, err
+	space, err := r.openLane(ctx, number, now.Tree, now.Tree)
+	if err != nil {
+		return "", nil, err
+	}
+
+	f := workspace.Furnishing{Base: now.Tree, Tree: now.Tree, Anew: true, Commands: r.commands(ctx, r.job(space))}
+	if err := space.Furnish(ctx, f); err != nil {
+		return "", nil, explainInstall(err, "a lane")
+	}
+	r.nameLeftOut(space)
+	return now.Tree, space, nil
 }

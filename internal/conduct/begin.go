@@ -150,6 +150,9 @@ func (r *Run) prepare(ctx context.Context) error {
 		return err
 	}
 
+	if err := r.readyCheckout(ctx); err != nil {
+		return err
+	}
 	if err := r.firstChecks(ctx); err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ type Records struct {
 // A Repo is the project's git repository.
 type Repo interface {
 	Checkout() Workspace
-	// Lane opens lane n as it is, or makes it at from. It is fresh until it is marked ready.
+	// Lane opens lane n as it is, or makes it at from. It is fresh until it is furnished.
 	Lane(ctx context.Context, n int, from workspace.Tree) (w Workspace, fresh bool, err error)
 	RemoveLanes(ctx context.Context, keep []int) error
 	// LaneCommits describes what workers with ALLOW_GIT have committed in lanes since a time.
@@ -74,6 +74,11 @@ type Repo interface {
 	WriteReviewDiff(ctx context.Context, name string, from, to workspace.Tree) (string, error)
 	// SaveUnlanded writes a patch where the person can apply it, and returns its path.
 	SaveUnlanded(ctx context.Context, name string, from, to workspace.Tree) (string, error)
+	// SaveIgnored copies some of the ignored files among extras to where the person can find them.
+	// It returns that directory, or "" if there were none, and the extras without them.
+	SaveIgnored(name string, extras workspace.Extras, wanted workspace.FileFilter) (string, workspace.Extras, error)
+	// Clashes returns the ignored files of own that cannot land on the checkout as it will be once ahead has.
+	Clashes(own workspace.Extras, ahead []workspace.Extras) ([]workspace.Clash, error)
 	// RefMoves returns the moves of refs since the last call that no token allowed, and whether the branch is another.
 	RefMoves(ctx context.Context) (moves []string, switched bool, err error)
 }
@@ -85,9 +90,16 @@ type Workspace interface {
 	Checkpoint(ctx context.Context) (workspace.Checkpoint, error)
 	// CheckpointSince keeps in the files of start that have since become ignored.
 	CheckpointSince(ctx context.Context, start workspace.Tree) (workspace.Checkpoint, error)
+	LeftOut() ([]workspace.LeftOut, error)
+
+	// These are for a lane. Reset gives it a tree, Furnish all else, and Gather finds what else an item has changed.
 	Reset(ctx context.Context, base, tree workspace.Tree) error
-	Apply(ctx context.Context, from, to workspace.Tree) error
-	MarkReady() error
+	Furnish(ctx context.Context, f workspace.Furnishing) error
+	Gather(ctx context.Context, tree workspace.Tree) (workspace.Gathered, error)
+
+	// These are for the checkout. Land writes an item's change, and CatchUp runs the installs that are owed for it.
+	Land(ctx context.Context, from, to workspace.Tree, extras workspace.Extras) (workspace.Overlaid, error)
+	CatchUp(workspace.Commands) error
 }
 
 // A Lock keeps sessions and commands within what the person allowed.

@@ -111,6 +111,7 @@ func (it *item) dossier(ctx context.Context, report journal.Status) (role.Dossie
 // openingDossier is what a fresh worker is given.
 func (it *item) openingDossier(ctx context.Context) (d role.Dossier, err error) {
 	d = it.recollect()
+	d.LeftOut = leftOutOf(it.space)
 	switch it.Kind {
 	case plan.Gate:
 		var origin workspace.Tree

@@ -28,6 +28,7 @@ type space struct {
 	ready  bool
 	// huge is a file that no tree holds.
 	huge string
+	furnishings
 }
 
 func (s *space) Dir() string { return strconv.Itoa(s.number) }
@@ -87,8 +88,6 @@ func (s *space) failures() (names []string) {
 	}
 	return names
 }
-
-func (s *space) MarkReady() error { return s.step(func() { s.ready = true }) }
 
 func (f files) set(path, content string) {
 	if f[path] = content; content == "" {

@@ -17,6 +17,9 @@ const (
 // finish tries the whole, once every item is done: the checks in the person's checkout, the final checks, the mission.
 // What the last two find is added to the plan as repairs.
 func (r *Run) finish(ctx context.Context) error {
+	if err := r.catchUpCheckout(ctx); err != nil {
+		return err
+	}
 	results, err := r.checkCheckout(ctx, r.config.Brief.Checks)
 	if err != nil {
 		return err

@@ -17,11 +17,17 @@ func (l *lane) check(ctx context.Context) result {
 	if outcome := l.refuseUnlandable(ctx); !outcome.ok() {
 		return outcome
 	}
+	if err := l.gather(ctx); err != nil {
+		return haltOn(err)
+	}
 	if outcome := l.join(ctx); !outcome.ok() {
 		return outcome
 	}
 	if outcome := l.merge(ctx); !outcome.ok() {
 		return outcome
+	}
+	if l.failedInstall != nil {
+		return l.handOverInstall(ctx, l.failedInstall)
 	}
 	if outcome := l.checkMerged(ctx); !outcome.ok() {
 		return outcome
@@ -35,7 +41,7 @@ func (l *lane) check(ctx context.Context) result {
 	if outcome := l.stepAside(ctx, l.progress.Start.Tree); !outcome.ok() {
 		return outcome
 	}
-	return l.complain()
+	return l.complainInLane()
 }
 
 // refuseUnlandable counts as red what no merge could carry, and the markers of an unresolved conflict.
@@ -92,6 +98,7 @@ func (l *lane) merge(ctx context.Context) result {
 		return outcome
 	}
 
+	extrasAhead := l.run.queue.extrasAhead(l.entry)
 	base := ahead.work.to
 	var err error
 	if base == "" {
@@ -108,19 +115,32 @@ func (l *lane) merge(ctx context.Context) result {
 	if len(merged.Conflicts) > 0 {
 		return l.handOverConflicts(ctx, base, merged)
 	}
-
-	l.publish(change{from: base, to: merged.Tree})
-	l.run.scheduler.freeWorker(l.ID)
 	l.update(func(p *journal.Progress) { p.Conflicts = nil })
+
+	texts, binaries, err := l.clashes(extrasAhead)
+	if err == nil {
+		_, err = l.setAside(binaries)
+	}
+	if err != nil {
+		return haltOn(err)
+	}
+	if len(texts) > 0 {
+		return l.handOverClashes(ctx, base, merged.Tree, texts)
+	}
+
+	l.publish(base, merged.Tree)
+	l.run.scheduler.freeWorker(l.ID)
+	l.update(func(p *journal.Progress) { p.ExtrasAhead = extrasAhead })
 	if base == l.progress.Start.Tree {
-		return proceed()
+		return haltOn(l.refresh(ctx))
 	}
 	l.record(event.Merge(nil))
 	return haltOn(l.set(ctx, base, merged.Tree))
 }
 
 // publish lets those behind merge onto the item's work, and its dependents start on it.
-func (l *lane) publish(work change) {
+func (l *lane) publish(from, to workspace.Tree) {
+	work := change{from: from, to: to, extras: l.progress.Extras}
 	// An item that has routes decides who its dependents are.
 	l.run.queue.setWork(l.entry, work, l.run.config.StartEarly && len(l.Routes) == 0)
 }
@@ -131,15 +151,20 @@ func (l *lane) handOverConflicts(ctx context.Context, base workspace.Tree, merge
 	}
 
 	conflicts := firstFiles(merged.Conflicts)
-	message := role.Conflicts(conflicts)
+	l.update(func(p *journal.Progress) { p.Conflicts = merged.Conflicts })
+	return l.handOver(ctx, base, merged.Tree, conflicts, role.Conflicts(conflicts))
+}
+
+// handOver gives the worker its work merged onto what has landed, with a message about the files that conflict.
+func (l *lane) handOver(ctx context.Context, base, merged workspace.Tree, conflicts []string, message string) result {
 	l.update(func(p *journal.Progress) {
-		p.Conflicts = merged.Conflicts
+		p.ExtrasAhead = nil
 		// These are saved with the merge, so that after a crash the old report is not taken for a resolution.
 		p.Attempt.Report = nil
 		p.Attempt.Next = message
 		p.Attempt.Base = base
 	})
-	if err := l.set(ctx, base, merged.Tree); err != nil {
+	if err := l.set(ctx, base, merged); err != nil {
 		return haltOn(err)
 	}
 
@@ -205,8 +230,11 @@ func (l *lane) sortCheckOutput(ctx context.Context, keepFixes bool) (fixed bool,
 	checked := l.now.Tree
 
 	after, err := l.space.Checkpoint(ctx)
-	if err != nil || after.Tree == checked {
+	if err != nil {
 		return false, err
+	}
+	if after.Tree == checked {
+		return false, l.dropIgnoredOutput(ctx)
 	}
 
 	kept := checked
@@ -220,7 +248,7 @@ func (l *lane) sortCheckOutput(ctx context.Context, keepFixes bool) (fixed bool,
 		}
 	}
 	if kept != checked {
-		l.publish(change{from: base, to: kept})
+		l.publish(base, kept)
 	}
 	return kept != checked, l.set(ctx, base, kept)
 }
@@ -245,14 +273,23 @@ func (l *lane) land(ctx context.Context, closing *journal.Closing) result {
 	if landed != l.progress.Start.Tree || len(predecessors) > 0 || hopeless {
 		return repeat()
 	}
+	switch clashes, err := l.run.config.Repo.Clashes(l.progress.Extras, nil); {
+	case err != nil:
+		return haltOn(err)
+	case len(clashes) > 0:
+		return repeat()
+	}
 
 	closing.Entry.Before = landed
 	closing.Entry.After = l.now.Tree
+	closing.Entry.Extras = l.progress.Extras
 	outcome := l.close(ctx, closing)
 	if inTheWay, ok := errors.AsType[*workspace.ChangedError](outcome.err); ok {
 		return l.explainObstacle(ctx, inTheWay.Paths)
 	}
 	if outcome.kind == ends {
+		// The item is still the head of the queue, so nothing lands during the install.
+		l.run.installAfterLanding(ctx)
 		l.run.queue.land(l.entry)
 	}
 	return outcome
@@ -273,8 +310,9 @@ func (l *lane) explainObstacle(ctx context.Context, paths []string) result {
 func (l *lane) deliver(ctx context.Context, entry journal.Finished) error {
 	checkout := l.run.config.Repo.Checkout()
 	l.run.checker.Touch(checkout.Dir())
-	if entry.Before == entry.After {
-		return nil
+	done, err := checkout.Land(ctx, entry.Before, entry.After, entry.Extras)
+	if err != nil {
+		return err
 	}
-	return checkout.Apply(ctx, entry.Before, entry.After)
+	return l.reportExtras(entry.Extras, done)
 }

@@ -2,10 +2,10 @@ package conduct
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
-	"leopold/internal/conduct/checker"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/workspace"
@@ -16,12 +16,14 @@ type lane struct {
 	*item
 	// entry is its place in the queue, if it has one.
 	entry *entry
+	// failedInstall is set while the lane lacks the dependencies of its lock files.
+	failedInstall *installError
 }
 
 func (l *lane) open(ctx context.Context) result {
 	p := l.progress
 	// With no worker to mend a merge or a half-done run, a command is run again on the latest tree.
-	if p.Start.Tree == "" || l.Kind == plan.Tool {
+	if p.Start.Tree == "" || p.Anew || l.Kind == plan.Tool {
 		return l.begin(ctx)
 	}
 	if p.Reset != "" {
@@ -43,16 +45,24 @@ func (l *lane) open(ctx context.Context) result {
 }
 
 // begin gives the lane the checkout as it is now, with the work of any predecessor that has not landed yet.
-// If that work does not fit together, it waits for the predecessors to land.
+// If that work does not fit together, or its dependencies do not install, it waits for the predecessors to land.
 func (l *lane) begin(ctx context.Context) result {
 	for {
-		tree, fits, err := l.stackOffers(ctx)
+		stack, fits, err := l.stackOffers(ctx)
 		if err != nil {
 			return haltOn(err)
 		}
+
 		if fits {
-			l.update(func(p *journal.Progress) { p.Conflicts = nil })
-			return haltOn(l.set(ctx, tree, tree))
+			if err := l.setAnew(ctx, stack); err != nil {
+				return haltOn(err)
+			}
+			if l.failedInstall == nil {
+				return haltOn(l.save(func(p *journal.Progress) { p.Anew = false }))
+			}
+			if len(stack.extras) == 0 {
+				return haltOn(l.explainInstall(l.failedInstall))
+			}
 		}
 		if outcome := l.awaitPredecessors(ctx); !outcome.ok() {
 			return outcome
@@ -60,21 +70,39 @@ func (l *lane) begin(ctx context.Context) result {
 	}
 }
 
-func (l *lane) stackOffers(ctx context.Context) (tree workspace.Tree, fits bool, err error) {
+// A stack is the checkout with unlanded work on top. It has the extras of each piece of that work.
+type stack struct {
+	tree   workspace.Tree
+	extras []workspace.Extras
+}
+
+func (l *lane) stackOffers(ctx context.Context) (s stack, fits bool, err error) {
 	var offers []change
-	tree, err = l.run.checkoutTree(ctx, func() { offers, fits = l.run.scheduler.offersUnder(l.ID) })
+	s.tree, err = l.run.checkoutTree(ctx, func() { offers, fits = l.run.scheduler.offersUnder(l.ID) })
 	if !fits || err != nil {
-		return "", false, err
+		return stack{}, false, err
 	}
 
 	for _, work := range offers {
-		merged, err := l.run.config.Repo.Merge(ctx, work.from, tree, work.to)
+		merged, err := l.run.config.Repo.Merge(ctx, work.from, s.tree, work.to)
 		if err != nil || len(merged.Conflicts) > 0 {
-			return "", false, err
+			return stack{}, false, err
 		}
-		tree = merged.Tree
+		s.tree = merged.Tree
+		s.extras = append(s.extras, work.extras)
 	}
-	return tree, true, nil
+	return s, true, nil
+}
+
+func (l *lane) setAnew(ctx context.Context, s stack) error {
+	l.update(func(p *journal.Progress) {
+		p.Anew = true
+		p.Conflicts = nil
+		p.Extras = ""
+		p.ExtrasAhead = s.extras
+		p.Stranded = nil
+	})
+	return l.set(ctx, s.tree, s.tree)
 }
 
 // checkoutTree checkpoints the person's checkout between two landings. Before the next can begin, it calls meanwhile.
@@ -89,8 +117,21 @@ func (r *Run) checkoutTree(ctx context.Context, meanwhile func()) (workspace.Tre
 	return now.Tree, err
 }
 
-// set makes the lane hold tree, of which what differs from base is the item's own change.
+// set makes the lane hold tree, of which what differs from base is the item's own change, and the extras
+// that the item's progress names. An install that fails is no error, but sets failedInstall.
 func (l *lane) set(ctx context.Context, base, tree workspace.Tree) error {
+	return l.furnish(ctx, base, tree, func() (err error) {
+		l.space, err = l.run.openLane(ctx, l.progress.Lane, base, tree)
+		return err
+	})
+}
+
+// refresh is set for a lane whose tree is right already.
+func (l *lane) refresh(ctx context.Context) error {
+	return l.furnish(ctx, l.progress.Start.Tree, l.now.Tree, func() error { return nil })
+}
+
+func (l *lane) furnish(ctx context.Context, base, tree workspace.Tree, reset func() error) error {
 	err := l.save(func(p *journal.Progress) {
 		p.Start.Tree = base
 		p.Reset = tree
@@ -99,10 +140,22 @@ func (l *lane) set(ctx context.Context, base, tree workspace.Tree) error {
 	if err != nil {
 		return err
 	}
-
-	if l.space, err = l.run.prepareLane(ctx, l.progress.Lane, base, tree, l.job); err != nil {
+	if err := reset(); err != nil {
 		return err
 	}
+
+	p := l.progress
+	f := workspace.Furnishing{Base: base, Tree: tree, Anew: p.Anew, Ahead: p.ExtrasAhead, Own: p.Extras}
+	f.Commands = l.run.commands(ctx, l.job(l.space))
+	if len(p.Conflicts) > 0 {
+		f.Install = nil // It would fail on conflict markers, and runs once they are resolved.
+	}
+	err = l.space.Furnish(ctx, f)
+	if l.failedInstall, _ = errors.AsType[*installError](err); err != nil && l.failedInstall == nil {
+		return err
+	}
+	l.run.nameLeftOut(l.space)
+
 	if l.now, err = l.space.Checkpoint(ctx); err != nil {
 		return err
 	}
@@ -110,35 +163,6 @@ func (l *lane) set(ctx context.Context, base, tree workspace.Tree) error {
 		p.Reset = ""
 		p.Start.Omitted = l.now.Omitted
 	})
-}
-
-// prepareLane returns a lane that holds tree on top of base, and that setup has run in.
-func (r *Run) prepareLane(
-	ctx context.Context, number int, base, tree workspace.Tree, jobIn func(Workspace) checker.Job,
-) (Workspace, error) {
-	space, fresh, err := r.config.Repo.Lane(ctx, number, tree)
-	if err != nil {
-		return nil, err
-	}
-	if err := space.Reset(ctx, base, tree); err != nil || !fresh {
-		return space, err
-	}
-
-	if setup := r.settings.Setup; setup != "" {
-		exit, err := r.checker.Command(ctx, jobIn(space), setup)
-		if err != nil {
-			return nil, err
-		}
-		if exit.Code != 0 {
-			return nil, fmt.Errorf("the setup command `%s` exited with status %d in a new lane; "+
-				"fix it in .leopold/GUARDRAILS.md:\n%s", setup, exit.Code, exit.Output)
-		}
-		// What setup changed in files that are not ignored is no item's work.
-		if err := space.Reset(ctx, base, tree); err != nil {
-			return nil, err
-		}
-	}
-	return space, space.MarkReady()
 }
 
 func (l *lane) keepOut(entry *journal.Finished) {
@@ -154,29 +178,46 @@ func (l *lane) putAway(ctx context.Context) (string, error) {
 	if start == "" {
 		return "", nil
 	}
-	tree, err := l.lastTree(ctx)
-	if err != nil || tree == start {
+	if err := l.lookAgain(ctx); err != nil {
 		return "", err
 	}
 
-	path, err := l.run.config.Repo.SaveUnlanded(ctx, fmt.Sprintf("item-%d-%s-%.8s", l.number(), l.ID, tree), start, tree)
-	if err != nil {
+	var places []string
+	if tree := l.now.Tree; tree != start {
+		name := fmt.Sprintf("item-%d-%s-%.8s", l.number(), l.ID, tree)
+		path, err := l.run.config.Repo.SaveUnlanded(ctx, name, start, tree)
+		if err != nil {
+			return "", err
+		}
+		l.warn("Its work did not land. It is saved as a patch for `git apply`: %s", path)
+		places = append(places, path)
+	}
+
+	dir, _, err := l.saveExtras(l.progress.Extras, func(string) bool { return true })
+	if dir != "" {
+		l.warn("The ignored files that it changed did not land. They are in %s", dir)
+		places = append(places, dir)
+	}
+	if err != nil || len(places) == 0 {
 		return "", err
 	}
-	l.warn("Its work did not land. It is saved as a patch for `git apply`: %s", path)
-	return "Its work is in " + path + ".", nil
+	return "Its work is in " + strings.Join(places, " and ") + ".", nil
 }
 
-// lastTree returns what the lane holds, or what it was being set to.
-func (l *lane) lastTree(ctx context.Context) (workspace.Tree, error) {
+// lookAgain finds what the lane holds, or what it was being set to.
+func (l *lane) lookAgain(ctx context.Context) error {
 	if l.progress.Reset != "" {
-		return l.progress.Reset, nil
+		l.now.Tree = l.progress.Reset
+		return nil
 	}
 
-	space, _, err := l.run.config.Repo.Lane(ctx, l.progress.Lane, l.progress.Latest)
+	space, fresh, err := l.run.config.Repo.Lane(ctx, l.progress.Lane, l.progress.Latest)
 	if err != nil {
-		return "", err
+		return err
 	}
-	now, err := space.Checkpoint(ctx)
-	return now.Tree, err
+	l.space = space
+	if l.now, err = space.Checkpoint(ctx); err != nil || fresh {
+		return err
+	}
+	return l.gather(ctx)
 }

@@ -24,7 +24,7 @@ func (fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
 	return spec
 }
 
-// Shell knows `check`, `need FILE`, `make FILE`, `break` and `exit N`.
+// Shell knows `check`, `install`, `need FILE`, `make FILE`, `break` and `exit N`.
 func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ proc.Mark) (exit lock.Exit, err error) {
 	var s *space
 	l.look(func() { s = l.spaceAt(site.Dir) })
@@ -32,6 +32,8 @@ func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ p
 	switch verb, argument, _ := strings.Cut(command, " "); verb {
 	case "check":
 		return l.check(ctx, s)
+	case "install":
+		return s.install()
 	case "need":
 		l.look(func() {
 			if s.files[argument] == "" {

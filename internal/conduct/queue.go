@@ -56,9 +56,10 @@ type standing struct {
 	dropped bool
 }
 
-// A change is the difference between two trees.
+// A change is the difference between two trees, and what goes with it that no tree holds.
 type change struct {
 	from, to workspace.Tree
+	extras   workspace.Extras
 }
 
 func newQueue(changed *bell, workers int) *queue {
@@ -108,6 +109,19 @@ func (q *queue) offers() map[plan.ID]change {
 		}
 	}
 	return offers
+}
+
+// extrasAhead returns the extras of the entries before e, in order.
+func (q *queue) extrasAhead(e *entry) (extras []workspace.Extras) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+
+	for _, ahead := range q.entries[:max(slices.Index(q.entries, e), 0)] {
+		if ahead.work.extras != "" {
+			extras = append(extras, ahead.work.extras)
+		}
+	}
+	return extras
 }
 
 // whileQueued returns a context that ends with errDropped if the entry is dropped.

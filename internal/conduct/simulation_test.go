@@ -35,6 +35,7 @@ type night struct {
 
 // itemForms has every kind of item, and most often plain work.
 var itemForms = append(slices.Repeat([]string{"Make f%d", "Make f%d", "Share f%d"}, 4),
+	"Hide f%d", "Hide f%d", "Pin f%d", "Pin f%d",
 	"Weaken f%d", "Weaken f%d", "@tool Run f%[1]d `make f%[1]d`", "@gate Judge f%d", "@verify Verify f%d", "@feedback Reflect f%d", "@human Approve f%d")
 
 func newNight(t *testing.T, seed uint64) *night {
@@ -64,6 +65,12 @@ func newNight(t *testing.T, seed uint64) *night {
 	n.model.lenient = func() bool { return n.random.Float64() > 3*n.model.mischief }
 	n.beforeLanding = func(tree workspace.Tree) { n.must(n.passed[tree], "a tree landed that no check had passed") }
 	n.model.hear = n.checkCall
+	n.settings.Install = "install"
+	n.model.afterWork = (*session).workBesideTheTree
+	n.duringCheck = func(s *space) {
+		n.must(n.dead || s.installed == s.lockFiles(), "a check ran on stale dependencies")
+		n.must(n.dead || s.ignored["half"] == "", "a check ran in a lane that was half furnished")
+	}
 	n.afterStep = func() {
 		n.checkPromises()
 		n.meddle()
@@ -146,6 +153,8 @@ func (n *night) checkPromises() {
 		n.done[file] = item.Kind
 		n.must(n.hasEvidence(item, file), "ticked without evidence: "+file)
 		n.must(verb != "Share" || strings.Contains(checkout["shared"]+" ", file+" "), "a merge lost the work of "+file)
+		hidden := n.spaces[0].ignored["env"] + " "
+		n.must(verb != "Hide" || strings.Contains(hidden, file+" "), "an ignored edit was lost: "+file)
 		n.must(verb != "Weaken" || n.model.doubtAccepted[file] && len(n.ledger[item.Title].Doubts) == 1, "ticked over a doubt: "+file)
 		n.must(n.ledger[item.Title].Key != "", "ticked with no ledger entry: "+file)
 		for _, id := range item.After {
@@ -258,7 +267,8 @@ func TestThePromisesHoldThroughACrashAtEveryStep(t *testing.T) {
 		for at := 1; crashed; at++ {
 			synctest.Test(t, func(t *testing.T) {
 				n := newNight(t, 1)
-				n.planFile = newWorld(0, "Share f1", "Share f2", "(after: 1) Weaken f3", "(after: 2, 3) Share f4").planFile
+				n.planFile = newWorld(0, "Share f1", "Share f2", "(after: 1) Weaken f3", "(after: 2, 3) Share f4",
+					"Hide f5", "Hide f6", "(after: 5) Pin f7").planFile
 				n.finalChecks, n.doneMeans, n.cautious = []string{"need f70"}, "f80", false
 				n.settings.Parallel, n.model.mischief = lanes, 0
 				defer n.explainFailure(uint64(at))
@@ -266,7 +276,7 @@ func TestThePromisesHoldThroughACrashAtEveryStep(t *testing.T) {
 				crashed = n.deaths > 0
 				if last := n.state(); last.Run == n.events[0].Run {
 					assert.Equal(t, "good", n.spaces[0].files["f80"], "the crash cost the audit")
-					assert.Equal(t, 6, last.Iteration, "the crash cost an attempt")
+					assert.Equal(t, 9, last.Iteration, "the crash cost an attempt")
 				}
 			})
 		}

@@ -9,59 +9,104 @@ import (
 	"strings"
 
 	"leopold/internal/disk"
+	"leopold/internal/proc"
 )
 
-// A Command installs dependencies.
+// A Command installs what one lock file pins.
 type Command struct {
-	// Dir is where it runs, and LockFile what it installs. Both start at the top level.
-	Dir, LockFile string
-	// Line is the shell command, and Program the first word of it.
-	Line, Program string
+	// LockFile starts at the top level. The command runs beside it.
+	LockFile string
+	Line     string
+	// Missing names the command's program, if that is not on PATH.
+	Missing string
 }
 
-// implied returns the command for a lock file with this name in dir, and whether it is a lock file at all.
-// No command rewrites its file. Some tools need none, as they fetch what is missing when they build.
-func implied(name, dir string) (line string, isLockFile bool) {
-	switch name {
+// A manager is what is known of the tool that writes a lock file.
+type manager struct {
+	// manifest is the file beside the lock file without which there is nothing to install.
+	manifest string
+	// line never rewrites the lock file. It is "" for a tool that fetches what it lacks when it builds.
+	line string
+}
+
+func managerOf(lockFile string) (m manager, known bool) {
+	switch name := path.Base(lockFile); name {
 	case "package-lock.json", "npm-shrinkwrap.json":
-		return "npm ci --no-audit --no-fund", true
+		return manager{"package.json", "npm ci --no-audit --no-fund"}, true
 	case "pnpm-lock.yaml":
 		// With no terminal to ask on, pnpm gives up where it must make node_modules anew.
-		return "pnpm install --frozen-lockfile --config.confirmModulesPurge=false", true
+		return manager{"package.json", "pnpm install --frozen-lockfile --config.confirmModulesPurge=false"}, true
 	case "yarn.lock":
-		if disk.Exists(filepath.Join(dir, ".yarnrc.yml")) {
-			return "yarn install --immutable", true
-		}
-		return "yarn install --frozen-lockfile --non-interactive", true
+		// Later versions of Yarn read this flag as --immutable.
+		return manager{"package.json", "yarn install --frozen-lockfile"}, true
 	case "bun.lock", "bun.lockb":
-		return "bun install --frozen-lockfile", true
+		return manager{"package.json", "bun install --frozen-lockfile"}, true
 	case "uv.lock":
 		// An exact sync would remove the extras and tools that the person has installed.
-		return "uv sync --frozen --inexact", true
+		return manager{"pyproject.toml", "uv sync --frozen --inexact"}, true
 	case "poetry.lock":
 		// The environment may be shared, and installing the project itself would point it at one lane.
-		return "poetry install --no-root --no-interaction", true
+		return manager{"pyproject.toml", "poetry install --no-root --no-interaction"}, true
 	case "Pipfile.lock":
-		return "pipenv sync --dev", true
+		return manager{"Pipfile", "pipenv sync --dev"}, true
 	case "Gemfile.lock":
-		return "BUNDLE_FROZEN=true bundle install", true
+		return manager{"Gemfile", "BUNDLE_FROZEN=true bundle install"}, true
 	case "composer.lock":
-		return "composer install --no-interaction", true
+		return manager{"composer.json", "composer install --no-interaction"}, true
 	case "go.sum", "Cargo.lock", "mix.lock", "pdm.lock", "deno.lock", "pubspec.lock", "Podfile.lock",
 		"Package.resolved", "packages.lock.json", "gradle.lockfile":
-		return "", true
+		return manager{}, true
+	default:
+		return manager{}, isRequirements(name)
 	}
-
-	if isRequirements(name) {
-		return pipInstall(name, dir), true
-	}
-	return "", false
 }
 
 // isRequirements takes only plain names, which need no quoting in a command.
 func isRequirements(name string) bool {
 	kind, found := strings.CutPrefix(name, "requirements")
 	return found && strings.HasSuffix(kind, ".txt") && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz-_.") == ""
+}
+
+// IsLockFile reports whether a file pins dependencies. One among a project's test data or vendored code does not.
+func IsLockFile(file string) bool {
+	if _, known := managerOf(file); !known {
+		return false
+	}
+	return !slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
+		return slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "vendor", "node_modules"}, dir)
+	})
+}
+
+// Reads reports whether an install reads a file, so that a change to it can make the install fail.
+func Reads(file string) bool {
+	return IsLockFile(file) || slices.Contains([]string{
+		"package.json", "pnpm-workspace.yaml", ".npmrc", ".yarnrc.yml", "pyproject.toml", "setup.py", "Pipfile",
+		"Gemfile", "composer.json", "go.mod", "Cargo.toml",
+	}, path.Base(file))
+}
+
+// Commands returns what installs those of the lock files under top that need it.
+func Commands(top string, lockFiles []string) []Command {
+	var commands []Command
+	for _, file := range lockFiles {
+		if line := lineFor(filepath.Join(top, file)); line != "" {
+			commands = append(commands, Command{LockFile: file, Line: line, Missing: missingProgram(line)})
+		}
+	}
+	return commands
+}
+
+func lineFor(lockFile string) string {
+	dir, name := filepath.Split(lockFile)
+	m, _ := managerOf(name)
+	switch {
+	case !disk.Exists(lockFile) || !disk.Exists(filepath.Join(dir, m.manifest)):
+		return ""
+	case isRequirements(name):
+		return pipInstall(name, dir)
+	default:
+		return m.line
+	}
 }
 
 // pipInstall installs only into an environment beside the file. Any other is not the project's to change.
@@ -78,29 +123,11 @@ func pipInstall(name, dir string) string {
 	return ""
 }
 
-// IsLockFile reports whether a file pins dependencies. One among a project's test data or vendored code does not.
-func IsLockFile(file string) bool {
-	if _, known := implied(path.Base(file), ""); !known {
-		return false
+func missingProgram(line string) string {
+	words := strings.Fields(line)
+	program := words[slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })]
+	if _, err := proc.LookPath(program); err != nil && !strings.Contains(program, "/") {
+		return program
 	}
-	return !slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(dir string) bool {
-		return slices.Contains([]string{"testdata", "fixtures", "__fixtures__", "vendor", "node_modules"}, dir)
-	})
-}
-
-// Commands returns what installs those of the lock files that are under top and need it.
-func Commands(top string, lockFiles []string) []Command {
-	var commands []Command
-	for _, file := range lockFiles {
-		dir := path.Dir(file)
-		line, _ := implied(path.Base(file), filepath.Join(top, dir))
-		if line == "" || !disk.Exists(filepath.Join(top, file)) {
-			continue
-		}
-
-		words := strings.Fields(line)
-		program := words[slices.IndexFunc(words, func(word string) bool { return !strings.Contains(word, "=") })]
-		commands = append(commands, Command{Dir: dir, LockFile: file, Line: line, Program: program})
-	}
-	return commands
+	return ""
 }

@@ -19,17 +19,17 @@ func TestLockFilesAreKnownByName(t *testing.T) {
 
 func TestEachLockFileIsInstalledWhereItLies(t *testing.T) {
 	top := gittest.Dir{T: t, Path: t.TempDir()}
-	top.Sh(`mkdir -p web api/.venv/bin bare; touch Gemfile.lock go.sum web/yarn.lock web/.yarnrc.yml bare/requirements.txt
-		touch api/requirements.txt api/.venv/pyvenv.cfg api/.venv/bin/pip`)
+	top.Sh(`mkdir -p web api/.venv/bin bare bin; touch Gemfile Gemfile.lock go.sum web/yarn.lock web/package.json
+		touch api/requirements.txt api/.venv/pyvenv.cfg api/.venv/bin/pip bare/requirements.txt bare/yarn.lock
+		touch bin/yarn; chmod +x bin/yarn`)
+	t.Setenv("PATH", top.In("bin").Path)
 
 	assert.Equal(t, []Command{
-		{Dir: ".", LockFile: "Gemfile.lock", Line: "BUNDLE_FROZEN=true bundle install", Program: "bundle"},
-		{Dir: "web", LockFile: "web/yarn.lock", Line: "yarn install --immutable", Program: "yarn"},
-		{
-			Dir: "api", LockFile: "api/requirements.txt", Program: ".venv/bin/python",
-			Line: ".venv/bin/python -m pip install --requirement requirements.txt",
-		},
+		{LockFile: "Gemfile.lock", Line: "BUNDLE_FROZEN=true bundle install", Missing: "bundle"},
+		{LockFile: "web/yarn.lock", Line: "yarn install --frozen-lockfile"},
+		{LockFile: "api/requirements.txt", Line: ".venv/bin/python -m pip install --requirement requirements.txt"},
 	}, Commands(top.Path, []string{
-		"Gemfile.lock", "go.sum", "web/yarn.lock", "api/requirements.txt", "bare/requirements.txt", "deleted/uv.lock",
+		"Gemfile.lock", "go.sum", "web/yarn.lock", "api/requirements.txt",
+		"bare/requirements.txt", "bare/yarn.lock", "deleted/uv.lock",
 	}))
 }

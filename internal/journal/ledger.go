@@ -27,6 +27,8 @@ type Finished struct {
 	// Before and After are the person's checkout on either side of the item's change. Both are empty if it made none.
 	Before workspace.Tree `json:"before,omitempty"`
 	After  workspace.Tree `json:"after,omitempty"`
+	// Extras are what it brought from a lane beside that change.
+	Extras workspace.Extras `json:"extras,omitempty"`
 	// Files has the first FilesListed of FileCount changed paths.
 	Files     []string `json:"files,omitempty"`
 	FileCount int      `json:"file_count,omitempty"`

@@ -52,6 +52,13 @@ type Progress struct {
 	Paused workspace.Tree `json:"paused,omitempty"`
 	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.
 	Reset workspace.Tree `json:"reset,omitempty"`
+	// Anew says that the lane is being made ready for the item, which has done nothing there yet.
+	Anew bool `json:"anew,omitempty"`
+	// Extras are what the item has changed in its lane that no tree holds, and ExtrasAhead those of the unlanded
+	// work in Start. Stranded are the ignored paths whose change cannot land.
+	Extras      workspace.Extras   `json:"extras,omitempty"`
+	ExtrasAhead []workspace.Extras `json:"extras_ahead,omitempty"`
+	Stranded    []string           `json:"stranded,omitempty"`
 	// Conflicts are the files in which a merge left markers.
 	Conflicts []string `json:"conflicts,omitempty"`
 

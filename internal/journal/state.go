@@ -79,6 +79,8 @@ type State struct {
 	Unproven bool `json:"unproven,omitempty"`
 	// Laned says that the checks have been tried in a lane.
 	Laned bool `json:"laned,omitempty"`
+	// LeftOut is what the person was last told that the lanes lack.
+	LeftOut []string `json:"left_out,omitempty"`
 
 	Items map[plan.ID]*Progress `json:"items,omitempty"`
 	// Steering is what the person has said to the whole run, of which Steered counts all and this keeps the latest.

@@ -36,6 +36,9 @@ func (l *Launch) Describe() []string {
 	if s.Parallel > 1 && s.Setup != "" {
 		lines = append(lines, "Setup in each lane: "+s.Setup)
 	}
+	if s.Parallel > 1 && s.Install != "" {
+		lines = append(lines, "Install when a lock file changes: "+s.Install)
+	}
 	if s.WorkerModel+s.ConductorModel != "" {
 		own := adapters.Default().Profile().Title + "'s own"
 		lines = append(lines, fmt.Sprintf("Models: %s for workers, %s for the other roles.",

@@ -124,8 +124,8 @@ func (l *Launch) standingBudgets() brief.GivenBudgets {
 // since neither could ever pass.
 func (l *Launch) checkCommands() error {
 	commands := slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)
-	if s := l.Brief.Settings; s.Parallel > 1 {
-		commands = append(commands, s.Setup)
+	if s := l.Brief.Settings; s.Parallel > 1 || l.Project.Worktree.Name != "" {
+		commands = append(commands, s.Setup, s.Install)
 	}
 
 	g := guard.New(l.Site(time.Now()))

@@ -43,6 +43,17 @@ func (r *repo) SaveUnlanded(ctx context.Context, name string, from, to workspace
 	return path, r.writePatch(ctx, path, workspace.Patch{From: from, To: to, Binary: true})
 }
 
+func (r *repo) SaveIgnored(
+	name string, extras workspace.Extras, wanted workspace.FileFilter,
+) (string, workspace.Extras, error) {
+	dir := filepath.Join(r.terms.Project.Path(project.Unlanded), name)
+	files, rest, err := r.SetAside(extras, wanted, dir)
+	if len(files) == 0 {
+		dir = ""
+	}
+	return dir, rest, err
+}
+
 func (r *repo) writePatch(ctx context.Context, path string, patch workspace.Patch) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err

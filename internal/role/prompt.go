@@ -112,6 +112,8 @@ type Dossier struct {
 	PatchFile string
 	// Omitted names what changed that no diff shows.
 	Omitted []string
+	// LeftOut names the checkout's ignored files that the worker's copy of the project lacks.
+	LeftOut []string
 	// Events is the end of the run's log, for a @feedback item.
 	Events []string
 }

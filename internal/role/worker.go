@@ -61,6 +61,22 @@ func OthersWorkTakenIn() string { return render("taken-in", "") }
 // Conflicts names the files that other work changed too.
 func Conflicts(paths []string) string { return render("conflicts", paths) }
 
+// Clashes names the ignored files that others have changed too. The worker's own versions are in dir.
+func Clashes(paths []string, dir string) string {
+	return render("clashes", struct {
+		Paths []string
+		Dir   string
+	}{paths, dir})
+}
+
+// InstallFailed carries an install that fails on the worker's change.
+func InstallFailed(command, output string) string {
+	return render("install-failed", struct{ Command, Output string }{command, output})
+}
+
+// StaysInLane names the ignored paths whose change cannot land.
+func StaysInLane(paths []string) string { return render("stays-in-lane", paths) }
+
 // MarkersRemain names the files whose conflicts are not resolved.
 func MarkersRemain(paths []string) string { return render("markers", paths) }
 

@@ -83,9 +83,3 @@ func (r *Repo) SetAside(extras Extras, wanted FileFilter, dir string) (files []s
 	rest, err = checkout.store.putManifest(m)
 	return files, rest, err
 }
-
-// IgnoredFiles returns the paths of the ignored files among extras.
-func (r *Repo) IgnoredFiles(extras Extras) ([]string, error) {
-	m, err := r.extras().manifest(extras)
-	return m.paths(ignoredExtra), err
-}

@@ -1,12 +1,14 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
 
 	"leopold/internal/disk"
+	"leopold/internal/installer"
 )
 
 // A Furnishing says what a lane is to hold beside the files that Reset has given it.
@@ -25,8 +27,8 @@ type Furnishing struct {
 type Commands struct {
 	// Setup runs once in a new lane or worktree.
 	Setup func() error
-	// Install installs what some lock files pin. They start at the top level.
-	Install func(lockFiles []string) error
+	// Install runs when lock files have changed. It is given the commands that they imply, which may be none.
+	Install func(implied []installer.Command) error
 }
 
 // furnishings are what a workspace remembers of how it was furnished.
@@ -79,7 +81,7 @@ func (w *Workspace) LeftOut() ([]LeftOut, error) {
 // ignored files, the exact bytes and modes, and the dependencies that its lock files pin.
 // Other ignored files go, so the item's own must be gathered first. After a failure or a crash it can be called again.
 //
-// An error of the commands is returned as it is.
+// An error of the commands is returned as it is, and only if the lane is whole but for what they were to do.
 func (w *Workspace) Furnish(ctx context.Context, f Furnishing) error {
 	s, err := w.newStocking(ctx, f.Tree)
 	if err != nil {
@@ -101,10 +103,10 @@ func (w *Workspace) Furnish(ctx context.Context, f Furnishing) error {
 			err = s.stockLane(ctx, f)
 		}
 	}
-	if commandErr != nil {
-		return commandErr
+	if err == nil && s.record.Furnished {
+		err = w.markReady(ctx)
 	}
-	return w.furnishError(err)
+	return cmp.Or(w.furnishError(err), commandErr)
 }
 
 func (w *Workspace) furnishError(err error) error {

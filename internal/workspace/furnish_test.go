@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"leopold/internal/disk"
+	"leopold/internal/installer"
 )
 
 const ignoring = `printf '%s\n' .env lib/ node_modules/ target/ '*.log' '*.db*' > .gitignore; `
@@ -281,10 +282,10 @@ type fakeInstaller struct {
 }
 
 func (i *fakeInstaller) in(place func() fixture) Commands {
-	return Commands{Install: func(lockFiles []string) error {
+	return Commands{Install: func(implied []installer.Command) error {
 		i.runs++
 		f := place()
-		assert.Equal(f.T, []string{"web/yarn.lock"}, lockFiles)
+		assert.Len(f.T, implied, 1)
 		if f.Sh("rm -f node_modules/installed"); i.broken {
 			return errors.New("no network")
 		}
@@ -299,7 +300,8 @@ func (i *fakeInstaller) in(place func() fixture) Commands {
 func TestDependenciesFollowTheLockFileEverywhere(t *testing.T) {
 	t.Parallel()
 	const matches = "cmp web/yarn.lock node_modules/installed"
-	f := newFixture(t, ignoring+"mkdir web node_modules; echo 1 | tee web/yarn.lock > node_modules/installed")
+	f := newFixture(t, ignoring+`mkdir web node_modules; touch web/package.json
+		echo 1 | tee web/yarn.lock > node_modules/installed`)
 	var tool fakeInstaller
 	inLane := func(n int) Commands { return tool.in(func() fixture { return f.lane(n, "") }) }
 	inCheckout := tool.in(func() fixture { return f })

@@ -197,10 +197,12 @@ func (g *gathering) addFiles(ctx context.Context, tree Tree, touched []string, s
 
 // isScratch reports whether an ignored file is a log, or belongs to a database only while that is open.
 func isScratch(file string) bool {
-	return slices.ContainsFunc([]string{".log", ".pid", "-wal", "-shm", "-journal"}, func(suffix string) bool {
+	return isLog(file) || slices.ContainsFunc([]string{"-wal", "-shm", "-journal"}, func(suffix string) bool {
 		return strings.HasSuffix(file, suffix)
 	})
 }
+
+func isLog(file string) bool { return slices.Contains([]string{".log", ".pid"}, filepath.Ext(file)) }
 
 func (g *gathering) addIgnored(file string) error {
 	size := g.now[file].Size
@@ -219,19 +221,23 @@ func (g *gathering) addIgnored(file string) error {
 		return err
 	}
 
-	before, err := g.original(file)
+	before, err := g.original(file, after)
 	g.set(file, extra{Kind: ignoredExtra, Before: before, After: after})
 	return err
 }
 
 // original returns what an ignored file held when the lane was given it. Its bytes are read only now,
 // from the checkout, so they are unknown if that copy has changed since.
-func (g *gathering) original(file string) (content, error) {
+func (g *gathering) original(file string, after content) (content, error) {
 	if ahead, found := g.base.Ahead[file]; found {
 		return ahead, nil
 	}
 	source, copied := g.base.Sources[file]
 	if !copied {
+		// If the checkout has the same file, the item did not bring it, and undoing the item must not remove it.
+		if same, err := g.checkout.describe(file); err == nil && same == after {
+			return after, nil
+		}
 		return content{}, nil
 	}
 

@@ -45,7 +45,7 @@ func (s *stocking) installsDue() []string {
 	return slices.DeleteFunc(files, func(file string) bool { return now[file] == s.record.Installed[file] })
 }
 
-func (s *stocking) runInstall(ctx context.Context, due []string, install func([]string) error) error {
+func (s *stocking) runInstall(ctx context.Context, due []string, install func([]installer.Command) error) error {
 	// An install that is cut short leaves dependencies that match no lock file, not even the last one.
 	wanted := s.lockSums(s.view)
 	for _, file := range due {
@@ -59,7 +59,7 @@ func (s *stocking) runInstall(ctx context.Context, due []string, install func([]
 		return s.furnishError(err)
 	}
 
-	if err := install(due); err != nil {
+	if err := install(installer.Commands(s.top, due)); err != nil {
 		return err
 	}
 
@@ -76,11 +76,11 @@ func (s *stocking) runInstall(ctx context.Context, due []string, install func([]
 	return s.furnishError(s.saveFurnishings(s.record))
 }
 
-// OweInstalls notes that the checkout's dependencies no longer match the lock files among changed, and returns those.
-func (w *Workspace) OweInstalls(changed []string) ([]string, error) {
-	lockFiles := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !installer.IsLockFile(file) })
+// oweInstalls notes that the checkout's dependencies no longer match the lock files among changed.
+func (w *Workspace) oweInstalls(changed []string) error {
+	lockFiles := slices.DeleteFunc(changed, func(file string) bool { return !installer.IsLockFile(file) })
 	if len(lockFiles) == 0 {
-		return nil, nil
+		return nil
 	}
 
 	record, err := w.furnishings()
@@ -89,9 +89,9 @@ func (w *Workspace) OweInstalls(changed []string) ([]string, error) {
 		err = w.saveFurnishings(record)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("note that dependencies must be installed: %w", err)
+		return fmt.Errorf("note that dependencies must be installed: %w", err)
 	}
-	return lockFiles, nil
+	return nil
 }
 
 // CatchUp runs in the checkout what is owed there: the setup of a new worktree, and the install for lock files
@@ -114,7 +114,7 @@ func (w *Workspace) CatchUp(commands Commands) error {
 		return err
 	}
 
-	if err := commands.Install(record.Owed); err != nil {
+	if err := commands.Install(installer.Commands(w.top, record.Owed)); err != nil {
 		return err
 	}
 	record.Owed = nil

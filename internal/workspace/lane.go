@@ -51,13 +51,13 @@ func (w *Workspace) saveState(state laneState) error {
 // Lane returns the number of the lane, or 0 for the checkout.
 func (w *Workspace) Lane() int { return w.lane }
 
-// MarkReady records that the lane's setup has run.
-func (w *Workspace) MarkReady() error {
+// markReady records that the lane has been furnished, and its setup has run.
+func (w *Workspace) markReady(ctx context.Context) error {
 	state, err := w.laneState()
-	if err != nil || w.lane == 0 {
+	if err != nil || state.Ready {
 		return err
 	}
-	now, err := w.TemporaryCheckpoint(context.Background(), state.Start)
+	now, err := w.TemporaryCheckpoint(ctx, state.Start)
 	if err != nil {
 		return fmt.Errorf("record the setup of lane %d: %w", w.lane, err)
 	}
@@ -91,13 +91,6 @@ func (w *Workspace) Reset(ctx context.Context, base, tree Tree) error {
 func (w *Workspace) fill(ctx context.Context, from Tree) error {
 	var state laneState
 	if err := w.reset(ctx, &state, from, from); err != nil {
-		return err
-	}
-	s, err := w.newStocking(ctx, from)
-	if err != nil {
-		return err
-	}
-	if err := s.stockLane(ctx, Furnishing{Tree: from, Anew: true}); err != nil {
 		return err
 	}
 	if err := w.repo.inheritInstructions(w.repo.lanesDir); err != nil {

@@ -18,7 +18,7 @@ func TestALaneStartsCleanWithThePersonsEditsAndIncludedFiles(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	f = open(f.Dir)
 	untouched, want := f.Sh(personal), f.Files()
-	lane := f.lane(1, f.checkpoint().Tree)
+	lane := f.begin(1, Commands{})
 	assert.Equal(t, want, lane.Files())
 	assert.Empty(t, lane.Sh("git status --porcelain"))
 	assert.Equal(t, startMessage+"\nfirst", lane.Sh("git log --format=%s"))
@@ -39,7 +39,7 @@ func TestALaneIsReopenedUntouchedAndIsFreshUntilReady(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, wantFresh, fresh)
 		assert.FileExists(t, filepath.Join(w.Top(), "work"))
-		require.NoError(t, w.MarkReady())
+		require.NoError(t, w.markReady(t.Context()))
 	}
 }
 
@@ -89,7 +89,7 @@ func TestALaneWithARepositoryOfItsOwnMakingStays(t *testing.T) {
 	f := newFixture(t, "")
 	lane := f.lane(1, f.checkpoint().Tree)
 	lane.Sh("git init -q from-setup")
-	require.NoError(t, lane.w.MarkReady())
+	require.NoError(t, lane.w.markReady(t.Context()))
 	lane.Sh("git init -q from-item")
 	require.ErrorContains(t, f.repo.RemoveLanes(t.Context(), nil), "from-item")
 	lane.Sh("rm -rf from-item")

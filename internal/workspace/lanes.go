@@ -23,7 +23,7 @@ func (r *Repo) LanesDir() string { return r.lanesDir }
 func (r *Repo) laneTop(n int) string { return filepath.Join(r.lanesDir, lanePrefix+strconv.Itoa(n)) }
 
 // Lane reopens lane n as it is, or makes it with the files of from. Lanes count from 1.
-// A lane is fresh until MarkReady.
+// A lane is fresh until it is furnished.
 func (r *Repo) Lane(ctx context.Context, n int, from Tree) (w *Workspace, fresh bool, err error) {
 	if w, err = r.openLane(ctx, n, from); err != nil {
 		return nil, false, fmt.Errorf("make lane %d: %w", n, err)

@@ -29,7 +29,7 @@ func (w *Workspace) Land(ctx context.Context, from, to Tree, extras Extras) (Ove
 	if from != to {
 		changed, err := w.repo.Changed(ctx, from, to)
 		if err == nil {
-			_, err = w.OweInstalls(changed)
+			err = w.oweInstalls(changed)
 		}
 		if err == nil {
 			err = w.Apply(ctx, from, to)

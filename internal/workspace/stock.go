@@ -110,6 +110,8 @@ func (s *stocking) copyIgnored(ctx context.Context, own Survey, anew bool) (newe
 	paths := slices.Concat(slices.Collect(maps.Keys(s.source.Files)), slices.Collect(maps.Keys(own.Files)))
 	if anew {
 		paths = slices.Concat(paths, s.source.BuildOutput, s.source.Unlisted, own.BuildOutput, own.Unlisted)
+	} else {
+		paths = slices.DeleteFunc(paths, isLog) // The worker may yet want to read its own.
 	}
 	paths = outermost(slices.DeleteFunc(paths, s.keeper()))
 

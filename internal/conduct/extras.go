@@ -1,0 +1,142 @@
+package conduct
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"leopold/internal/installer"
+	"leopold/internal/journal"
+	"leopold/internal/role"
+	"leopold/internal/text"
+	"leopold/internal/workspace"
+)
+
+// gather notes what the item has changed beside its tree, which travels with that through the queue.
+func (l *lane) gather(ctx context.Context) error {
+	gathered, err := l.space.Gather(ctx, l.now.Tree)
+	if err != nil {
+		return err
+	}
+
+	l.update(func(p *journal.Progress) {
+		p.Extras = gathered.Extras
+		stranded := slices.Sorted(slices.Values(slices.Concat(p.Stranded, gathered.Stranded)))
+		p.Stranded = firstFiles(slices.Compact(stranded))
+	})
+	return nil
+}
+
+// dropIgnoredOutput takes out of the lane the ignored files that the checks wrote, which are not the item's work.
+func (l *lane) dropIgnoredOutput(ctx context.Context) error {
+	gathered, err := l.space.Gather(ctx, l.now.Tree)
+	if err != nil || gathered.Extras == l.progress.Extras && len(gathered.Stranded) == 0 {
+		return err
+	}
+	return l.refresh(ctx)
+}
+
+// complainInLane is complain, and also tells the worker which of its changes the checks ran without.
+func (l *lane) complainInLane() result {
+	outcome := l.complain()
+	if stranded := l.progress.Stranded; len(stranded) > 0 && outcome.kind == reworks {
+		outcome.message = paragraphs(outcome.message, role.StaysInLane(stranded))
+	}
+	return outcome
+}
+
+// clashes returns the item's ignored files that others have changed too: those that are text, and the rest.
+func (l *lane) clashes(ahead []workspace.Extras) (texts, binaries []string, err error) {
+	clashes, err := l.run.config.Repo.Clashes(l.progress.Extras, ahead)
+	for _, clash := range clashes {
+		if clash.Binary {
+			binaries = append(binaries, clash.Path)
+		} else {
+			texts = append(texts, clash.Path)
+		}
+	}
+	return texts, binaries, err
+}
+
+// setAside takes ignored files out of the item's change, and returns where its versions of them are kept.
+func (l *lane) setAside(files []string) (where string, err error) {
+	if len(files) == 0 {
+		return "", nil
+	}
+	where, rest, err := l.saveExtras(l.progress.Extras, workspace.OneOf(files))
+	if err != nil {
+		return "", err
+	}
+
+	l.update(func(p *journal.Progress) { p.Extras = rest })
+	l.warnOfClash(files, where)
+	return where, nil
+}
+
+// saveExtras returns "" if there is no ignored file to save.
+func (l *lane) saveExtras(
+	extras workspace.Extras, wanted workspace.FileFilter,
+) (where string, rest workspace.Extras, err error) {
+	name := fmt.Sprintf("item-%d-%s-%.8s", l.number(), l.ID, extras)
+	return l.run.config.Repo.SaveIgnored(name, extras, wanted)
+}
+
+func (l *lane) warnOfClash(files []string, where string) {
+	l.warn("Ignored files that it changed have also changed in your checkout, or in an item ahead, and those "+
+		"versions stay: %s. Its own are in %s", text.Names(files), where)
+}
+
+// handOverClashes has the worker make its change again, to ignored files that git cannot merge.
+func (l *lane) handOverClashes(ctx context.Context, base, tree workspace.Tree, files []string) result {
+	if outcome := l.stepAside(ctx, base); !outcome.ok() {
+		return outcome
+	}
+	where, err := l.setAside(files)
+	if err != nil {
+		return haltOn(err)
+	}
+
+	files = firstFiles(files)
+	return l.handOver(ctx, base, tree, files, role.Clashes(files, where))
+}
+
+// handOverInstall sends a failed install to the worker if its change can be the cause. No other worker is blamed.
+func (l *lane) handOverInstall(ctx context.Context, failure *installError) result {
+	if outcome := l.stepAside(ctx, l.progress.Start.Tree); !outcome.ok() {
+		return outcome
+	}
+	changed, err := l.run.config.Repo.Changed(ctx, l.progress.Start.Tree, l.now.Tree)
+	if err != nil {
+		return haltOn(err)
+	}
+
+	if !slices.ContainsFunc(changed, installer.Reads) {
+		return haltOn(l.explainInstall(failure))
+	}
+	return l.countRed(role.InstallFailed(failure.command, failure.output), "With its change, "+failure.Error())
+}
+
+func (l *lane) explainInstall(err error) error {
+	return explainInstall(err, fmt.Sprintf("lane %d", l.progress.Lane))
+}
+
+// reportExtras tells the person of the ignored files that have landed, and keeps those that could not.
+func (l *lane) reportExtras(extras workspace.Extras, done workspace.Overlaid) error {
+	if len(done.Written) > 0 {
+		l.warn("It changed files that git ignores. They are in your checkout, and no commit will hold them: %s",
+			text.Names(done.Written))
+	}
+	if stranded := l.progress.Stranded; len(stranded) > 0 {
+		l.warn("What it did to these ignored paths does not leave a lane, so your checkout has them as before: %s",
+			text.Names(stranded))
+	}
+	if len(done.Blocked) == 0 {
+		return nil
+	}
+
+	where, _, err := l.saveExtras(extras, workspace.OneOf(done.Blocked))
+	if err == nil {
+		l.warnOfClash(done.Blocked, where)
+	}
+	return err
+}
