@@ -159,13 +159,13 @@ func (it *item) escalate(status journal.Status, verdict role.Verdict, pending st
 }
 
 func (it *item) askPerson(question string, options []string) result {
-	var asked *journal.StopError
+	var notice journal.Notice
 	var told journal.Event
 	err := it.save(func(p *journal.Progress) {
 		p.Question = text.MaskAndClip(question, journal.TextLimit)
 		p.Options = options
 		p.Phase = journal.Waiting
-		asked = asking(p)
+		notice = questionNotice(it.ID, p)
 		told = event.Question(p)
 	})
 	if err != nil {
@@ -176,13 +176,7 @@ func (it *item) askPerson(question string, options []string) result {
 
 	// Otherwise the run is about to stop, and to say all this then.
 	if r := it.run; r.staysUp() || r.settings.Parallel > 1 {
-		r.overseer.Notify(journal.Notice{
-			Title:   asked.Reason.Headline(),
-			Body:    asked.Detail + "\nReply with `leopold answer \"...\"`.",
-			Reason:  asked.Reason,
-			Item:    it.ID,
-			Options: options,
-		})
+		r.overseer.Notify(notice)
 	}
 	return wait()
 }

@@ -103,6 +103,7 @@ func (r *Run) work(ctx context.Context) error {
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
+	r.remindOfQuestions()
 
 	// The end of a run may add repairs to the plan, and so may the person meanwhile.
 	for pending := true; pending; pending = !r.scheduler.nothingPending() {

@@ -35,6 +35,9 @@ type files map[string]string
 // Item N is done when the file fN says "good". The one check is red while any file says "broken",
 // or the file "fragile" names one that exists.
 type world struct {
+	// waits is --wait.
+	waits bool
+
 	mu         sync.Mutex
 	random     *rand.Rand
 	settings   brief.Settings
@@ -159,6 +162,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 		Lock:       fakeLock{w},
 		Inspector:  inspector{w},
 		StartEarly: !w.cautious,
+		Wait:       w.waits,
 		Notify: func(_ context.Context, notice journal.Notice) error {
 			w.look(func() { w.notices = append(w.notices, notice) })
 			return nil

@@ -21,6 +21,9 @@ type Runs []ProjectRun
 // A ProjectRun is a project's status, with where it is.
 type ProjectRun struct {
 	Project string `json:"project"`
+	// A run in a worktree has its name, and the project that it was made from.
+	Worktree string `json:"worktree,omitempty"`
+	Checkout string `json:"checkout,omitempty"`
 	*Status
 }
 
@@ -38,9 +41,15 @@ func ReadRuns() (Runs, error) {
 			// One project must not hide the others. `leopold status` there says what is wrong.
 			status = Overview{Condition: Unreadable, State: &journal.State{}, Plan: &Survey{}}.Status(nil)
 		}
-		if status.Condition != Unstarted {
-			runs = append(runs, ProjectRun{Project: p.Root, Status: status})
+		if status.Condition == Unstarted {
+			continue
 		}
+
+		run := ProjectRun{Project: p.Root, Worktree: p.Worktree.Name, Status: status}
+		if run.Worktree != "" {
+			run.Checkout = filepath.Join(p.Worktree.Home, p.Prefix())
+		}
+		runs = append(runs, run)
 	}
 
 	slices.SortFunc(runs, func(a, b ProjectRun) int {
@@ -69,7 +78,7 @@ func (runs Runs) Text(p feed.Printer) string {
 	var entries []string
 	for _, r := range runs {
 		v := r.overview.Verdict()
-		entry := p.Block(feed.Opening, text.Plain(fromHome(r.Project)), 0)
+		entry := p.Block(feed.Opening, text.Plain(r.place()), 0)
 		entry += p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 2)
 		if r.Public != nil {
 			facts := []string{r.Progress.String(), r.overview.Spend(), "started " + feed.Clock(r.StartedAt, time.Now())}
@@ -78,6 +87,14 @@ func (runs Runs) Text(p feed.Printer) string {
 		entries = append(entries, entry)
 	}
 	return strings.Join(entries, "\n")
+}
+
+// place says where to type a command about the run, and what to add to it.
+func (r ProjectRun) place() string {
+	if r.Worktree == "" {
+		return fromHome(r.Project)
+	}
+	return fromHome(r.Checkout) + " --worktree " + r.Worktree
 }
 
 func fromHome(path string) string {
