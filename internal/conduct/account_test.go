@@ -174,6 +174,24 @@ func TestSubagentsShareOneLimitAcrossTurnsAndLaunches(t *testing.T) {
 	})
 }
 
+func TestTheAuditorsSubagentsHaveALimitToo(t *testing.T) {
+	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.doneMeans = "f1"
+		var own, subagents int
+		w.model.during = func(s *session, message agent.Message) (agent.Turn, error) {
+			for s.role == role.Auditor && subagents < 10_000 && message.AllowSubagentCall() {
+				own = message.MaxCalls
+				subagents++
+			}
+			return agent.Turn{}, nil
+		}
+
+		w.ends(t, journal.PlanComplete, "x")
+		assert.Positive(t, own)
+		assert.Equal(t, 5*own, subagents)
+	})
+}
+
 func TestAfterACompactionAWorkerHasItsItemAndItsLatestInstruction(t *testing.T) {
 	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
 		w.objectOnce("OBJECTION")

@@ -62,7 +62,9 @@ func (it *item) recoverWorker(failure *agent.Failure, sofar *setbacks) result {
 
 // replaceRejectedWorker forgets the session even if no other is to follow, so that no later launch resumes it.
 func (it *item) replaceRejectedWorker(failure *agent.Failure, rejections *crew.Rejections) result {
-	it.noteTried("A worker's session ended early, since " + failure.Detail)
+	if rejections.None() { // Saying it again would only crowd out how earlier attempts went.
+		it.noteTried("A worker's session ended early, since " + failure.Detail)
+	}
 	if err := it.replaceWorker(); err != nil {
 		return haltOn(err)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"leopold/internal/agent"
+	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/plan"
@@ -20,8 +21,6 @@ const (
 	workerMark = "worker"
 	// reminders is how many turns in a row may end with no status block before one more fails the attempt.
 	reminders = 2
-	// subagentShare is how many times max_turns_per_item an attempt's subagents get together.
-	subagentShare = 5
 	// exchangeLimit bounds what is kept of the talk about an item.
 	exchangeLimit = 32 << 10
 )
@@ -93,7 +92,7 @@ func (it *item) turn(ctx context.Context, answered *atomic.Bool) (agent.Turn, er
 // allowSubagentCall counts a subagent's model call against the attempt, unless that has none left.
 func (it *item) allowSubagentCall(attempt *journal.Attempt) (allowed bool) {
 	it.update(func(*journal.Progress) {
-		if allowed = attempt.SubagentCalls < subagentShare*it.run.settings.MaxTurnsPerItem; allowed {
+		if allowed = attempt.SubagentCalls < crew.SubagentShare*it.run.settings.MaxTurnsPerItem; allowed {
 			attempt.SubagentCalls++
 		}
 	})

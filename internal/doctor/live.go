@@ -101,11 +101,11 @@ func (t *LiveTest) Offer() string {
 	agent := t.launch.Agent()
 	limit := "one attempt of " + text.Count(t.launch.Brief.Settings.MaxTurnsPerItem, "turn")
 	if budget := t.launch.Brief.Settings.BudgetUSD; budget > 0 {
-		limit += ", or " + text.Dollars(budget)
+		limit += ", or once it has spent " + text.Dollars(budget)
 	}
 
 	return fmt.Sprintf("This runs one tiny item in a scratch project, with %s %s and a real model.\n"+
-		"It uses %s, and stops after %s at the latest.", agent.Title, agent.Version, agent.Billing.Description, limit)
+		"It uses %s, and stops after %s.", agent.Title, agent.Version, agent.Billing.Description, limit)
 }
 
 // Run does the item. It returns what worked and what did not, and the path of the debug log, which it leaves behind.

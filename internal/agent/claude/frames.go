@@ -231,7 +231,10 @@ type systemFrame struct {
 	ToolUseID string `json:"tool_use_id"`
 
 	Status string `json:"status"`
-	HookID string `json:"hook_id"`
+	// CompactResult is set once, when a compaction ends.
+	CompactResult string `json:"compact_result"`
+	HookID        string `json:"hook_id"`
+	UUID          string `json:"uuid"`
 }
 
 type rateLimitFrame struct {

@@ -73,3 +73,11 @@ func TestASubagentsRetriesCountAndItsStopIsTold(t *testing.T) {
 	assert.Len(t, r.Model.Calls(), 5)
 	assert.Contains(t, r.LastCall().Last, subagentsStopped)
 }
+
+func TestASummaryCountsAsACall(t *testing.T) {
+	run := bash("true")
+	r := newRig(t, run, run, rehearsal.FillContext(run), rehearsal.Say("<summary>SUMMARY</summary>"), ok)
+
+	assert.Equal(t, agent.Turn{Text: "ok", Calls: 5}, r.Send(r.Start(r.Worker()), "Go."))
+	assert.Contains(t, r.LastCall().Text, "SUMMARY")
+}

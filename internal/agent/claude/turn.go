@@ -141,6 +141,9 @@ func (t *turn) noteSystem(subtype string, frame systemFrame) {
 		}
 	case "status":
 		t.excuses.noteStatus(frame.Status)
+		if frame.CompactResult != "" {
+			t.noteCall(frame.UUID) // The summary is a model call whose reply is not shown.
+		}
 		// After a reply that was too long or declined, Claude Code calls again with no hook in between.
 		if spent := t.outOfCalls(); spent != nil && frame.Status == requesting {
 			t.life.Abort(spent)

@@ -18,6 +18,9 @@ import (
 	"leopold/internal/role"
 )
 
+// SubagentShare is how many times a role's own model calls its subagents get together.
+const SubagentShare = 5
+
 // Config is what a crew is made from.
 type Config struct {
 	Brief *brief.Brief

@@ -19,6 +19,9 @@ func (e RejectedError) Unwrap() error { return e.StopError }
 // Rejections count the sessions that have failed as agent.Rejected at one task. The zero value is ready to use.
 type Rejections struct{ count int }
 
+// None reports whether no session has been counted.
+func (r *Rejections) None() bool { return r.count == 0 }
+
 // Add counts one more. It returns nil if a fresh session should take over, and otherwise a RejectedError.
 func (r *Rejections) Add(name role.Name, failure *agent.Failure) error {
 	if r.count++; r.count < sessionsTried {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,7 +33,13 @@ func Missing[R role.Reply](name role.Name, cause error) Answer[R] {
 // Ask puts a question to a fresh session. An unusable reply is asked for once more, and a session that the API
 // rejects is replaced. An error ends the run, or as a crew.RejectedError holds up the item.
 func Ask[R role.Reply](ctx context.Context, p *Panel, question role.Question[R]) (Answer[R], error) {
-	whole := agent.Message{Text: question.Message, AfterCompaction: question.Message, MaxCalls: question.Calls}
+	var subagentCalls atomic.Int64
+	whole := agent.Message{
+		Text:              question.Message,
+		AfterCompaction:   question.Message,
+		MaxCalls:          question.Calls,
+		AllowSubagentCall: func() bool { return int(subagentCalls.Add(1)) <= crew.SubagentShare*question.Calls },
+	}
 	message := whole
 
 	var session agent.Session
