@@ -60,7 +60,8 @@ func notReached(subject string) Finding {
 
 func (o *observations) login() Finding {
 	const subject = "login"
-	if len(o.named(journal.Cost)) == 0 {
+	// A cost would prove nothing: an agent may put one on a call that was cut off.
+	if len(o.named(journal.Activity))+len(o.named(journal.GuardBlock))+len(o.named(journal.WorkerTurn)) == 0 {
 		return Finding{Level: Broken, Subject: subject, Detail: "no model answered with " + o.client.Billing.Description}
 	}
 	return Finding{Level: OK, Subject: subject, Detail: "a model answered with " + o.client.Billing.Description}
