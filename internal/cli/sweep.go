@@ -8,10 +8,12 @@ import (
 
 func newSweepCmd() *cobra.Command {
 	return &cobra.Command{
-		Use:    "sweep MARK",
+		Use:    "sweep MARK [PROCESS...]",
 		Short:  "End what a killed run left running",
 		Hidden: true,
-		Args:   cobra.ExactArgs(1),
-		Run:    func(_ *cobra.Command, args []string) { proc.Sweep(proc.Mark(args[0])) },
+		Args:   cobra.MinimumNArgs(1),
+		Run: func(_ *cobra.Command, args []string) {
+			proc.Sweep(proc.Mark(args[0]), proc.ParseIdentities(args[1:])...)
+		},
 	}
 }

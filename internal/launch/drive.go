@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -11,6 +12,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/journal/inbox"
+	"leopold/internal/lock/gitlock"
 	"leopold/internal/lock/guard"
 	"leopold/internal/proc"
 	"leopold/internal/project"
@@ -26,18 +28,19 @@ func (l *Launch) Drive(ctx context.Context, show func(journal.Event)) (conduct.R
 	first := l.State == nil
 	owner := journal.Owner{Engine: journal.Driver, Identity: proc.Self()}
 	run, err := l.Begin(context.WithoutCancel(ctx), owner, show)
+	if errors.Is(err, gitlock.ErrUnseen) {
+		return conduct.Result{Refused: err}, nil
+	}
 	if err != nil {
 		return conduct.Result{}, err
 	}
 
-	disarm, err := sweepOnDeath(l.State.Mark)
-	if err != nil {
-		return conduct.Result{}, fmt.Errorf("start the watcher that tidies up after a crash: %w", err)
-	}
-	defer disarm()
 	defer proc.KeepAwake()()
 
-	result := l.conduct(ctx, run, show)
+	result, err := l.conduct(ctx, run, show)
+	if err != nil {
+		return result, err
+	}
 	if result.Refused != nil && l.Detached {
 		l.notifyOfRefusal(ctx, result.Refused, show)
 	}
@@ -55,25 +58,32 @@ func (l *Launch) notifyOfRefusal(ctx context.Context, refusal error, show func(j
 	}
 }
 
-func sweepOnDeath(mark proc.Mark) (disarm func(), err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
-	}
-	return proc.OnDeath(self, "sweep", string(mark))
-}
-
 // Abort removes the tokens of a run that is about to exit without stopping.
 func (l *Launch) Abort() {
 	_, _ = guard.RemoveTokens(l.Project, nil) // There is nobody left to tell.
 }
 
-func (l *Launch) conduct(ctx context.Context, run *conduct.Run, show func(journal.Event)) conduct.Result {
+func (l *Launch) conduct(ctx context.Context, run *conduct.Run, show func(journal.Event)) (conduct.Result, error) {
+	release, err := supervise(run.State().Mark)
+	if err != nil {
+		return conduct.Result{}, fmt.Errorf("start the watcher that tidies up after a crash: %w", err)
+	}
 	result := run.Conduct(ctx)
+	release()
+
 	if result.Reason == journal.PlanComplete && run.State().Iteration > 0 && !l.Scratch {
 		if err := extension.Remember(ctx, l.Project.Root, memoir(l.Project, run.State())); err != nil {
 			show(event.Warning(err.Error()))
 		}
 	}
-	return result
+	return result, nil
+}
+
+// supervise sees to it that the run's processes end with it, however it ends.
+func supervise(mark proc.Mark) (release func(), err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	return proc.Supervise(mark, self, "sweep", string(mark))
 }

@@ -45,5 +45,5 @@ func (l *Launch) Host(ctx context.Context, worker agent.Agent) (conduct.Result, 
 		}
 		return player
 	}
-	return l.conduct(ctx, conduct.New(config), showNothing), nil
+	return l.conduct(ctx, conduct.New(config), showNothing)
 }

@@ -3,7 +3,10 @@ package proc
 import (
 	"bytes"
 	"crypto/rand"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -26,39 +29,69 @@ var markForm = lazy.Regexp(`^LEOPOLD_MARK_[A-Z2-7]{26,}=/`)
 // valid keeps a damaged state file from turning a sweep on other processes.
 func (m Mark) valid() bool { return markForm().MatchString(string(m)) }
 
-// Sweep ends every process that carries the mark, with SIGTERM and then SIGKILL, and returns how many it found.
-func Sweep(m Mark) int {
+// covers reports whether sweeping m also sweeps other.
+func (m Mark) covers(other Mark) bool { return strings.HasPrefix(string(other), string(m)) }
+
+// Sweep ends every process that carries the mark or is known to descend from one that did, with SIGTERM and then
+// SIGKILL. Besides what Supervise has seen, it takes the given processes for such descendants.
+func Sweep(m Mark, descendants ...Identity) {
 	if !m.valid() {
-		return 0
+		return
 	}
 
-	signalled := map[int]bool{}
-	began := time.Now()
-	for pids := markedProcesses(m); len(pids) > 0 && time.Since(began) < 2*grace; pids = markedProcesses(m) {
-		for _, pid := range pids {
+	warned := map[Identity]bool{}
+	for began := time.Now(); time.Since(began) < 2*grace; time.Sleep(10 * time.Millisecond) {
+		descendants = withDescendants(slices.Concat(descendants, own.descendants(m), carriers(m)))
+		if len(descendants) == 0 {
+			break
+		}
+
+		for _, id := range descendants {
 			// Either kill fails only if the process has just ended.
 			if time.Since(began) > grace {
-				_ = syscall.Kill(pid, syscall.SIGKILL)
-			} else if !signalled[pid] {
-				_ = syscall.Kill(pid, syscall.SIGTERM)
+				_ = syscall.Kill(id.PID, syscall.SIGKILL)
+			} else if !warned[id] {
+				_ = syscall.Kill(id.PID, syscall.SIGTERM)
 			}
-			signalled[pid] = true
+			warned[id] = true
 		}
-		time.Sleep(10 * time.Millisecond)
 	}
-	return len(signalled)
 }
 
-func markedProcesses(m Mark) []int {
-	var pids []int
+// carriers returns the processes that have the mark in their environment.
+func carriers(m Mark) []Identity {
+	var found []Identity
 	for _, pid := range allPIDs() {
-		if pid == os.Getpid() {
-			continue
-		}
 		env := environ(pid)
 		if bytes.HasPrefix(env, []byte(m)) || bytes.Contains(env, []byte("\x00"+m)) {
-			pids = append(pids, pid)
+			found = append(found, Identify(pid))
 		}
 	}
-	return pids
+	return found
+}
+
+// withDescendants returns those of the processes that are alive, and all that descend from them. It leaves out this one.
+func withDescendants(roots []Identity) []Identity {
+	roots = slices.DeleteFunc(roots, func(id Identity) bool { return id.PID == os.Getpid() || !id.Alive() })
+	if len(roots) == 0 {
+		return nil
+	}
+
+	children := map[int][]Identity{}
+	for _, p := range readTable(allPIDs()) {
+		if p.Born != "" && p.PID != os.Getpid() {
+			children[p.parent] = append(children[p.parent], p.Identity)
+		}
+	}
+
+	found := map[Identity]bool{}
+	for len(roots) > 0 {
+		next := roots[0]
+		roots = roots[1:]
+		if !found[next] {
+			found[next] = true
+			roots = append(roots, children[next.PID]...)
+		}
+	}
+	return slices.Collect(maps.Keys(found))
 }

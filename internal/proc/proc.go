@@ -102,7 +102,8 @@ func Output(ctx context.Context, c Command) ([]byte, error) {
 
 // A Process is a started Command.
 type Process struct {
-	pid int
+	pid  int
+	mark Mark
 	// target is where signals go: the process, or as a negative number its whole group.
 	target int
 	done   chan struct{}
@@ -130,16 +131,18 @@ func Start(c Command) (*Process, error) {
 	}
 	cmd.WaitDelay = grace // A grandchild may hold the output pipes open for ever.
 
-	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("start %s: %w", c.Name, err)
+	p := &Process{mark: c.Mark, done: make(chan struct{})}
+	if err := own.start(cmd, p); err != nil {
+		return nil, err
 	}
 
-	p := &Process{pid: cmd.Process.Pid, target: -cmd.Process.Pid, done: make(chan struct{})}
+	p.target = -p.pid
 	if c.Foreground {
 		p.target = p.pid
 	}
 	go func() {
 		defer close(p.done)
+		defer own.forget(p)
 		p.err = asExitError(cmd.Wait(), filepath.Base(c.Name), stderr)
 	}()
 	return p, nil
@@ -168,6 +171,15 @@ func (p *Process) PID() int { return p.pid }
 // Done is closed once the process has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 
+func (p *Process) running() bool {
+	select {
+	case <-p.done:
+		return false
+	default:
+		return true
+	}
+}
+
 // Wait waits for the process to end and reports how it did.
 func (p *Process) Wait() error {
 	<-p.done
@@ -177,10 +189,8 @@ func (p *Process) Wait() error {
 // Stop ends the process and its group, with SIGTERM and then SIGKILL, and waits for it.
 func (p *Process) Stop() {
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-		select {
-		case <-p.done:
+		if !p.running() {
 			return // The id may already be someone else's.
-		default:
 		}
 
 		_ = syscall.Kill(p.target, signal) // It fails only if the process has just ended.

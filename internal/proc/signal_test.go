@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(slowToStopVariable) != "" {
 		beSlowToStop()
 	}
+	playIfAsked()
 	m.Run()
 }
 
