@@ -42,6 +42,10 @@ func runInit(cmd *cobra.Command, file string) error {
 		if own, err = plan.Read(file); err != nil {
 			return refuse(err)
 		}
+		if len(own.Items) == 0 {
+			return refuse(fmt.Errorf("%w\nOr have a plan drafted from it with `leopold plan FILE`", own.Err()))
+		}
+
 		var changes []string
 		own, changes = draft.Adopt(own)
 		printWarnings(cmd, append(changes, own.Warnings()...))
