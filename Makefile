@@ -1,11 +1,13 @@
-# The Claude Code that the tests, the demo and the benchmark run.
+# The agents that the tests, the demo and the benchmark run.
 CLAUDE_VERSION := 2.1.358
+CODEX_VERSION := 0.177.4
 RALPHY_VERSION := 4.7.2
 
 CLAUDE := .cache/bin/claude
+CODEX := .cache/bin/codex
 NPM_INSTALL := npm install --no-save --no-audit --no-fund --ignore-scripts --loglevel=error --prefix
 
-.PHONY: build demo test lint bench claude
+.PHONY: build demo test lint bench claude codex
 
 build:
 	go build -o bin/leopold ./cmd/leopold
@@ -16,7 +18,7 @@ demo: build claude
 # With RACE=1 the tests run under the race detector, which on Linux needs a C compiler. Many of them start Leopold as a
 # child, whose race need not fail any test, so every report goes to a file, and any such file fails the target.
 RACES := $(CURDIR)/.cache/races
-test: claude releases
+test: claude codex releases
 	@rm -rf "$(RACES)" && mkdir -p "$(RACES)"
 	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test $(if $(RACE),-race -count=1) ./...; \
 	status=$$?; ! cat "$(RACES)"/report.* 2>/dev/null && exit $$status
@@ -55,6 +57,14 @@ claude: .cache/claude-$(CLAUDE_VERSION)/installed
 .cache/claude-%/installed:
 	package=@anthropic-ai/claude-code-$$(node -p 'process.platform + "-" + process.arch') && \
 	$(NPM_INSTALL) $(@D) $$package@$* && echo node_modules/$$package/claude > $@
+
+codex: .cache/codex-$(CODEX_VERSION)/installed
+	@mkdir -p $(dir $(CODEX)) && ln -sf "../codex-$(CODEX_VERSION)/$$(cat $<)" $(CODEX)
+
+# Each platform is a version of one package. The program needs the files that lie around it.
+.cache/codex-%/installed:
+	$(NPM_INSTALL) $(@D) @openai/codex@$*-$$(node -p 'process.platform + "-" + process.arch') && \
+	cd $(@D) && ls node_modules/@openai/codex/vendor/*/bin/codex > found && mv found installed
 
 .cache/ralphy-%/installed:
 	$(NPM_INSTALL) $(@D) ralphy-cli@$* && touch $@

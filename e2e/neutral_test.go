@@ -15,16 +15,19 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// knowsClaudeCode matches the packages that may import Claude Code's adapter and name its tools, files and variables.
-var knowsClaudeCode = regexp.MustCompile(`^(agent/(claude|rehearsal|adapters)|claudecode)(/|$)`)
+// knowsAnAgent matches the packages that may import an adapter and name its agent's tools, files and variables.
+var knowsAnAgent = regexp.MustCompile(`^(agent/(claude|codex|rehearsal|adapters)|claudecode)(/|$)`)
 
-// claudeCodesOwn matches a string that is one of its tools, or that begins with one of its files or variables.
-var claudeCodesOwn = regexp.MustCompile(`^.((Bash|Read|Write|Edit|NotebookEdit|Agent|Task|Skill|EnterWorktree).$` +
-	`|mcp__|/?\.claude|CLAUDE|ANTHROPIC_|LEOPOLD_CLAUDE)`)
+// anAdapter matches the import of one.
+var anAdapter = regexp.MustCompile(`^"leopold/internal/agent/(claude|codex)"$`)
 
-func TestOnlyItsAdapterKnowsClaudeCode(t *testing.T) {
+// anAgentsOwn matches a string that is one of its tools, or that begins with one of its files or variables.
+var anAgentsOwn = regexp.MustCompile(`^.((Bash|Read|Write|Edit|NotebookEdit|Agent|Task|Skill|EnterWorktree).$` +
+	`|mcp__|/?\.claude|CLAUDE|ANTHROPIC_|LEOPOLD_CLAUDE|apply_patch|/?\.codex|CODEX_|OPENAI_|LEOPOLD_CODEX)`)
+
+func TestOnlyItsAdapterKnowsAnAgent(t *testing.T) {
 	for _, name := range productPackages(t) {
-		if knowsClaudeCode.MatchString(name) {
+		if knowsAnAgent.MatchString(name) {
 			continue
 		}
 
@@ -35,8 +38,8 @@ func TestOnlyItsAdapterKnowsClaudeCode(t *testing.T) {
 				continue
 			}
 			for _, literal := range stringLiterals(t, path.Join("../internal", file)) {
-				assert.NotEqual(t, `"leopold/internal/agent/claude"`, literal, "%s should use package adapters", file)
-				assert.NotRegexp(t, claudeCodesOwn, literal, "%s should ask the agent.Profile", file)
+				assert.NotRegexp(t, anAdapter, literal, "%s should use package adapters", file)
+				assert.NotRegexp(t, anAgentsOwn, literal, "%s should ask the agent.Profile", file)
 			}
 		}
 	}

@@ -82,6 +82,8 @@ type Client struct {
 	Path    string
 	Version string
 	Billing Billing
+	// CheckModel says why the agent cannot have a model, with the remedy. It is nil if only a call can tell.
+	CheckModel func(name string) error
 }
 
 // Billing says who pays for model calls.
@@ -94,3 +96,11 @@ type Billing struct {
 
 // DemoKey stands in for an API key where the model is scripted, so that nobody is told that their own key pays.
 const DemoKey = "leopold-demo"
+
+// KeyBilling describes an API key, and the environment variable that holds it.
+func KeyBilling(variable, key string) Billing {
+	if key == DemoKey {
+		return Billing{Description: "a scripted model, with no login and no cost"}
+	}
+	return Billing{Description: "the API key in " + variable}
+}

@@ -14,6 +14,8 @@ const (
 	PersonsSettings Rule = "persons_settings"
 	// SubagentLimit is a subagent that Message.AllowSubagentCall kept from starting.
 	SubagentLimit Rule = "subagent_limit"
+	// MayLeaveSandbox is a call for which the agent wants an approval that could let it out of its sandbox.
+	MayLeaveSandbox Rule = "may_leave_sandbox"
 	// Unreadable is an action on which the guard could reach no verdict.
 	Unreadable Rule = "unreadable"
 )

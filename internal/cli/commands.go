@@ -38,5 +38,6 @@ func commands() []*cobra.Command {
 		newWatchCmd(),
 		newLockCmd(),
 		newSweepCmd(),
+		newRelayCmd(),
 	}
 }

@@ -60,7 +60,7 @@ func (p *program) chooseBilling(ctx context.Context, useKey bool) error {
 		if key == "" {
 			return errors.New("--api-key was given, but " + apiKeyVariable + " is not set")
 		}
-		p.billing = keyBilling(key)
+		p.billing = agent.KeyBilling(apiKeyVariable, key)
 		p.env = child.Without(p.env, "CLAUDE_CODE_OAUTH_TOKEN")
 		return nil
 	}
@@ -84,18 +84,11 @@ func (p *program) chooseBilling(ctx context.Context, useKey bool) error {
 			p.billing.Description += " (" + apiKeyVariable + " is ignored; --api-key uses it)"
 		}
 	case key != "":
-		p.billing = keyBilling(key)
+		p.billing = agent.KeyBilling(apiKeyVariable, key)
 	default:
 		return errors.New("not logged in to Claude Code; " + loginRemedy + ", or set " + apiKeyVariable)
 	}
 	return nil
-}
-
-func keyBilling(key string) agent.Billing {
-	if key == agent.DemoKey {
-		return agent.Billing{Description: "a scripted model, with no login and no cost"}
-	}
-	return agent.Billing{Description: "the API key in " + apiKeyVariable}
 }
 
 // A login is the output of `claude auth status`.

@@ -9,11 +9,14 @@ import (
 	"strings"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/lazy"
 )
 
 // A Call is one request to the model.
 type Call struct {
+	// Agent made the call, to judge by the API that it speaks.
+	Agent agent.Name
 	// Role, Item and Lens come from the lines that name them in Leopold's prompts. Item is the item's title.
 	// A session with an item and no role is a "worker", and one with neither, such as a subagent, is "other".
 	Role, Item, Lens string
@@ -53,13 +56,15 @@ type apiRequest struct {
 	Stream   bool            `json:"stream"`
 	System   json.RawMessage `json:"system"`
 	Tools    json.RawMessage `json:"tools"`
-	Messages []struct {
-		Role    string  `json:"role"`
-		Content content `json:"content"`
-	} `json:"messages"`
-	Output struct {
+	Messages []message       `json:"messages"`
+	Output   struct {
 		Effort string `json:"effort"`
 	} `json:"output_config"`
+}
+
+type message struct {
+	Role    string  `json:"role"`
+	Content content `json:"content"`
 }
 
 // content is the text of a string or of a list of blocks.
@@ -96,6 +101,7 @@ func readCall(body []byte, header http.Header) (Call, error) {
 	}
 
 	c := Call{
+		Agent:      "claude",
 		Session:    header.Get("X-Claude-Code-Session-Id"),
 		Credential: header.Get("X-Api-Key") + strings.TrimPrefix(header.Get("Authorization"), "Bearer "),
 		System:     string(system),
@@ -109,7 +115,7 @@ func readCall(body []byte, header http.Header) (Call, error) {
 	if err := c.readTools(request); err != nil {
 		return Call{}, fmt.Errorf("read the tools: %w", err)
 	}
-	c.readMessages(request)
+	c.readMessages(request.Messages)
 	return c, nil
 }
 
@@ -133,10 +139,10 @@ func (c *Call) readTools(request apiRequest) error {
 	return nil
 }
 
-func (c *Call) readMessages(request apiRequest) {
+func (c *Call) readMessages(messages []message) {
 	var all strings.Builder
 	lastBegins := 0
-	for _, message := range request.Messages {
+	for _, message := range messages {
 		text := string(message.Content)
 		all.WriteString(text + "\n")
 		if message.Role == "assistant" {

@@ -1,14 +1,16 @@
 package rehearsal
 
 import (
+	"errors"
 	"path/filepath"
 
 	"leopold/internal/agent"
 	"leopold/internal/disk"
 )
 
-// Env returns a whole environment in which Claude Code talks only to this server and keeps its files under home,
+// Env returns a whole environment in which an agent talks only to this server and keeps its files under home,
 // an existing scratch directory. Nothing of the person's environment is in it but the given PATH.
+// Codex also needs SetUpHome.
 func (s *Server) Env(home, path string) []string {
 	return []string{
 		"PATH=" + path,
@@ -18,19 +20,27 @@ func (s *Server) Env(home, path string) []string {
 		"ANTHROPIC_API_KEY=sk-ant-rehearsal",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_AUTOUPDATER=1",
+		"CODEX_API_KEY=sk-rehearsal",
 		"GIT_CONFIG_NOSYSTEM=1",
 	}
 }
 
 // DemoEnv is Env with the key by which a run knows, and says, that its model is scripted.
 func (s *Server) DemoEnv(home, path string) []string {
-	return append(s.Env(home, path), "ANTHROPIC_API_KEY="+agent.DemoKey)
+	return append(s.Env(home, path), "ANTHROPIC_API_KEY="+agent.DemoKey, "CODEX_API_KEY="+agent.DemoKey)
 }
 
-// AllowEveryCommand writes the settings of a person who lets the agent run any command unasked, in a home of Env's.
+// AllowEveryCommand writes, in a home of Env's, the settings of a person who lets Claude Code run any command unasked,
+// and Codex any git command. Codex has no rule for all commands.
 func AllowEveryCommand(home string) error {
-	const settings = `{"permissions": {"allow": ["Bash"]}}`
-	return disk.Replace(filepath.Join(configDir(home), "settings.json"), []byte(settings), 0o644)
+	const (
+		settings = `{"permissions": {"allow": ["Bash"]}}`
+		rules    = `prefix_rule(pattern=["git"], decision="allow")`
+	)
+	return errors.Join(
+		disk.Replace(filepath.Join(configDir(home), "settings.json"), []byte(settings), 0o644),
+		disk.Replace(filepath.Join(codexDir(home), "rules", "default.rules"), []byte(rules), 0o644),
+	)
 }
 
 func configDir(home string) string { return filepath.Join(home, ".claude") }

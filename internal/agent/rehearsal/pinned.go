@@ -1,7 +1,7 @@
 package rehearsal
 
 import (
-	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -11,15 +11,21 @@ import (
 
 // PinnedClaude returns the Claude Code for tests and benchmarks: LEOPOLD_CLAUDE, or else the one that
 // the Makefile installs in the checkout around the working directory.
-func PinnedClaude() (string, error) {
-	if name := os.Getenv("LEOPOLD_CLAUDE"); name != "" {
+func PinnedClaude() (string, error) { return pinned("claude", "LEOPOLD_CLAUDE") }
+
+// PinnedCodex is the same for Codex, and LEOPOLD_CODEX.
+func PinnedCodex() (string, error) { return pinned("codex", "LEOPOLD_CODEX") }
+
+func pinned(program, variable string) (string, error) {
+	if name := os.Getenv(variable); name != "" {
 		return proc.LookPath(name)
 	}
+
 	dir, err := os.Getwd()
 	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if path := filepath.Join(dir, ".cache", "bin", "claude"); disk.Exists(path) {
+		if path := filepath.Join(dir, ".cache", "bin", program); disk.Exists(path) {
 			return path, nil
 		}
 	}
-	return "", errors.New("this needs the pinned Claude Code: run `make test`, or set LEOPOLD_CLAUDE")
+	return "", fmt.Errorf("this needs the pinned %[1]s: run `make %[1]s`, or set %s", program, variable)
 }

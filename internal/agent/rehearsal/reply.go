@@ -41,6 +41,7 @@ type Reply struct {
 
 	status    string
 	midStream bool
+	errorName string
 }
 
 func (r Reply) blank() bool { return r.Text == "" && r.Tool == "" && r.Code == 0 && !r.Stall }

@@ -1,5 +1,5 @@
-// Package rehearsal is a scripted Messages API on loopback. The real Claude Code talks to it
-// in the demo, in doctor's self-test, and in the tests and benchmarks.
+// Package rehearsal is a scripted model on loopback, which speaks the Messages API and the Responses API.
+// The real Claude Code and Codex talk to it in the demo, in doctor's self-test, and in the tests and benchmarks.
 package rehearsal
 
 import (
@@ -35,7 +35,9 @@ func Serve(script Script) (*Server, error) {
 
 	s := &Server{URL: "http://" + listener.Addr().String(), script: script, statuses: map[string]string{}}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", s.messages)
+	mux.Handle("POST /v1/messages", s.handler(readCall, Reply.write))
+	mux.Handle("POST /v1/responses", s.handler(readResponsesCall, Reply.writeResponse))
+	mux.HandleFunc("GET /chatgpt/api/codex/accounts/check", describeAccount)
 	s.http = &http.Server{Handler: mux, ReadHeaderTimeout: time.Minute}
 	go s.http.Serve(listener) //nolint:errcheck // It returns only when the server is closed.
 	return s, nil
@@ -58,20 +60,26 @@ func (s *Server) Calls() []Call {
 	return slices.Clone(s.calls)
 }
 
-func (s *Server) messages(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil {
-		return // The client has gone.
-	}
-	call, err := readCall(body, r.Header)
-	if err != nil {
-		Reply{Code: http.StatusBadRequest, Text: err.Error()}.refuse(w)
-		return
-	}
+// handler serves one API, given how to read its requests and write its replies.
+func (s *Server) handler(
+	read func(body []byte, header http.Header) (Call, error),
+	write func(Reply, context.Context, http.ResponseWriter, Call),
+) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			return // The client has gone.
+		}
+		call, err := read(body, r.Header)
+		if err != nil {
+			write(Reply{Code: http.StatusBadRequest, Text: err.Error()}, r.Context(), w, call)
+			return
+		}
 
-	reply := s.answer(call)
-	if sleep(r.Context(), reply.Delay) {
-		reply.write(r.Context(), w, call)
+		reply := s.answer(call)
+		if sleep(r.Context(), reply.Delay) {
+			write(reply, r.Context(), w, call)
+		}
 	}
 }
 
