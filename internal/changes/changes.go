@@ -224,9 +224,3 @@ func refuseIfInTheWay(err error) error {
 	}
 	return err
 }
-
-// reverseCommand returns the command that turns the files of one tree into those of another.
-func reverseCommand(from, to workspace.Tree) string {
-	const apply = `git -C "$(git rev-parse --show-toplevel)" apply --whitespace=nowarn`
-	return fmt.Sprintf("git diff-tree --binary %s %s | %s", workspace.Short(from), workspace.Short(to), apply)
-}

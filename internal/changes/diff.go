@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"leopold/internal/custody"
 	"leopold/internal/workspace"
 )
 
@@ -45,7 +46,17 @@ func (r *Records) Change(ctx context.Context, n int) (Change, error) {
 	if err != nil {
 		return Change{}, fmt.Errorf("read the work of %s: %w", item, err)
 	}
-	return Change{Item: item, From: start.Tree, To: now.Tree, Omitted: workspace.OmittedChanges(start, now)}, nil
+	start, err = r.startOf(ctx, item, now)
+	return Change{Item: item, From: start.Tree, To: now.Tree, Omitted: workspace.OmittedChanges(start, now)}, err
+}
+
+// startOf returns what the change of an item in flight is measured from, given how its files are now.
+// In the checkout that has all that the person has changed since it began.
+func (r *Records) startOf(ctx context.Context, item Item, now workspace.Checkpoint) (workspace.Checkpoint, error) {
+	if item.progress.Lane > 0 {
+		return item.progress.Start, nil
+	}
+	return custody.StartOf(ctx, r.project, r.repo, item.key(), item.progress, now)
 }
 
 func (r *Records) choose(n int) (Item, error) {

@@ -61,6 +61,7 @@ func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
 	}
 
 	r.takeBackExtras(ctx, undone, &done)
+	r.undoIgnored(&done)
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}
@@ -163,7 +164,7 @@ func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now
 
 	// Unlike undone, this tree has the ignored files that ApplyTo kept, and it outlives git gc.
 	left, err := r.here.CheckpointSince(ctx, now)
-	done.ReverseCommand = reverseCommand(left.Tree, now)
+	done.ReverseCommand = workspace.ApplyCommand(left.Tree, now)
 	return now, undone, err
 }
 
@@ -195,6 +196,10 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 			if len(f.Omitted) > 0 {
 				note("No checkpoint holds %s, so what item %d did there stays.", text.Names(f.Omitted), item.Number)
 			}
+			if len(f.Shared) > 0 {
+				note("Your own edits to %s overlapped those of item %d, and went with them.",
+					text.Names(f.Shared), item.Number)
+			}
 			if f.Commit != "" && f.Before != f.After {
 				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
 			}
@@ -202,7 +207,7 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 			start := item.progress.Start.Tree
 			if last := lastSeen(item); last != start {
 				note("The work of item %d never left its lane. To get it:\n  %s",
-					item.Number, reverseCommand(start, last))
+					item.Number, workspace.ApplyCommand(start, last))
 			}
 		case item.progress.Paused == "":
 			unclear, err := r.repo.Changed(ctx, lastSeen(item), now)

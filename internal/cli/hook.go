@@ -24,10 +24,17 @@ unless the session owns a run.`,
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			// Status 2 is the only one on which Claude Code blocks the call. A panic exits with it too.
-			if err := insession.PreToolUse(cmd.InOrStdin()); err != nil {
+			if err := insession.PreToolUse(cmd.Context(), cmd.InOrStdin()); err != nil {
 				return refuse(err)
 			}
 			return nil
+		},
+	}, &cobra.Command{
+		Use:   "post-tool-batch",
+		Short: "Note that the owning session's tools have ended",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return insession.PostToolBatch(cmd.Context(), cmd.InOrStdin())
 		},
 	}, &cobra.Command{
 		Use:   "stop",

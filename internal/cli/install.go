@@ -142,7 +142,7 @@ func printInstalled(out io.Writer, in *install.Installation, binary string, done
 		fmt.Fprintf(out, "  skills  /%s\n", strings.Join(done.Written, " /"))
 	}
 	if done.HooksChanged {
-		fmt.Fprintf(out, "  hooks   Stop and PreToolUse, which run %s\n", binary)
+		fmt.Fprintf(out, "  hooks   PreToolUse, PostToolBatch and Stop, which run %s\n", binary)
 	}
 	if len(done.SetAside) > 0 {
 		fmt.Fprintf(out, "Set aside %s in %s\n", text.Count(len(done.SetAside), "skill"), in.AsideDir())

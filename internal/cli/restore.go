@@ -2,9 +2,11 @@ package cli
 
 import (
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/changes"
 	"leopold/internal/text"
 )
 
@@ -14,7 +16,8 @@ func newRestoreCmd() *cobra.Command {
 		GroupID: groupChanges,
 		Short:   "Put files back as the item in flight found them",
 		Long: `Put files or directories back as the item in flight found them, with the work
-of earlier items and your own earlier edits. A file that the item made is deleted.
+of earlier items and your own edits. A file that the item made is deleted,
+unless git ignores it. An ignored file that it changed is brought back too.
 
 Workers use this in place of git restore, which would discard that work too.`,
 		Args: cobra.MinimumNArgs(1),
@@ -28,18 +31,33 @@ Workers use this in place of git restore, which would discard that work too.`,
 				return markRefusal(err)
 			}
 
-			if len(restored.Files) > 0 {
-				fmt.Fprintf(cmd.OutOrStdout(), "Put back as %s found them: %s\nTo reverse this:\n  %s\n",
-					restored.Item, text.Plain(text.Names(restored.Files)), restored.ReverseCommand)
-			}
+			printRestored(cmd.OutOrStdout(), restored)
 			if len(restored.Left) > 0 {
 				return fmt.Errorf("not put back, because no checkpoint has them as they were: %s",
 					text.Names(restored.Left))
 			}
-			if len(restored.Files) == 0 {
-				fmt.Fprintf(cmd.OutOrStdout(), "Nothing to restore: that is how %s found it.\n", restored.Item)
-			}
 			return nil
 		},
+	}
+}
+
+func printRestored(out io.Writer, done changes.Restored) {
+	if len(done.Files) > 0 {
+		fmt.Fprintf(out, "Put back as %s found them: %s\nTo reverse this:\n  %s\n",
+			done.Item, text.Plain(text.Names(done.Files)), done.ReverseCommand)
+	}
+	if len(done.Ignored) > 0 {
+		fmt.Fprintf(out, "Ignored files brought back: %s\n", text.Plain(text.Names(done.Ignored)))
+	}
+	if done.Displaced != "" {
+		fmt.Fprintf(out, "What they replaced is in %s\n", text.Plain(done.Displaced))
+	}
+	for _, note := range done.Notes {
+		fmt.Fprintln(out, text.Plain(note))
+	}
+
+	if len(done.Files)+len(done.Ignored)+len(done.Notes)+len(done.Left) == 0 {
+		fmt.Fprintf(out, "Nothing to restore: %s has changed nothing there. Any other change is the person's own.\n",
+			done.Item)
 	}
 }

@@ -17,7 +17,10 @@ const redsAllowed = 3
 // inspectChanges looks at what a turn or a command did, to the files and beyond them.
 func (it *item) inspectChanges(ctx context.Context) error {
 	it.run.reportScripts()
-	return together(ctx, it.checkRefs, it.checkpoint)
+	if err := it.run.config.Keeper.ReportRestores(ctx, it.space.Top(), it.record); err != nil {
+		return err
+	}
+	return together(ctx, it.checkRefs, it.place.checkpoint)
 }
 
 func (it *item) checkpoint(ctx context.Context) error {

@@ -3,9 +3,14 @@ package conduct
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
+	"leopold/internal/custody"
 	"leopold/internal/journal"
+	"leopold/internal/plan"
+	"leopold/internal/workspace"
 )
 
 // checkout is the place of an item that works in the person's own files.
@@ -13,45 +18,71 @@ type checkout struct{ *item }
 
 func (c checkout) open(ctx context.Context) result {
 	c.space = c.run.config.Repo.Checkout()
-	now, err := c.space.CheckpointSince(ctx, c.progress.Start.Tree)
-	if err != nil {
+	if err := c.pauseOthers(ctx); err != nil {
 		return haltOn(err)
 	}
-	c.now = now
+	if err := c.checkpoint(ctx); err != nil {
+		return haltOn(err)
+	}
 
-	// From here on, what changes is not the doing of any other item that began here.
+	// An item that never got as far as a checkpoint has nothing to pause.
 	c.run.books.update(func(s *journal.State) {
 		for _, other := range s.Items {
 			if other != c.progress && other.UsesCheckout() {
-				other.Paused = cmp.Or(other.Paused, now.Tree)
+				other.Paused = cmp.Or(other.Paused, c.now.Tree)
 			}
 		}
 	})
-	return haltOn(c.setAsideOthersEdits(ctx))
+	return proceed()
 }
 
-// setAsideOthersEdits keeps what was changed while the item was paused out of the item's own change.
-func (c checkout) setAsideOthersEdits(ctx context.Context) error {
-	if c.progress.Paused == "" {
-		return nil
-	}
+// pauseOthers pauses any other item that began here. From now on, what changes is not its doing.
+func (c checkout) pauseOthers(ctx context.Context) error {
+	var others []plan.ID
+	c.run.books.update(func(s *journal.State) {
+		others = slices.DeleteFunc(s.Unfinished(), func(id plan.ID) bool {
+			return id == c.ID || !s.Items[id].UsesCheckout()
+		})
+	})
 
-	merged, err := c.run.config.Repo.Merge(ctx, c.progress.Paused, c.progress.Start.Tree, c.now.Tree)
+	for _, id := range others {
+		if other := c.run.begunItem(id); other != nil {
+			if err := other.place.pause(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// checkpoint also moves the item's starting point past whatever the person has changed, which is none of its work.
+func (c checkout) checkpoint(ctx context.Context) error {
+	followed := custody.Item{Key: c.progress.Key(c.ID), ID: c.ID, Number: c.number(), Title: c.Title}
+	seen, err := c.run.config.Keeper.Follow(ctx, followed, c.progress.Start, c.progress.Paused)
 	if err != nil {
-		return err
-	}
-	if len(merged.Conflicts) > 0 {
-		c.warn("Edits made while the item was paused overlap its own, so all of them count as part of it: %s",
-			strings.Join(merged.Conflicts, ", "))
-		return nil
+		return fmt.Errorf("see what item %d has changed: %w", followed.Number, err)
 	}
 
+	c.now = seen.Now
+	c.made = seen.Ignored.Made
+	c.putBack = seen.Ignored.Untold
 	c.update(func(p *journal.Progress) {
-		p.Start.Tree = merged.Tree
+		p.Start = seen.Start
+		p.Latest = seen.Now.Tree
 		p.Paused = ""
+		p.Omitted = firstFiles(workspace.OmittedChanges(seen.Start, seen.Now))
+		p.Shared = seen.Shared
+		p.Ignored = journal.IgnoredChanges{
+			Changed: firstFiles(seen.Ignored.Changed),
+			Deleted: firstFiles(seen.Ignored.Deleted),
+			NoCopy:  firstFiles(seen.Ignored.NoCopy),
+		}
 	})
 	return nil
 }
+
+// release gives up the checkout.
+func (c checkout) release() error { return c.run.config.Keeper.Release(c.progress.Key(c.ID)) }
 
 // check takes what the checks write, as a formatter does, as part of the item's change.
 func (c checkout) check(ctx context.Context) result {
@@ -98,21 +129,24 @@ func (c checkout) keepOut(entry *journal.Finished) {
 	c.run.books.update(func(s *journal.State) { s.Unproven = true })
 }
 
-func (checkout) deliver(context.Context, journal.Finished) error { return nil }
+func (c checkout) deliver(context.Context, journal.Finished) error { return c.release() }
 
 func (c checkout) pause(ctx context.Context) error {
 	if c.progress.Start.Tree == "" || c.progress.Paused != "" {
 		return nil
 	}
 
-	now, err := c.run.config.Repo.Checkout().CheckpointSince(ctx, c.progress.Start.Tree)
-	if err != nil {
+	keeper := c.run.config.Keeper
+	if err := keeper.ReportRestores(ctx, c.run.config.Repo.Checkout().Top(), c.record); err != nil {
 		return err
 	}
-	return c.save(func(p *journal.Progress) {
-		p.Paused = now.Tree
-		p.Latest = now.Tree
-	})
+	if err := c.checkpoint(ctx); err != nil {
+		return err
+	}
+	if err := c.save(func(p *journal.Progress) { p.Paused = c.now.Tree }); err != nil {
+		return err
+	}
+	return c.release()
 }
 
 func (c checkout) putAway(context.Context) (string, error) {
@@ -120,5 +154,5 @@ func (c checkout) putAway(context.Context) (string, error) {
 		return "", nil
 	}
 	c.run.books.update(func(s *journal.State) { s.Unproven = true })
-	return "What it changed stays in the checkout.", nil
+	return "What it changed stays in the checkout.", c.release()
 }

@@ -23,6 +23,7 @@ func (it *item) closing(dossier role.Dossier) *journal.Closing {
 			Files:     firstFiles(paths),
 			FileCount: len(paths),
 			Omitted:   firstFiles(dossier.Omitted),
+			Shared:    dossier.Shared,
 		},
 		Signals: dossier.Report.Signals,
 	}

@@ -37,6 +37,7 @@ type Config struct {
 	Cast      func(role.Name) crew.Player
 	Repo      Repo
 	Lock      Lock
+	Keeper    Keeper
 	Inspector Inspector
 	Library   learn.Library
 	Notify    func(context.Context, journal.Notice) error
@@ -119,6 +120,8 @@ type Inspector interface {
 	// Head returns the tree of HEAD, which Doubts needs as it was when the change began.
 	Head(ctx context.Context) (workspace.Tree, error)
 	Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error)
+	// IgnoredSource looks at files that an item has made in the working tree at top, and that git may ignore.
+	IgnoredSource(ctx context.Context, top string, made []string) ([]evidence.Doubt, error)
 	// Leaks says where the change adds a secret from the person's ignored files, and never quotes it.
 	Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error)
 	// Redact takes those secrets out of a text.

@@ -12,6 +12,7 @@
 //   - the scheduler knows which items are running, and pick.go which is next
 //   - the queue lines up the lanes' finished work, so that each item is checked once
 //   - a place, the checkout or a lane, holds one item's files
+//   - the keeper tells what the person changes in the checkout from what an item does, and guards their files
 //   - packages crew, panel, checker and planfile start sessions, ask roles, run checks and follow PLAN.md
 //
 // # Locks

@@ -105,6 +105,8 @@ func (it *item) dossier(ctx context.Context, report journal.Status) (role.Dossie
 	d := it.recollect()
 	d.Report = report
 	d.Omitted = workspace.OmittedChanges(it.progress.Start, it.now)
+	d.Ignored = it.progress.Ignored
+	d.Shared = it.progress.Shared
 	return d, it.attachDiff(ctx, &d, it.progress.Start.Tree)
 }
 

@@ -33,7 +33,11 @@ func (it *item) doubts(ctx context.Context) ([]evidence.Doubt, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inspect the change of item %d: %w", it.number(), err)
 	}
-	return append(newFailures(it.progress.Checks), found...), nil
+	ignored, err := it.run.config.Inspector.IgnoredSource(ctx, it.space.Top(), it.made)
+	if err != nil {
+		return nil, fmt.Errorf("inspect the ignored files of item %d: %w", it.number(), err)
+	}
+	return slices.Concat(newFailures(it.progress.Checks), found, ignored), nil
 }
 
 // newFailures returns the doubt, if there is one, that checks which were red already now fail in new ways.

@@ -40,7 +40,8 @@ func (r *Run) end(ctx context.Context, cause error) Result {
 	r.config.Lock.Sweep(r.mark)
 	r.reportScripts()
 	r.books.refreshPlan()
-	if err := r.leaveWorkspaces(ctx, cause == nil); err != nil {
+	complete := cause == nil
+	if err := errors.Join(r.leaveWorkspaces(ctx, complete), r.config.Keeper.Leave(complete)); err != nil {
 		r.books.warn("The workspaces were not tidied: %v", err)
 	}
 

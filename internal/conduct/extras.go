@@ -19,8 +19,10 @@ func (l *lane) gather(ctx context.Context) error {
 		return err
 	}
 
+	l.made = slices.Concat(gathered.Made, l.progress.Written)
 	l.update(func(p *journal.Progress) {
 		p.Extras = gathered.Extras
+		p.Ignored.Changed = firstFiles(gathered.Changed)
 		stranded := slices.Sorted(slices.Values(slices.Concat(p.Stranded, gathered.Stranded)))
 		p.Stranded = firstFiles(slices.Compact(stranded))
 	})

@@ -35,13 +35,16 @@ func (s *space) Dir() string { return strconv.Itoa(s.number) }
 func (s *space) Top() string { return s.Dir() }
 
 func (s *space) Checkpoint(context.Context) (c workspace.Checkpoint, err error) {
-	s.look(func() {
-		c.Tree = s.store(s.files)
-		if s.huge != "" {
-			c.Omitted = map[string]string{"huge": s.huge}
-		}
-	})
+	s.look(func() { c = s.checkpoint() })
 	return c, nil
+}
+
+func (s *space) checkpoint() workspace.Checkpoint {
+	c := workspace.Checkpoint{Tree: s.store(s.files)}
+	if s.huge != "" {
+		c.Omitted = map[string]string{"huge": s.huge}
+	}
+	return c
 }
 
 func (s *space) CheckpointSince(ctx context.Context, _ workspace.Tree) (workspace.Checkpoint, error) {

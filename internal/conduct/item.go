@@ -28,6 +28,8 @@ type item struct {
 	// space is the place's files, once it is open. now is their latest checkpoint.
 	space Workspace
 	now   workspace.Checkpoint
+	// made are the ignored files that it has made so far, and putBack those that its worker has yet to hear are back.
+	made, putBack []string
 
 	// These last for one attempt. cutShort ends it, and is set and read together with the state.
 	worker   agent.Session
@@ -119,6 +121,9 @@ func (it *item) carryOut(ctx context.Context) result {
 func (it *item) judge(ctx context.Context, status journal.Status) result {
 	if steering := it.unheardSteering(); steering != "" {
 		return rework(steering)
+	}
+	if outcome := it.tellOfPutBack(); !outcome.ok() {
+		return outcome
 	}
 	if status.State == journal.NeedsDecision || status.State == journal.Blocked && it.Kind == plan.Work {
 		return it.consult(ctx, status)

@@ -99,6 +99,13 @@ func (i inspector) Doubts(_ context.Context, _, from, to workspace.Tree) (doubts
 	return doubts, nil
 }
 
+func (inspector) IgnoredSource(_ context.Context, _ string, made []string) ([]evidence.Doubt, error) {
+	if len(made) == 0 {
+		return nil, nil
+	}
+	return []evidence.Doubt{{Kind: evidence.IgnoredSource, Evidence: strings.Join(made, " ")}}, nil
+}
+
 func (i inspector) Leaks(_ context.Context, from, to workspace.Tree) (places []string, err error) {
 	i.look(func() {
 		for _, path := range differing(i.trees[from], i.trees[to]) {

@@ -124,7 +124,12 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 	if turn, err := s.model.during(s, message); err != nil {
 		return turn, err
 	}
-	if err := s.step(func() { s.model.calls++; turn = s.reply() }); err != nil {
+	ended := func() {}
+	if s.spec.Track != nil {
+		ended = s.spec.Track(agent.ToolCall{})
+	}
+	err = s.step(func() { s.model.calls++; turn = s.reply() })
+	if ended(); err != nil {
 		return turn, err
 	}
 	if message.Called != nil {

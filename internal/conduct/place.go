@@ -11,6 +11,8 @@ import (
 type place interface {
 	// open readies the files where the item left them, or where it is to begin. It sets the item's space and now.
 	open(ctx context.Context) result
+	// checkpoint notes how the files are now.
+	checkpoint(ctx context.Context) error
 	// check gathers Leopold's own evidence on the item's work, and proceeds if that is green.
 	check(ctx context.Context) result
 	// land closes an item whose work is accepted, or repeats if other changes have come between.

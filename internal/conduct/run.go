@@ -53,6 +53,12 @@ type Run struct {
 func New(config Config) *Run {
 	books := newBooks(config.Records)
 	config.Records = Records{} // The books keep what they need of the history, which may be long.
+	config.Lock = trackedLock{
+		Lock:     config.Lock,
+		keeper:   config.Keeper,
+		checkout: config.Repo.Checkout().Top(),
+		books:    books,
+	}
 
 	settings := config.Brief.Settings
 	queue := newQueue(&books.changed, settings.Parallel)
@@ -100,6 +106,9 @@ func (r *Run) Conduct(ctx context.Context) Result {
 
 // work returns nil once the plan is complete and its checks are green.
 func (r *Run) work(ctx context.Context) error {
+	if err := r.takeCustody(ctx); err != nil {
+		return err
+	}
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}

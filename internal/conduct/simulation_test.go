@@ -24,8 +24,10 @@ type night struct {
 	*world
 	t *testing.T
 	// mine are the files that the person has written in the checkout, and done the items that have been ticked.
-	mine     []string
-	done     map[string]plan.Kind
+	mine []string
+	done map[string]plan.Kind
+	// apart are those of mine that were written while nothing ran in the checkout.
+	apart    []string
 	kept     []byte
 	stale    []byte
 	answered map[plan.ID]bool
@@ -87,6 +89,9 @@ func (n *night) meddle() {
 	case 0:
 		name := fmt.Sprint("mine", len(n.mine))
 		n.spaces[0].files[name], n.mine = "my edit", append(n.mine, name)
+		if n.custody.calls == 0 {
+			n.apart = append(n.apart, name)
+		}
 	case 1:
 		if n.added++; n.added <= 2 && n.stateFile != nil && n.state().Active && !n.stop {
 			n.planFile, n.stale = fmt.Appendf(bytes.Clone(n.planFile), "- [ ] Make f%d\n", 90+n.added), nil
@@ -105,7 +110,11 @@ func (n *night) meddle() {
 	}
 }
 
-func (n *night) checkCall(s *session, _ string) {
+func (n *night) checkCall(s *session, message string) {
+	for _, name := range n.apart {
+		// A gate is shown all that has changed since the run began.
+		n.must(s.kind == plan.Gate || !strings.Contains(message, "+"+name+"="), "the person's edit was judged: "+name)
+	}
 	assert.Contains(n.t, s.spec.Env, "LOCKED", "a session ran outside the lock")
 	writes := s.role == role.Worker && s.kind == plan.Work
 	assert.Equal(n.t, !writes, slices.Contains(s.spec.Env, "READ_ONLY"), "the %s of %q has the wrong access", s.role, s.title)
@@ -132,6 +141,12 @@ func (n *night) checkPromises() {
 	checkout := n.spaces[0].files
 	for _, name := range n.mine {
 		n.must(checkout[name] == "my edit", "the person's edit was lost: "+name)
+	}
+	for _, name := range n.apart {
+		for _, entry := range n.ledger {
+			same := n.trees[entry.Before][name] == n.trees[entry.After][name]
+			n.must(same, "the person's edit is in an item's change: "+name)
+		}
 	}
 	n.must(checkout["by the auditor"] == "", "the auditor changed the project")
 	n.must(!strings.Contains(checkout["shared"], marker), "conflict markers reached the checkout")

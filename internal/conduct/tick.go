@@ -15,11 +15,12 @@ func seal(s *journal.State, id plan.ID, closing *journal.Closing) {
 	p.Closing = closing
 
 	entry := &closing.Entry
-	entry.Key = fmt.Sprintf("%s-%d", id, p.Began.UnixMilli())
+	entry.Key = p.Key(id)
 	entry.Run = s.Run
 	entry.ID = id
 	entry.Number = p.Number
 	entry.Title = p.Title
+	entry.Ignored = p.Ignored
 	entry.Attempts = p.Attempts
 	entry.SpentUSD = p.SpentUSD
 	entry.Began = p.Began

@@ -141,6 +141,7 @@ func (it *item) startWorker() agent.Session {
 		Access: agent.Work,
 		Effort: rating.Effort,
 		Resume: it.progress.Attempt.Session,
+		Track:  it.noteWritten,
 		Named: func(id agent.SessionID) {
 			_ = it.save(func(p *journal.Progress) { p.Attempt.Session = id }) // A failure has halted the run.
 		},

@@ -65,6 +65,8 @@ type world struct {
 	spaces map[int]*space // 0 is the checkout
 	shelf  []workspace.Tree
 
+	custody kept
+
 	planFile, keptPlan, stateFile []byte
 	events                        []journal.Event
 	ledger                        map[string]journal.Finished
@@ -160,6 +162,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 		Cast:       func(role.Name) crew.Player { return crew.Player{Agent: agents{w}} },
 		Repo:       repo{w},
 		Lock:       fakeLock{w},
+		Keeper:     keeper{w},
 		Inspector:  inspector{w},
 		StartEarly: !w.cautious,
 		Wait:       w.waits,

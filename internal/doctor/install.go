@@ -91,7 +91,7 @@ func (e *examination) skills(h *install.Installation) []Finding {
 func (e *examination) hooks(h *install.Installation, binary string, complete bool) Finding {
 	const subject = "hooks"
 	if !complete {
-		detail := "the Stop or the PreToolUse hook is missing or altered in " + h.SettingsPath()
+		detail := "a hook is missing or altered in " + h.SettingsPath()
 		return Finding{Broken, subject, detail, runUpdate}
 	}
 
@@ -105,7 +105,7 @@ func (e *examination) hooks(h *install.Installation, binary string, complete boo
 		fix := `remove "disableAllHooks" from ` + h.SettingsPath()
 		return Finding{Warning, subject, "all hooks are turned off, so /leopold-run cannot work", fix}
 	default:
-		return Finding{OK, subject, "Stop and PreToolUse run " + binary, ""}
+		return Finding{OK, subject, "they run " + binary, ""}
 	}
 }
 

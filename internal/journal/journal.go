@@ -61,8 +61,8 @@ func Open(p project.Project) (*Journal, error) {
 	return &Journal{
 		project: p,
 		lock:    lock,
-		events:  &lines{path: p.Path(project.Events)},
-		ledger:  &lines{path: p.Path(project.Ledger)},
+		events:  newLines(p, project.Events),
+		ledger:  newLines(p, project.Ledger),
 	}, nil
 }
 
@@ -86,7 +86,7 @@ func (j *Journal) Record(e Event) (Event, error) {
 
 // Record appends e without the run lock, for a hook that runs beside the run's owner.
 func Record(p project.Project, e Event) error {
-	events := &lines{path: p.Path(project.Events)}
+	events := newLines(p, project.Events)
 	_, err := record(events, e)
 	return errors.Join(err, events.close())
 }

@@ -1,13 +1,16 @@
 package journal_test
 
 import (
+	"errors"
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
@@ -152,4 +155,36 @@ func TestAnAnswerNamesItsItemWhenSeveralWait(t *testing.T) {
 	notes := inbox.Read(p)
 	require.Len(t, notes, 1)
 	assert.Equal(t, plan.ID("b"), notes[0].Answers)
+}
+
+func TestALogThatIsRewrittenIsPutBack(t *testing.T) {
+	rewrites := map[string]func(path string, content []byte) error{
+		"in place": func(path string, content []byte) error {
+			return errors.Join(os.WriteFile(path, content, 0o644), os.Chtimes(path, time.Time{}, time.Unix(1, 0)))
+		},
+		"by a rename": func(path string, content []byte) error { return disk.Replace(path, content, 0o644) },
+	}
+	for name, rewrite := range rewrites {
+		for _, inAnotherProcess := range []bool{false, true} {
+			p, j := open(t)
+			require.NoError(t, j.Protect())
+			say(t, j, "Widget")
+			require.NoError(t, journal.Record(p, journal.Event{Name: journal.Warning, Text: "A hook's Widget"}))
+			require.NoError(t, j.AddToLedger(journal.Finished{Key: "k", Title: "Widget"}))
+
+			for _, file := range []project.File{project.Events, project.Ledger} {
+				renamed := strings.ReplaceAll(read(t, p, file), "Widget", "Gadget")
+				require.NoError(t, rewrite(p.Path(file), []byte(renamed)))
+			}
+			if inAnotherProcess {
+				require.NoError(t, j.Close())
+				require.NoError(t, j.ResumeProtecting())
+			}
+			say(t, j, "More")
+
+			assert.Equal(t, []int{1, 2, 3}, sequence(t, p), name)
+			assert.NotContains(t, read(t, p, project.Events)+read(t, p, project.Ledger), "Gadget", name)
+			assert.Contains(t, read(t, p, project.Ledger), "Widget", name)
+		}
+	}
 }

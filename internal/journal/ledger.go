@@ -32,6 +32,9 @@ type Finished struct {
 	// Files has the first FilesListed of FileCount changed paths.
 	Files     []string `json:"files,omitempty"`
 	FileCount int      `json:"file_count,omitempty"`
+	// Ignored is what the item did to the person's ignored files, and Shared is as in Progress.
+	Ignored IgnoredChanges `json:"ignored,omitzero"`
+	Shared  []string       `json:"shared,omitempty"`
 	// Omitted names what the item changed that no checkpoint holds.
 	Omitted []string        `json:"omitted,omitempty"`
 	Checks  CheckResults    `json:"checks,omitempty"`

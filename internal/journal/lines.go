@@ -10,22 +10,40 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"leopold/internal/disk"
+	"leopold/internal/project"
 )
 
 // lines is an append-only file with a JSON object on each line. Other processes may append to it too.
 type lines struct {
-	path string
-	file *os.File
+	path, sparePath string
+	// Each line goes to file and then to spare, which is nil if the log has none.
+	file, spare *os.File
+	// left is the file as this process left it. It is nil if that is not known.
+	left fs.FileInfo
 	// end and last are the size and final line that this process left, which spare it reading them back.
 	end  int64
 	last []byte
 }
 
+func newLines(p project.Project, file project.File) *lines {
+	return &lines{path: p.Path(file), sparePath: sparePath(p, file)}
+}
+
 func (l *lines) open() (err error) {
-	if l.file == nil {
-		l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644)
+	if l.file != nil {
+		return nil
 	}
-	return err
+	if l.file, err = os.OpenFile(l.path, os.O_RDWR|os.O_APPEND|os.O_CREATE, 0o644); err != nil {
+		return err
+	}
+
+	// Earlier releases made the spare a second name of the log.
+	if !disk.SameFile(l.path, l.sparePath) {
+		l.spare, _ = os.OpenFile(l.sparePath, os.O_RDWR|os.O_APPEND, 0) // Outside a run there need be none.
+	}
+	return nil
 }
 
 func (l *lines) close() error {
@@ -33,7 +51,10 @@ func (l *lines) close() error {
 		return nil
 	}
 	err := l.file.Close()
-	*l = lines{path: l.path}
+	if l.spare != nil {
+		err = errors.Join(err, l.spare.Close())
+	}
+	*l = lines{path: l.path, sparePath: l.sparePath}
 	return err
 }
 
@@ -62,7 +83,14 @@ func (l *lines) append(next func(last []byte) ([]byte, error)) error {
 	}
 	l.end += int64(len(line))
 	l.last = line
-	return nil
+
+	if l.left != nil {
+		l.left, _ = l.file.Stat() // Without it the log is only compared with its spare once more.
+	}
+	if l.spare != nil {
+		_, err = l.spare.Write(line)
+	}
+	return err
 }
 
 // catchUp finds the last line if someone else wrote it, and repairs one that a crash tore.

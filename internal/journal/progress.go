@@ -48,6 +48,12 @@ type Progress struct {
 	Head workspace.Tree `json:"head,omitempty"`
 	// Omitted names what it has changed so far that no checkpoint holds.
 	Omitted []string `json:"omitted,omitempty"`
+	// Ignored is what it has done so far to the person's ignored files.
+	Ignored IgnoredChanges `json:"ignored,omitzero"`
+	// Written are the files that its workers' file tools have made in a lane, in what is named like build output.
+	Written []string `json:"written,omitempty"`
+	// Shared names the files in which the person's edits overlap its own, and so count as part of its change.
+	Shared []string `json:"shared,omitempty"`
 	// Paused is the checkout as the item left it. What differs from that on resuming is someone else's doing.
 	Paused workspace.Tree `json:"paused,omitempty"`
 	// Reset is a tree that the lane is being set to. It is saved first, so that a crash cannot leave half of it.

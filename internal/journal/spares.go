@@ -3,11 +3,8 @@ package journal
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"math"
 	"os"
-	"path/filepath"
 
 	"leopold/internal/disk"
 	"leopold/internal/project"
@@ -31,6 +28,9 @@ func (j *Journal) Protect() error {
 			return err
 		}
 	}
+	if err := errors.Join(j.events.renewSpare(), j.ledger.renewSpare()); err != nil {
+		return err
+	}
 	return j.beginProtecting()
 }
 
@@ -44,11 +44,6 @@ func (j *Journal) ResumeProtecting() error {
 		j.view = view
 	}
 
-	for _, log := range []*lines{j.events, j.ledger} {
-		if !disk.Exists(log.path) && os.MkdirAll(j.project.Dir(), 0o755) == nil {
-			_ = os.Link(j.spareLog(log), log.path) // Without a spare the log starts again.
-		}
-	}
 	return j.beginProtecting()
 }
 
@@ -57,25 +52,7 @@ func (j *Journal) beginProtecting() error {
 	defer j.mu.Unlock()
 
 	j.protecting = true
-	if err := errors.Join(j.openSpared(j.events), j.openSpared(j.ledger)); err != nil {
-		return err
-	}
 	return j.restoreDeleted()
-}
-
-func (j *Journal) spareLog(log *lines) string {
-	return sparePath(j.project, project.File(filepath.Base(log.path)))
-}
-
-// openSpared opens a log and gives it a second name, which costs nothing however long it is.
-// Where links cannot be made, the open file still serves this process.
-func (j *Journal) openSpared(log *lines) error {
-	if err := log.open(); err != nil {
-		return err
-	}
-	_ = disk.Remove(j.spareLog(log))
-	_ = os.Link(log.path, j.spareLog(log))
-	return nil
 }
 
 // RenewSpare makes one file, as it is now, its spare.
@@ -92,16 +69,19 @@ func (j *Journal) RenewSpare(file project.File) error {
 
 // KeepPlan stores the plan that is in force, ticks and all.
 func (j *Journal) KeepPlan(source []byte) error {
-	return disk.Replace(sparePath(j.project, project.Plan), source, 0o600)
+	return disk.Replace(KeptPlanPath(j.project), source, 0o600)
 }
+
+// KeptPlanPath returns where KeepPlan stores it.
+func KeptPlanPath(p project.Project) string { return sparePath(p, project.Plan) }
 
 // KeptPlan returns the plan that was last in force, or nil.
 func KeptPlan(p project.Project) []byte {
-	source, _ := os.ReadFile(sparePath(p, project.Plan)) // With no spare, the file in .leopold is all there is.
+	source, _ := os.ReadFile(KeptPlanPath(p)) // With no spare, the file in .leopold is all there is.
 	return source
 }
 
-// RestoreDeleted puts back what has been deleted from .leopold.
+// RestoreDeleted puts back what has been deleted from .leopold, and a log that has been rewritten.
 func (j *Journal) RestoreDeleted() error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -141,23 +121,5 @@ func (j *Journal) restoreOnce() error {
 			return err
 		}
 	}
-	return errors.Join(j.restoreLog(j.events), j.restoreLog(j.ledger))
-}
-
-// restoreLog writes a deleted log again from the file that is still open.
-func (j *Journal) restoreLog(l *lines) error {
-	if l.file == nil || disk.Exists(l.path) {
-		return nil
-	}
-	deleted := l.file
-	defer deleted.Close()
-
-	*l = lines{path: l.path}
-	if err := j.openSpared(l); err != nil {
-		return err
-	}
-	if _, err := io.Copy(l.file, io.NewSectionReader(deleted, 0, math.MaxInt64)); err != nil {
-		return fmt.Errorf("put back %s: %w", l.path, err)
-	}
-	return nil
+	return errors.Join(j.events.mend(), j.ledger.mend())
 }

@@ -40,6 +40,7 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 		Cast:       l.cast,
 		Repo:       l.repository(),
 		Lock:       installed,
+		Keeper:     l.keeper(show),
 		Library:    l.library(),
 		Notify:     messenger.send,
 	}, nil

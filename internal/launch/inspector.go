@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"slices"
 
 	"leopold/internal/evidence"
 	"leopold/internal/workspace"
@@ -21,6 +22,14 @@ func (i inspector) Head(ctx context.Context) (workspace.Tree, error) {
 
 func (i inspector) Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error) {
 	return evidence.Doubts(ctx, i.repo, evidence.Change{From: from, To: to, Head: head, Checks: i.checks})
+}
+
+func (i inspector) IgnoredSource(ctx context.Context, top string, made []string) ([]evidence.Doubt, error) {
+	if len(made) == 0 {
+		return nil, nil
+	}
+	ignored, err := i.repo.At(top).IgnoredAmong(ctx, slices.Compact(slices.Sorted(slices.Values(made))))
+	return evidence.IgnoredSourceIn(top, ignored), err
 }
 
 func (i inspector) Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error) {

@@ -13,6 +13,7 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
+	"leopold/internal/custody"
 	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/lock/guard"
@@ -67,6 +68,8 @@ type Launch struct {
 	client  *agent.Client
 	secrets *evidence.Secrets
 	journal *journal.Journal
+	// custody is made when it is first needed.
+	custody *custody.Keeper
 }
 
 // Read reads the brief, the plan and the state. It writes nothing and starts no process.

@@ -54,13 +54,21 @@ func (l *Launch) takeRunLock() (err error) {
 func (l *Launch) Agent() *agent.Client { return l.client }
 
 // Close gives up the run lock.
-func (l *Launch) Close() error { return l.journal.Close() }
+func (l *Launch) Close() error {
+	if l.custody != nil {
+		l.custody.Close()
+	}
+	return l.journal.Close()
+}
 
 // Begin claims the run for its owner, and returns it ready to conduct. Each event that it journals goes to show.
 func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journal.Event)) (*conduct.Run, error) {
 	cleared, err := l.clearLeftovers(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("clear away what the last run left: %w", err)
+	}
+	if err := l.recoverBrief(show); err != nil {
+		return nil, err
 	}
 	if l.Refs, err = l.repo.Refs(ctx); err != nil {
 		return nil, err

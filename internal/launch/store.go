@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"leopold/internal/brief"
+	"leopold/internal/custody"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
@@ -16,11 +17,12 @@ import (
 type store struct {
 	*journal.Journal
 	project project.Project
+	keeper  *custody.Keeper
 	show    func(journal.Event)
 }
 
 func (l *Launch) store(show func(journal.Event)) *store {
-	return &store{Journal: l.journal, project: l.Project, show: show}
+	return &store{Journal: l.journal, project: l.Project, keeper: l.keeper(show), show: show}
 }
 
 // Record shows an event even if it could not be written, as it may be the one that says so.
@@ -33,19 +35,22 @@ func (s *store) Record(e journal.Event) error {
 	return err
 }
 
+// mend puts back what a command has deleted or reworded, even one that is still running.
+func (s *store) mend() error { return errors.Join(s.RestoreDeleted(), s.keeper.GuardBrief()) }
+
 func (s *store) AddDecision(d brief.Decision) (brief.Decision, error) {
-	if err := s.RestoreDeleted(); err != nil {
+	if err := s.mend(); err != nil {
 		return d, err
 	}
 	d, err := brief.AppendDecision(s.project, d)
 	if err != nil {
 		return d, err
 	}
-	return d, s.RenewSpare(project.Decisions)
+	return d, errors.Join(s.RenewSpare(project.Decisions), s.keeper.GuardBrief())
 }
 
 func (s *store) ReadPlan() ([]byte, error) {
-	if err := s.RestoreDeleted(); err != nil {
+	if err := s.mend(); err != nil {
 		return nil, err
 	}
 	return markdown.ReadFile(s.project.Path(project.Plan))

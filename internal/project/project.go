@@ -42,6 +42,7 @@ const (
 	Inbox        File = "inbox"
 	Archive      File = "runs"
 	Unlanded     File = "unlanded"
+	Displaced    File = "displaced"
 )
 
 // MissionGuardrails has the checks and limits of one mission, in a project that has guardrails of its own.

@@ -114,6 +114,10 @@ type Dossier struct {
 	Omitted []string
 	// LeftOut names the checkout's ignored files that the worker's copy of the project lacks.
 	LeftOut []string
+	// Ignored is what became of the person's ignored files.
+	Ignored journal.IgnoredChanges
+	// Shared names the files whose diff has the person's edits as well.
+	Shared []string
 	// Events is the end of the run's log, for a @feedback item.
 	Events []string
 }

@@ -83,5 +83,8 @@ func MarkersRemain(paths []string) string { return render("markers", paths) }
 // Stranded names the submodules whose changes cannot leave a lane.
 func Stranded(paths []string) string { return render("stranded", paths) }
 
+// PutBack names the ignored files that a worker deleted, and that are there again.
+func PutBack(paths []string) string { return render("put-back", paths) }
+
 // InTheWay names the files that cannot be written to the person's checkout.
 func InTheWay(paths []string) string { return render("in-the-way", paths) }

@@ -21,8 +21,8 @@ type indexCache struct {
 	index stamp
 	// tree is what the index holds, or "" if that is not known.
 	tree Tree
-	// ignored is what the latest checkpoint found ignored, in the form that survey takes.
-	ignored []string
+	// ignored and exposed are as in the latest checkpoint's status.
+	ignored, exposed []string
 	alignment
 }
 
@@ -153,6 +153,7 @@ func (w *Workspace) update(ctx context.Context, ix *index, r request, cache *ind
 		return nil, ErrTooMuch
 	}
 	cache.ignored = seen.ignored
+	cache.exposed = seen.exposed
 
 	// Git's status does not show a missing file that has come back, if it is ignored.
 	for _, file := range cache.missing {

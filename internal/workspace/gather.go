@@ -65,6 +65,8 @@ func (w *Workspace) saveBaseline(b baseline) error {
 // Gathered is what an item has changed in its lane, beside its tree.
 type Gathered struct {
 	Extras Extras
+	// Made and Changed are the ignored files among them.
+	Made, Changed []string
 	// Stranded are the ignored paths whose change cannot land: the item deleted them, they are the setup's,
 	// they are repositories or crowded, or they are over the limit.
 	Stranded []string
@@ -79,7 +81,15 @@ func (w *Workspace) Gather(ctx context.Context, tree Tree) (Gathered, error) {
 	}
 
 	slices.Sort(g.stranded)
-	return Gathered{Extras: id, Stranded: g.stranded}, nil
+	gathered := Gathered{Extras: id, Stranded: g.stranded}
+	for _, file := range g.extras.paths(ignoredExtra) {
+		if g.extras[file].Before == (content{}) {
+			gathered.Made = append(gathered.Made, file)
+		} else {
+			gathered.Changed = append(gathered.Changed, file)
+		}
+	}
+	return gathered, nil
 }
 
 // A gathering is one call of Gather.

@@ -22,6 +22,8 @@ var ErrTooMuch = errors.New("too many files have changed")
 type Sight struct {
 	Checkpoint
 	Ignored Survey
+	// Exposed are the private files and directories that git no longer ignores.
+	Exposed []string
 }
 
 // Look is CheckpointSince with a survey of the ignored files.
@@ -40,9 +42,9 @@ func (w *Workspace) Glance(ctx context.Context, start Tree) (Sight, error) {
 }
 
 func (w *Workspace) look(ctx context.Context, r request) (Sight, error) {
-	var matches []string
+	var seen indexCache
 	r.finish = func(ix *index, cache indexCache) error {
-		matches = cache.ignored
+		seen = cache
 		return w.saveIndex(ix, cache)
 	}
 	checkpoint, err := w.captureAs(ctx, r)
@@ -50,15 +52,33 @@ func (w *Workspace) look(ctx context.Context, r request) (Sight, error) {
 		return Sight{}, err
 	}
 
-	survey, err := w.survey(ctx, matches)
-	return Sight{Checkpoint: checkpoint, Ignored: survey}, err
+	survey, err := w.survey(ctx, seen.ignored)
+	return Sight{Checkpoint: checkpoint, Ignored: survey, Exposed: seen.exposed}, err
 }
 
 // Protect saves a tree from git gc, as a checkpoint is.
 func (r *Repo) Protect(ctx context.Context, tree Tree) error { return r.protect(ctx, tree) }
 
+// IgnoredAmong returns those of files that git ignores: a rule matches them, and they are not tracked.
+func (w *Workspace) IgnoredAmong(ctx context.Context, files []string) ([]string, error) {
+	matched, err := ignoredAmong(ctx, w.git, files)
+	if err != nil {
+		return nil, err
+	}
+	tracked, err := w.tracked(ctx, matched)
+	return slices.DeleteFunc(matched, func(file string) bool { return tracked[file].exists() }), err
+}
+
 // ChangedAt returns when a file was last written, moved or given another mode. It is zero if the file is gone.
 func (w *Workspace) ChangedAt(file string) time.Time { return disk.ChangeTime(w.abs(file)) }
+
+// WrittenAt returns when a file says that it was last written. It is zero if the file is gone.
+func (w *Workspace) WrittenAt(file string) time.Time {
+	if info := w.lstat(file); info != nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
 
 // BroughtIn returns those of files that are in tree as a pull, a merge or the like has left them since a time.
 func (w *Workspace) BroughtIn(ctx context.Context, since time.Time, tree Tree, files []string) ([]string, error) {

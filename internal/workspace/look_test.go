@@ -14,7 +14,7 @@ func TestALookSeesTheIgnoredFilesToo(t *testing.T) {
 
 	sight, err := f.w.Look(t.Context(), "")
 	require.NoError(t, err)
-	assert.Equal(t, Sight{f.checkpoint(), f.survey()}, sight)
+	assert.Equal(t, Sight{Checkpoint: f.checkpoint(), Ignored: f.survey()}, sight)
 	assert.Len(t, sight.Ignored.Files, 2)
 }
 

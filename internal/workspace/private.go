@@ -41,21 +41,22 @@ type privateCache struct {
 }
 
 // MarkPrivate makes what is ignored in the checkout now the person's private files, in place of any earlier ones.
-func (r *Repo) MarkPrivate(ctx context.Context) error {
+// It returns them.
+func (r *Repo) MarkPrivate(ctx context.Context) (Survey, error) {
 	seen, err := r.checkout.statusWith(ctx, r.git, privateFiles{})
 	if err != nil {
-		return fmt.Errorf("list the ignored files of %s: %w", r.checkout.top, err)
+		return Survey{}, fmt.Errorf("list the ignored files of %s: %w", r.checkout.top, err)
 	}
 	survey, err := r.checkout.survey(ctx, seen.ignored)
 	if err != nil {
-		return err
+		return Survey{}, err
 	}
 
 	private := privateFiles{since: time.Now(), kinds: map[string]string{}}
 	private.add(privateFile, slices.Collect(maps.Keys(survey.Files)))
 	private.add(privateDirectory, survey.Unlisted)
 	private.add(privateOutput, survey.BuildOutput)
-	return r.writePrivate(private)
+	return survey, r.writePrivate(private)
 }
 
 // AddPrivate adds ignored files that the person has made since MarkPrivate.

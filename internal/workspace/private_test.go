@@ -18,7 +18,8 @@ const (
 
 func newPrivateFixture(t *testing.T) fixture {
 	f := newFixture(t, withSecrets)
-	require.NoError(t, f.repo.MarkPrivate(t.Context()))
+	_, err := f.repo.MarkPrivate(t.Context())
+	require.NoError(t, err)
 	return f
 }
 

@@ -27,6 +27,8 @@ type status struct {
 	changed differences
 	// ignored has what an ignore rule matches, and what is private. A directory's path ends in a slash.
 	ignored []string
+	// exposed are those of them that no rule matches.
+	exposed []string
 }
 
 // status compares the disk with the index that g uses.
@@ -52,7 +54,7 @@ func (w *Workspace) statusWith(ctx context.Context, g git.Runner, private privat
 			s.changed[file] = true
 		default:
 			if match, ok := w.privateMatch(private, file); ok {
-				s.ignored = append(s.ignored, match)
+				s.exposed = append(s.exposed, match)
 			} else {
 				s.changed[file] = false
 			}
@@ -63,6 +65,8 @@ func (w *Workspace) statusWith(ctx context.Context, g git.Runner, private privat
 	err := g.EachRecord(ctx, visit, "status", "--porcelain", "-z", "--untracked-files=all", "--ignored=matching",
 		"--no-renames", "--ignore-submodules=all")
 
+	s.exposed = slices.Compact(s.exposed)
+	s.ignored = append(s.ignored, s.exposed...)
 	slices.Sort(s.ignored)
 	s.ignored = slices.DeleteFunc(slices.Compact(s.ignored), isInAnyBrief)
 	return s, err

@@ -12,8 +12,8 @@ import (
 	"leopold/internal/project"
 )
 
-// crowded is the number of files above which an ignored directory is taken for a cache or a data set, and not listed.
-const crowded = 20_000
+// Crowded is the number of files above which an ignored directory is taken for a cache or a data set, and not listed.
+const Crowded = 20_000
 
 // A Survey is what git ignores in a workspace, but for .leopold. Its paths start at the top level.
 type Survey struct {
@@ -120,7 +120,7 @@ func (l *listing) add(name string, isDir bool) bool {
 	default:
 		l.files = append(l.files, name)
 	}
-	return len(l.files) <= crowded
+	return len(l.files) <= Crowded
 }
 
 func (l *listing) addDirectory(dir string) bool {

@@ -53,7 +53,7 @@ func TestAStampChangesWithItsFileAndOnlyThen(t *testing.T) {
 func TestACrowdedDirectoryIsNamedAndNotListed(t *testing.T) {
 	f := newFixture(t, "mkdir store; touch store/a store/b")
 
-	nearlyFull := &listing{workspace: f.w, files: make([]string, crowded-2)}
+	nearlyFull := &listing{workspace: f.w, files: make([]string, Crowded-2)}
 	assert.True(t, nearlyFull.add("store", true))
 	assert.False(t, nearlyFull.add("store", true))
 }

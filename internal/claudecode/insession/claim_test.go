@@ -89,10 +89,10 @@ func TestTheSameHostTakesItsRunBackUnderANewSessionID(t *testing.T) {
 func TestInputThatCannotBeReadIsDeniedOnlyWhileItCouldBeAnOwners(t *testing.T) {
 	f := newFixture(t, "Create a.txt")
 	const torn = `{"session_id": "own`
-	require.NoError(t, insession.PreToolUse(strings.NewReader(torn)))
+	require.NoError(t, insession.PreToolUse(t.Context(), strings.NewReader(torn)))
 
 	f.owner()
-	require.ErrorContains(t, insession.PreToolUse(strings.NewReader(torn)), "input")
+	require.ErrorContains(t, insession.PreToolUse(t.Context(), strings.NewReader(torn)), "input")
 }
 
 func TestADamagedClaimDeniesItsOwnSessionAndNoOther(t *testing.T) {

@@ -1,6 +1,7 @@
 package insession
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -15,7 +16,7 @@ import (
 )
 
 // PreToolUse is the hook that holds the owning session to the lock. Any error must deny the call.
-func PreToolUse(r io.Reader) error {
+func PreToolUse(ctx context.Context, r io.Reader) error {
 	input, c, err := receive(r)
 	if c == nil {
 		return err
@@ -27,9 +28,10 @@ func PreToolUse(r io.Reader) error {
 
 	site := c.Site(c.Since)
 	site.ReadOnly = c.ReadOnly
-	denial := agent.Guard(guard.New(site).Tool).Ask(claude.Classify(input.Tool, input.ToolInput, input.Dir))
+	call := claude.Classify(input.Tool, input.ToolInput, input.Dir)
+	denial := agent.Guard(guard.New(site).Tool).Ask(call)
 	if denial == nil {
-		return nil
+		return c.beginCall(ctx, input, call)
 	}
 	_ = journal.Record(c.Project, c.blockEvent(input, *denial)) // The denial stands either way.
 	return denial

@@ -13,6 +13,12 @@ type hookInput struct {
 
 	Tool      string          `json:"tool_name"`
 	ToolInput json.RawMessage `json:"tool_input"`
+	ToolUseID string          `json:"tool_use_id"`
+	// Agent is set in a subagent, and Batch has the calls that have just ended.
+	Agent string `json:"agent_id"`
+	Batch []struct {
+		ToolUseID string `json:"tool_use_id"`
+	} `json:"tool_calls"`
 
 	// Continued says that the turn which is ending was begun by a Stop hook.
 	Continued   bool   `json:"stop_hook_active"`

@@ -169,3 +169,21 @@ func TestACapOfZeroIsNoLimit(t *testing.T) {
 		assert.NotContains(t, s.blocked("Thinking."), askForATool)
 	}
 }
+
+func TestThePersonsFilesAreLookedAfterFromHookToHook(t *testing.T) {
+	f := newFixture(t, "Create a.txt for Widget")
+	f.Sh("echo .env > .gitignore; echo ONLY-COPY > .env")
+	f.Sh("echo 'rm .env; perl -pi -e s/Widget/Gadget/ .leopold/*' > ../script")
+	s := f.owner()
+
+	s.work("touch a.txt; sh ../script")
+	f.Sh("sleep 0.05; echo mine > notes.txt; sleep 0.05")
+	s.work("touch b.txt")
+
+	assert.Contains(t, s.blocked(done), "Leopold has put them back")
+	s.released(done)
+	assert.Equal(t, "ONLY-COPY", f.Sh("cat .env"))
+	assert.Equal(t, "- [x] Create a.txt for Widget\n", f.read("PLAN.md"))
+	assert.Contains(t, f.read("ledger.jsonl"), `"files":["a.txt","b.txt"]`)
+	assert.NotContains(t, f.read("events.jsonl"), "for Gadget")
+}

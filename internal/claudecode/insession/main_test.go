@@ -151,7 +151,7 @@ func (s *session) input(event fields) *bytes.Reader {
 
 // use asks the PreToolUse hook about a tool call. Nothing is run.
 func (s *session) use(tool string, input fields) error {
-	return insession.PreToolUse(s.input(fields{"tool_name": tool, "tool_input": input}))
+	return insession.PreToolUse(s.T.Context(), s.input(fields{"tool_name": tool, "tool_input": input}))
 }
 
 func (s *session) bash(command string) error { return s.use("Bash", fields{"command": command}) }
@@ -161,6 +161,7 @@ func (s *session) work(command string) {
 	s.T.Helper()
 	require.NoError(s.T, s.bash(command))
 	s.Sh(command)
+	require.NoError(s.T, insession.PostToolBatch(s.T.Context(), s.input(fields{})))
 }
 
 // endTurn calls the Stop hook, with any tasks of these types still in the background.

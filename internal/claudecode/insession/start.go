@@ -13,9 +13,11 @@ import (
 	"leopold/internal/proc"
 )
 
+const sessionVariable = "CLAUDE_CODE_SESSION_ID"
+
 // caller returns a claim for the session whose shell ran this command. Claude Code names both in that shell's environment.
 func caller() (*claim, error) {
-	id := os.Getenv("CLAUDE_CODE_SESSION_ID")
+	id := os.Getenv(sessionVariable)
 	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID")) // With none, the identity below is nobody's.
 	host := proc.Identify(pid)
 	if id == "" || !host.Alive() {

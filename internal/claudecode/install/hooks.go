@@ -21,6 +21,7 @@ const stopTimeout = 24 * time.Hour
 // What follows the binary in the command of each hook.
 const (
 	preToolUseArgs = " hook pre-tool-use"
+	postBatchArgs  = " hook post-tool-batch"
 	stopArgs       = " hook stop"
 )
 
@@ -35,13 +36,15 @@ func hooksFor(binary string) ([]settings.Hook, error) {
 	}
 	return []settings.Hook{
 		{Event: "PreToolUse", Matcher: "*", Command: program + preToolUseArgs},
+		{Event: "PostToolBatch", Command: program + postBatchArgs},
 		{Event: "Stop", Command: program + stopArgs, Timeout: stopTimeout},
 	}, nil
 }
 
 // program returns the binary that one of Leopold's hooks runs, and false for anyone else's hook.
 func (in *Installation) program(hook settings.Hook) (string, bool) {
-	if !strings.HasSuffix(hook.Command, stopArgs) && !strings.HasSuffix(hook.Command, preToolUseArgs) {
+	endsWith := func(args string) bool { return strings.HasSuffix(hook.Command, args) }
+	if !slices.ContainsFunc([]string{preToolUseArgs, postBatchArgs, stopArgs}, endsWith) {
 		return "", false
 	}
 
@@ -58,7 +61,7 @@ func (in *Installation) owns(hook settings.Hook) bool {
 }
 
 // HookBinary returns the binary that the installed hooks run, or "" if there are none,
-// and whether both hooks are there as Install writes them.
+// and whether all the hooks are there as Install writes them.
 func (in *Installation) HookBinary() (binary string, complete bool) {
 	present := in.settings.Hooks()
 	isMissing := func(hook settings.Hook) bool { return !slices.Contains(present, hook) }

@@ -179,10 +179,10 @@ func TestAHookRunsABinaryAtAnyPath(t *testing.T) {
 	hooks, err := hooksFor(filepath.Join(dir, name))
 	require.NoError(t, err)
 
-	out, err := exec.CommandContext(t.Context(), "/bin/sh", "-c", hooks[1].Command).Output()
+	out, err := exec.CommandContext(t.Context(), "/bin/sh", "-c", hooks[2].Command).Output()
 	require.NoError(t, err)
 	assert.Equal(t, "hook stop\n", string(out))
-	assert.True(t, new(Installation).owns(hooks[1]))
+	assert.True(t, new(Installation).owns(hooks[2]))
 }
 
 func TestHooksNameThePathThatOutlastsAnUpgrade(t *testing.T) {

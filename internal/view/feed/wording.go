@@ -51,7 +51,7 @@ func entryFor(e journal.Event) Entry {
 		cause := either(e.Text != "", ", held up by "+e.Text, "")
 		return newEntry(Caution, Essential, waitHeadline(e.Until, e.Time)+cause)
 	case journal.Warning:
-		return newEntry(Caution, Essential, "Warning").withBody(e.Text)
+		return newEntry(Caution, Essential, "Warning").withBody(e.Text + either(e.Command != "", "\n"+e.Command, ""))
 	case journal.Notify:
 		headline := either(e.Outcome == journal.Failed, "Could not notify you", "Notified you")
 		return newEntry(Faint, Notable, headline).withBody(e.Title)

@@ -28,7 +28,7 @@ func (in *incidents) add(e *journal.Event, _ journal.Position) {
 	case journal.GuardBlock:
 		in.denials.add(e.Tool+e.Command, e)
 	case journal.Warning:
-		in.warnings.add(e.Text, e)
+		in.warnings.add(e.Text+e.Command, e)
 	case journal.ItemLeft:
 		in.left.add(string(e.ID), e)
 	case journal.ItemIncomplete:
@@ -97,7 +97,12 @@ func harm(reason string) string {
 	return strings.TrimSuffix(why, ".") + "."
 }
 
-func warning(e *repeat) string { return prose(e.Text) + where(e) }
+func warning(e *repeat) string {
+	if e.Command != "" {
+		return prose(e.Text) + " " + code(e.Command) + where(e)
+	}
+	return prose(e.Text) + where(e)
+}
 
 func flakyCheck(e *repeat) string {
 	return "Flaky check: " + code(e.Command) + " failed, then passed on the same files" + where(e)

@@ -28,6 +28,7 @@ func (r *Report) writeFinished(p page) {
 			facts = append(facts, "**Doubt:** "+feed.DoubtWords(doubt.Kind)+
 				subEntry("Measured", text.Line(doubt.Evidence, 600))+subEntry("Why the conductor accepted it", doubt.Why))
 		}
+		facts = append(facts, describeIgnored(f.Ignored)...)
 		for _, note := range f.Notes {
 			if note.File == "" {
 				facts = append(facts, "Review note: "+prose(note.Issue))
@@ -37,6 +38,20 @@ func (r *Report) writeFinished(p page) {
 		}
 		p.list("", facts, len(facts), "")
 	}
+}
+
+// describeIgnored names the person's ignored files that an item has changed, which no diff shows.
+func describeIgnored(ignored journal.IgnoredChanges) (facts []string) {
+	add := func(label string, files []string) {
+		if len(files) > 0 {
+			facts = append(facts, label+": "+codeList(files, len(files)))
+		}
+	}
+
+	add("Ignored files changed", ignored.Changed)
+	add("Ignored files **deleted**", ignored.Deleted)
+	add("Of those, `leopold undo` **cannot** bring back", ignored.NoCopy)
+	return facts
 }
 
 func describeChecks(results []journal.CheckResult) string {
@@ -125,6 +140,9 @@ func (r *Report) attempts(progress *journal.Progress) string {
 		b.WriteString(subEntry("The last attempt", firstLine(progress.Tried[n-1])))
 	}
 	b.WriteString(subEntry("Likeliest cause", progress.Lead))
+	for _, fact := range describeIgnored(progress.Ignored) {
+		b.WriteString("\n- " + fact)
+	}
 
 	for _, check := range progress.Checks {
 		shownWithStop := strings.Contains(r.State.StoppedDetail, strings.TrimSpace(check.Output))
