@@ -26,6 +26,7 @@ test: claude codex releases
 # The adapter's tests, and the scripts that lean most on Claude Code, with the oldest version that Leopold accepts.
 OLDEST_CLAUDE := .cache/claude-$(shell sed -n 's/^const MinVersion = "\(.*\)"/\1/p' internal/agent/claude/find.go)
 .PHONY: test-oldest-claude
+test: test-oldest-claude
 test-oldest-claude: $(OLDEST_CLAUDE)/installed
 	export LEOPOLD_CLAUDE="$(CURDIR)/$(OLDEST_CLAUDE)/$$(cat $<)" && \
 	go test $(if $(RACE),-race) -count=1 ./internal/agent/claude && \
