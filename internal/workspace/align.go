@@ -4,7 +4,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -120,8 +119,10 @@ func (w *Workspace) align(
 		return false, err
 	}
 
-	oldNames := w.caseRenamed(o)
-	o.start.files = slices.DeleteFunc(o.start.files, func(file string) bool { return oldNames[file] })
+	oldNames := w.oldNames(o)
+	isOld := func(file string) bool { return oldNames[file] }
+	o.own.files = slices.DeleteFunc(o.own.files, isOld)
+	o.start.files = slices.DeleteFunc(o.start.files, isOld)
 	*a = alignment{valid: true, ownIndex: ownIndex, excludes: excludes}
 	a.noteMissing(o, start)
 
@@ -149,27 +150,6 @@ func (w *Workspace) align(
 		err = ix.git.WithRecords(sparse).Run(ctx, "update-index", "--skip-worktree", "-z", "--stdin")
 	}
 	return len(edits) > 0, err
-}
-
-// caseRenamed returns the old names of files that git mv has given another letter case.
-// Where the file system ignores case, the old name still seems to exist.
-func (w *Workspace) caseRenamed(o outlines) map[string]bool {
-	untracked := map[string]string{}
-	for _, files := range [][]string{o.private.files, o.start.files} {
-		for _, file := range files {
-			if !o.own.has(file) {
-				untracked[strings.ToLower(file)] = file
-			}
-		}
-	}
-
-	oldNames := map[string]bool{}
-	for _, file := range o.own.files {
-		if old, ok := untracked[strings.ToLower(file)]; ok && w.sameFile(old, file) {
-			oldNames[old] = true
-		}
-	}
-	return oldNames
 }
 
 // noteMissing notes the submodules, and the files of the other two outlines that the private index lacks.

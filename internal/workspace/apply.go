@@ -56,17 +56,20 @@ func (w *Workspace) ApplyTo(ctx context.Context, from, to Tree, wanted FileFilte
 	if err != nil {
 		return nil, fmt.Errorf("prepare the files to write in %s: %w", w.top, err)
 	}
-	deltas, err = w.unapplied(ctx, deltas)
+	todo, err := w.unapplied(ctx, deltas)
 	if err != nil {
 		return nil, err
 	}
 
-	huge, err := w.write(deltas, newFiles)
+	huge, err := w.write(todo, newFiles)
+	if err == nil {
+		err = w.keepRespellings(ctx, deltas)
+	}
 	if err == nil && len(huge) > 0 && w.lane == 0 {
 		// Otherwise the items that build on a huge file from a lane would start without it.
 		err = w.includeHuge(ctx, huge)
 	}
-	return pathsOf(deltas), err
+	return pathsOf(todo), err
 }
 
 // withoutSubmodules drops what only git's own submodule commands can carry out.

@@ -147,6 +147,12 @@ func (w *Workspace) saveCommits(ctx context.Context, state laneState) error {
 		return err
 	}
 
+	// A Reset that was killed has moved HEAD to a commit of its own, and not yet said so.
+	made, err := w.git.Text(ctx, "log", "-1", "--no-show-signature", "--format=%s", head, "--")
+	if err != nil || made == startMessage {
+		return err
+	}
+
 	what := fmt.Sprintf("commits made in lane %d", w.lane)
 	if err := w.repo.addToReflog(ctx, laneCommitsRef, what, head); err != nil {
 		return fmt.Errorf("save the %s: %w", what, err)

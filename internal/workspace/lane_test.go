@@ -85,6 +85,23 @@ func TestNothingThatALaneHeldIsLost(t *testing.T) {
 	assert.Equal(t, "2", f.Sh("git cat-file --batch-all-objects --batch | grep -ac ^unsaved-"))
 }
 
+func TestAResetThatWasKilledLeavesNoCommitToReport(t *testing.T) {
+	f := newFixture(t, "touch a; commit")
+	start := f.checkpoint().Tree
+	lane := f.lane(1, start)
+	unsaved, err := lane.w.laneState()
+	require.NoError(t, err)
+
+	next := f.after("touch b")
+	require.NoError(t, lane.w.Reset(t.Context(), next, next))
+	require.NoError(t, lane.w.saveState(unsaved))
+	require.NoError(t, lane.w.Reset(t.Context(), next, next))
+
+	commits, err := f.repo.LaneCommits(t.Context(), time.Now().Add(-time.Hour))
+	require.NoError(t, err)
+	assert.Empty(t, commits)
+}
+
 func TestALaneWithARepositoryOfItsOwnMakingStays(t *testing.T) {
 	f := newFixture(t, "")
 	lane := f.lane(1, f.checkpoint().Tree)

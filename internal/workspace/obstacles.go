@@ -97,25 +97,6 @@ func (w *Workspace) onDisk(ctx context.Context, deltas []delta) (map[string]vers
 	return current, eachEntry(ctx, ix.git, func(e entry) { current[e.path] = e.version })
 }
 
-// aliases returns the new paths that only seem to exist, because the file system ignores
-// letter case and takes them for a file that is about to be deleted.
-func (w *Workspace) aliases(deltas []delta) map[string]bool {
-	deleted := map[string]string{}
-	for _, d := range deltas {
-		if !d.after.exists() {
-			deleted[strings.ToLower(d.path)] = d.path
-		}
-	}
-
-	aliases := map[string]bool{}
-	for _, d := range deltas {
-		if old, ok := deleted[strings.ToLower(d.path)]; ok && !d.before.exists() {
-			aliases[d.path] = w.sameFile(old, d.path)
-		}
-	}
-	return aliases
-}
-
 // obstacles returns what stands in the way of writing file and is not about to be deleted:
 // a file where it needs a directory, or the files in a directory that has its name.
 func (w *Workspace) obstacles(file string, deleted map[string]bool) []string {
