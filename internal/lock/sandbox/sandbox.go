@@ -19,9 +19,7 @@ import (
 
 // Check reports whether commands can be confined on this machine, by confining one. Its error carries the remedy.
 func Check(ctx context.Context, needs agent.SandboxNeeds) error {
-	packages := strings.Join(append([]string{"bubblewrap"}, needs.LinuxPrograms...), " and ")
-	remedy := "install " + packages + " and allow user namespaces, or set `sandbox: off`"
-
+	remedy := remedyOn(runtime.GOOS, needs)
 	if runtime.GOOS == "linux" {
 		for _, program := range append([]string{"bwrap"}, needs.LinuxPrograms...) {
 			if _, err := proc.LookPath(program); err != nil {
@@ -35,6 +33,14 @@ func Check(ctx context.Context, needs agent.SandboxNeeds) error {
 		return fmt.Errorf("the sandbox cannot start: %w; %s", err, remedy)
 	}
 	return nil
+}
+
+func remedyOn(system string, needs agent.SandboxNeeds) string {
+	if system == "darwin" { // Seatbelt comes with the system, and cannot start inside another sandbox.
+		return "start Leopold from a terminal that is not itself in a sandbox, or set `sandbox: off`"
+	}
+	packages := strings.Join(append([]string{"bubblewrap"}, needs.LinuxPrograms...), " and ")
+	return "install " + packages + " and allow user namespaces, or set `sandbox: off`"
 }
 
 // Confine returns command such that it can write only in its own directory, and as paths says.
