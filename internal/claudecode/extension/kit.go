@@ -134,7 +134,31 @@ func (k kit) install(c Change) (Change, error) {
 		return k.writeReceipt(before.with(k.name, found, was))
 	}
 	c.undo = func(do func(Step) error) string { return k.undo(added, before, was, do) }
-	return c.withNeedsChecked()
+	return k.keepingLayout(c).withNeedsChecked()
+}
+
+// keepingLayout returns c, made to end by giving the settings the layout that they had at its start.
+// The makers' installers write the file anew in their own.
+func (k kit) keepingLayout(c Change) Change {
+	var was snapshot
+	kept := c
+	kept.begin = func() (err error) {
+		if was, err = k.snapshot(); err != nil || c.begin == nil {
+			return err
+		}
+		return c.begin()
+	}
+	kept.finish = func() error {
+		now, err := k.snapshot()
+		if err == nil && now != nil {
+			err = k.restore(settings.Relayout(was, now), now)
+		}
+		if err != nil || c.finish == nil {
+			return err
+		}
+		return c.finish()
+	}
+	return kept
 }
 
 // undo goes on past failures, so that the settings are put back whatever else is not.
@@ -189,7 +213,7 @@ func (k kit) remove(c Change) (Change, error) {
 
 	c.Outcome = k.name + " is removed."
 	c.finish = func() error { return k.finishRemoval(k.name) }
-	return c.withNeedsChecked()
+	return k.keepingLayout(c).withNeedsChecked()
 }
 
 func (k kit) update(c Change) (Change, error) {
@@ -197,5 +221,5 @@ func (k kit) update(c Change) (Change, error) {
 		return c, err
 	}
 	c.Outcome = k.name + " is up to date."
-	return c.withNeedsChecked()
+	return k.keepingLayout(c).withNeedsChecked()
 }

@@ -14,8 +14,8 @@ import (
 type receipt struct {
 	// Found has, for each extension that Leopold installed, the parts that were there already.
 	Found map[string][]string `json:"found"`
-	// Settings has settings.json as it was before each installation, oldest first. The makers' installers
-	// write that file anew in their own layout, so only a copy can bring back the person's.
+	// Settings has settings.json as it was before each installation, oldest first.
+	// Only a copy can bring back an empty list that an installer has filled, or tell that there was no file.
 	Settings []snapshot `json:"settings"`
 }
 

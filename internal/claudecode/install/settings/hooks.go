@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"bytes"
 	"encoding/json"
 	"iter"
 	"slices"
@@ -100,7 +101,14 @@ func (f *File) add(hook Hook) {
 	groups := f.ensureMember(events, 1, hook.Event, hooksKey+"/"+hook.Event, &hujson.Array{})
 
 	added := entry{Type: "command", Command: hook.Command, Timeout: hook.Timeout.Truncate(time.Second).Seconds()}
-	f.layout.appendElement(groups, 2, group{Matcher: hook.Matcher, Hooks: []entry{added}})
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // People read these commands, && and all.
+
+	// Strings and a finite number always encode.
+	_ = encoder.Encode(group{Matcher: hook.Matcher, Hooks: []entry{added}})
+
+	f.layout.appendElement(groups, 2, text.Bytes())
 	f.changed = true
 }
 

@@ -146,16 +146,21 @@ func (l layout) appendMember(parent *hujson.Value, depth int, name string, value
 	return &o.Members[len(o.Members)-1].Value
 }
 
-// appendElement adds to the list at that depth.
-func (l layout) appendElement(list *hujson.Value, depth int, g group) {
+// format lays out valid JSON as a value at that depth.
+func (l layout) format(value []byte, depth int) hujson.ValueTrimmed {
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false) // People read these commands, && and all.
-	encoder.SetIndent("", l.indent)
-	_ = encoder.Encode(g) // Strings and a finite number always encode, and what was encoded parses.
-	element, _ := hujson.Parse(bytes.ReplaceAll(bytes.TrimSpace(text.Bytes()), []byte("\n"), l.lead(depth+1)))
-	element.BeforeExtra = l.lead(depth + 1)
+	if l.indent == "" {
+		_ = json.Compact(&text, value)
+	} else {
+		_ = json.Indent(&text, bytes.TrimSpace(value), "", l.indent)
+	}
+	parsed, _ := hujson.Parse(bytes.ReplaceAll(text.Bytes(), []byte("\n"), l.lead(depth)))
+	return parsed.Value
+}
 
+// appendElement adds valid JSON to the list at that depth.
+func (l layout) appendElement(list *hujson.Value, depth int, value []byte) {
+	element := hujson.Value{BeforeExtra: l.lead(depth + 1), Value: l.format(value, depth+1)}
 	array := list.Value.(*hujson.Array)
 	if len(array.Elements) == 0 {
 		array.AfterExtra = l.lead(depth)
