@@ -3,6 +3,7 @@ package brief
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"leopold/internal/disk"
@@ -20,6 +21,7 @@ const (
 	ByLeopold         Decider = "leopold"
 	ByPersonAnswering Decider = "your answer"
 	ByPersonSteering  Decider = "your steering"
+	byPersonUndoing   Decider = "your undo"
 )
 
 // IsPerson reports whether the decision is the person's own.
@@ -85,7 +87,20 @@ func (d Decision) Map(change func(string) string) Decision {
 	return d
 }
 
+// Retraction returns the block that ends all earlier decisions about an item, which has been taken back.
+func Retraction(id plan.ID, title string) Decision {
+	return Decision{
+		By:       byPersonUndoing,
+		Item:     id,
+		Title:    "Undone: " + title,
+		Fork:     "The person took the item back.",
+		Decision: "The earlier answers and decisions on this item no longer stand.",
+		Why:      "The person said so.",
+	}
+}
+
 // ReadDecisions returns the decisions of the mission: those of its archived runs, and then those in DECISIONS.md.
+// It leaves out those that have been retracted, and the retractions.
 func ReadDecisions(p project.Project) ([]Decision, error) {
 	return readDecisions(p.MissionPaths(project.Decisions))
 }
@@ -104,7 +119,22 @@ func readDecisions(paths []string) ([]Decision, error) {
 		}
 		decisions = append(decisions, parseDecisions(source)...)
 	}
-	return decisions, nil
+	return withoutRetracted(decisions), nil
+}
+
+func withoutRetracted(decisions []Decision) []Decision {
+	var standing []Decision
+	undone := map[plan.ID]bool{}
+	for _, d := range slices.Backward(decisions) {
+		if d.By == byPersonUndoing {
+			undone[d.Item] = true
+		} else if d.Item == "" || !undone[d.Item] {
+			standing = append(standing, d)
+		}
+	}
+
+	slices.Reverse(standing)
+	return standing
 }
 
 // AppendDecision adds d to DECISIONS.md under the next number, and returns it as it was written.

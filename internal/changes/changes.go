@@ -1,4 +1,4 @@
-// Package changes shows, takes back and commits the changes of single items, from the checkpoints in the journal.
+// Package changes shows, revises, takes back and commits the changes of single items, from the checkpoints in the journal.
 package changes
 
 import (
@@ -167,7 +167,11 @@ func (r *Records) numbered(n int) (Item, error) {
 	if listed != nil {
 		return Item{}, refusef("item %d was not ticked by a run, so there is no record of its change", n)
 	}
-	return Item{}, refusef("there is no item %d; `leopold graph` lists the plan", n)
+	return Item{}, refuseUnknownItem(n)
+}
+
+func refuseUnknownItem(n int) error {
+	return refusef("there is no item %d; `leopold graph` lists the plan", n)
 }
 
 // requireTrees refuses if git has pruned the item's checkpoints.

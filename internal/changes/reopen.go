@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"leopold/internal/brief"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
@@ -41,11 +42,15 @@ func (r *Records) reopen(boxes *plan.Plan, items []Item) error {
 	return nil
 }
 
-// forget takes the items out of the state and the ledger.
+// forget takes the items out of the state, the decisions that stand, and the ledger.
 // The first item goes last, so that after a crash the same command still finds it.
 func (r *Records) forget(done Undone) error {
 	if err := r.forgetInState(done.Items); err != nil {
 		return fmt.Errorf("take the items out of the run's state: %w", err)
+	}
+
+	if err := r.retractDecisions(done.Items); err != nil {
+		return err
 	}
 
 	for _, item := range slices.Backward(done.Items) {
@@ -80,12 +85,46 @@ func (r *Records) forgetInState(items []Item) error {
 		delete(state.Items, item.ID)
 		state.Flow.Forget(item.ID)
 	}
+	state.Audit = nil
 	// A check that this work had turned green may be red again, so the next run looks afresh.
-	state.Baseline = nil
+	// But beside unfinished work, that would excuse whatever the work has broken.
+	if !holdsUncheckedWork(state) {
+		state.Baseline = nil
+		state.BaselineTree = ""
+	}
 
 	snapshot, err := state.Snapshot()
 	if err != nil {
 		return err
 	}
 	return r.journal.Save(snapshot)
+}
+
+// holdsUncheckedWork reports whether the checkout may have a change of the run's that has not passed the checks.
+func holdsUncheckedWork(state *journal.State) bool {
+	for _, progress := range state.Items {
+		// Paused is empty if the run was killed, and then anything may have changed.
+		if progress.UsesCheckout() && progress.Paused != progress.Start.Tree {
+			return true
+		}
+	}
+	return state.Unproven
+}
+
+// retractDecisions logs, for each item that has answers or decisions, that they no longer stand.
+func (r *Records) retractDecisions(items []Item) error {
+	decisions, err := brief.ReadDecisions(r.project)
+	if err != nil {
+		return err
+	}
+
+	for _, item := range items {
+		if !slices.ContainsFunc(decisions, func(d brief.Decision) bool { return d.Item == item.ID }) {
+			continue
+		}
+		if _, err := brief.AppendDecision(r.project, brief.Retraction(item.ID, item.Title)); err != nil {
+			return fmt.Errorf("take back the decisions on %s: %w", item, err)
+		}
+	}
+	return nil
 }

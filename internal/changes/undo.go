@@ -25,19 +25,32 @@ type Undone struct {
 }
 
 // Undo takes back and reopens item n and every item that came after it. What the person has changed since stays.
-func Undo(ctx context.Context, p project.Project, n int) (done Undone, err error) {
-	err = withRunLock(ctx, p, p.Root, func(r *Records) (err error) {
-		done, err = r.undo(ctx, n)
+func Undo(ctx context.Context, p project.Project, n int) (Undone, error) {
+	return undoSome(ctx, p, n, func(fromN []Item) []Item { return fromN })
+}
+
+// UndoOnly takes back and reopens item n alone. If later work is in the way, it refuses and names the file.
+func UndoOnly(ctx context.Context, p project.Project, n int) (Undone, error) {
+	return undoSome(ctx, p, n, func(fromN []Item) []Item { return fromN[:1] })
+}
+
+// undoSome takes back those that choose returns of item n and the items after it. They begin with item n.
+func undoSome(ctx context.Context, p project.Project, n int, choose func([]Item) []Item) (done Undone, err error) {
+	err = withRunLock(ctx, p, p.Root, func(r *Records) error {
+		fromN, err := r.itemsFrom(n)
+		if err != nil {
+			return err
+		}
+
+		items := choose(fromN)
+		done, err = r.undo(ctx, items, fromN[len(items):])
 		return err
 	})
 	return done, err
 }
 
-func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
-	items, err := r.itemsFrom(n)
-	if err != nil {
-		return Undone{}, err
-	}
+// undo takes back items, and leaves the later ones that are staying.
+func (r *Records) undo(ctx context.Context, items, staying []Item) (Undone, error) {
 	steps := stepsBack(items)
 	for _, s := range steps {
 		if err := r.requireTrees(ctx, s.item, s.from, s.to); err != nil {
@@ -51,6 +64,9 @@ func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
 
 	done := Undone{Items: items}
 	now, undone, err := r.takeBack(ctx, steps, &done)
+	if blocked, ok := errors.AsType[*blockedError](err); ok {
+		return Undone{}, r.explainBlocked(ctx, blocked, staying)
+	}
 	if err != nil {
 		return Undone{}, err
 	}
@@ -65,6 +81,7 @@ func (r *Records) undo(ctx context.Context, n int) (Undone, error) {
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}
+	noteDependents(boxes, staying, &done)
 	return done, r.forget(done)
 }
 
@@ -168,7 +185,7 @@ func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now
 	return now, undone, err
 }
 
-// reverse returns tree with the steps taken back, or refuses if a later edit is in the way of one.
+// reverse returns tree with the steps taken back, or a blockedError.
 func (r *Records) reverse(ctx context.Context, tree workspace.Tree, steps []step) (workspace.Tree, error) {
 	for _, s := range steps {
 		merged, err := r.repo.Merge(ctx, s.from, tree, s.to)
@@ -176,9 +193,7 @@ func (r *Records) reverse(ctx context.Context, tree workspace.Tree, steps []step
 			return "", fmt.Errorf("take back %s: %w", s.item, err)
 		}
 		if len(merged.Conflicts) > 0 {
-			return "", refusef("cannot take back %s without losing later edits to %s; nothing was changed\n"+
-				"Set those edits aside, or take the change back by hand with `leopold diff %d`",
-				s.item, text.Names(merged.Conflicts), s.item.Number)
+			return "", &blockedError{item: s.item, files: merged.Conflicts}
 		}
 		tree = merged.Tree
 	}

@@ -28,6 +28,7 @@ func commands() []*cobra.Command {
 		newHookCmd(),
 		newDiffCmd(),
 		newRestoreCmd(),
+		newReviseCmd(),
 		newUndoCmd(),
 		newCommitCmd(),
 		newWorktreeCmd(),

@@ -11,12 +11,14 @@ import (
 )
 
 func newUndoCmd() *cobra.Command {
-	return &cobra.Command{
-		Use:     "undo N",
+	var only bool
+	cmd := &cobra.Command{
+		Use:     "undo [--only] N",
 		GroupID: groupChanges,
-		Short:   "Take back and reopen an item, and those after it",
+		Short:   "Take back and reopen an item, alone or with those after it",
 		Long: `Take back the changes of item N and of every item that finished after it, and
-open their boxes again. Your own edits, earlier and later, stay.
+open their boxes again. Your own edits, earlier and later, stay. The answers and
+decisions on those items no longer stand.
 
 It takes a checkpoint first and prints the command that brings the work back.
 If a later edit is in the way, it changes nothing and names the file.`,
@@ -31,11 +33,17 @@ If a later edit is in the way, it changes nothing and names the file.`,
 				return err
 			}
 
-			done, err := changes.Undo(cmd.Context(), p, n)
+			undo := changes.Undo
+			if only {
+				undo = changes.UndoOnly
+			}
+			done, err := undo(cmd.Context(), p, n)
 			printUndone(cmd.OutOrStdout(), done)
 			return markRefusal(err)
 		},
 	}
+	cmd.Flags().BoolVar(&only, "only", false, "take back item N alone, and keep the later items")
+	return cmd
 }
 
 func printUndone(out io.Writer, done changes.Undone) {

@@ -51,7 +51,7 @@ func (r *Run) Begin(launch Launch) error {
 
 	// A new run with nothing to do would only push the last one out of the report.
 	r.alreadyComplete = last != nil && !launch.Fresh && last.StoppedReason == journal.PlanComplete &&
-		r.scheduler.nothingPending()
+		r.scheduler.nothingPending() && !r.desk.holdsRevision()
 	resumed := r.alreadyComplete || last.Continues(launch.Fresh)
 	if !resumed {
 		r.books.open(successor(last))

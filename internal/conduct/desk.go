@@ -1,12 +1,16 @@
 package conduct
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"leopold/internal/brief"
+	"leopold/internal/conduct/planfile"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/role"
 	"leopold/internal/text"
@@ -15,7 +19,7 @@ import (
 const steeringKept = 10
 
 // A desk acts on the notes in the inbox, which are what the person says to a run:
-// their answers and their steering.
+// their answers, their steering, and their feedback on finished items.
 type desk struct {
 	books    *books
 	settings brief.Settings
@@ -25,7 +29,7 @@ type desk struct {
 	mu sync.Mutex
 }
 
-// TakeNotes acts on the answers and steering that wait for a run which is stopped.
+// TakeNotes acts on the notes that wait for a run which is stopped.
 func TakeNotes(records Records, settings brief.Settings) error {
 	d := &desk{books: newBooks(records), settings: settings, running: func(plan.ID) bool { return false }}
 	return d.read()
@@ -40,6 +44,18 @@ func (d *desk) poll() error {
 	return d.read()
 }
 
+// clear acts on every note that has come by now.
+func (d *desk) clear() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.read()
+}
+
+// holdsRevision reports whether a note waits that will add to the plan.
+func (d *desk) holdsRevision() bool {
+	return slices.ContainsFunc(d.books.store.Inbox(), func(note inbox.Note) bool { return note.Revises != "" })
+}
+
 func (d *desk) read() error {
 	for _, note := range d.books.store.Inbox() {
 		progress, _ := d.books.progress(note.Answers)
@@ -47,7 +63,11 @@ func (d *desk) read() error {
 
 		var err error
 		switch {
-		case note.Answers == "":
+		case note.Revises != "":
+			err = d.revise(note.Revises, note.Text)
+		case note.Steers() && note.Run != "" && note.Run != d.books.runID:
+			d.books.warn("Steering came too late for the run that it was meant for: %s", note.Text)
+		case note.Steers():
 			err = d.steer(note.Text)
 		case !open:
 			d.books.warn("An answer came for a question that is no longer open: %s", note.Text)
@@ -75,7 +95,7 @@ func (d *desk) steer(words string) error {
 		Fork:     "The person directed the run.",
 		Decision: words,
 		Why:      "The person said so.",
-		Reversal: "`leopold steer` with a new direction.",
+		Reversal: "`leopold steer` with a new direction. It ends with this run in any case.",
 	})
 	if err != nil {
 		return err
@@ -85,6 +105,22 @@ func (d *desk) steer(words string) error {
 		s.Steering = latest(steeringKept, s.Steering, words)
 		s.Steered++
 	})
+}
+
+// revise adds an item that reworks a finished one. It can be done twice.
+func (d *desk) revise(id plan.ID, feedback string) error {
+	item, err := d.books.plan.Add(func(p *plan.Plan) (*plan.Plan, error) { return p.AppendRevision(id, feedback) })
+	if errors.Is(err, planfile.ErrNotAdded) {
+		d.books.warn("Your revision was not added, as %v. It said: %s", err, feedback)
+		return nil
+	}
+	if err != nil || item == nil {
+		return err
+	}
+
+	d.books.Record(event.RevisionAdded(item))
+	d.books.changed.ring()
+	return nil
 }
 
 // answer gives the person's words to the worker that asked, or ticks the item that was theirs to do.
@@ -97,7 +133,7 @@ func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
 		Fork:     asked.Asked(),
 		Decision: words,
 		Why:      "The person said so.",
-		Reversal: "`leopold undo` the item, and answer anew.",
+		Reversal: "`leopold undo --only` the item, and answer anew.",
 	})
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@
 // run.go and item.go tell the story. The work is done by parts that own their state:
 //
 //   - books write down the state, events, decisions and ticks
-//   - the desk takes the person's answers and steering
+//   - the desk takes the person's answers, steering and revisions
 //   - the scheduler knows which items are running, and pick.go which is next
 //   - the queue lines up the lanes' finished work, so that each item is checked once
 //   - a place, the checkout or a lane, holds one item's files

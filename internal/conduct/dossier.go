@@ -28,7 +28,8 @@ func (it *item) recollect() role.Dossier {
 	inForce := books.plan.Plan()
 	d := role.Dossier{Item: &planned, Outline: outline(inForce, it.ID), Decisions: books.memory.decisionLines()}
 	d.Parent = inForce.Item(it.Parent)
-	d.ParentSummary = books.memory.summaryOf(it.Parent)
+	d.ParentSummary = books.memory.accountOf(it.Parent).summary
+	d.Revised = it.revised(inForce)
 
 	var builtOn []plan.ID
 	unlanded := map[plan.ID]account{}
@@ -122,6 +123,7 @@ func (it *item) openingDossier(ctx context.Context) (d role.Dossier, err error) 
 	case plan.Feedback:
 		d.Events = summarize(it.run.books.store.LatestEvents())
 	default:
+		it.attachRevisedDiff(ctx, d.Revised)
 	}
 	return d, err
 }

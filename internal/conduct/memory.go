@@ -10,6 +10,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/text"
+	"leopold/internal/workspace"
 )
 
 // The bounds that keep prompts from growing with the run. The nearest entries are shown whole while their room lasts,
@@ -35,10 +36,11 @@ type memory struct {
 	decisions []brief.Decision
 }
 
-// An account is what a worker said that it did.
+// An account is what a worker said that it did, and the trees on either side of that.
 type account struct {
-	title   string
-	summary string
+	title         string
+	summary       string
+	before, after workspace.Tree
 }
 
 func newMemory(finished []journal.Finished, decisions []brief.Decision) *memory {
@@ -56,7 +58,7 @@ func (m *memory) addFinished(entry journal.Finished) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 
-	m.finished[entry.ID] = account{title: entry.Title, summary: entry.Summary}
+	m.finished[entry.ID] = account{title: entry.Title, summary: entry.Summary, before: entry.Before, after: entry.After}
 	m.latest = latest(summariesShown, m.latest, entry.ID)
 }
 
@@ -70,11 +72,11 @@ func (m *memory) addDecision(d brief.Decision) {
 	}
 }
 
-// summaryOf returns what was reported of a finished item, or "" if Leopold did not run it.
-func (m *memory) summaryOf(id plan.ID) string {
+// accountOf returns that of a finished item. It is empty if Leopold did not run the item.
+func (m *memory) accountOf(id plan.ID) account {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.finished[id].summary
+	return m.finished[id]
 }
 
 // summaries returns an entry for each of the items that another builds on, and then for those that finished lately.

@@ -122,6 +122,9 @@ func (r *Run) work(ctx context.Context) error {
 		if err := r.finish(ctx); err != nil {
 			return err
 		}
+		if err := r.desk.clear(); err != nil {
+			return err
+		}
 		r.books.refreshPlan()
 	}
 

@@ -29,6 +29,7 @@ const (
 	AuditStart     Name = "audit_start"
 	AuditEnd       Name = "audit"
 	RepairAdded    Name = "repair"
+	RevisionAdded  Name = "revision"
 	Hypothesis     Name = "hypothesis"
 	Learn          Name = "learn"
 	EffortChosen   Name = "routed"

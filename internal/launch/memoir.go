@@ -15,10 +15,10 @@ func memoir(p project.Project, s *journal.State) string {
 	began := s.StartedAt.Format(time.DateOnly)
 	lines := []string{"A Leopold run that began on " + began + ". " + s.StoppedReason.Headline() + "."}
 
-	// Decisions come first, as a long memory is recalled from its start.
+	// Decisions come first, as a long memory is recalled from its start. Steering was for this run alone.
 	decisions, _ := brief.ReadDecisions(p)
 	for _, d := range decisions {
-		if !d.At.Before(s.StartedAt) {
+		if !d.At.Before(s.StartedAt) && d.By != brief.ByPersonSteering {
 			lines = append(lines, "- Decided: "+d.Title+". "+d.Decision+" Why: "+d.Why)
 		}
 	}

@@ -75,8 +75,9 @@ func (p *Plan) plainItem(line string) (string, error) {
 
 	kind, list, rest, _ := cutAfter(line)
 	_, _, _, twice := cutAfter(rest)
+	_, _, closing := cutClosingAfter(rest)
 	word, _ := cutMarker(rest)
-	if kind != "" || word != "" || twice || rest == "" || strings.Contains(line, "<!--") {
+	if kind != "" || word != "" || twice || closing || rest == "" || strings.Contains(line, "<!--") {
 		return "", errors.New("only plain work can be added, with no marker but (after:)")
 	}
 
@@ -105,12 +106,47 @@ type Quote struct {
 func (p *Plan) AppendQuoting(line string, quotes ...Quote) (*Plan, error) {
 	var body []string
 	for _, quote := range quotes {
-		quoted := strings.TrimSpace(text.Plain(quote.Text))
-		fence := "```"
-		for strings.Contains(quoted, fence) {
-			fence += "`"
-		}
-		body = slices.Concat(body, []string{"", quote.Caption, "", fence + "text"}, strings.Split(quoted, "\n"), []string{fence})
+		body = append(body, quote.lines()...)
 	}
 	return p.append([]string{line}, body)
+}
+
+func (q Quote) lines() []string {
+	quoted := strings.TrimSpace(text.Plain(q.Text))
+	fence := "```"
+	for strings.Contains(quoted, fence) {
+		fence += "`"
+	}
+	return slices.Concat([]string{"", q.Caption, "", fence + "text"}, strings.Split(quoted, "\n"), []string{fence})
+}
+
+// AppendRevision returns the plan with one more plain work item, which reworks an item as the person's feedback asks.
+func (p *Plan) AppendRevision(id ID, feedback string) (*Plan, error) {
+	revised := p.Item(id)
+	if revised == nil {
+		return nil, errors.New("the item to revise has left the plan")
+	}
+
+	line := revisionTitle(revised, feedback)
+	// What comes after an item that has taken a route is bypassed.
+	if len(revised.Routes) == 0 {
+		line = fmt.Sprintf("(after: %d) %s", revised.Number, line)
+	}
+	quote := Quote{Caption: "The person's feedback:", Text: feedback}
+	return p.append([]string{line}, append([]string{"", "@revises " + string(id)}, quote.lines()...))
+}
+
+// revisionTitle has the start of the feedback, unless that could be read as more than text.
+func revisionTitle(revised *Item, feedback string) string {
+	const width = 100
+	title := fmt.Sprintf("Revise item %d", revised.Number)
+
+	for _, words := range []string{feedback, revised.Title} {
+		words = text.Line(text.Safe(words), width)
+		_, _, closing := cutClosingAfter(words)
+		if !closing && !strings.Contains(words, "<!--") && !strayMarker().MatchString(" "+words) {
+			return title + ": " + words
+		}
+	}
+	return title
 }

@@ -13,7 +13,7 @@ import (
 
 var (
 	// markerWord matches a known @word and the punctuation that may end it.
-	markerWord = lazy.Regexp(`(?i)^@(work|gate|verify|tool|human|feedback|node|scenario|emit|needs|on)` +
+	markerWord = lazy.Regexp(`(?i)^@(work|gate|verify|tool|human|feedback|node|scenario|emit|needs|on|revises)` +
 		`(?:\s*:|\s|[,;!]|\.?$|\.\s)`)
 	// afterMarker matches "(after: 1, 2)", and the kind and label that may come before it.
 	afterMarker = lazy.Regexp(`(?i)^((?:@\w+:?\s*(?:[\w.-]+:?\s*){0,2})?)` +
@@ -194,6 +194,8 @@ func (r *itemReader) readMarker(line int, word, rest string) string {
 		r.readEmit(line, trailingComment().ReplaceAllString(rest, ""))
 	case "needs":
 		r.readNeeds(line, trailingComment().ReplaceAllString(rest, ""))
+	case "revises":
+		r.item.Revises = ID(rest)
 	case "on":
 		r.readRoute(line, rest)
 	default:

@@ -44,6 +44,8 @@ type Item struct {
 	Title, Text string
 	// Parent is the ticked item that its box stands under, if it is a follow-up to one.
 	Parent ID
+	// Revises is the finished item that it reworks, which may have left the plan since.
+	Revises ID
 	// Steps counts the boxes that are ticked with it.
 	Steps int
 	Done  bool

@@ -91,6 +91,8 @@ type Dossier struct {
 	// Parent is the finished item that it follows up, if any, and ParentSummary what that one's workers reported.
 	Parent        *plan.Item
 	ParentSummary string
+	// Revised is the finished item that it reworks, if any.
+	Revised *Revised
 	// Outline is the plan around the item, Finished what was done before it, and Decisions those made so far.
 	Outline, Finished, Decisions []string
 	Steering                     []string
@@ -120,4 +122,14 @@ type Dossier struct {
 	Shared []string
 	// Events is the end of the run's log, for a @feedback item.
 	Events []string
+}
+
+// Revised is a finished item that the person wants changed.
+type Revised struct {
+	// Number is 0 if it has left the plan.
+	Number    int
+	Text      string
+	Scenarios []string
+	Summary   string
+	Diff      workspace.Diff
 }

@@ -114,7 +114,12 @@ func RepairAdded(item *plan.Item) journal.Event {
 	return journal.Event{Name: journal.RepairAdded, Index: item.Number, Item: item.Title, ID: item.ID}
 }
 
-// Answer is what they said to it.
+// RevisionAdded is an item that the person has added to the plan, to rework a finished one.
+func RevisionAdded(item *plan.Item) journal.Event {
+	return journal.Event{Name: journal.RevisionAdded, Index: item.Number, Item: item.Title, ID: item.ID}
+}
+
+// Answer is what the person said to a question.
 func Answer(words string) journal.Event { return journal.Event{Name: journal.Answer, Text: words} }
 
 // ItemDone is a tick.

@@ -1,5 +1,5 @@
-// Package inbox is how the person speaks to a run from another process: answers, steering and the kill switch.
-// Each waits as a file in .leopold until the run takes it, so the run need not be live.
+// Package inbox is how the person speaks to a run from another process: answers, steering, revisions and the
+// kill switch. Each waits as a file in .leopold until the run takes it, so the run need not be live.
 package inbox
 
 import (
@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/project"
+	"leopold/internal/text"
 )
 
 // noteLimit keeps prompts bounded.
@@ -23,12 +25,18 @@ const noteLimit = 16 << 10
 
 // A Note is something that the person has said to the run.
 type Note struct {
-	// Answers is the item whose question this answers. Steering has none.
+	// Answers is the item whose question this answers, and Revises the one that it is feedback on. Steering has neither.
 	Answers plan.ID `json:"answers,omitempty"`
-	Text    string  `json:"text"`
+	Revises plan.ID `json:"revises,omitempty"`
+	// Run is the run that steering is for. It is empty if that run had yet to begin.
+	Run  string `json:"run,omitempty"`
+	Text string `json:"text"`
 	// File is where the note waits.
 	File string `json:"-"`
 }
+
+// Steers reports whether the note is steering.
+func (n Note) Steers() bool { return n.Answers == "" && n.Revises == "" }
 
 // PostAnswer leaves an answer to the question of the item with that number, or with 0 to the only question there is.
 func PostAnswer(p project.Project, number int, answer string) error {
@@ -51,17 +59,54 @@ func PostAnswer(p project.Project, number int, answer string) error {
 	return fmt.Errorf("name an item that is waiting with --item: %s", strings.Join(numbers, ", "))
 }
 
-// PostSteering leaves a direction for the workers and the conductor.
-func PostSteering(p project.Project, steering string) error { return post(p, Note{Text: steering}) }
+// PostSteering leaves a direction for the workers and the conductor of the unfinished run, or else of the one that
+// the plan's open items wait for.
+func PostSteering(p project.Project, steering string) error {
+	s, err := journal.ReadState(p)
+	if err != nil && !errors.Is(err, journal.ErrUnreadable) {
+		return err
+	}
+	if s.Continues(false) {
+		return post(p, Note{Run: s.Run, Text: steering})
+	}
 
-func post(p project.Project, note Note) error {
-	note.Text = strings.TrimSpace(note.Text)
-	if note.Text == "" {
+	if s != nil && !hasPendingItems(p, s) {
+		return errors.New("the run is complete, so there is nothing to steer; " +
+			"to have an item reworked, use `leopold revise N \"what to change\"`")
+	}
+	return post(p, Note{Text: steering})
+}
+
+func hasPendingItems(p project.Project, s *journal.State) bool {
+	current, err := journal.ReadPlan(p, s)
+	if err != nil {
+		return false
+	}
+	isPending := func(standing plan.Standing) bool { return standing.State.Pending() }
+	return slices.ContainsFunc(current.Standings(&s.Flow), isPending)
+}
+
+// PostRevision leaves feedback on a finished item, which the run adds to its plan.
+func PostRevision(p project.Project, id plan.ID, feedback string) error {
+	return post(p, Note{Revises: id, Text: feedback})
+}
+
+// CheckText says why words cannot be a note, if they cannot.
+func CheckText(words string) error {
+	if strings.TrimSpace(text.Plain(words)) == "" {
 		return errors.New("the text is empty")
 	}
-	if len(note.Text) > noteLimit {
+	if len(strings.TrimSpace(words)) > noteLimit {
 		return fmt.Errorf("the text is over %d KiB; put it in a file in the project and name that file", noteLimit>>10)
 	}
+	return nil
+}
+
+func post(p project.Project, note Note) error {
+	if err := CheckText(note.Text); err != nil {
+		return err
+	}
+	note.Text = strings.TrimSpace(note.Text)
 
 	data, err := json.Marshal(note)
 	if err != nil {

@@ -184,7 +184,7 @@ func (m *model) currentStatus(failure error) *status {
 	}
 
 	for _, note := range o.Inbox {
-		if note.Answers == "" {
+		if note.Steers() {
 			s.Steering++
 		}
 	}

@@ -95,6 +95,8 @@ func itemEntry(e journal.Event) Entry {
 			return newEntry(Caution, Notable, "Doubt accepted: "+DoubtWords(e.Title)).withDetail(e.Detail + "\nWhy: " + e.Text)
 		}
 		return newEntry(Bad, Notable, "Doubt, back to its worker: "+DoubtWords(e.Title)).withDetail(e.Detail)
+	case journal.RevisionAdded:
+		return newEntry(Choice, Essential, "Revision added to the plan").withBody(e.Item)
 	case journal.RepairAdded:
 		return newEntry(Caution, Essential, "Repair added to the plan").withBody(e.Item)
 	case journal.EffortChosen:
