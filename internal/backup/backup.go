@@ -105,7 +105,7 @@ func (s *Store) Save() error {
 		return nil
 	}
 	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return fmt.Errorf("make room for copies of the ignored files: %w", err)
+		return fmt.Errorf("make room for copies of the ignored files: %w; XDG_STATE_HOME can name another place", err)
 	}
 
 	if err := s.saveChanges(); err != nil {

@@ -112,6 +112,8 @@ type state struct {
 	// QuietSince is when the last call or look ended, and GlanceTook how long the last glance took.
 	QuietSince time.Time     `json:"quiet_since,omitzero"`
 	GlanceTook time.Duration `json:"glance_took,omitempty"`
+	// Exposed are the private files that git has ceased to ignore during the run. They stay private in the next.
+	Exposed []string `json:"exposed,omitempty"`
 	// Named has what the person has been warned of, so that it is said once.
 	Named []string `json:"named,omitempty"`
 }

@@ -45,10 +45,7 @@ func (k *Keeper) Open(ctx context.Context, run string, began time.Time, unfinish
 
 		survey := u.repo.Checkout().SurveyIgnored
 		if isNew {
-			if err := u.closeRun(); err != nil {
-				return err
-			}
-			survey = u.repo.MarkPrivate
+			survey = u.beginRun
 		}
 		found, err := survey(ctx)
 		if err != nil {
@@ -59,21 +56,21 @@ func (k *Keeper) Open(ctx context.Context, run string, began time.Time, unfinish
 		u.Began = began
 		u.Terms = k.terms
 		u.Copied = true
-		err = u.noticeIgnored(workspace.Sight{Ignored: found}, func(string) backup.Author { return backup.Person })
+		err = u.noticeIgnored(found, func(string) backup.Author { return backup.Person })
 		u.Record.SeenAt = u.now
 		return err
 	})
 }
 
-// closeRun forgets an earlier run, which may have been killed.
-func (u *update) closeRun() error {
-	if err := errors.Join(u.release(), u.compareIgnored()); err != nil {
-		return err
+// beginRun forgets any earlier run, which may have been killed, and returns the files that are private in this one.
+func (u *update) beginRun(ctx context.Context) (workspace.Survey, error) {
+	if err := errors.Join(u.release(), u.compareIgnored(), u.ignored().Forget(), u.ignored().Expire()); err != nil {
+		return workspace.Survey{}, err
 	}
 
-	store := u.ignored()
+	exposed := u.Exposed
 	*u.state = state{}
-	return errors.Join(store.Forget(), store.Expire())
+	return u.repo.MarkPrivate(ctx, exposed)
 }
 
 // Leave gives up custody at the end of a launch. The copies that no change needs are removed.
@@ -83,6 +80,13 @@ func (k *Keeper) Leave(complete bool) error {
 		u.endCalls(func(call) bool { return true }, func(call) time.Time { return u.now })
 		if err := errors.Join(u.release(), u.compareIgnored(), disk.Remove(u.project.Private(briefFile))); err != nil {
 			return err
+		}
+
+		// No look has seen what landed from lanes. This is done even when the run has been interrupted.
+		if u.Lanes {
+			if survey, err := u.repo.Checkout().SurveyIgnored(context.Background()); err == nil {
+				u.noteExposed(survey)
+			}
 		}
 
 		u.Copied = false
@@ -100,25 +104,30 @@ func (u *update) compareIgnored() error {
 }
 
 // noticeIgnored is compareIgnored that also takes in the new files of a look.
-func (u *update) noticeIgnored(sight workspace.Sight, authorOf func(file string) backup.Author) error {
-	if unlisted := u.unnamed("unlisted", sight.Ignored.Unlisted); len(unlisted) > 0 {
+func (u *update) noticeIgnored(survey workspace.Survey, authorOf func(file string) backup.Author) error {
+	if unlisted := u.unnamed("unlisted", survey.Unlisted); len(unlisted) > 0 {
 		u.tell(event.Warningf("No copy is kept of what is in %s: each is a repository, unreadable, or over %d files.",
 			text.Names(unlisted), workspace.Crowded))
 	}
-	if exposed := u.unnamed("exposed", sight.Exposed); len(exposed) > 0 {
-		u.tell(event.Warningf("Git no longer ignores %s. Leopold keeps what was there out of reviews and of "+
-			"`leopold commit`, but your own `git add -A` would take it.", text.Names(exposed)))
-	}
+	u.noteExposed(survey)
 
 	return u.withIgnored(func(store *backup.Store) error {
 		// An older file was in the last checkpoint, and only a new rule has made it ignored.
 		isOld := func(file string) bool { return changeTime(u.project, file).Before(u.Record.SeenAt) }
-		made := slices.DeleteFunc(store.Notice(sight.Ignored, authorOf), isOld)
+		made := slices.DeleteFunc(store.Notice(survey, authorOf), isOld)
 		if justMarked := u.Record.SeenAt.IsZero(); justMarked || u.Lanes {
 			return nil
 		}
 		return u.repo.AddPrivate(made)
 	})
+}
+
+func (u *update) noteExposed(survey workspace.Survey) {
+	u.Exposed = survey.Exposed
+	if exposed := u.unnamed("exposed", u.Exposed); len(exposed) > 0 {
+		u.tell(event.Warningf("Git no longer ignores %s. Leopold keeps what was there out of reviews and of "+
+			"`leopold commit`, but your own `git add -A` would take it.", text.Names(exposed)))
+	}
 }
 
 func (u *update) withIgnored(also func(*backup.Store) error) error {

@@ -171,3 +171,15 @@ func TestTheReportSaysHowToGetBackWhatARestoreRemoved(t *testing.T) {
 	require.Len(t, f.events, 1)
 	assert.Equal(t, "work", f.Sh(f.events[0].Command+"; cat made"))
 }
+
+func TestWhatAnItemHasExposedStaysPrivateInTheNextRun(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "echo SECRET > .env; mkdir lib; touch lib/shared.py")
+	f.worker("echo lib/ > .gitignore")
+	f.look()
+	require.NoError(t, f.keeper.Leave(true))
+
+	f.Sh(": > .gitignore") // This one the person means.
+	require.NoError(t, f.keeper.Open(t.Context(), "next", time.Now(), ""))
+	assert.Equal(t, ".gitignore\nlib/shared.py\nlist", f.Sh("git ls-tree -r --name-only "+string(f.look().Now.Tree)))
+}

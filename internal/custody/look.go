@@ -94,7 +94,7 @@ func (u *update) handOver(ctx context.Context, item Item, start workspace.Checkp
 
 	u.Item = &item
 	u.GlanceTook = 0
-	if err := u.noticeIgnored(sight, func(string) backup.Author { return backup.Person }); err != nil {
+	if err := u.noticeIgnored(sight.Ignored, func(string) backup.Author { return backup.Person }); err != nil {
 		return err
 	}
 
@@ -153,7 +153,7 @@ func (u *update) personHasEdited(file string) bool {
 // takeIn puts all that has changed since the last look down to the item or to the person.
 func (u *update) takeIn(ctx context.Context, sight workspace.Sight) error {
 	spans := u.allSpans()
-	err := u.noticeIgnored(sight, func(file string) backup.Author {
+	err := u.noticeIgnored(sight.Ignored, func(file string) backup.Author {
 		if u.Record.CouldHaveMade(u.checkout(), spans, file) {
 			return backup.Worker
 		}

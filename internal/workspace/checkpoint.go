@@ -21,8 +21,8 @@ type indexCache struct {
 	index stamp
 	// tree is what the index holds, or "" if that is not known.
 	tree Tree
-	// ignored and exposed are as in the latest checkpoint's status.
-	ignored, exposed []string
+	// matches are those of the latest checkpoint.
+	matches matches
 	alignment
 }
 
@@ -152,8 +152,7 @@ func (w *Workspace) update(ctx context.Context, ix *index, r request, cache *ind
 	if r.limit > 0 && len(changed) > r.limit {
 		return nil, ErrTooMuch
 	}
-	cache.ignored = seen.ignored
-	cache.exposed = seen.exposed
+	cache.matches = seen.matches
 
 	// Git's status does not show a missing file that has come back, if it is ignored.
 	for _, file := range cache.missing {

@@ -22,8 +22,6 @@ var ErrTooMuch = errors.New("too many files have changed")
 type Sight struct {
 	Checkpoint
 	Ignored Survey
-	// Exposed are the private files and directories that git no longer ignores.
-	Exposed []string
 }
 
 // Look is CheckpointSince with a survey of the ignored files.
@@ -42,9 +40,9 @@ func (w *Workspace) Glance(ctx context.Context, start Tree) (Sight, error) {
 }
 
 func (w *Workspace) look(ctx context.Context, r request) (Sight, error) {
-	var seen indexCache
+	var seen matches
 	r.finish = func(ix *index, cache indexCache) error {
-		seen = cache
+		seen = cache.matches
 		return w.saveIndex(ix, cache)
 	}
 	checkpoint, err := w.captureAs(ctx, r)
@@ -52,8 +50,8 @@ func (w *Workspace) look(ctx context.Context, r request) (Sight, error) {
 		return Sight{}, err
 	}
 
-	survey, err := w.survey(ctx, seen.ignored)
-	return Sight{Checkpoint: checkpoint, Ignored: survey, Exposed: seen.exposed}, err
+	survey, err := w.survey(ctx, seen)
+	return Sight{Checkpoint: checkpoint, Ignored: survey}, err
 }
 
 // Protect saves a tree from git gc, as a checkpoint is.

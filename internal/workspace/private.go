@@ -41,13 +41,23 @@ type privateCache struct {
 }
 
 // MarkPrivate makes what is ignored in the checkout now the person's private files, in place of any earlier ones.
-// It returns them.
-func (r *Repo) MarkPrivate(ctx context.Context) (Survey, error) {
-	seen, err := r.checkout.statusWith(ctx, r.git, privateFiles{})
+// Only those that an earlier Survey named as exposed stay private too. It returns them all.
+func (r *Repo) MarkPrivate(ctx context.Context, exposed []string) (Survey, error) {
+	earlier, err := r.readPrivate()
+	if err != nil {
+		return Survey{}, err
+	}
+	staying := privateFiles{since: earlier.since, kinds: map[string]string{}}
+	for _, match := range exposed {
+		path := strings.TrimSuffix(match, "/")
+		staying.kinds[path] = earlier.kinds[path]
+	}
+
+	seen, err := r.checkout.statusWith(ctx, r.git, staying)
 	if err != nil {
 		return Survey{}, fmt.Errorf("list the ignored files of %s: %w", r.checkout.top, err)
 	}
-	survey, err := r.checkout.survey(ctx, seen.ignored)
+	survey, err := r.checkout.survey(ctx, seen.matches)
 	if err != nil {
 		return Survey{}, err
 	}

@@ -18,7 +18,7 @@ const (
 
 func newPrivateFixture(t *testing.T) fixture {
 	f := newFixture(t, withSecrets)
-	_, err := f.repo.MarkPrivate(t.Context())
+	_, err := f.repo.MarkPrivate(t.Context(), nil)
 	require.NoError(t, err)
 	return f
 }

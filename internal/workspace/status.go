@@ -25,7 +25,12 @@ func (d differences) haveIgnoreFile() bool {
 // A status is how the disk stands to an index.
 type status struct {
 	changed differences
-	// ignored has what an ignore rule matches, and what is private. A directory's path ends in a slash.
+	matches
+}
+
+// matches are what a checkpoint passes over. A directory's path ends in a slash.
+type matches struct {
+	// ignored has what an ignore rule matches, and what is private.
 	ignored []string
 	// exposed are those of them that no rule matches.
 	exposed []string

@@ -24,6 +24,8 @@ type Survey struct {
 	// Unlisted are the other directories whose files are not in Files, in order:
 	// repositories, and those that are crowded or cannot be read.
 	Unlisted []string
+	// Exposed are the private files and directories that git no longer ignores. A directory's path ends in a slash.
+	Exposed []string
 }
 
 // An IgnoredFile is the state of one ignored file.
@@ -44,18 +46,18 @@ func (w *Workspace) SurveyIgnored(ctx context.Context) (Survey, error) {
 	if err != nil {
 		return Survey{}, fmt.Errorf("list the ignored files of %s: %w", w.top, err)
 	}
-	return w.survey(ctx, seen.ignored)
+	return w.survey(ctx, seen.matches)
 }
 
 // survey looks at what ignore rules have matched.
-func (w *Workspace) survey(ctx context.Context, matches []string) (Survey, error) {
-	inOutput, err := w.inOutputDirectories(ctx, matches)
+func (w *Workspace) survey(ctx context.Context, m matches) (Survey, error) {
+	inOutput, err := w.inOutputDirectories(ctx, m.ignored)
 	if err != nil {
 		return Survey{}, fmt.Errorf("tell the build output in %s from other ignored files: %w", w.top, err)
 	}
 
-	s := Survey{Files: map[string]IgnoredFile{}}
-	for _, match := range matches {
+	s := Survey{Files: map[string]IgnoredFile{}, Exposed: m.exposed}
+	for _, match := range m.ignored {
 		name, isDir := strings.CutSuffix(match, "/")
 		found := &listing{workspace: w}
 		if inOutput[match] {
@@ -81,10 +83,10 @@ func (w *Workspace) survey(ctx context.Context, matches []string) (Survey, error
 // inOutputDirectories returns the matches that are build output because of the directory that they are in.
 // Its name is not enough: `dist/*` makes output of all in dist, but packages/build/.env is someone's settings.
 // So git is asked whether it would ignore any other file there.
-func (w *Workspace) inOutputDirectories(ctx context.Context, matches []string) (map[string]bool, error) {
+func (w *Workspace) inOutputDirectories(ctx context.Context, matched []string) (map[string]bool, error) {
 	neighbours := map[string]string{}
 	var asked []string
-	for _, match := range matches {
+	for _, match := range matched {
 		dir, name := path.Split(strings.TrimSuffix(match, "/"))
 		if project.IsBuildOutput(dir) && !project.IsBuildOutput(name) {
 			neighbours[match] = dir + "any-other-file"
