@@ -10,10 +10,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"leopold/internal/agent/rehearsal"
@@ -24,6 +26,8 @@ import (
 type bench struct {
 	leopold, claude, ralphy string
 	latency, panelLatency   time.Duration
+	// roundTime is how long a round of burn takes. It is measured once, so that every runner's check does the same work.
+	roundTime func() time.Duration
 }
 
 // A measure prints one section of the results.
@@ -40,7 +44,7 @@ func main() {
 }
 
 func run() error {
-	var b bench
+	b := bench{roundTime: sync.OnceValue(timeRound)}
 	measures := b.measures()
 	var names []string
 	for _, m := range measures {
@@ -50,25 +54,28 @@ func run() error {
 	leopold := flag.String("leopold", "bin/leopold", "the `program` to measure")
 	ralphy := flag.String("ralphy", "",
 		"the `directory` of the ralphy-cli package; without it the only peer is the loop")
-	only := flag.String("only", strings.Join(names, ","), "the `measures` to take")
+	only := flag.String("only", strings.Join(names, ","), "the `measures` to take; a name may hold a *")
+	rounds := flag.Int("burn", 0, "only do so many `rounds` of work, as the check that burns a core does")
 	flag.DurationVar(&b.latency, "latency", 500*time.Millisecond, "the time of one model call")
 	flag.DurationVar(&b.panelLatency, "panel-latency", 2*time.Second, "the time of one model call in the panel measure")
 	flag.Parse()
+	if *rounds > 0 {
+		burn(*rounds)
+		return nil
+	}
 
 	if err := b.locate(*leopold, *ralphy); err != nil {
 		return err
 	}
-	chosen := strings.Split(*only, ",")
-	for _, name := range chosen {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("there is no measure %q; choose from %s", name, strings.Join(names, ", "))
-		}
+	chosen, err := choose(names, *only)
+	if err != nil {
+		return err
 	}
 
 	ctx, stop := proc.UntilSignal(context.Background())
 	defer stop()
 	fmt.Printf("%s/%s, %d cores, %s a model call, one run of each. "+
-		"Leopold checks and reviews every item; the peers do neither.\n",
+		"Leopold checks and reviews every item; the peers review none.\n",
 		runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.latency)
 	for _, name := range chosen {
 		if err := measures[slices.Index(names, name)].take(ctx); err != nil {
@@ -76,6 +83,21 @@ func run() error {
 		}
 	}
 	return nil
+}
+
+// choose returns the names that a list of patterns asks for.
+func choose(names []string, patterns string) (chosen []string, err error) {
+	for pattern := range strings.SplitSeq(patterns, ",") {
+		matching := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			matches, _ := path.Match(pattern, name) // A malformed pattern matches nothing.
+			return !matches
+		})
+		if len(matching) == 0 {
+			return nil, fmt.Errorf("there is no measure %q; choose from %s", pattern, strings.Join(names, ", "))
+		}
+		chosen = append(chosen, matching...)
+	}
+	return chosen, nil
 }
 
 func (b *bench) measures() []measure {

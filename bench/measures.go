@@ -16,10 +16,10 @@ import (
 
 // race runs Leopold and each peer on one shape, one after another.
 func (b *bench) race(ctx context.Context, s shape) error {
-	runners := append([]runner{b.leopoldOn(s.leopoldPlan(), s.lanes)}, b.peers(s)...)
+	runners := append([]runner{b.leopoldOn(s.leopoldPlan(), s.lanes)}, b.rivals(s)...)
 	trials := make([]trial, len(runners))
 	for i, r := range runners {
-		t, err := b.runTrial(ctx, s, r, work(s, r.commits).WithLatency(b.latency))
+		t, err := b.runTrial(ctx, s, r, work(s, r).WithLatency(b.latency))
 		if err != nil {
 			return err
 		}
@@ -27,22 +27,27 @@ func (b *bench) race(ctx context.Context, s shape) error {
 	}
 
 	ours := trials[0]
-	loop := trials[1]
+	firstPeer := trials[1]
 	if ours.beganEarly > 0 {
 		return fmt.Errorf("leopold began %s too early", text.Count(ours.beganEarly, "item"))
 	}
 
 	bound := s.boundInTurns() * b.latency.Seconds()
-	fmt.Printf("\n### %s: %s, %s\n\nThe lower bound, counting the workers' model calls alone, is %.1f s.\n\n",
-		s.name, text.Count(len(s.items), "item"), text.Count(s.lanes, "lane"), bound)
-	fmt.Println("| Runner | Time | Over the bound | Over Leopold's | Request bytes | Over the loop's | " +
-		"Own peak memory | Items that lacked their dependencies |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Printf("\n### %s: %s, %s\n\n", s.name, text.Count(len(s.items), "item"), text.Count(s.lanes, "lane"))
+	if length := b.checkLength(s); length > 0 {
+		fmt.Printf("The check takes %.1f s. A peer's worker runs it itself; Leopold's leaves it to Leopold.\n",
+			length.Seconds())
+		bound += length.Seconds()
+	}
+	fmt.Printf("The lower bound, counting only the workers' model calls and one last check, is %.1f s.\n\n", bound)
+	fmt.Println("| Runner | Time | Over the bound | Over Leopold's | Runs of the check | Request bytes | " +
+		"Over the first peer's | Own peak memory | Items that lacked their dependencies |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|--:|")
 	for i, t := range trials {
 		took := t.took.Seconds()
-		fmt.Printf("| %s | %.1f s | %.2f | %.2f | %.2f MB | %.2f | %s | %d |\n",
-			runners[i].name, took, took/bound, took/ours.took.Seconds(),
-			t.bytes()/1e6, t.bytes()/loop.bytes(), t.memory(), t.beganEarly)
+		fmt.Printf("| %s | %.1f s | %.2f | %.2f | %d | %.2f MB | %.2f | %s | %d |\n",
+			runners[i].name, took, took/bound, took/ours.took.Seconds(), t.checks,
+			t.bytes()/1e6, t.bytes()/firstPeer.bytes(), t.memory(), t.beganEarly)
 	}
 	fmt.Printf("\nDistinct prefixes of tools and system prompt in Leopold's calls: %s.\n", ours.prefixes())
 	return nil
@@ -88,7 +93,8 @@ func (b *bench) panel(ctx context.Context) error {
 			"  @scenario given the old schema, when it runs, then the file exists", file(number))
 	})
 
-	t, err := b.runTrial(ctx, s, b.leopoldOn(plan, 1), work(s, false).WithLatency(b.panelLatency))
+	ours := b.leopoldOn(plan, 1)
+	t, err := b.runTrial(ctx, s, ours, work(s, ours).WithLatency(b.panelLatency))
 	if err != nil {
 		return err
 	}
@@ -124,7 +130,7 @@ func (t trial) callsOf(role string) []rehearsal.Call {
 func (b *bench) slowReviews(ctx context.Context) error {
 	const turns = 4
 	s := shape{items: chain(8, turns)}
-	usual := work(s, false).WithLatency(b.latency)
+	usual := work(s, runner{checks: true}).WithLatency(b.latency)
 	script := func(call rehearsal.Call) rehearsal.Reply {
 		if call.Role == "reviewer" {
 			return rehearsal.Reply{Delay: turns * b.latency}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -13,27 +14,44 @@ type runner struct {
 	command []string
 	// commits is set where a worker's files reach the project only if it commits them.
 	commits bool
+	// checks is set where the runner, and not its worker, runs the check.
+	checks bool
 }
+
+const (
+	loopName = "`claude -p` loop"
+	yamlName = "ralphy, YAML groups"
+)
 
 // loop is the plainest conductor: one `claude -p` for each item, in order.
 func loop(s shape) runner {
 	script := "set -e\n" + s.lines(func(number int, _ item) string {
 		return fmt.Sprintf("claude -p '%s' --allowedTools Bash", prompt(number))
 	})
-	return runner{name: "`claude -p` loop", command: []string{"sh", "-c", script}}
+	return runner{name: loopName, command: []string{"sh", "-c", script}}
 }
 
 func (b *bench) leopoldOn(plan string, lanes int) runner {
 	return runner{
 		name:    "Leopold",
+		checks:  true,
 		command: []string{b.leopold, "run", "--parallel", strconv.Itoa(lanes)},
 		files: map[string]string{
 			".leopold/MISSION.md":    "# Mission\n\nCreate the files that the plan names.\n",
 			".leopold/CHARTER.md":    "# Charter\n\n## Never\n- Add a dependency.\n",
-			".leopold/GUARDRAILS.md": "# Guardrails\n\n## Verification commands\n- `test -e README.md`\n",
+			".leopold/GUARDRAILS.md": "# Guardrails\n\n## Verification commands\n- `" + checkCommand + "`\n",
 			".leopold/PLAN.md":       plan,
 		},
 	}
+}
+
+// rivals returns the peers that race on a shape.
+func (b *bench) rivals(s shape) []runner {
+	peers := b.peers(s)
+	if i := slices.IndexFunc(peers, func(r runner) bool { return r.name == s.rival }); i >= 0 {
+		return peers[i : i+1]
+	}
+	return peers
 }
 
 // peers returns the loop, and ralphy at its best: with no tests, lint or browser in its prompt,
@@ -61,7 +79,7 @@ func (b *bench) peers(s shape) []runner {
 	independent := s.lanes > 1 && !s.hasDependencies()
 	peers = append(peers, ralphy("ralphy, Markdown", "--prd", "PRD.md", s.ralphyMarkdown(), independent))
 	if s.lanes > 1 {
-		peers = append(peers, ralphy("ralphy, YAML groups", "--yaml", "tasks.yaml", s.ralphyYAML(), true))
+		peers = append(peers, ralphy(yamlName, "--yaml", "tasks.yaml", s.ralphyYAML(), true))
 	}
 	return peers
 }

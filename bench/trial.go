@@ -23,40 +23,8 @@ type trial struct {
 	peakKB int
 	// beganEarly counts the items that began without the files of those that they come after.
 	beganEarly int
-}
-
-// work is the model's part: for each item, a command in every turn but the last. Its planner finds no dependency.
-func work(s shape, commits bool) rehearsal.Script {
-	return func(call rehearsal.Call) rehearsal.Reply {
-		if call.Role == "planner" {
-			var items []any
-			for i := range s.items {
-				items = append(items, rehearsal.Fields{"item": i + 1})
-			}
-			return rehearsal.Structured(rehearsal.Fields{"items": items})
-		}
-
-		var number int
-		if _, err := fmt.Sscanf(call.File(), "f%d.txt", &number); err != nil || call.Role != "worker" {
-			return rehearsal.Reply{}
-		}
-		it := s.items[number-1]
-		if call.Step >= it.turns-1 {
-			return rehearsal.Done()
-		}
-
-		commands := []string{fmt.Sprintf("echo turn >> %s", file(number))}
-		if call.Step == 0 {
-			for _, earlier := range it.after {
-				probe := fmt.Sprintf("test -e %s || echo blind >> %s", file(earlier), file(number))
-				commands = append(commands, probe)
-			}
-		}
-		if commits && call.Step == it.turns-2 {
-			commands = append(commands, "git add "+file(number), "git commit -qm work")
-		}
-		return rehearsal.Bash(strings.Join(commands, "; "))
-	}
+	// checks counts the runs of the check, also those that were cut short.
+	checks int
 }
 
 // runTrial runs r in a fresh project and home, and fails unless all of the work ends up in the project.
@@ -85,12 +53,19 @@ func (b *bench) runTrial(ctx context.Context, s shape, r runner, script rehearsa
 		Stderr: output,
 	}
 	defer proc.Sweep(command.Mark)
-	if err := makeProject(ctx, command, r.files); err != nil {
+	tally := filepath.Join(box, "checks")
+	check, err := b.checkScript(s, tally)
+	if err != nil {
+		return trial{}, err
+	}
+	if err := makeProject(ctx, command, check, r.files); err != nil {
 		return trial{}, fmt.Errorf("make the project: %w", err)
 	}
 
 	t, err := runMeasured(ctx, command)
 	if err == nil {
+		runs, _ := os.ReadFile(tally) // No file, no runs.
+		t.checks = len(runs)
 		t.calls = model.Calls()
 		t.beganEarly, err = verifyWork(s, command.Dir)
 	}
@@ -100,11 +75,12 @@ func (b *bench) runTrial(ctx context.Context, s shape, r runner, script rehearsa
 	return t, nil
 }
 
-func makeProject(ctx context.Context, command proc.Command, files map[string]string) error {
+func makeProject(ctx context.Context, command proc.Command, check string, files map[string]string) error {
 	all := map[string]string{
-		"README.md":          "A project to measure in.\n",
-		"../home/.gitconfig": "[user]\nname = Bench\nemail = bench@example.invalid\n",
-		"../bin/claude":      claudeForPeers,
+		"README.md":              "A project to measure in.\n",
+		"../home/.gitconfig":     "[user]\nname = Bench\nemail = bench@example.invalid\n",
+		"../bin/claude":          claudeForPeers,
+		"../bin/" + checkCommand: check,
 	}
 	maps.Copy(all, files)
 	for name, content := range all {
@@ -147,21 +123,4 @@ func peakKB(pid int) (kb int) {
 	_, figure, _ := strings.Cut(string(status), "VmHWM:")
 	_, _ = fmt.Sscan(figure, &kb) // With no figure it stays 0.
 	return kb
-}
-
-// verifyWork checks that each item's file holds all of its work, and counts the items that began too early.
-func verifyWork(s shape, dir string) (beganEarly int, err error) {
-	for i, it := range s.items {
-		content, err := os.ReadFile(filepath.Join(dir, file(i+1)))
-		if err != nil {
-			return 0, fmt.Errorf("read the work of item %d: %w", i+1, err)
-		}
-		if turns := strings.Count(string(content), "turn"); turns != it.turns-1 {
-			return 0, fmt.Errorf("%s holds the work of %d turns, not %d", file(i+1), turns, it.turns-1)
-		}
-		if strings.Contains(string(content), "blind") {
-			beganEarly++
-		}
-	}
-	return beganEarly, nil
 }
