@@ -47,17 +47,17 @@ func (l *lane) complainInLane() result {
 	return outcome
 }
 
-// clashes returns the item's ignored files that others have changed too: those that are text, and the rest.
-func (l *lane) clashes(ahead []workspace.Extras) (texts, binaries []string, err error) {
+// clashes returns the item's ignored files that others have changed too: its edits, and its by-products.
+func (l *lane) clashes(ahead []workspace.Extras) (edits, byProducts []string, err error) {
 	clashes, err := l.run.config.Repo.Clashes(l.progress.Extras, ahead)
 	for _, clash := range clashes {
-		if clash.Binary {
-			binaries = append(binaries, clash.Path)
+		if clash.ByProduct {
+			byProducts = append(byProducts, clash.Path)
 		} else {
-			texts = append(texts, clash.Path)
+			edits = append(edits, clash.Path)
 		}
 	}
-	return texts, binaries, err
+	return edits, byProducts, err
 }
 
 // setAside takes ignored files out of the item's change, and returns where its versions of them are kept.

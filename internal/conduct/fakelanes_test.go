@@ -160,13 +160,13 @@ func (s *space) CatchUp(commands workspace.Commands) error {
 	return commands.Install(nil)
 }
 
-// Clashes takes a file whose name ends in .db for binary.
+// Clashes takes a file whose name ends in .db for a by-product.
 func (r repo) Clashes(own workspace.Extras, ahead []workspace.Extras) (clashes []workspace.Clash, err error) {
 	r.look(func() {
 		expected := overlay(r.spaces[0].ignored, ahead...)
 		for path, change := range decode(own) {
 			if !slices.Contains(change[:], expected[path]) {
-				clashes = append(clashes, workspace.Clash{Path: path, Binary: strings.HasSuffix(path, ".db")})
+				clashes = append(clashes, workspace.Clash{Path: path, ByProduct: strings.HasSuffix(path, ".db")})
 			}
 		}
 	})

@@ -117,15 +117,15 @@ func (l *lane) merge(ctx context.Context) result {
 	}
 	l.update(func(p *journal.Progress) { p.Conflicts = nil })
 
-	texts, binaries, err := l.clashes(extrasAhead)
+	edits, byProducts, err := l.clashes(extrasAhead)
 	if err == nil {
-		_, err = l.setAside(binaries)
+		_, err = l.setAside(byProducts)
 	}
 	if err != nil {
 		return haltOn(err)
 	}
-	if len(texts) > 0 {
-		return l.handOverClashes(ctx, base, merged.Tree, texts)
+	if len(edits) > 0 {
+		return l.handOverClashes(ctx, base, merged.Tree, edits)
 	}
 
 	l.publish(base, merged.Tree)

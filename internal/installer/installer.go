@@ -5,6 +5,7 @@ package installer
 import (
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -130,4 +131,23 @@ func missingProgram(line string) string {
 		return program
 	}
 	return ""
+}
+
+// CopyingEnv returns the variables that keep the tools of a project with these files from hard-linking to a store.
+// Through such a link, an edit in one working tree would change the same file in all the others.
+func CopyingEnv(files []string) []string {
+	var env []string
+	has := func(name string) bool {
+		return slices.ContainsFunc(files, func(file string) bool { return path.Base(file) == name })
+	}
+
+	if has("pnpm-lock.yaml") {
+		// The prefix depends on the version of pnpm.
+		const method = "_config_package_import_method=clone-or-copy"
+		env = append(env, "npm"+method, "pnpm"+method)
+	}
+	if has("uv.lock") && runtime.GOOS != "darwin" { // There it clones.
+		env = append(env, "UV_LINK_MODE=copy")
+	}
+	return env
 }

@@ -12,8 +12,8 @@ import (
 // A Clash is an ignored file that an item has changed, and someone else too.
 type Clash struct {
 	Path string
-	// Binary says that the item's version is not text, and so is likelier a by-product than its work.
-	Binary bool
+	// ByProduct says that it is a log or not text, and so more likely came of running something than of an edit.
+	ByProduct bool
 }
 
 // Clashes returns the ignored files of own that cannot land on the checkout as it will be once ahead has.
@@ -45,7 +45,8 @@ func (r *Repo) Clashes(own Extras, ahead []Extras) ([]Clash, error) {
 		}
 
 		if e := manifests[0][file]; now == unknown || now != e.Before && now != e.After {
-			clashes = append(clashes, Clash{Path: file, Binary: !furnish.IsTextFile(checkout.store.path(e.After.Sum))})
+			isText := furnish.IsTextFile(checkout.store.path(e.After.Sum))
+			clashes = append(clashes, Clash{Path: file, ByProduct: !isText || isLog(file)})
 		}
 	}
 	return clashes, nil

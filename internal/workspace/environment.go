@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"leopold/internal/furnish"
+	"leopold/internal/installer"
 )
 
 // laneVariable tells a command in a lane its number, so that it can choose a port or a database of its own.
@@ -20,11 +22,11 @@ func (w *Workspace) Env(env []string) []string {
 		return nil
 	}
 	record, _ := w.furnishings() // Furnishing has failed already if this cannot be read.
-	redirected := w.repo.redirectEnv(env, w.repo.checkout.top, w.top, record.HasPython)
+	redirected := w.repo.redirectEnv(env, w.repo.checkout.top, w.top, record)
 	return append(redirected, laneVariable+"="+strconv.Itoa(w.lane))
 }
 
-func (r *Repo) redirectEnv(env []string, from, to string, hasPython bool) []string {
+func (r *Repo) redirectEnv(env []string, from, to string, record furnishings) []string {
 	// An agent's settings and login stay where they are.
 	var kept []string
 	for _, profile := range r.agents {
@@ -33,24 +35,25 @@ func (r *Repo) redirectEnv(env []string, from, to string, hasPython bool) []stri
 
 	redirect := furnish.NewRedirect(from, to)
 	changed := redirect.Env(env, kept...)
-	if hasPython {
+	if record.HasPython {
 		changed = append(changed, redirect.PythonEnv(slices.Concat(env, changed), pythonHookDir())...)
 	}
-	return changed
+	return append(changed, record.ToolEnv...)
 }
 
 func pythonHookDir() string { return filepath.Join(stateDir(), "python") }
 
-// notePython readies the hook for editable installs, in a project that has any Python.
-func (s *stocking) notePython() error {
-	for file := range s.files {
-		if strings.HasSuffix(file, ".py") {
-			s.record.HasPython = true
-			if err := furnish.WritePythonHook(pythonHookDir()); err != nil {
-				return fmt.Errorf("redirect Python's editable installs: %w", err)
-			}
-			return nil
-		}
+// noteTools finds what the project's tools need in order to stay within the workspace.
+func (s *stocking) noteTools() error {
+	files := slices.Collect(maps.Keys(s.files))
+	s.record.ToolEnv = installer.CopyingEnv(files)
+	s.record.HasPython = slices.ContainsFunc(files, func(file string) bool { return strings.HasSuffix(file, ".py") })
+	if !s.record.HasPython {
+		return nil
+	}
+
+	if err := furnish.WritePythonHook(pythonHookDir()); err != nil {
+		return fmt.Errorf("redirect Python's editable installs: %w", err)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 
 	"leopold/internal/disk"
@@ -37,8 +38,10 @@ type furnishings struct {
 	NeedsSetup bool `json:"needs_setup,omitempty"`
 	Furnished  bool `json:"furnished,omitempty"`
 	// LeftOut is what the checkout has and the workspace was not given.
-	LeftOut   []LeftOut `json:"left_out,omitempty"`
-	HasPython bool      `json:"has_python,omitempty"`
+	LeftOut []LeftOut `json:"left_out,omitempty"`
+	// HasPython and ToolEnv say what the project's tools need in their environment.
+	HasPython bool     `json:"has_python,omitempty"`
+	ToolEnv   []string `json:"tool_env,omitempty"`
 
 	// Setup has the ignored paths that the setup changed, and says which of them are build output.
 	// A lane keeps these as the setup left them, and the empty directories in SetupDirs.
@@ -140,6 +143,7 @@ func (s *stocking) stockLane(ctx context.Context, f Furnishing) error {
 	if err != nil {
 		return err
 	}
+	s.noteLockFiles(maps.Keys(survey.Files))
 	base.Files = files
 	base.Unlisted = s.fingerprintsOf(survey.Unlisted)
 	return s.saveBaseline(base)

@@ -80,7 +80,7 @@ func TestALaneIsTheCheckoutInEveryByteAndMode(t *testing.T) {
 	lane := f.begin(1, Commands{})
 	assert.Equal(t, f.exactly(), lane.exactly())
 	assert.Empty(t, lane.Sh("git status --porcelain"))
-	assert.Equal(t, Gathered{}, lane.work("echo 1 > plain; echo 2 > node_modules/a/index.js; touch .env run.log"))
+	assert.Equal(t, Gathered{}, lane.work("echo 1 > plain; echo 2 > node_modules/a/index.js; touch .env my.db-wal"))
 }
 
 func TestWhatNoTreeHoldsLandsTwiceAndIsTakenBack(t *testing.T) {
@@ -295,6 +295,22 @@ func (i *fakeInstaller) in(place func() fixture) Commands {
 		}
 		return nil
 	}}
+}
+
+func TestAnIgnoredLockFileIsInstalledToo(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, ignoring+"echo yarn.lock >> .gitignore; mkdir web node_modules; touch web/package.json")
+	var tool fakeInstaller
+	author := f.begin(1, Commands{})
+	author.work("echo 1 > web/yarn.lock")
+
+	other := f.begin(2, tool.in(func() fixture { return f.lane(2, "") }))
+	other.Ahead = []Extras{author.Own}
+	require.NoError(t, other.set())
+	author.land()
+	require.NoError(t, f.w.CatchUp(tool.in(func() fixture { return f })))
+	assert.Equal(t, "1", other.Sh("cat node_modules/installed"))
+	assert.Equal(t, "1", f.Sh("cat node_modules/installed"))
 }
 
 func TestDependenciesFollowTheLockFileEverywhere(t *testing.T) {

@@ -168,7 +168,7 @@ func (g *gathering) noteRemovals() {
 		delete(g.extras, name)
 		_, copied := g.base.Sources[name]
 		_, fromAhead := g.base.Ahead[name]
-		if (copied || fromAhead) && !isScratch(name) {
+		if (copied || fromAhead) && !isScratch(name) && !isLog(name) {
 			g.stranded = append(g.stranded, name)
 		}
 	}
@@ -205,14 +205,14 @@ func (g *gathering) addFiles(ctx context.Context, tree Tree, touched []string, s
 	return g.addTracked(ctx, tree, tracked)
 }
 
-// isScratch reports whether an ignored file is a log, or belongs to a database only while that is open.
+// isScratch reports whether an ignored file has a meaning only while some process runs, as a database's journal does.
 func isScratch(file string) bool {
-	return isLog(file) || slices.ContainsFunc([]string{"-wal", "-shm", "-journal"}, func(suffix string) bool {
+	return slices.ContainsFunc([]string{".pid", "-wal", "-shm", "-journal"}, func(suffix string) bool {
 		return strings.HasSuffix(file, suffix)
 	})
 }
 
-func isLog(file string) bool { return slices.Contains([]string{".log", ".pid"}, filepath.Ext(file)) }
+func isLog(file string) bool { return filepath.Ext(file) == ".log" }
 
 func (g *gathering) addIgnored(file string) error {
 	size := g.now[file].Size

@@ -3,24 +3,31 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
 	"leopold/internal/installer"
 )
 
-// lockSums returns the sums that the tree's lock files have in a workspace. One that cannot be read has none.
+// lockSums returns the sums that the lock files have in a workspace. One that cannot be read has none.
 func (s *stocking) lockSums(v view) map[string]string {
 	sums := map[string]string{}
-	for file := range s.files {
-		if !installer.IsLockFile(file) {
-			continue
-		}
-		if now, err := v.verbatim().describe(file); err == nil && now.Sum != "" {
+	for file := range s.lockFiles {
+		if now, err := v.describe(file); err == nil && now.Sum != "" {
 			sums[file] = now.Sum
 		}
 	}
 	return sums
+}
+
+// noteLockFiles notes those among some files. Libraries often have git ignore theirs.
+func (s *stocking) noteLockFiles(files iter.Seq[string]) {
+	for file := range files {
+		if installer.IsLockFile(file) {
+			s.lockFiles[file] = true
+		}
+	}
 }
 
 // noteInstalled notes which lock files the dependencies match that have just been copied.

@@ -26,15 +26,18 @@ func (w *Workspace) Land(ctx context.Context, from, to Tree, extras Extras) (Ove
 		return Overlaid{}, err
 	}
 
+	var changed []string
 	if from != to {
-		changed, err := w.repo.Changed(ctx, from, to)
-		if err == nil {
-			err = w.oweInstalls(changed)
+		if changed, err = w.repo.Changed(ctx, from, to); err != nil {
+			return Overlaid{}, err
 		}
-		if err == nil {
-			err = w.Apply(ctx, from, to)
-		}
-		if err != nil {
+	}
+	if err := w.oweInstalls(append(changed, m.paths(ignoredExtra)...)); err != nil {
+		return Overlaid{}, err
+	}
+
+	if from != to {
+		if err := w.Apply(ctx, from, to); err != nil {
 			return Overlaid{}, err
 		}
 	}

@@ -44,6 +44,8 @@ type stocking struct {
 	dirs  map[string]bool
 	// source is the checkout's survey.
 	source Survey
+	// lockFiles are those of the tree, and the ignored ones that have been seen so far.
+	lockFiles map[string]bool
 }
 
 func (w *Workspace) newStocking(ctx context.Context, tree Tree) (*stocking, error) {
@@ -63,6 +65,8 @@ func (w *Workspace) newStocking(ctx context.Context, tree Tree) (*stocking, erro
 			s.dirs[dir] = true
 		}
 	}
+	s.lockFiles = map[string]bool{}
+	s.noteLockFiles(maps.Keys(s.files))
 	return s, nil
 }
 
@@ -90,6 +94,7 @@ func (s *stocking) copyFromCheckout(ctx context.Context, anew bool) error {
 		return err
 	}
 
+	s.noteLockFiles(maps.Keys(s.source.Files))
 	newest, err := s.copyIgnored(ctx, own, anew)
 	if err != nil {
 		return err
@@ -98,7 +103,7 @@ func (s *stocking) copyFromCheckout(ctx context.Context, anew bool) error {
 		return err
 	}
 
-	if err := errors.Join(s.noteInstalled(), s.notePython()); err != nil {
+	if err := errors.Join(s.noteInstalled(), s.noteTools()); err != nil {
 		return err
 	}
 	return s.saveFurnishings(s.record)
@@ -110,8 +115,6 @@ func (s *stocking) copyIgnored(ctx context.Context, own Survey, anew bool) (newe
 	paths := slices.Concat(slices.Collect(maps.Keys(s.source.Files)), slices.Collect(maps.Keys(own.Files)))
 	if anew {
 		paths = slices.Concat(paths, s.source.BuildOutput, s.source.Unlisted, own.BuildOutput, own.Unlisted)
-	} else {
-		paths = slices.DeleteFunc(paths, isLog) // The worker may yet want to read its own.
 	}
 	paths = outermost(slices.DeleteFunc(paths, s.keeper()))
 

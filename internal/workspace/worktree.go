@@ -159,7 +159,7 @@ func (w *Workspace) fillWorktree(ctx context.Context, tree Tree) error {
 // WorktreeEnv returns the variables that, after env, make a command use the worktree's files and not those of its home.
 func (r *Repo) WorktreeEnv(env []string) ([]string, error) {
 	record, err := r.checkout.furnishings()
-	return r.redirectEnv(env, r.project.Worktree.Home, r.project.Top, record.HasPython), err
+	return r.redirectEnv(env, r.project.Worktree.Home, r.project.Top, record), err
 }
 
 // Uncommitted returns the files of the checkout, outside the brief, that differ from HEAD.
@@ -188,7 +188,7 @@ func (r *Repo) OnlyInWorktree(ctx context.Context) ([]string, error) {
 		ours := r.checkout.lstat(file)
 		theirs, err := os.Lstat(filepath.Join(r.project.Worktree.Home, file))
 		isNewer := ours != nil && (err != nil || ours.Mode().IsRegular() && ours.ModTime().After(theirs.ModTime()))
-		if isNewer && !isScratch(file) {
+		if isNewer && !isScratch(file) && !isLog(file) {
 			files = append(files, file)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"leopold/internal/agent/adapters"
+	"leopold/internal/backup"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/lazy"
@@ -111,7 +112,7 @@ func Remove(ctx context.Context, p project.Project, force bool) error {
 			return fmt.Errorf("the worktree at %s stays: %w, or add --force to delete that too", p.Top, err)
 		}
 	}
-	return repo.RemoveWorktree()
+	return errors.Join(backup.Forget(p), repo.RemoveWorktree())
 }
 
 func checkNothingIsLost(ctx context.Context, repo *workspace.Repo, p project.Project) error {
