@@ -29,8 +29,8 @@ type indexCache struct {
 // A request says how to take a checkpoint.
 type request struct {
 	start Tree
-	// limit, unless it is zero, is the number of changed files above which the error is ErrTooMuch.
-	limit  int
+	// glance says that the error is ErrNoGlance where the changed files should not be stored for a mere glance.
+	glance bool
 	finish finishFunc
 }
 
@@ -92,7 +92,7 @@ func (w *Workspace) captureAs(ctx context.Context, r request) (Checkpoint, error
 	}
 
 	checkpoint, err := w.captureFrom(ctx, source, r)
-	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrTooMuch) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, ErrNoGlance) {
 		// The saved index may be damaged, or name objects that git has since pruned.
 		checkpoint, err = w.captureFrom(ctx, ownIndex, r)
 	}
@@ -149,8 +149,8 @@ func (w *Workspace) update(ctx context.Context, ix *index, r request, cache *ind
 	}
 
 	changed := seen.changed
-	if r.limit > 0 && len(changed) > r.limit {
-		return nil, ErrTooMuch
+	if r.glance && !w.fitsGlance(changed) {
+		return nil, ErrNoGlance
 	}
 	cache.matches = seen.matches
 

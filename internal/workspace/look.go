@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,8 +16,8 @@ import (
 // glanceLimit is the number of changed files above which a glance gives up.
 const glanceLimit = 1000
 
-// ErrTooMuch reports that more has changed than a glance takes in.
-var ErrTooMuch = errors.New("too many files have changed")
+// ErrNoGlance reports changes that a glance does not take in.
+var ErrNoGlance = errors.New("the changed files must wait for the end of the turn")
 
 // A Sight is all of a workspace at one moment. One git status gives both parts.
 type Sight struct {
@@ -33,10 +34,30 @@ func (w *Workspace) Look(ctx context.Context, start Tree) (Sight, error) {
 	return sight, w.repo.protect(ctx, sight.Tree)
 }
 
-// Glance is Look in the middle of a turn. Its tree is not saved from git gc. Its error may be ErrTooMuch,
-// so that git's objects do not get the whole of a node_modules that the next command is about to ignore.
+// Glance is Look in the middle of a turn. Its tree is not saved from git gc. Its error may be ErrNoGlance.
 func (w *Workspace) Glance(ctx context.Context, start Tree) (Sight, error) {
-	return w.look(ctx, request{start: start, limit: glanceLimit})
+	return w.look(ctx, request{start: start, glance: true})
+}
+
+// fitsGlance keeps out of git's objects what the turn is unlikely to end with: the whole of a node_modules that
+// the next command will ignore, or a secret that has been put aside for a moment, as in .env.bak.
+func (w *Workspace) fitsGlance(changed differences) bool {
+	private, err := w.repo.readPrivate()
+	if err != nil || len(changed) > glanceLimit {
+		return false
+	}
+
+	for file := range changed {
+		original := strings.TrimSuffix(file, path.Ext(file))
+		if private.kinds[original] != privateFile {
+			continue
+		}
+		aside := w.lstat(file)
+		if was := w.lstat(original); aside != nil && (was == nil || was.Size() == aside.Size()) {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *Workspace) look(ctx context.Context, r request) (Sight, error) {

@@ -22,8 +22,22 @@ func TestAGlanceStoresNothingOfAFlood(t *testing.T) {
 	f := newFixture(t, fmt.Sprintf("for i in $(seq %d); do echo FLOOD > f$i; done", glanceLimit+1))
 
 	_, err := f.w.Glance(t.Context(), "")
-	require.ErrorIs(t, err, ErrTooMuch)
+	require.ErrorIs(t, err, ErrNoGlance)
 	assert.NotContains(t, f.Sh(allObjects), "FLOOD")
+}
+
+func TestAGlanceStoresNoSecretThatIsPutAside(t *testing.T) {
+	f := newPrivateFixture(t)
+	glance := func(script string) error {
+		f.Sh(script)
+		_, err := f.w.Glance(t.Context(), "")
+		return err
+	}
+
+	require.NoError(t, glance("echo KEY= > .env.example"))
+	require.ErrorIs(t, glance("cp .env .env.bak"), ErrNoGlance)
+	require.ErrorIs(t, glance("rm .env"), ErrNoGlance)
+	assert.NotContains(t, f.Sh(allObjects), "SECRET")
 }
 
 func TestWhatAPullWroteIsToldFromWhatWasOnlyCommitted(t *testing.T) {
