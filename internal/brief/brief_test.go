@@ -85,6 +85,14 @@ func TestSettingsAsPeopleTypeThem(t *testing.T) {
 		{func(s *Settings) { s.Review = false }, []string{"- review: OFF", "- Review: no", "- review: disabled", "- review: 0", "- review: off#slow"}},
 		{func(s *Settings) { s.MaxReviewRounds = 0 }, []string{"- max_review_rounds: 0"}},
 		{func(s *Settings) { s.OnFinish = Archive }, []string{"- on_finish: Archive   # keep | archive"}},
+		{func(s *Settings) { s.BudgetTokens = 2_500_000 }, []string{
+			"- budget_tokens: 2,500,000", "- Budget tokens: 2.5 million tokens", "- token/time budget: 2.5M",
+		}},
+		{func(s *Settings) { s.Agent = "claude" }, []string{"- agent: Claude Code", "- **Agent:** `claude`"}},
+		{func(s *Settings) { s.ReviewerModel = "us.anthropic.X-v1:0, codex:gpt-5.5" }, []string{
+			"- reviewer_model: us.anthropic.X-v1:0, Codex: gpt-5.5",
+			"- reviewer_model: `us.anthropic.X-v1:0`,`codex:gpt-5.5`",
+		}},
 		{func(s *Settings) { s.WorkerModel = "opus[1m]" }, []string{"- worker_model: Opus[1m]", "- worker_model: `opus[1m]`"}},
 		{func(s *Settings) { s.Setup = "npm ci && echo '# ok'" }, []string{
 			"- setup: npm ci && echo '# ok'  # once", "- **Setup:** `npm ci && echo '# ok'` (once)", "- setup: npm ci &&\n  echo '# ok'",
@@ -130,8 +138,10 @@ func TestABadValueNamesFileLineAndForms(t *testing.T) {
 		"review: off for now, it is slow": "on or off",
 		"on_finish: delete":               "keep or archive",
 		"worker_model: --help":            "name or alias",
-		"token/time budget: 500k tokens":  "tokens are not counted",
-		"token/time budget: 2M":           "tokens are not counted",
+		"token/time budget: 500":          "tokens such as 500k",
+		"budget_tokens: 1.500":            "500k or 2.5M",
+		"agent: gemini":                   "claude, codex or auto",
+		"worker_model: opus, sonnet":      "one for each agent",
 	} {
 		_, err := guarded("# Guardrails\n\n- " + line + "\n")
 		require.ErrorContains(t, err, "GUARDRAILS.md:3: ", line)
@@ -160,7 +170,7 @@ func TestWhatSetsNothingButWasMeantToIsWarnedOf(t *testing.T) {
 		"- budget_usd -> 5":                       stray,
 		"- max review rounds 5":                   stray,
 		"- <b>review</b>: off":                    stray,
-		"- token budget: 500k":                    "token_budget is not a setting",
+		"- token budget: 500k":                    "did you mean budget_tokens?",
 		"## Verfiy commands\n- make":              "only under the heading",
 		"- review: on\n- review: off":             ":2: review is already set on line 1",
 		"- Review: anything that touches money":   "reads as prose",

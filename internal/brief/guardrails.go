@@ -225,9 +225,11 @@ func (g *guardrailsReader) applyBudgets(line int, value string) {
 			g.apply(line, "budget_usd", part)
 		case isTime && !strings.HasSuffix(part, "M"): // 2M is two million tokens
 			times = append(times, part)
+		case strings.Trim(lower, "0123456789,") != "" && g.wouldSet("budget_tokens", part): // A bare number is unclear.
+			g.apply(line, "budget_tokens", part)
 		default:
-			g.fail(line, fmt.Errorf("token/time budget cannot be %q, since tokens are not counted; "+
-				"write dollars such as $5, a time such as 2h, both with a comma between, or none", excerpt(part)))
+			g.fail(line, fmt.Errorf("token/time budget cannot be %q; write dollars such as $5, tokens such as 500k, "+
+				"a time such as 2h, several with commas between, or none", excerpt(part)))
 		}
 	}
 

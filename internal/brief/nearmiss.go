@@ -66,9 +66,14 @@ func (g *guardrailsReader) warnOfNearMiss(line int, key, value string) {
 
 	shapedLikeSetting := typedAsKey && words == 1 && strings.Contains(key, "_")
 	tokenBudget := strings.HasPrefix(key, "token") && strings.HasSuffix(key, "budget") && !isNone(value)
-	if nearest := g.nearestKey(key, value); nearest != "" {
+	nearest := g.nearestKey(key, value)
+	if tokenBudget {
+		nearest = "budget_tokens"
+	}
+
+	if nearest != "" {
 		g.warn(line, "%s is not a setting, so it is ignored; did you mean %s?", key, nearest)
-	} else if shapedLikeSetting || tokenBudget {
+	} else if shapedLikeSetting {
 		g.warn(line, "%s is not a setting, so it is ignored", key)
 	}
 }

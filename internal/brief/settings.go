@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"leopold/internal/agent"
 )
 
 // maxLanes is the most items that may run at once.
@@ -33,6 +35,7 @@ type Settings struct {
 
 	// A budget of 0 is no limit.
 	BudgetUSD    float64       `json:"budget_usd"`
+	BudgetTokens int64         `json:"budget_tokens"`
 	TimeBudget   time.Duration `json:"time_budget"`
 	IdleTimeout  time.Duration `json:"idle_timeout"`
 	ItemTimeout  time.Duration `json:"item_timeout"`
@@ -45,11 +48,17 @@ type Settings struct {
 	LearnOnFinish bool `json:"learn_on_finish"`
 	Sandbox       bool `json:"sandbox"`
 
-	OnFinish       OnFinish `json:"on_finish"`
-	Setup          string   `json:"setup"`
-	Install        string   `json:"install"`
-	WorkerModel    string   `json:"worker_model"`
-	ConductorModel string   `json:"conductor_model"`
+	OnFinish OnFinish `json:"on_finish"`
+	Setup    string   `json:"setup"`
+	Install  string   `json:"install"`
+
+	// Agent is empty until a launch has chosen one. ReviewAgent is empty for the same, and FallbackAgent for none.
+	Agent          agent.Name `json:"agent"`
+	ReviewAgent    agent.Name `json:"review_agent"`
+	FallbackAgent  agent.Name `json:"fallback_agent"`
+	WorkerModel    Models     `json:"worker_model"`
+	ConductorModel Models     `json:"conductor_model"`
+	ReviewerModel  Models     `json:"reviewer_model"`
 }
 
 // IterationLimit returns how many attempts a run may make on a plan with that many open items.
@@ -95,6 +104,12 @@ func table(s *Settings) []setting {
 			initial: "none", form: dollars(&s.BudgetUSD),
 			about: "the most that a run may spend, over all roles",
 			limit: func() float64 { return s.BudgetUSD },
+		},
+		{
+			key: "budget_tokens", flag: "budget-tokens",
+			initial: "none", form: tokens(&s.BudgetTokens),
+			about: "the most input and output tokens that a run may use, over all roles and less cache reads",
+			limit: func() float64 { return float64(s.BudgetTokens) },
 		},
 		{
 			key: "time_budget", flag: "time-budget",
@@ -174,14 +189,34 @@ func table(s *Settings) []setting {
 			about: "leave the decisions and events in place, or move them to .leopold/runs/",
 		},
 		{
+			key: "agent", flag: "agent", env: "LEOPOLD_AGENT",
+			initial: "auto", form: agentOr(&s.Agent, "auto"),
+			about: "the agent of every role; auto is claude, or codex if only that is installed",
+		},
+		{
+			key: "review_agent", flag: "review-agent",
+			initial: "same", form: agentOr(&s.ReviewAgent, "same"),
+			about: "the agent of the reviewers and the auditor",
+		},
+		{
+			key: "fallback_agent", flag: "fallback-agent",
+			initial: "none", form: agentOr(&s.FallbackAgent, "none"),
+			about: "the agent that takes over every role while the other is at its usage limit",
+		},
+		{
 			key: "worker_model", env: "LEOPOLD_WORKER_MODEL",
-			initial: "default", form: model(&s.WorkerModel),
-			about: "the workers' model; default is Claude Code's own",
+			initial: "default", form: models(&s.WorkerModel),
+			about: "the workers' model; default is the agent's own",
 		},
 		{
 			key: "conductor_model", env: "LEOPOLD_CONDUCTOR_MODEL",
-			initial: "default", form: model(&s.ConductorModel),
+			initial: "default", form: models(&s.ConductorModel),
 			about: "the model of the conductor and the panels",
+		},
+		{
+			key: "reviewer_model", env: "LEOPOLD_REVIEWER_MODEL",
+			initial: "default", form: models(&s.ReviewerModel),
+			about: "the model of the reviewers and the auditor; default is conductor_model, for the agent that has one",
 		},
 	}
 }

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,7 +61,7 @@ var (
 		`(?:\.0)?(?: (?:attempt|iteration|failure|turn|round|lane|worker|item)s?)?$`)
 	dollarsPattern  = lazy.Regexp(`^(?:(?:us)?\\?\$|usd)? ?` + digits + `?(\.\d+)? ?(?:\$|usd|dollars?)?$`)
 	durationPattern = lazy.Regexp(`^(\d+(?:\.\d+)?|\.\d+)[ -]?([a-z]+)(?:,? and |,? ?)`)
-	modelPattern    = lazy.Regexp(`^[\w][\w.:/@\[\]-]*$`)
+	tokensPattern   = lazy.Regexp(`^` + digits + `(\.\d{1,2})? ?(k|m|million)?(?: tokens)?$`)
 )
 
 // ungrouped removes the separators from a number such as 1,000.
@@ -102,6 +103,22 @@ func parseDollars(value string) (float64, bool) {
 	// Much of the world writes a thousand as 1.000.
 	ambiguous := amount >= 1 && len(match[2]) == len(".000")
 	return amount, err == nil && amount > 0 && !ambiguous
+}
+
+func tokens(field *int64) form {
+	return form{"TOKENS", "a count such as 500,000, 500k or 2.5M, or none", readInto(field, parseTokens)}
+}
+
+func parseTokens(value string) (int64, bool) {
+	match := tokensPattern().FindStringSubmatch(value)
+	if match == nil {
+		return 0, isNone(value)
+	}
+
+	amount, err := strconv.ParseFloat(ungrouped(match[1])+match[2], 64)
+	amount *= map[string]float64{"": 1, "k": 1e3, "m": 1e6, "million": 1e6}[match[3]]
+	fractional := match[2] != "" && match[3] == ""
+	return int64(math.Round(amount)), err == nil && amount >= 1 && amount < 1e15 && !fractional
 }
 
 // duration is the form of a length of time, in which "none" sets the field to the given value.
@@ -153,23 +170,6 @@ func finish(field *OnFinish) form {
 	return form{"WORD", "keep or archive", readInto(field, func(value string) (OnFinish, bool) {
 		return OnFinish(value), slices.Contains([]OnFinish{Keep, Archive}, OnFinish(value))
 	})}
-}
-
-func model(field *string) form {
-	return form{"MODEL", "a model's name or alias, such as sonnet, or default", func(value string) bool {
-		value = undecorated(value)
-		switch {
-		case isNone(value) || strings.EqualFold(value, "default"):
-			*field = ""
-		case !modelPattern().MatchString(value):
-			return false
-		case strings.ContainsAny(value, "-:/."):
-			*field = value // a provider's name for a deployment, which may have capitals
-		default:
-			*field = strings.ToLower(value)
-		}
-		return true
-	}}
 }
 
 func command(field *string) form {

@@ -17,9 +17,9 @@ func newLearnCmd() *cobra.Command {
 		Use:     "learn",
 		GroupID: groupRun,
 		Short:   "Propose charter rules from how you have decided so far",
-		Long: `Learn mines the decision log, your answers and steering, what you typed to Claude Code in this project,
-and git history. A skeptic judges each rule alone, and those that survive are proposed in
-.leopold/CHARTER-amendments.md. The charter itself is never edited.`,
+		Long: `Learn mines the decision log, your answers and steering, git history, and what you typed in this project
+to the agents that the brief gives a role. A skeptic judges each rule alone, and those that survive
+are proposed in .leopold/CHARTER-amendments.md. The charter itself is never edited.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			l, err := readLaunch(options)
@@ -32,12 +32,12 @@ and git history. A skeptic judges each rule alone, and those that survive are pr
 			defer l.Close()
 
 			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
-			usd, err := l.Learn(ctx, func(e journal.Event) {
+			spent, err := l.Learn(ctx, func(e journal.Event) {
 				if e.Name != journal.Cost && e.Text != "" {
 					fmt.Fprintln(cmd.OutOrStdout(), text.Line(outcomeLabel(e.Outcome)+e.Text, 600))
 				}
 			})
-			fmt.Fprintln(cmd.OutOrStdout(), "Spent", text.Dollars(usd)+".")
+			fmt.Fprintln(cmd.OutOrStdout(), "Spent", spent.Cost()+".")
 			return err
 		},
 	}

@@ -11,6 +11,7 @@ import (
 
 	"leopold/internal/draft"
 	"leopold/internal/git"
+	"leopold/internal/journal"
 	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/text"
@@ -145,8 +146,8 @@ func (r review) show() error {
 
 	parts = append(parts, p.Block(feed.Neutral, text.Safe(strings.Join(l.Describe(), "\n")), 0))
 	notes := proposal.Notes
-	if spent := r.author.SpentUSD(); spent > 0 {
-		notes = append([]string{"Drafting has cost " + text.Dollars(spent) + "."}, notes...)
+	if spent := r.author.Spending(); spent != (journal.Spending{}) {
+		notes = append([]string{"Drafting has cost " + spent.Cost() + "."}, notes...)
 	}
 	if len(notes) > 0 {
 		parts = append(parts, p.Block(feed.Neutral, text.Safe(strings.Join(notes, "\n")), 0))

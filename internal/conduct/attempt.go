@@ -10,6 +10,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/plan"
+	"leopold/internal/role"
 	"leopold/internal/text"
 )
 
@@ -27,7 +28,8 @@ func (it *item) beginAttempt(ctx context.Context, cutShort context.CancelCauseFu
 		return outcome
 	}
 	if !resumed || !it.run.config.Hosted {
-		it.record(event.ItemStart(it.progress.Attempts, it.rating(nil).Effort, resumed))
+		worker := it.run.crew.Pick(role.Worker)
+		it.record(event.ItemStart(it.progress.Attempts, worker.Name, it.rating(nil).Effort, resumed))
 	}
 
 	if outcome := it.place.open(ctx); !outcome.ok() {

@@ -5,9 +5,12 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
@@ -20,9 +23,10 @@ import (
 type Launch struct {
 	Owner journal.Owner
 	// Fresh starts a new run even if the last one is unfinished.
-	Fresh bool
-	// Subscription says that one pays.
-	Subscription bool
+	Fresh  bool
+	Agents journal.Agents
+	// Subscriptions are the agents for which one pays.
+	Subscriptions []agent.Profile
 	// Budgets are kept for the next launch.
 	Budgets brief.GivenBudgets
 	// Terms tell the person who pays, the limits and the tokens.
@@ -55,9 +59,8 @@ func (r *Run) Begin(launch Launch) error {
 	resumed := r.alreadyComplete || last.Continues(launch.Fresh)
 	if !resumed {
 		r.books.open(successor(last))
-	} else if last.BudgetUSD > 0 && r.settings.BudgetUSD == 0 {
-		launch.Warnings = append(launch.Warnings,
-			"This run had a budget of "+text.Dollars(last.BudgetUSD)+" and now has none.")
+	} else {
+		launch.Warnings = append(launch.Warnings, liftedBudgets(last.Public, r.settings)...)
 	}
 
 	if err := r.books.store.KeepPlan(inForce.Source()); err != nil {
@@ -72,6 +75,22 @@ func (r *Run) Begin(launch Launch) error {
 		r.books.Record(event.Warning(warning))
 	}
 	return nil
+}
+
+// liftedBudgets warns of each budget that a run had, and has no longer.
+func liftedBudgets(last journal.Public, now brief.Settings) []string {
+	var warnings []string
+	warn := func(budget string) {
+		warnings = append(warnings, "This run had a budget of "+budget+" and now has none.")
+	}
+
+	if last.BudgetUSD > 0 && now.BudgetUSD == 0 {
+		warn(text.Dollars(last.BudgetUSD))
+	}
+	if last.BudgetTokens > 0 && now.BudgetTokens == 0 {
+		warn(text.Tokens(last.BudgetTokens))
+	}
+	return warnings
 }
 
 // claim makes s the active run of this launch, on its terms.
@@ -96,12 +115,16 @@ func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
 	s.MaxFailures = r.settings.MaxFailures
 	s.Parallel = r.settings.Parallel
 	s.BudgetUSD = r.settings.BudgetUSD
+	s.BudgetTokens = r.settings.BudgetTokens
 	s.TimeBudgetSeconds = r.settings.TimeBudget.Seconds()
 	s.GivenBudgets = launch.Budgets
-	s.Estimated = launch.Subscription && !s.ExtraUsage
-	if !launch.Subscription {
-		s.BilledUntil = nil
-	}
+
+	s.Agents = launch.Agents
+	reportsDollars := func(p agent.Profile) bool { return p.ReportsDollars }
+	s.Estimated = slices.ContainsFunc(launch.Subscriptions, reportsDollars) && !s.ExtraUsage
+	maps.DeleteFunc(s.BilledUntil, func(name agent.Name, _ time.Time) bool {
+		return !slices.ContainsFunc(launch.Subscriptions, func(p agent.Profile) bool { return p.Name == name })
+	})
 }
 
 // successor returns the state of a new run. Routes stay taken, and what the last run left in lanes
@@ -118,6 +141,7 @@ func successor(last *journal.State) *journal.State {
 	}
 
 	s.BilledUntil = last.BilledUntil
+	s.LimitedUntil = last.LimitedUntil
 	s.Flow = last.Flow
 	s.Items = last.Items
 	if last.HasUnprovenWork() {

@@ -33,8 +33,8 @@ type Config struct {
 	// StartEarly lets an item begin on work that has not landed. It suits a run whose workers can do nothing lasting.
 	StartEarly bool
 
-	// Cast looks up the agent and model of a role.
-	Cast      func(role.Name) crew.Player
+	// Cast looks up who plays a role: its own agent, and then any that takes over at that one's usage limit.
+	Cast      func(role.Name) []crew.Player
 	Repo      Repo
 	Lock      Lock
 	Keeper    Keeper

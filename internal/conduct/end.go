@@ -95,7 +95,7 @@ func (r *Run) stop(why *journal.StopError) Result {
 
 func (r *Run) tally() string {
 	totals := r.books.totals()
-	spent := text.Dollars(totals.SpentUSD) + totals.SpendNote()
+	spent := totals.Cost() + totals.SpendNote()
 
 	p := r.books.plan.Plan()
 	return fmt.Sprintf("%d of %s done, %s spent.", len(p.Items)-p.Open(), text.Count(len(p.Items), "item"), spent)

@@ -191,7 +191,7 @@ func (it *item) post() crew.Post {
 	return crew.Post{
 		Site:   it.run.site(it.space),
 		Record: it.record,
-		Charge: func(usage agent.Usage) { it.run.overseer.charge(usage, it.progress) },
+		Charge: func(call journal.Charge) { it.run.overseer.charge(call, it.progress) },
 	}
 }
 

@@ -41,7 +41,7 @@ type model struct {
 	lenient       func() bool
 	doubtAccepted map[string]bool
 
-	limitedUntil time.Time
+	limitedUntil map[agent.Name]time.Time
 	transcripts  map[agent.SessionID]string
 	// accepted and reviewed hold the files whose good content the conductor and a reviewer have passed.
 	accepted, reviewed map[string]bool
@@ -54,20 +54,28 @@ func newModel() model {
 		latency:   func(role.Name, string) time.Duration { return 50 * time.Millisecond },
 		interfere: func(*session) *agent.Failure { return nil },
 		lenient:   func() bool { return false }, doubtAccepted: map[string]bool{},
-		during:      func(*session, agent.Message) (agent.Turn, error) { return agent.Turn{}, nil },
-		hear:        func(*session, string) {},
-		answer:      func(*session) role.Reply { return nil },
-		afterWork:   func(*session) {},
-		transcripts: map[agent.SessionID]string{}, accepted: map[string]bool{}, reviewed: map[string]bool{}, open: map[*session]bool{},
+		during:       func(*session, agent.Message) (agent.Turn, error) { return agent.Turn{}, nil },
+		hear:         func(*session, string) {},
+		answer:       func(*session) role.Reply { return nil },
+		afterWork:    func(*session) {},
+		limitedUntil: map[agent.Name]time.Time{},
+		transcripts:  map[agent.SessionID]string{},
+		accepted:     map[string]bool{},
+		reviewed:     map[string]bool{},
+		open:         map[*session]bool{},
 	}
 }
 
-type agents struct{ *world }
+type agents struct {
+	*world
+	name agent.Name
+}
 
 type session struct {
 	*world
-	spec agent.Spec
-	role role.Name
+	agent agent.Name
+	spec  agent.Spec
+	role  role.Name
 	// title is its item's, and file the one that the item makes.
 	title, file string
 	first       string
@@ -90,7 +98,8 @@ var (
 )
 
 func (a agents) Start(spec agent.Spec) agent.Session {
-	s := &session{world: a.world, spec: spec, role: role.Name(roleLine.FindStringSubmatch(spec.Instructions)[1])}
+	s := &session{world: a.world, agent: a.name, spec: spec}
+	s.role = role.Name(roleLine.FindStringSubmatch(spec.Instructions)[1])
 	a.look(func() {
 		a.model.open[s] = true
 		a.model.started++
@@ -105,7 +114,7 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 		return turn, context.Cause(ctx)
 	}
 	if s.id = cmp.Or(s.id, s.spec.Resume); s.id == "" && s.spec.Named != nil {
-		s.id = agent.SessionID(rand.Text())
+		s.id = agent.SessionID(string(s.agent) + "-" + rand.Text())
 		s.spec.Named(s.id)
 	}
 	s.look(func() { s.busy = true })
@@ -138,7 +147,7 @@ func (s *session) Send(ctx context.Context, message agent.Message) (turn agent.T
 	if message.Delivered != nil {
 		message.Delivered()
 	}
-	s.spec.Charge(agent.Usage{USD: callCost})
+	s.spec.Charge(s.usage())
 	turn.Calls = 1
 	return turn, nil
 }
@@ -170,9 +179,9 @@ func (s *session) receive(message string) *agent.Failure {
 	if failure := m.interfere(s); failure != nil {
 		return failure
 	}
-	if time.Now().Before(m.limitedUntil) {
-		s.polled, s.toldUntil = s.toldUntil.Equal(m.limitedUntil), m.limitedUntil
-		return &agent.Failure{Kind: agent.UsageLimit, ResetsAt: m.limitedUntil}
+	if time.Now().Before(m.limitedUntil[s.agent]) {
+		s.polled, s.toldUntil = s.toldUntil.Equal(m.limitedUntil[s.agent]), m.limitedUntil[s.agent]
+		return &agent.Failure{Kind: agent.UsageLimit, ResetsAt: m.limitedUntil[s.agent]}
 	}
 	if !s.chance() {
 		return nil
@@ -183,8 +192,8 @@ func (s *session) receive(message string) *agent.Failure {
 	}
 	failure := &agent.Failure{Kind: kinds[s.random.IntN(len(kinds))], Detail: "scripted"}
 	if failure.Kind == agent.UsageLimit {
-		m.limitedUntil = time.Now().Add(5 * time.Second)
-		failure.ResetsAt = m.limitedUntil
+		m.limitedUntil[s.agent] = time.Now().Add(5 * time.Second)
+		failure.ResetsAt = m.limitedUntil[s.agent]
 	}
 	return failure
 }

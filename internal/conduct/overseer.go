@@ -22,11 +22,12 @@ type overseer struct {
 
 // charge counts one model call, also against an item if there is one.
 // It halts the run before the next call if this one spent the budget.
-func (o *overseer) charge(usage agent.Usage, item *journal.Progress) {
+func (o *overseer) charge(call journal.Charge, item *journal.Progress) {
 	_ = o.books.save(func(s *journal.State) { // A failure has halted the run.
-		s.SpentUSD += usage.USD
+		s.AddSpending(call.Spending)
 		if item != nil {
-			item.SpentUSD += usage.USD
+			item.AddSpending(call.Spending)
+			item.Parts = item.Parts.With(call.Part)
 		}
 		_ = o.books.must(s.OverBudget())
 	})
@@ -50,6 +51,22 @@ func (o *overseer) NoteExtraUsage(name agent.Name, reset time.Time) {
 // BilledUntil returns the latest reset that NoteExtraUsage was told of, in this launch or an earlier one.
 func (o *overseer) BilledUntil(name agent.Name) (reset time.Time) {
 	o.books.update(func(s *journal.State) { reset = s.BilledUntil[name] })
+	return reset
+}
+
+// NoteLimit records when an agent's usage limit resets.
+func (o *overseer) NoteLimit(name agent.Name, reset time.Time) {
+	_ = o.books.save(func(s *journal.State) { // A failure has halted the run.
+		if s.LimitedUntil == nil {
+			s.LimitedUntil = map[agent.Name]time.Time{}
+		}
+		s.LimitedUntil[name] = reset
+	})
+}
+
+// LimitedUntil returns the latest reset that NoteLimit was told of, in this launch or an earlier one.
+func (o *overseer) LimitedUntil(name agent.Name) (reset time.Time) {
+	o.books.update(func(s *journal.State) { reset = s.LimitedUntil[name] })
 	return reset
 }
 

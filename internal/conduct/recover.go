@@ -48,6 +48,9 @@ func (it *item) recoverWorker(failure *agent.Failure, sofar *setbacks) result {
 			it.noteTried("A worker was interrupted, and its session could not be resumed.")
 		}
 		return haltOn(it.replaceWorker())
+	case agent.UsageLimit:
+		it.closeWorker() // The next is started on the agent that takes over.
+		return proceed()
 	case agent.Rejected:
 		return it.replaceRejectedWorker(failure, &sofar.rejections)
 	default:
@@ -74,6 +77,22 @@ func (it *item) replaceRejectedWorker(failure *agent.Failure, rejections *crew.R
 
 	it.warn("A fresh worker takes over, since %s", failure.Detail)
 	return proceed()
+}
+
+// handOverTo gives the attempt to an agent. A session belongs to the agent that began it, so another starts afresh.
+func (it *item) handOverTo(next agent.Profile) error {
+	attempt := it.progress.Attempt
+	if attempt.Session != "" && attempt.SessionAgent() != next.Name {
+		if attempt.Briefed {
+			it.noteTried("Another agent began this attempt, and was stopped through no fault of its work.")
+		}
+		if err := it.replaceWorker(); err != nil {
+			return err
+		}
+	}
+
+	it.update(func(*journal.Progress) { attempt.Agent = next.Name }) // It is saved with the session's name.
+	return nil
 }
 
 // noteTried leaves word for the workers to come of how one has fared.

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/conduct/checker"
 	"leopold/internal/conduct/crew"
@@ -149,7 +148,7 @@ func (r *Run) post(w Workspace) crew.Post {
 	return crew.Post{
 		Site:   r.site(w),
 		Record: r.books.Record,
-		Charge: func(usage agent.Usage) { r.overseer.charge(usage, nil) },
+		Charge: func(call journal.Charge) { r.overseer.charge(call, nil) },
 	}
 }
 

@@ -65,15 +65,15 @@ func TestFailuresOfTheServiceAreNoFaultOfTheItem(t *testing.T) {
 func TestWaitingForAUsageLimitCountsAgainstNoTimeout(t *testing.T) {
 	story(t, two, func(t *testing.T, w *world) {
 		w.settings.ItemTimeout, w.settings.TimeBudget, w.settings.MaxFailures = time.Minute, time.Minute, 1
-		w.model.limitedUntil = time.Now().Add(20 * time.Minute)
+		w.model.limitedUntil[usual.Name] = time.Now().Add(20 * time.Minute)
 		w.ends(t, journal.PlanComplete, "xx")
-		assert.WithinDuration(t, w.model.limitedUntil, time.Now(), 30*time.Second)
+		assert.WithinDuration(t, w.model.limitedUntil[usual.Name], time.Now(), 30*time.Second)
 	})
 }
 
 func TestTheKillSwitchWorksDuringAWait(t *testing.T) {
 	story(t, two, func(t *testing.T, w *world) {
-		w.model.limitedUntil = time.Now().Add(time.Hour)
+		w.model.limitedUntil[usual.Name] = time.Now().Add(time.Hour)
 		thrown := time.Now().Add(time.Minute)
 		time.AfterFunc(time.Minute, func() { w.look(func() { w.stop = true }) })
 		w.ends(t, journal.KillSwitch, "--")

@@ -68,6 +68,9 @@ func newNight(t *testing.T, seed uint64) *night {
 	n.beforeLanding = func(tree workspace.Tree) { n.must(n.passed[tree], "a tree landed that no check had passed") }
 	n.model.hear = n.checkCall
 	n.settings.Install = "install"
+	if seed%2 == 0 {
+		n.settings.FallbackAgent = other.Name
+	}
 	n.model.afterWork = (*session).workBesideTheTree
 	n.duringCheck = func(s *space) {
 		n.must(n.dead || s.installed == s.lockFiles(), "a check ran on stale dependencies")
@@ -118,6 +121,7 @@ func (n *night) checkCall(s *session, message string) {
 	assert.Contains(n.t, s.spec.Env, "LOCKED", "a session ran outside the lock")
 	writes := s.role == role.Worker && s.kind == plan.Work
 	assert.Equal(n.t, !writes, slices.Contains(s.spec.Env, "READ_ONLY"), "the %s of %q has the wrong access", s.role, s.title)
+	assert.True(n.t, s.id == "" || strings.HasPrefix(string(s.id), string(s.agent)), "it has another agent's session")
 	assert.False(n.t, s.polled, "a usage limit was polled")
 	assert.False(n.t, s.rejected, "a rejected session was given another message")
 	if s.role != role.Worker {
@@ -245,7 +249,9 @@ func (n *night) checkEnd() {
 	inFlight := n.deaths * 4 * n.settings.Parallel
 	assert.InDelta(t, n.model.calls, len(n.named(journal.Cost)), float64(inFlight))
 	if starts := n.named(journal.RunStart); len(starts) > 0 && starts[0].Run == n.state().Run {
-		assert.InDelta(t, float64(n.model.calls)*callCost, n.state().SpentUSD, float64(inFlight)*callCost)
+		spent := n.state().Spending
+		assert.InDelta(t, n.model.calls*callTokens, spent.SpentTokens, float64(inFlight*callTokens))
+		assert.InDelta(t, float64(spent.SpentTokens-spent.UnpricedTokens)/callTokens*callCost, spent.SpentUSD, 0)
 	}
 }
 

@@ -22,7 +22,8 @@ func seal(s *journal.State, id plan.ID, closing *journal.Closing) {
 	entry.Title = p.Title
 	entry.Ignored = p.Ignored
 	entry.Attempts = p.Attempts
-	entry.SpentUSD = p.SpentUSD
+	entry.Spending = p.Spending
+	entry.Parts = p.Parts
 	entry.Began = p.Began
 	entry.Ended = time.Now().UTC()
 	entry.Notes = p.Notes

@@ -158,7 +158,7 @@ func TestEachWayOfGettingNowhereEndsAnAttempt(t *testing.T) {
 
 func TestAfterAWaitAWorkerIsToldToCarryOnAndTheClocksGoOn(t *testing.T) {
 	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
-		w.model.limitedUntil = time.Now().Add(time.Hour)
+		w.model.limitedUntil[usual.Name] = time.Now().Add(time.Hour)
 		w.model.latency = func(role.Name, string) time.Duration { return time.Minute }
 		heard := w.overhear(role.Worker)
 

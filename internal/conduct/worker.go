@@ -67,7 +67,9 @@ func (it *item) turn(ctx context.Context, answered *atomic.Bool) (agent.Turn, er
 		return agent.Turn{}, err
 	}
 	if it.worker == nil {
-		it.worker = it.startWorker()
+		if err := it.startWorker(); err != nil {
+			return agent.Turn{}, err
+		}
 	}
 	dossier, err := it.openingDossier(ctx)
 	if err != nil {
@@ -125,19 +127,23 @@ func (it *item) nextMessage(opening string) string {
 	return message
 }
 
-func (it *item) startWorker() agent.Session {
+func (it *item) startWorker() error {
+	player := it.run.crew.Pick(role.Worker)
+	if err := it.handOverTo(player.Profile); err != nil {
+		return err
+	}
 	rating := it.rating(nil)
 
 	post := it.post()
 	post.Mark = it.mark.Sub(workerMark)
 	post.Site.ReadOnly = it.Kind != plan.Work
 	charge := post.Charge
-	post.Charge = func(usage agent.Usage) {
-		charge(usage)
+	post.Charge = func(call journal.Charge) {
+		charge(call)
 		it.warmPanel(rating)
 	}
 
-	return it.run.crew.Start(role.Worker, post, agent.Spec{
+	it.worker = it.run.crew.StartWith(player, role.Worker, post, agent.Spec{
 		Access: agent.Work,
 		Effort: rating.Effort,
 		Resume: it.progress.Attempt.Session,
@@ -146,6 +152,7 @@ func (it *item) startWorker() agent.Session {
 			_ = it.save(func(p *journal.Progress) { p.Attempt.Session = id }) // A failure has halted the run.
 		},
 	})
+	return nil
 }
 
 // closeWorker ends the worker's process and whatever its commands left running. The session can be resumed.

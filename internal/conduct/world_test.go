@@ -17,14 +17,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
-	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
-	"leopold/internal/role"
 	"leopold/internal/workspace"
 )
 
@@ -159,7 +158,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	defer kill()
 	config := conduct.Config{
 		Brief:      &brief.Brief{Mission: "Make the files.", Charter: "Keep it small.", Checks: []string{"check"}, Settings: w.settings},
-		Cast:       func(role.Name) crew.Player { return crew.Player{Agent: agents{w}} },
+		Cast:       w.cast,
 		Repo:       repo{w},
 		Lock:       fakeLock{w},
 		Keeper:     keeper{w},
@@ -179,7 +178,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	require.NoError(tb, config.Plan.Err())
 	run := conduct.New(config)
 	var result conduct.Result
-	if run.Begin(conduct.Launch{Fresh: w.fresh, Subscription: true}) == nil {
+	if run.Begin(conduct.Launch{Fresh: w.fresh, Subscriptions: []agent.Profile{usual}}) == nil {
 		result = run.Conduct(ctx)
 	}
 	alive := false

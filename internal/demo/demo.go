@@ -68,7 +68,7 @@ func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 
 // makeHome gives the agent a scratch home, and an environment that points it at the scripted model.
 func (d *Demo) makeHome(ctx context.Context) error {
-	adapter := adapters.Default()
+	adapter := adapters.Named(adapters.Default())
 	program := adapter.Profile().ProgramVariable
 	d.env = d.model.DemoEnv(d.home, os.Getenv("PATH"))
 	// Of the person's environment only these come along. Their login, settings and webhook do not.

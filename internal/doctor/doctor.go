@@ -41,7 +41,7 @@ type Options struct {
 // Examine yields each finding as soon as it is made. It changes nothing outside a scratch directory.
 func Examine(ctx context.Context, o Options) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		e := &examination{Options: o, adapter: adapters.Default()}
+		e := &examination{Options: o, adapter: adapters.Named(adapters.Default())}
 		checks := []func(context.Context) []Finding{
 			e.git, e.agent, e.install, e.project, e.sandbox, e.notifications, e.lock, extensions,
 		}

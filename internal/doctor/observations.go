@@ -116,10 +116,7 @@ func (o *observations) check() Finding {
 func (o *observations) ending() Finding {
 	const subject = "item"
 	if o.result.Reason == journal.PlanComplete {
-		detail := "done in " + feed.Seconds(o.totals.ElapsedSeconds)
-		if o.client.ReportsDollars {
-			detail += ", for " + text.Dollars(o.totals.SpentUSD) + o.totals.SpendNote()
-		}
+		detail := "done in " + feed.Seconds(o.totals.ElapsedSeconds) + ", for " + o.totals.Cost() + o.totals.SpendNote()
 		return Finding{Level: OK, Subject: subject, Detail: detail}
 	}
 

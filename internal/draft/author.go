@@ -79,12 +79,12 @@ func (a *Author) Change(ctx context.Context, words string) error {
 	return err
 }
 
-// SpentUSD returns what the drafts have cost.
-func (a *Author) SpentUSD() float64 {
+// Spending returns what the drafts have used.
+func (a *Author) Spending() journal.Spending {
 	if a.drafter == nil {
-		return 0
+		return journal.Spending{}
 	}
-	return a.drafter.solo.SpentUSD()
+	return a.drafter.solo.Spending()
 }
 
 // Close discards what was not accepted.

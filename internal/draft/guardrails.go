@@ -11,6 +11,7 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/evidence"
 	"leopold/internal/git"
+	"leopold/internal/launch"
 	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
 	"leopold/internal/project"
@@ -49,9 +50,9 @@ func lanesFor(ctx context.Context, p *plan.Plan) int {
 	return min(widest, mostLanes)
 }
 
-// budgetFor returns a budget for a plan, if its dollars will be billed.
-func budgetFor(p *plan.Plan, client *agent.Client) int {
-	if client.Billing.Subscription || !client.ReportsDollars {
+// budgetFor returns a budget for a plan, if its dollars will be billed and all agents report them.
+func budgetFor(p *plan.Plan, l *launch.Launch) int {
+	if l.Agent().Billing.Subscription || l.Unpriced() != "" {
 		return 0
 	}
 	return max(leastBudgetUSD, budgetUSDPerItem*p.Open())

@@ -40,6 +40,7 @@ const (
 	Question       Name = "question"
 	Answer         Name = "answer"
 	Steer          Name = "steer"
+	TakeOver       Name = "take_over"
 	WaitBegins     Name = "wait"
 	ItemDone       Name = "item_done"
 	ItemIncomplete Name = "item_incomplete"
@@ -117,6 +118,8 @@ type Event struct {
 	Number   int        `json:"number,omitempty"`
 	Phase    Phase      `json:"phase,omitempty"`
 	Role     string     `json:"role,omitempty"`
+	Agent    agent.Name `json:"agent,omitempty"`
+	Parts    Parts      `json:"agents,omitempty"`
 	Effort   string     `json:"effort,omitempty"`
 	Tool     string     `json:"tool,omitempty"`
 	Command  string     `json:"command,omitempty"`
@@ -125,9 +128,16 @@ type Event struct {
 	Findings []Finding  `json:"findings,omitempty"`
 	Files    []string   `json:"files,omitempty"`
 	USD      float64    `json:"usd,omitempty"`
+	Tokens   int64      `json:"tokens,omitempty"`
+	Unpriced int64      `json:"unpriced_tokens,omitempty"`
 	Seconds  float64    `json:"seconds,omitempty"`
 	Until    time.Time  `json:"until,omitzero"`
 	Reason   Reason     `json:"reason,omitempty"`
+}
+
+// Spending returns what the event says was used.
+func (e *Event) Spending() Spending {
+	return Spending{SpentUSD: e.USD, SpentTokens: e.Tokens, UnpricedTokens: e.Unpriced}
 }
 
 func record(events *lines, e Event) (Event, error) {

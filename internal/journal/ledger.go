@@ -42,10 +42,11 @@ type Finished struct {
 	// Notes are the reviewers' findings that did not block.
 	Notes []Finding `json:"notes,omitempty"`
 
-	Attempts int       `json:"attempts"`
-	SpentUSD float64   `json:"spent_usd"`
-	Began    time.Time `json:"began"`
-	Ended    time.Time `json:"ended"`
+	Attempts int `json:"attempts"`
+	Spending
+	Parts Parts     `json:"agents,omitempty"`
+	Began time.Time `json:"began"`
+	Ended time.Time `json:"ended"`
 
 	// Commit is set by `leopold commit`, and Undone by `leopold undo`.
 	Commit string `json:"commit,omitempty"`

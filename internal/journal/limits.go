@@ -10,12 +10,50 @@ import (
 // OverLimit returns why no more may be spent, or nil.
 func (s Public) OverLimit() error { return cmp.Or(s.OverBudget(), s.OverTime()) }
 
-// OverBudget returns an error once the run has spent its budget.
+// OverBudget returns an error once the run has spent either of its budgets.
 func (s Public) OverBudget() error {
-	if s.BudgetUSD == 0 || s.SpentUSD < s.BudgetUSD {
+	switch {
+	case s.BudgetUSD > 0 && s.SpentUSD >= s.BudgetUSD:
+		return BudgetExceeded.Because("The run has spent " + s.dollarsOfBudget() + ".")
+	case s.BudgetTokens > 0 && s.SpentTokens >= s.BudgetTokens:
+		return BudgetExceeded.Because("The run has used " + s.tokensOfBudget() + ".")
+	default:
 		return nil
 	}
-	return BudgetExceeded.Because("The run has spent " + text.Dollars(s.SpentUSD) + " of " + text.Dollars(s.BudgetUSD) + ".")
+}
+
+func (s Public) dollarsOfBudget() string {
+	return text.Dollars(s.SpentUSD) + " of " + text.Dollars(s.BudgetUSD)
+}
+
+func (s Public) tokensOfBudget() string {
+	return text.Thousands(s.SpentTokens) + " of " + text.Tokens(s.BudgetTokens)
+}
+
+// Spend shows what the run has used against its budgets. It shows no dollars where no agent has reported any.
+func (s Public) Spend() string {
+	var dollars, tokens string
+	switch {
+	case s.SpentUSD == 0 && !s.countsDollars():
+	case s.BudgetUSD > 0:
+		dollars = s.dollarsOfBudget()
+	default:
+		dollars = text.Dollars(s.SpentUSD)
+	}
+
+	between := " + "
+	switch {
+	case s.BudgetTokens > 0:
+		tokens = s.tokensOfBudget()
+		between = ", " // These are all the tokens, also those that the dollars pay for.
+	case s.UnpricedTokens > 0 || dollars == "":
+		tokens = text.Tokens(s.UnpricedTokens)
+	}
+
+	if dollars == "" || tokens == "" {
+		between = ""
+	}
+	return dollars + between + tokens + s.SpendNote()
 }
 
 // SpendNote returns what follows the amount that was spent, wherever that is shown.

@@ -73,10 +73,11 @@ type Progress struct {
 	// Files are where the router would start.
 	Files []string `json:"files,omitempty"`
 
-	Attempts  int     `json:"attempts,omitempty"`
-	Failures  int     `json:"failures,omitempty"`
-	HandOvers int     `json:"hand_overs,omitempty"`
-	SpentUSD  float64 `json:"spent_usd,omitempty"`
+	Attempts  int `json:"attempts,omitempty"`
+	Failures  int `json:"failures,omitempty"`
+	HandOvers int `json:"hand_overs,omitempty"`
+	Spending
+	Parts Parts `json:"agents,omitempty"`
 	// Parked says that it has been given up for this launch.
 	Parked bool `json:"parked,omitempty"`
 	// Tried says how the latest attempts ended, and Undiagnosed that the last of them awaits its investigation.
@@ -124,7 +125,7 @@ func (p *Progress) StartAfresh() {
 	p.Attempts = 0
 	p.Failures = 0
 	p.HandOvers = 0
-	p.SpentUSD = 0
+	p.Spending = Spending{}
 	p.Undiagnosed = false
 	p.Lead = ""
 	p.Exchange = nil
@@ -140,6 +141,8 @@ func (p *Progress) About(id plan.ID, e Event) Event {
 
 // An Attempt is one worker's go at an item.
 type Attempt struct {
+	// Agent is the one whose session it is. Read it with SessionAgent.
+	Agent agent.Name `json:"agent,omitempty"`
 	// Session is empty until the agent has named it.
 	Session agent.SessionID `json:"session,omitempty"`
 	From    workspace.Tree  `json:"from"`
@@ -165,6 +168,9 @@ type Attempt struct {
 	ReviewRounds   int     `json:"review_rounds,omitempty"`
 	ElapsedSeconds float64 `json:"elapsed_seconds,omitempty"`
 }
+
+// SessionAgent returns the agent that can resume the session.
+func (a *Attempt) SessionAgent() agent.Name { return Agents{Agent: a.Agent}.MainAgent() }
 
 // A Closing is an accepted item on its way to a tick.
 type Closing struct {

@@ -38,8 +38,10 @@ type Public struct {
 	UpdatedAt           time.Time `json:"updated_at"`
 	StoppedReason       Reason    `json:"stopped_reason"`
 	StoppedDetail       string    `json:"stopped_detail,omitempty"`
-	SpentUSD            float64   `json:"spent_usd"`
-	BudgetUSD           float64   `json:"budget_usd,omitempty"`
+	Agents
+	Spending
+	BudgetUSD    float64 `json:"budget_usd,omitempty"`
+	BudgetTokens int64   `json:"budget_tokens,omitempty"`
 	// Estimated says that a subscription pays, so the dollars are what the API would have charged.
 	Estimated bool `json:"estimated,omitempty"`
 	// ExtraUsage says that the subscription has billed some calls of the run. The dollars are then not Estimated.
@@ -69,6 +71,8 @@ type State struct {
 	Mark proc.Mark `json:"mark,omitempty"`
 	// BilledUntil says until when each agent's subscription bills extra usage, so that no launch pays to find out.
 	BilledUntil map[agent.Name]time.Time `json:"billed_until,omitempty"`
+	// LimitedUntil says when each agent's latest usage limit resets, so that no launch takes a role back before then.
+	LimitedUntil map[agent.Name]time.Time `json:"limited_until,omitempty"`
 	// Origin is the checkout as the run found it.
 	Origin workspace.Tree `json:"origin,omitempty"`
 	// Baseline has each check's standing in the checkout: Green, or StillRed with what failed.

@@ -55,10 +55,10 @@ func (l *Launch) Solo(ctx context.Context) (*panel.Solo, error) {
 }
 
 // Learn mines the project for amendments to its charter, outside any run. It returns what that cost.
-func (l *Launch) Learn(ctx context.Context, show func(journal.Event)) (usd float64, err error) {
+func (l *Launch) Learn(ctx context.Context, show func(journal.Event)) (journal.Spending, error) {
 	solo, err := l.Solo(ctx)
 	if err != nil {
-		return 0, err
+		return journal.Spending{}, err
 	}
 
 	ctx, halt := context.WithCancelCause(ctx)
@@ -76,5 +76,5 @@ func (l *Launch) Learn(ctx context.Context, show func(journal.Event)) (usd float
 	err = solo.Do(ctx, record, func(ctx context.Context, p *panel.Panel) error {
 		return learn.Round(ctx, p, l.library(), record)
 	})
-	return solo.SpentUSD(), err
+	return solo.Spending(), err
 }

@@ -9,11 +9,9 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/claudecode/extension"
 	"leopold/internal/conduct"
-	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
 	"leopold/internal/learn"
 	"leopold/internal/lock"
-	"leopold/internal/role"
 )
 
 // config returns all that a run needs. Each event that it journals goes to show.
@@ -65,15 +63,6 @@ func (l *Launch) records(show func(journal.Event)) (conduct.Records, error) {
 	return conduct.Records{State: l.State, Plan: inForce, Finished: finished, Decisions: decisions, Store: l.store(show)}, nil
 }
 
-// cast looks up the agent and model of a role.
-func (l *Launch) cast(name role.Name) crew.Player {
-	player := crew.Player{Name: l.client.Name, Agent: l.client, Model: l.Brief.Settings.ConductorModel}
-	if name == role.Worker {
-		player.Model = l.Brief.Settings.WorkerModel
-	}
-	return player
-}
-
 func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
 	return lock.Install(ctx, lock.Config{
 		Project:    l.Project,
@@ -87,6 +76,7 @@ func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
 	})
 }
 
+// library leaves out what the person typed to an agent that has no role, since it would go to another maker's model.
 func (l *Launch) library() learn.Library {
-	return learn.ProjectLibrary{Project: l.Project, Repo: l.repo, Agents: adapters.All()}
+	return learn.ProjectLibrary{Project: l.Project, Repo: l.repo, Agents: l.adapters()}
 }

@@ -1,13 +1,11 @@
 package launch
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/plan"
@@ -39,11 +37,7 @@ func (l *Launch) Describe() []string {
 	if s.Parallel > 1 && s.Install != "" {
 		lines = append(lines, "Install when a lock file changes: "+s.Install)
 	}
-	if s.WorkerModel+s.ConductorModel != "" {
-		own := adapters.Default().Profile().Title + "'s own"
-		lines = append(lines, fmt.Sprintf("Models: %s for workers, %s for the other roles.",
-			cmp.Or(s.WorkerModel, own), cmp.Or(s.ConductorModel, own)))
-	}
+	lines = append(lines, l.describeAgents()...)
 	for _, check := range l.Brief.Checks {
 		lines = append(lines, "Check: "+check)
 	}
@@ -71,6 +65,9 @@ func (l *Launch) limits() []string {
 	if s.BudgetUSD > 0 {
 		limits = append(limits, text.Dollars(s.BudgetUSD))
 	}
+	if s.BudgetTokens > 0 {
+		limits = append(limits, text.Tokens(s.BudgetTokens))
+	}
 	if s.TimeBudget > 0 {
 		limits = append(limits, text.Duration(s.TimeBudget))
 	}
@@ -86,6 +83,9 @@ func (l *Launch) Warnings() []string {
 	if len(l.Brief.Checks) == 0 {
 		warnings = append(warnings, `The brief has no checks, so nothing is run to test the work. `+
 			`List commands under "## Verification commands" in .leopold/GUARDRAILS.md.`)
+	}
+	if l.Brief.Settings.FallbackAgent != l.agents().FallbackAgent {
+		warnings = append(warnings, "fallback_agent is the agent that has every role already, so nothing takes over.")
 	}
 	return warnings
 }

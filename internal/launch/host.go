@@ -38,12 +38,11 @@ func (l *Launch) Host(ctx context.Context, worker agent.Agent) (conduct.Result, 
 	}
 
 	config.Hosted = true
-	config.Cast = func(name role.Name) crew.Player {
-		player := l.cast(name)
+	config.Cast = func(name role.Name) []crew.Player {
 		if name == role.Worker {
-			player.Agent = worker
+			return []crew.Player{{Profile: l.Agent().Profile, Agent: worker}}
 		}
-		return player
+		return l.cast(name)
 	}
 	return l.conduct(ctx, conduct.New(config), showNothing)
 }

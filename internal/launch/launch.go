@@ -4,6 +4,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -62,10 +63,13 @@ type Launch struct {
 	// unreadable says that there is a state, and that it is damaged.
 	unreadable bool
 	budgets    brief.GivenBudgets
+	// byDefault says that neither the person nor an earlier launch chose the agent.
+	byDefault bool
 
 	// Open sets these.
-	repo    *workspace.Repo
-	client  *agent.Client
+	repo *workspace.Repo
+	// clients has each agent with a role, the main one first.
+	clients []*agent.Client
 	secrets *evidence.Secrets
 	journal *journal.Journal
 	// custody is made when it is first needed.
@@ -85,7 +89,8 @@ func Read(p project.Project, options Options) (*Launch, error) {
 
 	l.Tokens = l.grantedTokens()
 	l.budgets = l.Brief.Settings.HoldBudgets(l.standingBudgets(), p, l.Settings, os.Getenv)
-	return l, l.checkCommands()
+	l.chooseAgent()
+	return l, cmp.Or(l.checkBudget(), l.checkCommands())
 }
 
 // takeState takes the result of reading the state. One that is damaged is set aside when the run begins.

@@ -32,7 +32,7 @@ func openWith(tb testing.TB, l *Launch, standIn agent.Agent) {
 	var err error
 	l.repo, err = workspace.Open(tb.Context(), l.Project)
 	require.NoError(tb, err)
-	l.client = &agent.Client{Agent: standIn}
+	l.clients = []*agent.Client{{Agent: standIn, Profile: l.adapters()[0].Profile()}}
 	require.NoError(tb, l.takeRunLock())
 }
 
@@ -165,6 +165,6 @@ func TestLearningLeavesTheLastRunsStateAsItIs(t *testing.T) {
 	defer l.Close()
 	usd, err := l.Learn(t.Context(), showNothing)
 	require.NoError(t, err)
-	assert.Positive(t, usd)
+	assert.Positive(t, usd.SpentUSD)
 	assert.Equal(t, before, dir.Sh("cat .leopold/state.json"))
 }

@@ -4,19 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
 	"leopold/internal/conduct"
 	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/roster"
-	"leopold/internal/lock/sandbox"
 	"leopold/internal/workspace"
 )
 
-// Open makes sure of git and the agent, and takes the run lock. The caller closes l if Open succeeds.
+// Open makes sure of git and the agents, and takes the run lock. The caller closes l if Open succeeds.
 func (l *Launch) Open(ctx context.Context) (err error) {
 	if l.State.Live() && l.State.Owner.Engine == journal.Driver {
 		return journal.ErrLive
@@ -28,13 +25,8 @@ func (l *Launch) Open(ctx context.Context) (err error) {
 	if l.secrets, err = evidence.LoadSecrets(ctx, l.repo); err != nil {
 		return fmt.Errorf("read the secrets that must stay out of the work: %w", err)
 	}
-	if l.client, err = adapters.Default().Find(ctx, agent.FindOptions{UseAPIKey: l.UseAPIKey}); err != nil {
+	if err := l.findAgents(ctx); err != nil {
 		return err
-	}
-	if l.Brief.Settings.Sandbox {
-		if err := sandbox.Check(ctx, l.client.Sandbox); err != nil {
-			return err
-		}
 	}
 	return l.takeRunLock()
 }
@@ -49,9 +41,6 @@ func (l *Launch) takeRunLock() (err error) {
 	}
 	return nil
 }
-
-// Agent returns the workers' agent, once the launch is open.
-func (l *Launch) Agent() *agent.Client { return l.client }
 
 // Close gives up the run lock.
 func (l *Launch) Close() error {
@@ -89,12 +78,13 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 
 	run := conduct.New(config)
 	err = run.Begin(conduct.Launch{
-		Owner:        owner,
-		Fresh:        l.Fresh,
-		Subscription: l.client.Billing.Subscription,
-		Budgets:      l.budgets,
-		Terms:        slices.Insert(l.Describe(), 0, "This run uses "+l.client.Billing.Description+"."),
-		Warnings:     append(l.Warnings(), cleared...),
+		Owner:         owner,
+		Fresh:         l.Fresh,
+		Agents:        l.agents(),
+		Subscriptions: l.subscriptions(),
+		Budgets:       l.budgets,
+		Terms:         append(l.describePayers(), l.Describe()...),
+		Warnings:      append(l.Warnings(), cleared...),
 	})
 	l.State = run.State()
 	return run, err

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -20,6 +21,28 @@ func Dollars(usd float64) string {
 		return "<$0.01"
 	}
 	return fmt.Sprintf("$%.2f", usd)
+}
+
+// Tokens shows a count of a model's tokens.
+func Tokens(n int64) string { return Thousands(n) + " tokens" }
+
+// Thousands shows a count to about three figures: "850", "5.5k", "340k", "12.5M".
+func Thousands(n int64) string {
+	short := func(value float64, unit string) string {
+		if value >= 100 {
+			return fmt.Sprintf("%.0f%s", value, unit)
+		}
+		return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
+	}
+
+	switch {
+	case n < 1000:
+		return strconv.FormatInt(n, 10)
+	case n < 999_500:
+		return short(float64(n)/1e3, "k")
+	default:
+		return short(float64(n)/1e6, "M")
+	}
 }
 
 // Duration shows d in its two largest units: "0.4s", "12s", "3m05s", "2h", "2h10m".

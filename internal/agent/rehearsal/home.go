@@ -2,6 +2,7 @@ package rehearsal
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 
 	"leopold/internal/agent"
@@ -10,7 +11,7 @@ import (
 
 // Env returns a whole environment in which an agent talks only to this server and keeps its files under home,
 // an existing scratch directory. Nothing of the person's environment is in it but the given PATH.
-// Codex also needs SetUpHome.
+// Codex counts as not installed, until the caller has called SetUpHome and named it in LEOPOLD_CODEX.
 func (s *Server) Env(home, path string) []string {
 	return []string{
 		"PATH=" + path,
@@ -21,7 +22,10 @@ func (s *Server) Env(home, path string) []string {
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_AUTOUPDATER=1",
 		"CODEX_API_KEY=sk-rehearsal",
+		"LEOPOLD_CODEX=" + filepath.Join(home, "no-codex"),
 		"GIT_CONFIG_NOSYSTEM=1",
+		// Without these options, each hook of a build for the race detector would sleep a second as it exits.
+		"GORACE=" + os.Getenv("GORACE"),
 	}
 }
 

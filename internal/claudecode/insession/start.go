@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 	"time"
 
+	"leopold/internal/agent/adapters"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
 	"leopold/internal/proc"
@@ -59,6 +61,9 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 
 // fits refuses what one running session cannot honour.
 func fits(l *launch.Launch) error {
+	if name := l.Brief.Settings.Agent; name != adapters.Usual {
+		return fmt.Errorf("the agent is %s, and this session is Claude Code's; use `leopold run`", name)
+	}
 	if l.Brief.Settings.Sandbox {
 		return errors.New("the brief says `sandbox: on`, and a session that is already running cannot be confined; use `leopold run`")
 	}

@@ -3,6 +3,7 @@ package workflow
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/brief"
 	"leopold/internal/disk"
 	"leopold/internal/plan"
@@ -76,8 +78,8 @@ func Compile(b *brief.Brief, p *plan.Plan) (Args, error) {
 		Charter:         b.Charter,
 		Guardrails:      b.Guardrails,
 		Checks:          b.Checks,
-		Model:           b.Settings.WorkerModel,
-		ReviewModel:     b.Settings.ConductorModel,
+		Model:           ownModel(b.Settings, b.Settings.WorkerModel),
+		ReviewModel:     cmp.Or(reviewerModel(b.Settings), ownModel(b.Settings, b.Settings.ConductorModel)),
 		MaxReviewRounds: b.Settings.MaxReviewRounds,
 		Waves:           waves,
 	}, nil
@@ -162,17 +164,35 @@ func unsupportedMarker(item *plan.Item) string {
 	}
 }
 
+// ownModel returns Claude Code's model in a setting, since a workflow runs on no other agent.
+func ownModel(s brief.Settings, models brief.Models) string {
+	return models.For(adapters.Usual, cmp.Or(s.Agent, adapters.Usual))
+}
+
+func reviewerModel(s brief.Settings) string {
+	return s.ReviewerModel.For(adapters.Usual, cmp.Or(s.ReviewAgent, s.Agent, adapters.Usual))
+}
+
 // UnenforcedLimits warns of the limits that the brief sets and that a workflow does not enforce.
 func UnenforcedLimits(s brief.Settings) []string {
 	var keys []string
 	if s.BudgetUSD > 0 {
 		keys = append(keys, "budget_usd")
 	}
+	if s.BudgetTokens > 0 {
+		keys = append(keys, "budget_tokens")
+	}
 	if s.TimeBudget > 0 {
 		keys = append(keys, "time_budget")
 	}
 	if s.Sandbox {
 		keys = append(keys, "sandbox")
+	}
+	if cmp.Or(s.ReviewAgent, adapters.Usual) != adapters.Usual {
+		keys = append(keys, "review_agent")
+	}
+	if s.FallbackAgent != "" {
+		keys = append(keys, "fallback_agent")
 	}
 
 	if len(keys) == 0 {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,8 +25,8 @@ const SubagentShare = 5
 // Config is what a crew is made from.
 type Config struct {
 	Brief *brief.Brief
-	// Cast looks up who plays a role.
-	Cast func(role.Name) Player
+	// Cast looks up who plays a role: its own agent, and then any that takes over at that one's usage limit.
+	Cast func(role.Name) []Player
 	Lock Lock
 	// Mark is carried by each session that names no narrower one.
 	Mark     proc.Mark
@@ -34,15 +35,6 @@ type Config struct {
 	Redact func(string) string
 	// Patient waits for a usage limit however far off its reset is.
 	Patient bool
-}
-
-// A Player is an agent with one of its models.
-type Player struct {
-	// Name tells agents apart. The sessions of one name share a throttle.
-	Name  agent.Name
-	Agent agent.Agent
-	// Model is empty for the agent's default.
-	Model string
 }
 
 // A Lock keeps sessions within what the person allowed.
@@ -58,6 +50,10 @@ type Overseer interface {
 	NoteExtraUsage(name agent.Name, reset time.Time)
 	// BilledUntil returns the latest such reset, which may be from an earlier launch.
 	BilledUntil(agent.Name) time.Time
+	// NoteLimit records when an agent's usage limit resets.
+	NoteLimit(name agent.Name, reset time.Time)
+	// LimitedUntil returns the latest such reset, which may be from an earlier launch.
+	LimitedUntil(agent.Name) time.Time
 	// Pause notes that a session is waiting, until resume is called.
 	Pause(journal.Wait) (resume func())
 	Record(journal.Event)
@@ -71,7 +67,7 @@ type Post struct {
 	Mark   proc.Mark
 	Record func(journal.Event)
 	// Charge hears each model call before the next can begin.
-	Charge func(agent.Usage)
+	Charge func(journal.Charge)
 }
 
 // A Crew starts sessions. It is safe for concurrent use.
@@ -92,11 +88,18 @@ func New(config Config) *Crew {
 	return &Crew{config: config, throttles: map[agent.Name]*throttle{}}
 }
 
-// Start completes spec with what every session of the role has, and starts it.
+// Start completes spec with what every session of the role has, and starts it on the agent that Pick chooses.
+//
 // The session's Send waits out usage limits and outages, and reports what ends the run as a *journal.StopError.
+// It fails as agent.UsageLimit only if another agent can take over, with a session that the caller starts.
 func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
-	player := c.config.Cast(name)
-	throttle := c.throttleOf(player)
+	return c.StartWith(c.Pick(name), name, post, spec)
+}
+
+// StartWith is Start for a caller that has called Pick itself.
+func (c *Crew) StartWith(player Player, name role.Name, post Post, spec agent.Spec) agent.Session {
+	all := c.throttlesOf(name)
+	own := all[slices.IndexFunc(all, func(t *throttle) bool { return t.agent.Name == player.Name })]
 
 	spec.Dir = post.Site.Dir
 	spec.Model = player.Model
@@ -108,13 +111,14 @@ func (c *Crew) Start(name role.Name, post Post, spec agent.Spec) agent.Session {
 		observe(name, post, activity)
 	}
 	spec.Charge = func(usage agent.Usage) {
-		post.Charge(usage)
-		post.Record(event.Cost(string(name), usage))
+		charge := player.charge(name, usage)
+		post.Charge(charge)
+		post.Record(event.Cost(charge))
 	}
-	spec.ExtraUsage = throttle.noteExtraUsage
+	spec.ExtraUsage = own.noteExtraUsage
 
 	session := player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
-	session = throttled{Session: session, throttle: throttle, isWorker: name == role.Worker}
+	session = throttled{Session: session, throttle: own, lineUp: all, isWorker: name == role.Worker}
 	return redacted{Session: session, redact: c.config.Redact}
 }
 
@@ -133,16 +137,6 @@ func (s redacted) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 		turn.Reply = json.RawMessage(s.redact(string(turn.Reply)))
 	}
 	return turn, err
-}
-
-func (c *Crew) throttleOf(player Player) *throttle {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-
-	if c.throttles[player.Name] == nil {
-		c.throttles[player.Name] = newThrottle(player.Name, c.config)
-	}
-	return c.throttles[player.Name]
 }
 
 // observe journals every role's denials, and all that a worker or a drafter does.

@@ -1,11 +1,12 @@
 package crew
 
 import (
-	"cmp"
 	"context"
 	"strings"
 	"time"
 
+	"leopold/internal/agent"
+	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 )
@@ -34,9 +35,21 @@ var (
 	}
 )
 
+// A limit keeps an agent from being called.
+type limit struct {
+	kind  limitKind
+	reset time.Time
+	// refusal, if set, is why there is no use in waiting. The reset is then out of reach.
+	refusal error
+	// announced says that the person has been told of the wait for it.
+	announced bool
+}
+
+func (l limit) until() time.Time { return l.reset.Add(resetMargin).UTC() }
+
 // noteExtraUsage treats billed calls as a usage limit, unless the person has said how much the run may spend.
 func (t *throttle) noteExtraUsage(reset time.Time) {
-	t.overseer.NoteExtraUsage(t.agent, reset)
+	t.overseer.NoteExtraUsage(t.agent.Name, reset)
 
 	overdue := time.Since(reset)
 	switch {
@@ -68,67 +81,121 @@ func (t *throttle) announceBilling() {
 	t.overseer.Notify(journal.Notice{Title: "Extra usage is being billed", Body: news, Reason: journal.UsageLimit})
 }
 
-// noteLimit makes awaitTurn hold every session until the reset, or refuse them if that is too far off.
+// noteLimit holds every session of the agent until the reset.
 func (t *throttle) noteLimit(reset time.Time, kind limitKind) {
-	when := "The usage limit resets at " + reset.Local().Format("15:04 on Mon 2 Jan") + "."
-	if time.Until(reset) > longestLimit && !t.patient {
-		t.refuse(journal.UsageLimit.Because(sentences(when, kind.advice)))
+	t.overseer.NoteLimit(t.agent.Name, reset)
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !reset.After(t.limit.reset) {
 		return
 	}
 
-	wait := journal.Wait{Until: reset.Add(resetMargin).UTC(), Why: kind.why}
-	if t.extendLimit(wait) {
+	// Each lane meets the same limit, and the person hears of it once.
+	same := reset.Sub(t.limit.reset) <= time.Minute && time.Now().Before(t.limit.until())
+	t.limit = limit{kind: kind, reset: reset, announced: same && t.limit.announced}
+}
+
+// refuse holds every session of the agent for the rest of the launch.
+func (t *throttle) refuse(why *journal.StopError) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.limit = limit{reset: time.Now().Add(brief.Forever), refusal: why}
+}
+
+// withdraw takes an agent out of the launch, for a failure that waiting cannot cure.
+func (t *throttle) withdraw(failure *agent.Failure) {
+	reason := journal.Error
+	if failure.Kind == agent.Auth {
+		reason = journal.Auth
+	}
+
+	t.refuse(reason.Because(failure.Detail))
+	t.overseer.Record(event.Warningf("%s cannot take over, since %s", t.agent.Title, failure.Detail))
+}
+
+func (t *throttle) standing() standing {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+
+	switch now := time.Now(); {
+	case now.Before(t.limit.until()):
+		return standing{state: limited, until: t.limit.until()}
+	case now.Before(t.earlierReset):
+		return standing{state: limitedEarlier, until: t.earlierReset}
+	default:
+		return standing{state: free}
+	}
+}
+
+func (t *throttle) limited() bool { return t.standing().state == limited }
+
+// awaitReset sleeps until the limit is over, or says why the run will not.
+func (t *throttle) awaitReset(ctx context.Context) error {
+	t.mu.Lock()
+	current := t.limit
+	t.limit.announced = true
+	t.mu.Unlock()
+
+	when := t.describeReset(current.reset)
+	switch {
+	case current.refusal != nil:
+		return current.refusal
+	case time.Until(current.reset) > longestLimit && !t.patient:
+		return journal.UsageLimit.Because(sentences(when, current.kind.advice))
+	}
+
+	wait := journal.Wait{Until: current.until(), Why: current.kind.why}
+	if t.named {
+		wait.Why += " (" + t.agent.Title + ")"
+	}
+	if !current.announced {
 		t.overseer.Record(event.Wait(wait))
 		t.overseer.Notify(journal.Notice{
 			Title:  "Waiting for a usage limit",
-			Body:   sentences(when, "The run will go on by itself.", kind.advice),
+			Body:   sentences(when, "The run will go on by itself.", current.kind.advice),
 			Reason: journal.UsageLimit,
 		})
 	}
+	t.sleep(ctx, wait)
+	return nil
+}
+
+func (t *throttle) describeReset(reset time.Time) string {
+	whose := "The"
+	if t.named {
+		whose = t.agent.Title + "'s"
+	}
+	return whose + " usage limit resets at " + reset.Local().Format("15:04 on Mon 2 Jan") + "."
 }
 
 func sentences(all ...string) string { return strings.TrimSpace(strings.Join(all, " ")) }
 
-// extendLimit reports whether the limit is news. Each lane meets the same one, and the person hears of it once.
-func (t *throttle) extendLimit(wait journal.Wait) (news bool) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-
-	news = wait.Until.Sub(t.limit.Until) > time.Minute || time.Now().After(t.limit.Until)
-	if wait.Until.After(t.limit.Until) {
-		t.limit = wait
+// announceTakeOver tells the person, once for each limit, that another agent has this one's roles.
+func (t *throttle) announceTakeOver(by agent.Profile) {
+	if !t.setTakenOver(true) {
+		return
 	}
-	return news
-}
 
-func (t *throttle) refuse(why *journal.StopError) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.refusal = why
-}
-
-// standing returns the latest wait for a reset, which may be over, and why the run will not wait if it will not.
-func (t *throttle) standing() (journal.Wait, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.limit, t.refusal
-}
-
-func (t *throttle) limited() bool {
-	wait, refusal := t.standing()
-	return refusal != nil || time.Now().Before(wait.Until)
-}
-
-// awaitTurn holds a session while a usage limit lasts, and refuses a call that the run cannot afford.
-func (t *throttle) awaitTurn(ctx context.Context) error {
-	for {
-		wait, refusal := t.standing()
-		if err := cmp.Or(t.overseer.Afford(), context.Cause(ctx), refusal); err != nil {
-			return err
-		}
-		if !time.Now().Before(wait.Until) {
-			return nil
-		}
-		t.sleep(ctx, wait)
+	why := t.agent.Title + " is at its usage limit."
+	if until := t.standing().until; time.Until(until) < brief.Forever/2 {
+		why = t.describeReset(until)
 	}
+	t.overseer.Record(event.TakeOver(by.Name, why))
+	t.overseer.Notify(journal.Notice{Title: by.Title + " takes over", Body: why, Reason: journal.UsageLimit})
+}
+
+func (t *throttle) announceReturn() {
+	if t.setTakenOver(false) {
+		t.overseer.Record(event.TakeOver(t.agent.Name, "It has its own roles back."))
+	}
+}
+
+func (t *throttle) setTakenOver(takenOver bool) (changed bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+
+	changed = t.takenOver != takenOver
+	t.takenOver = takenOver
+	return changed
 }

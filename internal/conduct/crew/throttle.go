@@ -23,7 +23,7 @@ const (
 
 // A throttle holds all sessions of one agent while that agent is at its usage limit.
 type throttle struct {
-	agent    agent.Name
+	agent    agent.Profile
 	overseer Overseer
 	// patient waits for a reset however far off it is.
 	patient bool
@@ -31,25 +31,33 @@ type throttle struct {
 	// budgeted says that the run has a limit in dollars, and so may be billed for extra usage.
 	budgeted bool
 
+	// named says that the run has several agents, so that the person is told whose limit it is.
+	named bool
+	// earlierReset is that of a limit which an earlier launch met.
+	earlierReset time.Time
+
 	mu sync.Mutex
-	// limit is the latest wait for a reset.
-	limit journal.Wait
-	// refusal, once set, is why the run will not wait for the limit.
-	refusal error
+	// limit is the latest, and may be over.
+	limit limit
+	// takenOver says that the person has been told that another agent has its roles.
+	takenOver bool
 	// billed says that the person has been told that extra usage is spending the budget.
 	billed bool
 }
 
-func newThrottle(name agent.Name, config Config) *throttle {
+func newThrottle(profile agent.Profile, config Config) *throttle {
+	settings := config.Brief.Settings
 	t := &throttle{
-		agent:    name,
-		overseer: config.Overseer,
-		patient:  config.Patient,
-		budgeted: config.Brief.Settings.BudgetUSD > 0,
+		agent:        profile,
+		overseer:     config.Overseer,
+		patient:      config.Patient,
+		budgeted:     settings.BudgetUSD > 0,
+		named:        settings.ReviewAgent != "" || settings.FallbackAgent != "",
+		earlierReset: config.Overseer.LimitedUntil(profile.Name),
 	}
 
-	if reset := t.overseer.BilledUntil(name); !t.budgeted && time.Until(reset) > 0 {
-		t.noteLimit(reset, extraUsage)
+	if reset := t.overseer.BilledUntil(profile.Name); !t.budgeted && time.Until(reset) > 0 {
+		t.limit = limit{kind: extraUsage, reset: reset}
 	}
 	return t
 }
@@ -58,6 +66,8 @@ func newThrottle(name agent.Name, config Config) *throttle {
 type throttled struct {
 	agent.Session
 	throttle *throttle
+	// lineUp has that throttle, among those of all who may play the role.
+	lineUp lineUp
 	// isWorker makes MaxCalls firm. A question has so few calls that those lost to an outage must not use them up.
 	isWorker bool
 }
@@ -79,9 +89,10 @@ func (s throttled) Send(ctx context.Context, message agent.Message) (agent.Turn,
 	var calls int
 	var downFor time.Duration
 	for {
-		if err := s.throttle.awaitTurn(ctx); err != nil {
+		if err := s.lineUp.awaitTurn(ctx, s.throttle, downFor > 0); err != nil {
 			return agent.Turn{Calls: calls}, err
 		}
+		s.lineUp.noteTurn(s.throttle)
 
 		message.MaxCalls = max(allowed-calls, 1)
 		turn, err := s.Session.Send(ctx, message)
@@ -95,7 +106,10 @@ func (s throttled) Send(ctx context.Context, message agent.Message) (agent.Turn,
 		if !failed {
 			return turn, err
 		}
-		if downFor, err = s.throttle.sitOut(ctx, failure, downFor); err != nil {
+		if s.throttle != s.lineUp[0] && (failure.Kind == agent.Auth || failure.Kind == agent.Refused) {
+			// An agent that only stands in must not end a run that its own agent can go on with.
+			s.throttle.withdraw(failure)
+		} else if downFor, err = s.throttle.sitOut(ctx, failure, downFor); err != nil {
 			return turn, err
 		}
 		if s.isWorker && calls >= allowed {

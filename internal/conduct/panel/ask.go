@@ -76,6 +76,9 @@ func Ask[R role.Reply](ctx context.Context, p *Panel, question role.Question[R])
 			askAgain(problem)
 		case !failed:
 			return Answer[R]{}, err
+		case failure.Kind == agent.UsageLimit:
+			drop() // Another agent takes over, with all of the question's tries.
+			continue
 		case failure.Kind == agent.Refused:
 			return unanswerable[R](question.Role, failure, journal.Error.Because(failure.Detail))
 		case failure.Kind == agent.Rejected:

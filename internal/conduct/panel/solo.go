@@ -25,6 +25,7 @@ type Solo struct {
 func NewSolo(config crew.Config, site lock.Site) *Solo {
 	s := &Solo{config: config, site: site}
 	s.totals.BudgetUSD = config.Brief.Settings.BudgetUSD
+	s.totals.BudgetTokens = config.Brief.Settings.BudgetTokens
 	return s
 }
 
@@ -42,11 +43,11 @@ func (s *Solo) Do(parent context.Context, record func(journal.Event), work func(
 	return work(ctx, New(sessions, crew.Post{Site: s.site, Record: record, Charge: overseer.charge}))
 }
 
-// SpentUSD returns what all its work has cost.
-func (s *Solo) SpentUSD() float64 {
+// Spending returns what all its work has used.
+func (s *Solo) Spending() journal.Spending {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.totals.SpentUSD
+	return s.totals.Spending
 }
 
 // A soloOverseer is the crew.Overseer of one piece of a Solo's work.
@@ -56,11 +57,11 @@ type soloOverseer struct {
 	halt   context.CancelCauseFunc
 }
 
-func (o soloOverseer) charge(usage agent.Usage) {
+func (o soloOverseer) charge(call journal.Charge) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 
-	o.totals.SpentUSD += usage.USD
+	o.totals.AddSpending(call.Spending)
 	if over := o.totals.OverBudget(); over != nil {
 		o.halt(over)
 	}
@@ -79,5 +80,9 @@ func (soloOverseer) Pause(journal.Wait) (resume func()) { return func() {} }
 func (soloOverseer) NoteExtraUsage(agent.Name, time.Time) {}
 
 func (soloOverseer) BilledUntil(agent.Name) time.Time { return time.Time{} }
+
+func (soloOverseer) NoteLimit(agent.Name, time.Time) {}
+
+func (soloOverseer) LimitedUntil(agent.Name) time.Time { return time.Time{} }
 
 func (soloOverseer) Notify(journal.Notice) {}

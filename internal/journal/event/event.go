@@ -19,14 +19,13 @@ func RunStart(terms []string, resumed bool) journal.Event {
 
 // Stop closes a launch, with the run's totals.
 func Stop(s journal.Public) journal.Event {
-	return journal.Event{
+	return withSpending(s.Spending, journal.Event{
 		Name:    journal.Stop,
 		Reason:  s.StoppedReason,
 		Detail:  s.StoppedDetail,
 		Text:    strings.TrimSpace(s.StoppedDetail + "\n" + s.StoppedReason.Next()),
-		USD:     s.SpentUSD,
 		Seconds: s.ElapsedSeconds,
-	}
+	})
 }
 
 // Planned describes the dependencies that the planner proposed.
@@ -58,8 +57,20 @@ func Audit(audit journal.Audit) journal.Event {
 }
 
 // Cost is what one model call of a role used.
-func Cost(role string, usage agent.Usage) journal.Event {
-	return journal.Event{Name: journal.Cost, Role: role, USD: usage.USD}
+func Cost(call journal.Charge) journal.Event {
+	return withSpending(call.Spending, journal.Event{Name: journal.Cost, Role: call.Role, Agent: call.Agent})
+}
+
+func withSpending(s journal.Spending, e journal.Event) journal.Event {
+	e.USD = s.SpentUSD
+	e.Tokens = s.SpentTokens
+	e.Unpriced = s.UnpricedTokens
+	return e
+}
+
+// TakeOver says that roles pass to an agent: from one that is at its usage limit, or back after the reset.
+func TakeOver(by agent.Name, why string) journal.Event {
+	return journal.Event{Name: journal.TakeOver, Agent: by, Text: why}
 }
 
 // Wait is a pause that ends by itself.

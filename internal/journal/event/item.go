@@ -13,8 +13,14 @@ import (
 )
 
 // ItemStart opens an attempt, or takes up one that a stop interrupted.
-func ItemStart(attempt int, effort agent.Effort, resumed bool) journal.Event {
-	return journal.Event{Name: journal.ItemStart, Attempt: attempt, Effort: string(effort), Outcome: resumedIf(resumed)}
+func ItemStart(attempt int, worker agent.Name, effort agent.Effort, resumed bool) journal.Event {
+	return journal.Event{
+		Name:    journal.ItemStart,
+		Attempt: attempt,
+		Agent:   worker,
+		Effort:  string(effort),
+		Outcome: resumedIf(resumed),
+	}
 }
 
 // PhaseChange lasts until the item's next phase, its end or a stop.
@@ -125,7 +131,8 @@ func Answer(words string) journal.Event { return journal.Event{Name: journal.Ans
 // ItemDone is a tick.
 func ItemDone(f journal.Finished) journal.Event {
 	took := f.Ended.Sub(f.Began)
-	return journal.Event{Name: journal.ItemDone, Text: f.Summary, Files: f.Files, USD: f.SpentUSD, Seconds: took.Seconds()}
+	e := journal.Event{Name: journal.ItemDone, Text: f.Summary, Files: f.Files, Parts: f.Parts, Seconds: took.Seconds()}
+	return withSpending(f.Spending, e)
 }
 
 // AttemptEnded is an attempt that Failed or was HandedOver.

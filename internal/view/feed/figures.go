@@ -54,23 +54,14 @@ func files(done journal.Event) string {
 	}
 }
 
-// dollars is empty for no cost.
-func dollars(usd float64) string { return either(usd > 0, text.Dollars(usd), "") }
+// Cost is empty if nothing was used.
+func Cost(s journal.Spending) string { return either(s != journal.Spending{}, s.Cost(), "") }
 
 // seconds is empty for less than one.
 func seconds(s float64) string { return either(s >= 1, Seconds(s), "") }
 
 // Seconds shows a length of time that the journal holds as a number.
 func Seconds(s float64) string { return text.Duration(time.Duration(s * float64(time.Second))) }
-
-// Spend shows dollars against their budget, if there is one, and marks those that a subscription does not really pay.
-func Spend(totals journal.Public) string {
-	spend := text.Dollars(totals.SpentUSD)
-	if totals.BudgetUSD > 0 {
-		spend += " of " + text.Dollars(totals.BudgetUSD)
-	}
-	return spend + totals.SpendNote()
-}
 
 func either[T any](condition bool, yes, no T) T {
 	if condition {

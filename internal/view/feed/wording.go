@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/agent/adapters"
 	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/text"
@@ -50,6 +51,8 @@ func entryFor(e journal.Event) Entry {
 	case journal.WaitBegins:
 		cause := either(e.Text != "", ", held up by "+e.Text, "")
 		return newEntry(Caution, Essential, waitHeadline(e.Until, e.Time)+cause)
+	case journal.TakeOver:
+		return newEntry(Caution, Essential, adapters.Title(e.Agent)+" takes over").withBody(e.Text)
 	case journal.Warning:
 		return newEntry(Caution, Essential, "Warning").withBody(e.Text + either(e.Command != "", "\n"+e.Command, ""))
 	case journal.Notify:
@@ -82,8 +85,9 @@ func itemEntry(e journal.Event) Entry {
 	case journal.ItemStart:
 		return itemStart(e)
 	case journal.ItemDone:
-		figures := aside(files(e), dollars(e.USD), seconds(e.Seconds))
-		return newEntry(Good, Notable, "Done: "+text.Line(e.Item, 120)+figures).withDetail(e.Text)
+		figures := aside(files(e), Cost(e.Spending()), seconds(e.Seconds))
+		by := either(e.Parts.Unusual(), "\nBy "+e.Parts.String()+".", "")
+		return newEntry(Good, Notable, "Done: "+text.Line(e.Item, 120)+figures).withDetail(e.Text + by)
 	case journal.ItemIncomplete:
 		return incomplete(e)
 	case journal.ItemLeft:
@@ -182,6 +186,9 @@ func itemStart(e journal.Event) Entry {
 	}
 	if e.Lane > 0 {
 		notes = append(notes, fmt.Sprintf("lane %d", e.Lane))
+	}
+	if e.Agent != "" && e.Agent != adapters.Usual {
+		notes = append(notes, adapters.Title(e.Agent))
 	}
 	return newEntry(Opening, Notable, text.Line(e.Item, 200)+aside(notes...))
 }

@@ -77,7 +77,7 @@ func (b *board) observe(e journal.Event, entry feed.Entry) {
 		b.readPlan()
 		// The event is right even if the state could not be saved.
 		b.overview.Condition = report.Stopped
-		b.overview.State.SpentUSD = e.USD
+		b.overview.State.Spending = e.Spending()
 		b.overview.State.ElapsedSeconds = e.Seconds
 	default:
 	}

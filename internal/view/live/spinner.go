@@ -24,7 +24,7 @@ type Spinner struct {
 
 	mu     sync.Mutex
 	latest string
-	usd    float64
+	spent  journal.Spending
 
 	stop    chan struct{}
 	drawing sync.WaitGroup
@@ -47,7 +47,7 @@ func (s *Spinner) Show(e journal.Event) {
 	entry := feed.Describe(e)
 	switch {
 	case e.Name == journal.Cost:
-		s.usd += e.USD
+		s.spent.AddSpending(e.Spending())
 	case entry.Weight == feed.Silent:
 	case feed.IsScreen(s.out):
 		s.latest = entry.Headline
@@ -82,8 +82,8 @@ func (s *Spinner) line(now time.Time) string {
 	defer s.mu.Unlock()
 
 	facts := []string{"", text.Duration(max(now.Sub(s.began).Truncate(time.Second), time.Second))}
-	if s.usd > 0 {
-		facts = append(facts, text.Dollars(s.usd))
+	if cost := feed.Cost(s.spent); cost != "" {
+		facts = append(facts, cost)
 	}
 	if s.latest != "" {
 		facts = append(facts, text.Line(s.latest, 200))

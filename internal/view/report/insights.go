@@ -24,11 +24,11 @@ type Insights struct {
 
 // A RunSummary is one run, however often it was continued.
 type RunSummary struct {
-	Run       string         `json:"run"`
-	StartedAt time.Time      `json:"started_at"`
-	Done      int            `json:"items_done"`
-	SpentUSD  float64        `json:"spent_usd"`
-	Reason    journal.Reason `json:"stopped_reason,omitempty"`
+	Run       string    `json:"run"`
+	StartedAt time.Time `json:"started_at"`
+	Done      int       `json:"items_done"`
+	journal.Spending
+	Reason journal.Reason `json:"stopped_reason,omitempty"`
 }
 
 // ReadInsights adds up every event that the project has kept.
@@ -69,7 +69,7 @@ func (in *Insights) addToRun(e *journal.Event) {
 	case journal.ItemDone:
 		run.Done++
 	case journal.Cost:
-		run.SpentUSD += e.USD
+		run.AddSpending(e.Spending())
 	default:
 	}
 }
@@ -86,13 +86,17 @@ func BeginsRun(e *journal.Event, run string) bool {
 func (t *Tally) costliest(n int) []ItemTally {
 	items := []ItemTally{}
 	for _, item := range t.ByItem {
-		if item.SpentUSD > 0 {
+		if item.Spending != (journal.Spending{}) {
 			items = append(items, *item)
 		}
 	}
 
 	slices.SortFunc(items, func(a, b ItemTally) int {
-		return cmp.Or(cmp.Compare(b.SpentUSD, a.SpentUSD), cmp.Compare(a.Number, b.Number))
+		return cmp.Or(
+			cmp.Compare(b.SpentUSD, a.SpentUSD),
+			cmp.Compare(b.UnpricedTokens, a.UnpricedTokens),
+			cmp.Compare(a.Number, b.Number),
+		)
 	})
 	items = items[:min(n, len(items))]
 
@@ -108,13 +112,14 @@ func (in *Insights) Text(p feed.Printer) string {
 		return "No run yet, so there are no figures. Start one with `leopold run`.\n"
 	}
 
-	spend := feed.Spend(journal.Public{SpentUSD: in.SpentUSD, Estimated: in.Estimated})
+	spend := in.Cost() + journal.Public{Estimated: in.Estimated}.SpendNote()
 	sections := []struct {
 		title string
 		rows  []row
 	}{
 		{"Work, over " + text.Count(len(in.Runs), "run"), in.work()},
 		{"Spend: " + spend, shares(p, in.SpentByRole, text.Dollars)},
+		{"Tokens: " + text.Thousands(in.SpentTokens), in.tokens(p)},
 		{"Time in items", shares(p, in.PhaseSeconds, feed.Seconds)},
 		{"Costliest items", in.costliest()},
 		{"Latest runs", in.latestRuns()},
@@ -149,11 +154,26 @@ func (in *Insights) work() []row {
 	}
 }
 
+// tokens says which agent did what, unless dollars tell the whole story.
+func (in *Insights) tokens(p feed.Printer) []row {
+	if in.UnpricedTokens == 0 {
+		return nil
+	}
+
+	byPart := map[string]float64{}
+	for name, roles := range in.Tokens {
+		for role, tokens := range roles {
+			byPart[string(name)+" "+role] = float64(tokens)
+		}
+	}
+	return shares(p, byPart, func(tokens float64) string { return text.Thousands(int64(tokens)) })
+}
+
 func (in *Insights) costliest() []row {
 	var rows []row
 	for _, item := range in.Costliest {
 		name := fmt.Sprintf("#%d %s", item.Number, text.Line(item.Title, 64))
-		rows = append(rows, row{text.Dollars(item.SpentUSD), name})
+		rows = append(rows, row{item.Cost(), name})
 	}
 	return rows
 }
@@ -164,7 +184,7 @@ func (in *Insights) latestRuns() []row {
 		reason := text.Line(cmp.Or(string(run.Reason), "not stopped"), 40)
 		rows = append(rows, row{
 			run.StartedAt.Local().Format("2006-01-02 15:04"),
-			fmt.Sprintf("%s done, %s, %s", text.Count(run.Done, "item"), text.Dollars(run.SpentUSD), reason),
+			fmt.Sprintf("%s done, %s, %s", text.Count(run.Done, "item"), run.Cost(), reason),
 		})
 	}
 	return rows

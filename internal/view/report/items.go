@@ -24,6 +24,9 @@ func (r *Report) writeFinished(p page) {
 		if len(f.Files) > 0 {
 			facts[0] = "Files: " + codeList(f.Files, f.FileCount)
 		}
+		if f.Parts.Unusual() {
+			facts = append(facts, "By: "+prose(f.Parts.String()))
+		}
 		for _, doubt := range f.Doubts {
 			facts = append(facts, "**Doubt:** "+feed.DoubtWords(doubt.Kind)+
 				subEntry("Measured", text.Line(doubt.Evidence, 600))+subEntry("Why the conductor accepted it", doubt.Why))
@@ -79,7 +82,7 @@ func checkOutcome(outcome journal.Outcome) string {
 }
 
 func (r *Report) cost(f journal.Finished) string {
-	cost := text.Dollars(f.SpentUSD) + ", " + text.Duration(f.Ended.Sub(f.Began))
+	cost := f.Cost() + ", " + text.Duration(f.Ended.Sub(f.Began))
 	if f.Attempts > 1 {
 		cost += ", " + text.Count(f.Attempts, "attempt")
 	}
@@ -135,7 +138,7 @@ func (r *Report) writeUnfinished(p page) {
 // attempts describes the work so far on an item that is not finished.
 func (r *Report) attempts(progress *journal.Progress) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, " (%s, %s)", text.Count(progress.Attempts, "attempt"), text.Dollars(progress.SpentUSD))
+	fmt.Fprintf(&b, " (%s, %s)", text.Count(progress.Attempts, "attempt"), progress.Cost())
 	if n := len(progress.Tried); n > 0 {
 		b.WriteString(subEntry("The last attempt", firstLine(progress.Tried[n-1])))
 	}

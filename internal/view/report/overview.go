@@ -15,7 +15,6 @@ import (
 	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
-	"leopold/internal/view/feed"
 )
 
 // A Condition is how a project's run stands.
@@ -110,9 +109,9 @@ func (o Overview) ShownPhase(phase journal.Phase) journal.Phase {
 	return phase
 }
 
-// Spend is the run's dollars in words.
+// Spend is the run's dollars and tokens in words.
 func (o Overview) Spend() string {
-	return feed.Spend(o.State.Public)
+	return o.State.Spend()
 }
 
 // A Question is an item that waits for the person.

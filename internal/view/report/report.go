@@ -117,7 +117,10 @@ func (r *Report) figures() string {
 	}
 
 	figures := strings.Join(parts, " · ")
-	if r.State.ExtraUsage {
+	if agents := r.State.DescribeAgents(); agents != "" {
+		figures += "\n\nAgents: " + prose(agents) + "."
+	}
+	if r.State.ExtraUsage && r.State.SpentUSD > 0 {
 		figures += "\n\nYour subscription billed some calls as extra usage, and those dollars are real. " +
 			"It covered the others, which are counted at what the API would charge."
 	}

@@ -67,7 +67,8 @@ func TestTheReportTellsWhatNeedsYouThenWhatHappenedThenWhatToType(t *testing.T) 
 	run.Record(event{Name: journal.RunStart}, denial, denial, event{Name: journal.Warning, Text: "A tick was forged."},
 		event{Name: journal.Check, Index: 1, Command: "make", Outcome: journal.Flaky}, event{Name: journal.ItemLeft, Item: "Add z"})
 	run.Finish(journal.Finished{
-		Number: 1, Summary: "Made a.", Files: []string{"a.go"}, FileCount: 3, SpentUSD: 0.5, Attempts: 2, Omitted: []string{"big.bin"},
+		Number: 1, Summary: "Made a.", Files: []string{"a.go"}, FileCount: 3,
+		Spending: journal.Spending{SpentUSD: 0.5}, Attempts: 2, Omitted: []string{"big.bin"},
 		Checks: []journal.CheckResult{{Command: "make", Outcome: journal.Flaky}}, Notes: []journal.Finding{{File: "a.go", Issue: "Long."}},
 	})
 	decide(t, run,
@@ -75,7 +76,9 @@ func TestTheReportTellsWhatNeedsYouThenWhatHappenedThenWhatToType(t *testing.T) 
 		brief.Decision{Title: "Guessed", Class: "reversible", Charter: "Silent.", Decision: "Blue.", Reversal: "Paint it."},
 		brief.Decision{Title: "Final", Class: "irreversible", Charter: "Drop old data.", Decision: "Drop it.", Reversal: "A backup."})
 	run.Save(journal.State{
-		Public:   journal.Public{StoppedReason: journal.Escalation, SpentUSD: 0.75, Estimated: true},
+		Public: journal.Public{
+			StoppedReason: journal.Escalation, Spending: journal.Spending{SpentUSD: 0.75}, Estimated: true,
+		},
 		Items:    run.Begun(journal.Progress{Number: 2, Question: "Which b?", Attempts: 2, Omitted: []string{"half.bin"}, Tried: []string{"It stalled."}}),
 		Baseline: []journal.CheckResult{{Command: "lint", Outcome: journal.StillRed, Output: "3 problems"}},
 	})

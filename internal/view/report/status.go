@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/project"
@@ -36,6 +38,8 @@ type InProgress struct {
 	Lane     int           `json:"lane"`
 	Attempts int           `json:"attempts"`
 	Began    time.Time     `json:"began"`
+	// Agent is its worker's, once it has one.
+	Agent agent.Name `json:"agent,omitempty"`
 	// Action is the latest thing that its worker did, while the run is live.
 	Action string `json:"action,omitempty"`
 }
@@ -88,6 +92,9 @@ func (o Overview) Status(actions Actions) *Status {
 			Lane:     item.Lane,
 			Attempts: item.Attempts,
 			Began:    item.Began,
+		}
+		if item.Attempt != nil {
+			begun.Agent = item.Attempt.Agent
 		}
 		if e, acted := actions[id]; acted && o.Live() {
 			begun.Action = feed.Describe(e).Headline
@@ -158,6 +165,9 @@ func (s *Status) figures() []row {
 	attempts := fmt.Sprintf("%d of %d; %d of %d failures in a row",
 		s.Iteration, s.MaxIterations, s.ConsecutiveFailures, s.MaxFailures)
 
+	if agents := s.DescribeAgents(); agents != "" {
+		rows = append(rows, row{"Agents", text.Line(agents, 200)})
+	}
 	return append(rows,
 		row{"Spend", s.overview.Spend()},
 		row{"Attempts", attempts},
@@ -177,6 +187,9 @@ func (s *Status) items(p feed.Printer) string {
 		}
 		if item.Lane > 0 {
 			doing = append(doing, fmt.Sprintf("lane %d", item.Lane))
+		}
+		if item.Agent != "" && s.DescribeAgents() != "" {
+			doing = append(doing, adapters.Title(item.Agent))
 		}
 		if item.Action != "" {
 			doing = append(doing, item.Action)

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 
+	"leopold/internal/agent"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 )
@@ -27,8 +28,10 @@ type Figures struct {
 	Reviews map[journal.Outcome]int `json:"reviews"`
 	Tools   map[string]int          `json:"tool_calls"`
 
-	SpentUSD    float64            `json:"spent_usd"`
+	journal.Spending
 	SpentByRole map[string]float64 `json:"spent_by_role"`
+	// Tokens has each agent's tokens, by role.
+	Tokens map[agent.Name]map[string]int64 `json:"tokens_by_agent"`
 	// PhaseSeconds adds up the items' time, so with lanes it is more than the clock's.
 	PhaseSeconds map[journal.Phase]float64 `json:"seconds_by_phase"`
 }
@@ -45,10 +48,10 @@ type Tally struct {
 
 // An ItemTally is one item's share.
 type ItemTally struct {
-	Number   int     `json:"index"`
-	Title    string  `json:"item"`
-	SpentUSD float64 `json:"spent_usd"`
-	Attempts int     `json:"attempts"`
+	Number int    `json:"index"`
+	Title  string `json:"item"`
+	journal.Spending
+	Attempts int `json:"attempts"`
 
 	asking bool
 }
@@ -61,6 +64,7 @@ func NewTally() *Tally {
 			Reviews:     map[journal.Outcome]int{},
 			Tools:       map[string]int{},
 			SpentByRole: map[string]float64{},
+			Tokens:      map[agent.Name]map[string]int64{},
 		},
 		ByItem:   map[plan.ID]*ItemTally{},
 		Timeline: &Timeline{Open: map[plan.ID]Span{}, seconds: map[journal.Phase]float64{}},
@@ -80,9 +84,8 @@ func (t *Tally) Add(e *journal.Event) {
 			t.Tools[e.Tool]++
 		}
 	case journal.Cost:
-		t.SpentUSD += e.USD
-		t.SpentByRole[cmp.Or(e.Role, "other")] += e.USD
-		item.SpentUSD += e.USD
+		t.addCost(e)
+		item.AddSpending(e.Spending())
 	case journal.ItemStart:
 		if e.Outcome != journal.Resumed {
 			t.Items.Attempts++
@@ -115,6 +118,19 @@ func (t *Tally) Add(e *journal.Event) {
 	case journal.WaitBegins:
 		t.Waits++
 	default:
+	}
+}
+
+func (t *Tally) addCost(e *journal.Event) {
+	role := cmp.Or(e.Role, "other")
+	t.AddSpending(e.Spending())
+	t.SpentByRole[role] += e.USD
+
+	if e.Tokens > 0 {
+		if t.Tokens[e.Agent] == nil {
+			t.Tokens[e.Agent] = map[string]int64{}
+		}
+		t.Tokens[e.Agent][role] += e.Tokens
 	}
 }
 
