@@ -40,7 +40,7 @@ func (d *Dashboard) stream(w http.ResponseWriter, r *http.Request) {
 	d.visit.Do(func() { close(d.visited) })
 
 	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprintf(w, "retry: 1000\nevent: secret\ndata: %s\n\n", d.secret)
+	fmt.Fprint(w, "retry: 1000\n\n")
 	for {
 		select {
 		case <-r.Context().Done():

@@ -57,6 +57,8 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b *browser) visit(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
 
+func (b *browser) address() string { b.t.Helper(); return evaluate[string](b, "location.href") }
+
 func (b *browser) click(selector string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
 
 func (b *browser) typeIn(selector, keys string) {

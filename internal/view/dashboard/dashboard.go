@@ -6,7 +6,6 @@ package dashboard
 
 import (
 	"context"
-	"crypto/rand"
 	"embed"
 	"errors"
 	"fmt"
@@ -34,8 +33,7 @@ type Dashboard struct {
 	project  project.Project
 	listener net.Listener
 	hub      *hub
-	// secret must come with every write. A page learns it from the stream, which no other site can read.
-	secret string
+	door     *door
 
 	visited chan struct{}
 	visit   sync.Once
@@ -55,13 +53,19 @@ func Listen(p project.Project, port int) (*Dashboard, error) {
 		project:  p,
 		listener: listener,
 		hub:      newHub(p),
-		secret:   rand.Text(),
+		door:     newDoor(),
 		visited:  make(chan struct{}),
 	}, nil
 }
 
-// URL is the page's address.
-func (d *Dashboard) URL() string { return "http://" + d.listener.Addr().String() }
+// Origin is the page's address for a browser that has been let in before.
+func (d *Dashboard) Origin() string { return "http://" + d.listener.Addr().String() }
+
+// URL is the page's address with its key.
+func (d *Dashboard) URL() string { return d.Origin() + "/?key=" + d.door.key }
+
+// OneUseURL is an address that lets in one browser, soon. It is fit for a command line, which any program can read.
+func (d *Dashboard) OneUseURL() string { return d.Origin() + "/?key=" + d.door.newTicket() }
 
 // Visited is closed once a page has connected.
 func (d *Dashboard) Visited() <-chan struct{} { return d.visited }
@@ -97,5 +101,14 @@ func (d *Dashboard) routes() http.Handler {
 	mux.Handle("POST /api/stop", d.actionHandler(d.stop))
 	mux.Handle("POST /api/answer", d.actionHandler(d.answer))
 	mux.Handle("POST /api/steer", d.actionHandler(d.steer))
-	return ownPageOnly(d.secret, mux)
+
+	refuse := http.HandlerFunc(locked)
+	outer := http.NewServeMux()
+	outer.Handle("GET /{$}", d.door.enter(refuse))
+	outer.Handle(d.door.home, d.door.keyHoldersOnly(mux, refuse))
+	outer.Handle("/", refuse)
+	for _, public := range []string{"/locked.js", "/base.css", "/icon.svg"} { // These make up the page that refuses.
+		outer.Handle("GET "+public, static)
+	}
+	return ownPageOnly(outer)
 }

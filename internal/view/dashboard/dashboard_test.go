@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"strconv"
@@ -36,10 +37,13 @@ func TestMain(m *testing.M) {
 }
 
 type server struct {
-	t     testing.TB
-	url   string
-	port  int
-	close func()
+	t testing.TB
+	*dashboard.Dashboard
+	// url has the key. home is where that leads, and client has been there.
+	url, home string
+	client    *http.Client
+	port      int
+	close     func()
 }
 
 func serve(t testing.TB, p project.Project, port int) *server {
@@ -49,24 +53,48 @@ func serve(t testing.TB, p project.Project, port int) *server {
 	ctx, cancel := context.WithCancel(context.Background())
 	served := make(chan error)
 	go func() { served <- d.Serve(ctx) }()
-	s := &server{t: t, url: d.URL(), close: sync.OnceFunc(func() {
+	s := &server{t: t, Dashboard: d, url: d.URL(), close: sync.OnceFunc(func() {
 		cancel()
 		assert.NoError(t, <-served)
 	})}
 	t.Cleanup(s.close)
-	s.port, err = strconv.Atoi(s.url[strings.LastIndex(s.url, ":")+1:])
+	s.port, err = strconv.Atoi(d.Origin()[strings.LastIndex(d.Origin(), ":")+1:])
 	require.NoError(t, err)
+
+	s.client = newClient(t)
+	_, s.home = get(t, s.client, s.url)
 	return s
+}
+
+// newClient keeps cookies as a browser does.
+func newClient(t testing.TB) *http.Client {
+	jar, err := cookiejar.New(nil)
+	require.NoError(t, err)
+	return &http.Client{Jar: jar, Timeout: patience}
+}
+
+// get returns the status of an address, and where it led.
+func get(t testing.TB, client *http.Client, address string) (status int, led string) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
+	require.NoError(t, err)
+	response, err := client.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	return response.StatusCode, response.Request.URL.String()
 }
 
 type headers map[string]string
 
 func (s *server) request(method, path, body string, with headers) (int, string) {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), method, s.url+path, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.home+path[1:], strings.NewReader(body))
 	require.NoError(s.t, err)
 	for name, value := range with {
 		request.Header.Set(name, value)
+	}
+	for _, cookie := range s.client.Jar.Cookies(request.URL) { // The jar would go by the Host header.
+		request.AddCookie(cookie)
 	}
 	request.Host = request.Header.Get("Host")
 	response, err := http.DefaultClient.Do(request)
@@ -80,21 +108,18 @@ func (s *server) request(method, path, body string, with headers) (int, string) 
 
 // A stream is the dashboard's updates, as a page gets them.
 type stream struct {
-	t      testing.TB
-	lines  *bufio.Reader
-	secret string
+	t     testing.TB
+	lines *bufio.Reader
 }
 
 func (s *server) stream() *stream {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.url+"/api/stream", nil)
+	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.home+"api/stream", nil)
 	require.NoError(s.t, err)
-	response, err := (&http.Client{Timeout: patience}).Do(request)
+	response, err := s.client.Do(request)
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { response.Body.Close() })
-	updates := &stream{t: s.t, lines: bufio.NewReader(response.Body)}
-	updates.secret = updates.until("")
-	return updates
+	return &stream{t: s.t, lines: bufio.NewReader(response.Body)}
 }
 
 // until returns the next message that holds text.
@@ -113,7 +138,6 @@ func TestOnlyItsOwnPageIsServed(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	run.Save(journal.State{Public: journaltest.Live()})
 	s := serve(t, run.Project, 0)
-	secret := s.stream().secret
 	for _, c := range []struct {
 		method, path string
 		with         headers
@@ -121,19 +145,15 @@ func TestOnlyItsOwnPageIsServed(t *testing.T) {
 	}{
 		{"GET", "/", nil, 200},
 		{"GET", "/", headers{"Host": "localhost:8080"}, 200},
-		{"GET", "/", headers{"Sec-Fetch-Site": "cross-site"}, 200},
+		{"GET", "/", headers{"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}, 200},
 		{"GET", "/", headers{"Host": "other.invalid:4179"}, 403},
 		{"GET", "/", headers{"Host": "127.0.0.1.other.invalid"}, 403},
 		{"GET", "/api/stream", headers{"Origin": "http://other.invalid"}, 403},
 		{"GET", "/api/events", headers{"Sec-Fetch-Site": "same-site"}, 403},
 		{"GET", "/api/stop", nil, 405},
 		{"GET", "/api/items/nothing/diff", nil, 404},
-		{"POST", "/api/stop", headers{"Origin": s.url}, 403},
-		{"POST", "/api/stop", headers{"X-Leopold-Secret": "a guess"}, 403},
-		{"POST", "/api/stop", headers{"X-Leopold-Secret": secret, "Origin": "null"}, 403},
-		{"POST", "/api/stop", headers{"X-Leopold-Secret": secret, "Origin": "http://127.0.0.1:1"}, 403},
-		{"POST", "/api/steer", nil, 403},
-		{"POST", "/api/answer", nil, 403},
+		{"POST", "/api/stop", headers{"Origin": "null"}, 403},
+		{"POST", "/api/stop", headers{"Origin": "http://127.0.0.1:1"}, 403},
 	} {
 		status, _ := s.request(c.method, c.path, `{"text": "x"}`, c.with)
 		assert.Equal(t, c.want, status, "%+v", c)
@@ -141,7 +161,7 @@ func TestOnlyItsOwnPageIsServed(t *testing.T) {
 	assert.False(t, inbox.StopRequested(run.Project))
 	assert.Empty(t, inbox.Read(run.Project))
 
-	status, _ := s.request("POST", "/api/stop", "", headers{"X-Leopold-Secret": secret, "Origin": s.url})
+	status, _ := s.request("POST", "/api/stop", "", headers{"Origin": s.Origin()})
 	assert.Equal(t, http.StatusNoContent, status)
 	assert.True(t, inbox.StopRequested(run.Project))
 }
@@ -150,14 +170,13 @@ func TestWhatCannotBeDoneIsRefusedWithItsReason(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	run.Save(journal.State{Public: journaltest.Crashed()})
 	s := serve(t, run.Project, 0)
-	own := headers{"X-Leopold-Secret": s.stream().secret}
 	for _, c := range [][3]string{
 		{"stop", "", "no run is live"},
 		{"answer", `{"item": 1, "text": "Yes."}`, "no question is waiting"},
 		{"steer", `{"text": " "}`, "empty"},
 		{"steer", `{"text": 1}`, "not JSON"},
 	} {
-		status, reason := s.request("POST", "/api/"+c[0], c[1], own)
+		status, reason := s.request("POST", "/api/"+c[0], c[1], nil)
 		assert.GreaterOrEqual(t, status, 400)
 		assert.Contains(t, reason, c[2])
 	}

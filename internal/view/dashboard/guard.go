@@ -1,13 +1,10 @@
 package dashboard
 
 import (
-	"crypto/subtle"
 	"net/http"
 	"net/url"
 	"strings"
 )
-
-const secretHeader = "X-Leopold-Secret"
 
 // policy lets the page load only its own files, and makes it an error to turn a string into markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -15,7 +12,7 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 	"require-trusted-types-for 'script'; trusted-types 'none'"
 
 // ownPageOnly refuses whatever another site could make a browser send.
-func ownPageOnly(secret string, next http.Handler) http.Handler {
+func ownPageOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", policy)
@@ -25,7 +22,7 @@ func ownPageOnly(secret string, next http.Handler) http.Handler {
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
 
-		if why := refusal(r, secret); why != "" {
+		if why := refusal(r); why != "" {
 			http.Error(w, why, http.StatusForbidden)
 			return
 		}
@@ -34,11 +31,10 @@ func ownPageOnly(secret string, next http.Handler) http.Handler {
 }
 
 // refusal says why a request is refused, or nothing if it is not.
-func refusal(r *http.Request, secret string) string {
+func refusal(r *http.Request) string {
 	// The host is checked because another site can point its own name at 127.0.0.1. The port is free, for a tunnel.
 	host := strings.ToLower((&url.URL{Host: r.Host}).Hostname())
-	reads := r.Method == http.MethodGet || r.Method == http.MethodHead
-	followsLink := reads && r.URL.Path == "/"
+	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
 
 	origin := r.Header.Get("Origin")
 	otherOrigin := origin != "" && origin != "http://"+r.Host
@@ -50,9 +46,6 @@ func refusal(r *http.Request, secret string) string {
 		return "The dashboard answers only to 127.0.0.1 and localhost."
 	case otherOrigin || otherSite && !followsLink:
 		return "The dashboard answers only to its own page."
-	case !reads && subtle.ConstantTimeCompare([]byte(r.Header.Get(secretHeader)), []byte(secret)) != 1:
-		return "Only the dashboard's own page can act. " +
-			"From a terminal, use `leopold stop`, `leopold answer` or `leopold steer`."
 	default:
 		return ""
 	}

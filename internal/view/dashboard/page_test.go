@@ -111,7 +111,7 @@ func TestMarkupStaysText(t *testing.T) {
 	assert.Equal(t, "TypeError", evaluate[string](page, `try { document.body.innerHTML = "<b>" } catch (error) { error.name }`))
 }
 
-func TestThePageCountsDownAWaitAndReconnectsByItself(t *testing.T) {
+func TestThePageCountsDownAWaitAndSaysWhenItHasLostTouch(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	waiting := journaltest.Live()
 	waiting.Wait = &journal.Wait{Until: time.Now().Add(2*time.Hour + 30*time.Minute), Why: "a usage limit"}
@@ -123,10 +123,10 @@ func TestThePageCountsDownAWaitAndReconnectsByItself(t *testing.T) {
 	s.close()
 	page.see("#offline", "Lost touch")
 	run.Record(event{Name: journal.Warning, Text: "It happened meanwhile."})
-	serve(t, run.Project, s.port)
+	page.visit(serve(t, run.Project, s.port).url)
 	page.see("#feed", "It happened meanwhile.")
 	assert.Empty(t, page.text("#offline"))
-	page.click("#stop") // The new server has a new secret.
+	page.click("#stop")
 	page.see("h1", "Stopping")
 }
 

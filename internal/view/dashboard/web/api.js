@@ -2,7 +2,8 @@
 
 /** @import { Update } from "./types.js" */
 
-let secret = "";
+// Unlike a cookie, this is kept apart by port. It leads locked.js here from the bare address.
+localStorage.setItem("home", location.pathname);
 
 /**
  * Hears updates for as long as the page is open. Each connection begins with the whole picture.
@@ -11,10 +12,7 @@ let secret = "";
  */
 export function connect(hear, connected) {
   const stream = new EventSource("api/stream");
-  stream.addEventListener("secret", (event) => {
-    secret = event.data;
-    connected(true);
-  });
+  stream.addEventListener("open", () => connected(true));
   stream.addEventListener("message", (event) => hear(JSON.parse(event.data)));
   stream.addEventListener("error", () => {
     connected(false);
@@ -31,6 +29,7 @@ async function request(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => {
     throw new Error("the dashboard's server cannot be reached");
   });
+  if (response.status === 401) throw new Error("`leopold watch` was started again: open the address that it printed");
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
@@ -49,5 +48,5 @@ export async function read(path) {
  * @param {{item?: number, text?: string}} message
  */
 export async function act(action, message) {
-  await request(action, { method: "POST", headers: { "X-Leopold-Secret": secret }, body: JSON.stringify(message) });
+  await request(action, { method: "POST", body: JSON.stringify(message) });
 }
