@@ -18,36 +18,44 @@ func newHookCmd() *cobra.Command {
 unless the session owns a run.`,
 	}
 
-	cmd.AddCommand(&cobra.Command{
-		Use:   "pre-tool-use",
-		Short: "Hold the owning session to the git lock",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+	add := func(name, short string, run func(*cobra.Command) error) {
+		cmd.AddCommand(&cobra.Command{
+			Use:   name,
+			Short: short,
+			Args:  cobra.NoArgs,
+			RunE:  func(cmd *cobra.Command, _ []string) error { return run(cmd) },
+		})
+	}
+	add("session-start", "Make way for the git lock in the session's shell", func(*cobra.Command) error {
+		return insession.SessionStart()
+	})
+	add("pre-tool-use", "Hold the owning session to the git lock", func(cmd *cobra.Command) error {
+		reply, err := insession.PreToolUse(cmd.Context(), cmd.InOrStdin())
+		if err != nil {
 			// Status 2 is the only one on which Claude Code blocks the call. A panic exits with it too.
-			if err := insession.PreToolUse(cmd.Context(), cmd.InOrStdin()); err != nil {
-				return refuse(err)
-			}
-			return nil
-		},
-	}, &cobra.Command{
-		Use:   "post-tool-batch",
-		Short: "Note that the owning session's tools have ended",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			return insession.PostToolBatch(cmd.Context(), cmd.InOrStdin())
-		},
-	}, &cobra.Command{
-		Use:   "stop",
-		Short: "Judge the owning session's turn, and give it the next instruction",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
-			reply, err := insession.Stop(ctx, cmd.InOrStdin())
-			if err != nil || reply == (insession.Reply{}) {
-				return err
-			}
-			return json.NewEncoder(cmd.OutOrStdout()).Encode(reply)
-		},
+			return refuse(err)
+		}
+		return printReply(cmd, reply)
+	})
+	add("post-tool-batch", "Note that the owning session's tools have ended", func(cmd *cobra.Command) error {
+		return insession.PostToolBatch(cmd.Context(), cmd.InOrStdin())
+	})
+	add("stop", "Judge the owning session's turn, and give it the next instruction", func(cmd *cobra.Command) error {
+		reply, err := insession.Stop(proc.UntilSignalOrExit(cmd.Context(), nil), cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		return printReply(cmd, reply)
+	})
+	add("session-end", "Stop the run of an owning session that is being closed", func(cmd *cobra.Command) error {
+		return insession.SessionEnd(cmd.Context(), cmd.InOrStdin())
 	})
 	return cmd
+}
+
+func printReply(cmd *cobra.Command, reply insession.Reply) error {
+	if reply == (insession.Reply{}) {
+		return nil
+	}
+	return json.NewEncoder(cmd.OutOrStdout()).Encode(reply)
 }

@@ -19,7 +19,7 @@ func newInstallCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Add Leopold's skills and hooks to Claude Code",
-		Long: `Add the /leopold-* skills and two hooks to Claude Code's config directory
+		Long: `Add the /leopold-* skills and their hooks to Claude Code's config directory
 (CLAUDE_CONFIG_DIR, else ~/.claude). The hooks do nothing outside a session that
 has started a run. ` + "`leopold run`" + ` works without any of this.
 
@@ -142,7 +142,7 @@ func printInstalled(out io.Writer, in *install.Installation, binary string, done
 		fmt.Fprintf(out, "  skills  /%s\n", strings.Join(done.Written, " /"))
 	}
 	if done.HooksChanged {
-		fmt.Fprintf(out, "  hooks   PreToolUse, PostToolBatch and Stop, which run %s\n", binary)
+		fmt.Fprintf(out, "  hooks   in settings.json, which run %s\n", binary)
 	}
 	if len(done.SetAside) > 0 {
 		fmt.Fprintf(out, "Set aside %s in %s\n", text.Count(len(done.SetAside), "skill"), in.AsideDir())

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/brief"
 	"leopold/internal/claudecode/insession"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
@@ -57,5 +58,6 @@ func newSessionStartCmd() *cobra.Command {
 	cmd.Flags().BoolVar(&workflow, "workflow", false,
 		"only put the session under the lock, while it runs the compiled workflow")
 	cmd.Flags().BoolVar(&options.Fresh, "fresh", false, "start a new run instead of continuing the last")
+	options.Settings = brief.BindFlags(cmd.Flags())
 	return cmd
 }

@@ -6,13 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/claudecode/insession"
 	"leopold/internal/project"
 	"leopold/internal/view/feed"
 	"leopold/internal/view/report"
 )
 
 func newStatusCmd() *cobra.Command {
-	return withSummary(report.ReadStatus, &cobra.Command{
+	return withSummary(readStatus, &cobra.Command{
 		Use:   "status",
 		Short: "Show how the run stands now",
 		Long: `Show whether the run is live, its progress and spend, the items in progress,
@@ -21,6 +22,14 @@ any question that waits for you, and the next command to type.
 With --json it prints the public fields of state.json, and more. There "active"
 is false if the process that owned the run is dead.`,
 	})
+}
+
+func readStatus(p project.Project) (summary, error) {
+	status, err := report.ReadStatus(p)
+	if err == nil && insession.WorkflowRuns(p) {
+		return status.DuringWorkflow(), nil
+	}
+	return status, err
 }
 
 // A summary is printed as text for a person, or as JSON for a program.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/claudecode/insession"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 )
@@ -23,13 +24,19 @@ func newStopCmd() *cobra.Command {
 				return err
 			}
 
-			// A switch thrown with no run to stop would end the next one instead.
-			outcome := "No run is live."
-			if state, _ := journal.ReadState(p); state.Live() {
-				if err := inbox.RequestStop(p); err != nil {
-					return fmt.Errorf("ask the run to stop: %w", err)
-				}
-				outcome = "Stopping the run. Continue it with `leopold run`."
+			state, _ := journal.ReadState(p)
+			outcome := "Stopping the run. Continue it with `leopold run`."
+			switch {
+			case insession.WorkflowRuns(p):
+				outcome = "Stopping the workflow: its agents are denied every tool from now on. " +
+					"To end them at once, use /workflows in its session."
+			case !state.Live(): // A switch thrown with no run to stop would end the next one instead.
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), "No run is live.")
+				return err
+			}
+
+			if err := inbox.RequestStop(p); err != nil {
+				return fmt.Errorf("ask the run to stop: %w", err)
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), advise(outcome))
 			return err

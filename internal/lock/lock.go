@@ -113,7 +113,7 @@ func (l *Lock) sandboxPaths(site Site) agent.Sandbox {
 }
 
 // ScriptDenials returns what the git lock has refused to scripts since the last call, oldest first.
-func (l *Lock) ScriptDenials() []gitlock.Denial { return l.git.Denials() }
+func (l *Lock) ScriptDenials() []gitlock.Denial { return gitlock.Denials(l.config.Project) }
 
 // RemoveStrayTokens removes the tokens that have appeared since the launch, and returns them.
 // A worker could have made them, so they are never honoured.

@@ -1,4 +1,5 @@
-// Package insession is the in-session engine: one Claude Code session is the run's only worker, and its hooks are the run.
+// Package insession is the in-session engine: one Claude Code session is the run's only worker,
+// and its hooks are the run.
 //
 // Each Stop hook resumes the run as after a crash, takes the session's last message as the worker's turn,
 // and goes on until there is something to tell the worker. The life of an item is package conduct's.
@@ -10,13 +11,15 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 	"time"
 
 	"leopold/internal/agent"
-	"leopold/internal/agent/claude"
+	"leopold/internal/claudecode/install"
 	"leopold/internal/disk"
+	"leopold/internal/journal"
 	"leopold/internal/launch"
+	"leopold/internal/lock/guard"
 	"leopold/internal/proc"
 	"leopold/internal/project"
 )
@@ -26,8 +29,10 @@ import (
 type claim struct {
 	launch.Terms
 	// Host is Claude Code's process. The claim ends with it.
-	Host  proc.Identity `json:"host"`
-	Since time.Time     `json:"since"`
+	Host proc.Identity `json:"host"`
+	// Made is when the claim was made, and Since when its run began, which for a continued run is earlier.
+	Made  time.Time `json:"made"`
+	Since time.Time `json:"since"`
 	// Run and Mark are those of the run that it owns. A session that runs the compiled workflow owns none.
 	Run  string    `json:"run,omitempty"`
 	Mark proc.Mark `json:"mark,omitempty"`
@@ -43,10 +48,8 @@ type claim struct {
 	path string
 }
 
-func claimsDir() string { return filepath.Join(claude.ConfigDir(), "leopold-sessions") }
-
 func claimPath(session string) string {
-	return filepath.Join(claimsDir(), filepath.Base(session)+".json")
+	return filepath.Join(install.SessionsDir(), filepath.Base(session)+".json")
 }
 
 // readClaim returns nil if there is no claim at path, or its session's process is gone.
@@ -74,22 +77,13 @@ func AnyClaim() bool {
 	return len(live) > 0 || err != nil
 }
 
-// CheckNoWorkflow returns an error if a session is running the project's compiled workflow, which no state records.
-func CheckNoWorkflow(p project.Project) error {
-	live, _ := claims() // One that cannot be read names no project.
-	if slices.ContainsFunc(live, func(c *claim) bool { return c.Run == "" && c.Project.Root == p.Root }) {
-		return errors.New("a Claude Code session is running this plan as a workflow; let it finish, or close that session")
-	}
-	return nil
-}
-
 func claims() (live []*claim, unreadable error) {
-	entries, _ := os.ReadDir(claimsDir()) // No directory, no claims.
+	entries, _ := os.ReadDir(install.SessionsDir()) // No directory, no claims.
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".json" {
 			continue
 		}
-		c, err := readClaim(filepath.Join(claimsDir(), entry.Name()))
+		c, err := readClaim(filepath.Join(install.SessionsDir(), entry.Name()))
 		if unreadable = errors.Join(unreadable, err); c != nil {
 			live = append(live, c)
 		}
@@ -106,11 +100,33 @@ func (c *claim) save() error {
 	return disk.Replace(c.path, data, 0o600)
 }
 
+// hasLostRun reports whether the run has ended, or gone to someone else. A state that is missing may yet be put back.
+func (c *claim) hasLostRun() bool {
+	state, _ := journal.ReadState(c.Project)
+	return state != nil && (!state.Active || state.Mark != c.Mark)
+}
+
+// release is drop, and also clears away the tokens and the kill switch.
+func (c *claim) release() error {
+	_, err := guard.RemoveTokens(c.Project, nil)
+	return errors.Join(err, disk.Remove(c.Project.Path(project.Stop)), c.drop())
+}
+
 func (c *claim) drop() error {
-	err := errors.Join(disk.Remove(c.toolSign()), disk.Remove(c.path))
-	_ = os.Remove(claimsDir()) // It stays if another session has a claim.
+	var err error
+	for _, path := range []string{c.exports(), c.toolSign(), c.bookmark(), c.path} {
+		err = errors.Join(err, disk.Remove(path))
+	}
+	_ = os.Remove(install.SessionsDir()) // It stays if another session has a claim.
 	return err
 }
+
+func (c *claim) exports() string {
+	return install.ExportsPath(strings.TrimSuffix(c.path, ".json"), c.Host.PID)
+}
+
+// bookmark is a file that says how much of the session's transcript the hooks have read.
+func (c *claim) bookmark() string { return c.path + ".read" }
 
 // toolSign is a file that the guard hook leaves for the Stop hook, to say that a tool has been used.
 func (c *claim) toolSign() string { return c.path + ".tool" }

@@ -89,10 +89,12 @@ func TestTheSameHostTakesItsRunBackUnderANewSessionID(t *testing.T) {
 func TestInputThatCannotBeReadIsDeniedOnlyWhileItCouldBeAnOwners(t *testing.T) {
 	f := newFixture(t, "Create a.txt")
 	const torn = `{"session_id": "own`
-	require.NoError(t, insession.PreToolUse(t.Context(), strings.NewReader(torn)))
+	_, err := insession.PreToolUse(t.Context(), strings.NewReader(torn))
+	require.NoError(t, err)
 
 	f.owner()
-	require.ErrorContains(t, insession.PreToolUse(t.Context(), strings.NewReader(torn)), "input")
+	_, err = insession.PreToolUse(t.Context(), strings.NewReader(torn))
+	require.ErrorContains(t, err, "input")
 }
 
 func TestADamagedClaimDeniesItsOwnSessionAndNoOther(t *testing.T) {

@@ -2,10 +2,10 @@ package insession
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/claude"
@@ -16,12 +16,25 @@ import (
 )
 
 // PreToolUse is the hook that holds the owning session to the lock. Any error must deny the call.
-func PreToolUse(ctx context.Context, r io.Reader) error {
+func PreToolUse(ctx context.Context, r io.Reader) (Reply, error) {
 	input, c, err := receive(r)
 	if c == nil {
-		return err
+		return Reply{}, err
 	}
 	_ = os.WriteFile(c.toolSign(), nil, 0o600) // Without it the Stop hook only gives up sooner.
+
+	var reply Reply
+	if c.Run != "" && c.heedTyped(input.Transcript) { // Beside a workflow, the session is free to take a command.
+		reply = notice(c.status())
+	}
+	return reply, c.judge(ctx, input)
+}
+
+func (c *claim) judge(ctx context.Context, input hookInput) error {
+	// The person may ask the session to stop, and stopping is always safe.
+	if input.Tool == "TaskStop" || input.Tool == "Bash" && strings.TrimSpace(input.command()) == "leopold stop" {
+		return nil
+	}
 	if inbox.StopRequested(c.Project) {
 		return errors.New("the person has stopped the run; use no more tools, and end your turn now")
 	}
@@ -38,14 +51,7 @@ func PreToolUse(ctx context.Context, r io.Reader) error {
 }
 
 func (c *claim) blockEvent(input hookInput, denial agent.Denial) journal.Event {
-	var shell struct {
-		Command string `json:"command"`
-	}
-	if json.Unmarshal(input.ToolInput, &shell) != nil || shell.Command == "" {
-		shell.Command = string(input.ToolInput)
-	}
-
-	e := event.GuardBlock("", input.Tool, shell.Command, denial)
+	e := event.GuardBlock("", input.Tool, input.command(), denial)
 	e.Run = c.Run
 	if state, _ := journal.ReadState(c.Project); state != nil {
 		if id, progress := state.InCheckout(); progress != nil {

@@ -8,8 +8,9 @@ import (
 
 // A hookInput is what Claude Code tells a hook, as far as Leopold reads it.
 type hookInput struct {
-	Session string `json:"session_id"`
-	Dir     string `json:"cwd"`
+	Session    string `json:"session_id"`
+	Dir        string `json:"cwd"`
+	Transcript string `json:"transcript_path"`
 
 	Tool      string          `json:"tool_name"`
 	ToolInput json.RawMessage `json:"tool_input"`
@@ -26,6 +27,17 @@ type hookInput struct {
 	Background  []struct {
 		Type string `json:"type"`
 	} `json:"background_tasks"`
+}
+
+// command returns the tool's shell command, or else all of its input.
+func (input hookInput) command() string {
+	var shell struct {
+		Command string `json:"command"`
+	}
+	if json.Unmarshal(input.ToolInput, &shell) != nil || shell.Command == "" {
+		return string(input.ToolInput)
+	}
+	return shell.Command
 }
 
 // receive reads a hook's input and finds its session's claim, which is nil for a bystander.

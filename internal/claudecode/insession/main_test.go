@@ -108,6 +108,8 @@ type session struct {
 	host *proc.Process
 	// continued says that the last Stop hook blocked.
 	continued bool
+	// shown is what the last PreToolUse hook told the person.
+	shown string
 }
 
 func (f fixture) newSession(id string) *session {
@@ -129,21 +131,30 @@ func (f fixture) owner() *session {
 // The two ways to start.
 const asWorker, asWorkflow = false, true
 
+// enter gives this process the variables of the session's shell.
+func (s *session) enter() {
+	s.T.Setenv("CLAUDE_CODE_SESSION_ID", s.id)
+	s.T.Setenv("CLAUDE_PID", strconv.Itoa(s.host.PID()))
+	s.T.Setenv("LEOPOLD_SESSION_HOOK", "1")
+}
+
 // start is `leopold session start` in the session's shell.
 func (s *session) start(workflow bool) error {
 	s.T.Helper()
-	s.T.Setenv("CLAUDE_CODE_SESSION_ID", s.id)
-	s.T.Setenv("CLAUDE_PID", strconv.Itoa(s.host.PID()))
+	s.enter()
 	l, err := launch.Read(s.Project(), launch.Options{})
 	require.NoError(s.T, err)
 	return insession.Start(s.T.Context(), l, workflow, func(journal.Event) {})
 }
+
+func (s *session) transcript() string { return filepath.Join(s.home, s.id+".jsonl") }
 
 type fields = rehearsal.Fields
 
 func (s *session) input(event fields) *bytes.Reader {
 	event["session_id"] = s.id
 	event["cwd"] = s.Path
+	event["transcript_path"] = s.transcript()
 	data, err := json.Marshal(event)
 	require.NoError(s.T, err)
 	return bytes.NewReader(data)
@@ -151,7 +162,9 @@ func (s *session) input(event fields) *bytes.Reader {
 
 // use asks the PreToolUse hook about a tool call. Nothing is run.
 func (s *session) use(tool string, input fields) error {
-	return insession.PreToolUse(s.T.Context(), s.input(fields{"tool_name": tool, "tool_input": input}))
+	reply, err := insession.PreToolUse(s.T.Context(), s.input(fields{"tool_name": tool, "tool_input": input}))
+	s.shown = reply.Notice
+	return err
 }
 
 func (s *session) bash(command string) error { return s.use("Bash", fields{"command": command}) }

@@ -50,7 +50,9 @@ func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, erro
 		if _, reported := role.ReadStatus(r.said); !reported {
 			reason = journal.RepeatedFailure
 		}
-		return agent.Turn{}, reason.Because(fmt.Sprintf("The session ended %d turns without using a tool, and Claude Code lets a hook continue it no further.", limit))
+		const why = "The session ended %d turns without using a tool, " +
+			"and Claude Code lets a hook continue it no further."
+		return agent.Turn{}, reason.Because(fmt.Sprintf(why, limit))
 	case limit > 0 && c.Blocks >= limit/2:
 		message.Text += "\n\n" + role.UseATool()
 	}
@@ -63,7 +65,8 @@ func (r *relay) Send(_ context.Context, message agent.Message) (agent.Turn, erro
 	return agent.Turn{}, conduct.ErrYield
 }
 
-// blockCap returns how many stops in a row Claude Code lets a hook block when no tool is used between them. Zero is no limit.
+// blockCap returns how many stops in a row Claude Code lets a hook block when no tool is used between them.
+// Zero is no limit.
 func blockCap() int {
 	if limit, err := strconv.Atoi(os.Getenv("CLAUDE_CODE_STOP_HOOK_BLOCK_CAP")); err == nil {
 		return limit

@@ -5,17 +5,16 @@ import (
 	"errors"
 	"io"
 
+	"leopold/internal/conduct"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
-	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
-	"leopold/internal/project"
 	"leopold/internal/text"
 )
 
-// A Reply is a Stop hook's output. Its zero value lets the session stop.
+// A Reply is a hook's output. Its zero value lets the session do as it would.
 type Reply struct {
 	// Decision "block" makes the session go on, with Reason as its instruction.
 	Decision string `json:"decision,omitempty"`
@@ -36,10 +35,10 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 	if c.Run == "" {
 		return c.endWorkflow(input)
 	}
-	// A state that is missing may yet be put back.
-	if state, _ := journal.ReadState(c.Project); state != nil && (!state.Active || state.Mark != c.Mark) {
+	if c.hasLostRun() {
 		return notice("This session no longer owns the run."), c.drop()
 	}
+
 	l, err := launch.Rejoin(ctx, c.Terms)
 	if err != nil {
 		return Reply{}, err
@@ -48,41 +47,44 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 	if l.State == nil {
 		return notice("The run's state is gone. Start again with /leopold-run."), c.release()
 	}
-	turn := (proc.TimeAwake() - c.Handed).Seconds()
-	l.State.ElapsedSeconds += turn
-	if _, progress := l.State.InCheckout(); progress != nil && progress.Attempt != nil {
-		progress.Attempt.ElapsedSeconds += turn
-	}
+
+	c.countTurn(l.State)
 	if disk.Exists(c.toolSign()) || !input.Continued {
 		c.Blocks = 0
 	}
+
+	var result conduct.Result
 	worker := &relay{claim: c, said: input.LastMessage, fresh: true}
-	result, err := l.Host(ctx, worker)
+	wantsStatus := c.heedTypedDuring(input.Transcript, func() { result, err = l.Host(ctx, worker) })
 	switch {
 	case err != nil:
 		return Reply{}, err
 	case result.Refused != nil:
 		return notice(result.Refused.Error()), c.drop()
 	case !result.Yielded:
-		return notice(result.Summary), errors.Join(c.drop(), result.Unsaved)
+		// A kill switch that was thrown as the run ended must not stop the next one.
+		return notice(result.Summary), errors.Join(c.release(), result.Unsaved)
 	}
+
+	var reply Reply
+	if wantsStatus {
+		reply = notice(c.status())
+	}
+	reply.Decision = "block"
+	reply.Reason = worker.message
+
 	_, progress := l.State.InCheckout()
-	c.Terms, c.ReadOnly = l.Terms, progress.Kind != plan.Work
+	c.Terms = l.Terms
+	c.ReadOnly = progress.Kind != plan.Work
 	c.Blocks++
-	return Reply{Decision: "block", Reason: worker.message}, errors.Join(disk.Remove(c.toolSign()), c.save())
+	return reply, errors.Join(disk.Remove(c.toolSign()), c.save())
 }
 
-// endWorkflow lifts the lock once the session comes to rest with no workflow running. No tool call can do that, so no agent can.
-func (c *claim) endWorkflow(input hookInput) (Reply, error) {
-	for _, task := range input.Background {
-		if task.Type == "workflow" {
-			return Reply{}, nil
-		}
+// countTurn adds the time that the session has had the turn to the run's, and to the attempt's.
+func (c *claim) countTurn(state *journal.State) {
+	turn := (proc.TimeAwake() - c.Handed).Seconds()
+	state.ElapsedSeconds += turn
+	if _, progress := state.InCheckout(); progress != nil && progress.Attempt != nil {
+		progress.Attempt.ElapsedSeconds += turn
 	}
-	return notice("No workflow is running, so the git lock is lifted."), c.release()
-}
-
-func (c *claim) release() error {
-	_, err := guard.RemoveTokens(c.Project, nil)
-	return errors.Join(err, disk.Remove(c.Project.Path(project.Stop)), c.drop())
 }

@@ -179,10 +179,29 @@ func TestAHookRunsABinaryAtAnyPath(t *testing.T) {
 	hooks, err := hooksFor(filepath.Join(dir, name))
 	require.NoError(t, err)
 
-	out, err := exec.CommandContext(t.Context(), "/bin/sh", "-c", hooks[2].Command).Output()
+	for _, hook := range hooks {
+		out, err := exec.CommandContext(t.Context(), "/bin/sh", "-c", hook.Command).Output()
+		require.NoError(t, err)
+		assert.Regexp(t, `^hook [a-z-]+\n$`, string(out))
+		assert.True(t, new(Installation).owns(hook), hook.Event)
+	}
+}
+
+func TestWithoutItsBinaryTheGuardDeniesOnlyASessionUnderTheLock(t *testing.T) {
+	t.Setenv("CLAUDE_CONFIG_DIR", t.TempDir())
+	plant(t, SessionsDir(), tree{filepath.Base(ExportsPath("owner", 7)): "export A=1"})
+	hooks, err := hooksFor("/moved/away/leopold")
 	require.NoError(t, err)
-	assert.Equal(t, "hook stop\n", string(out))
-	assert.True(t, new(Installation).owns(hooks[2]))
+
+	status := func(session, pid string) int {
+		guard := exec.CommandContext(t.Context(), "/bin/sh", "-c", hooks[1].Command)
+		guard.Env = append(os.Environ(), "CLAUDE_CODE_SESSION_ID="+session, "CLAUDE_PID="+pid)
+		_ = guard.Run()
+		return guard.ProcessState.ExitCode()
+	}
+	assert.Equal(t, 2, status("owner", "7"))
+	assert.Equal(t, 0, status("bystander", "8"))
+	assert.Equal(t, 0, status("owner", "9"), "a session that is resumed later owns nothing")
 }
 
 func TestHooksNameThePathThatOutlastsAnUpgrade(t *testing.T) {

@@ -49,9 +49,10 @@ func (l *Lock) record(action string, verdict error) error {
 	return verdict
 }
 
-// Denials returns what the lock has refused since the last call, oldest first. It is safe for concurrent use.
-func (l *Lock) Denials() []Denial {
-	entries, _ := os.ReadDir(l.DenialsDir) // With no directory there are no notes.
+// Denials returns what the project's lock has refused since the last call, oldest first. It is safe for concurrent use.
+func Denials(p project.Project) []Denial {
+	dir := denialsDir(p)
+	entries, _ := os.ReadDir(dir) // With no directory there are no notes.
 	var denials []Denial
 	for _, entry := range entries {
 		if filepath.Ext(entry.Name()) != ".json" || !entry.Type().IsRegular() {
@@ -59,7 +60,7 @@ func (l *Lock) Denials() []Denial {
 		}
 
 		// Of two callers that read the same note, only the one that removes it reports it.
-		path := filepath.Join(l.DenialsDir, entry.Name())
+		path := filepath.Join(dir, entry.Name())
 		data, err := os.ReadFile(path)
 		if err != nil || os.Remove(path) != nil {
 			continue

@@ -130,10 +130,11 @@ func (l *Lock) env(configs ...string) []string {
 	return slices.Concat(l.configEnv(configs...), l.Project.WorkerEnv(), []string{shimsFirst})
 }
 
-// Exports is Env as shell commands, for a session that is already running and whose shell has a PATH of its own.
+// Exports is Env as shell commands, for a session of the person's own, whose shell has a PATH of its own.
+// It does not mark them as a worker's, since the person types there too.
 func (l *Lock) Exports() string {
-	entries := append(l.configEnv(refsConfig), l.Project.WorkerEnv()...)
-	return fmt.Sprintf("export %s\nexport PATH=%s:\"$PATH\"\n", shell.Quote(entries...), shell.Quote(l.shimDirs()))
+	entries := shell.Quote(l.configEnv(refsConfig)...)
+	return fmt.Sprintf("export %s\nexport PATH=%s:\"$PATH\"\n", entries, shell.Quote(l.shimDirs()))
 }
 
 func (l *Lock) shimDirs() string { return l.path(git.ShimDir) + ":" + l.path(binDir) }

@@ -113,7 +113,7 @@ func (b *box) allows(script string) string {
 	b.Helper()
 	out, err := b.sh(b.env(), script)
 	require.NoError(b, err, "%s\n%s", script, out)
-	assert.Empty(b, b.lock.Denials(), script)
+	assert.Empty(b, gitlock.Denials(b.lock.Project), script)
 	return out
 }
 
@@ -124,7 +124,7 @@ func (b *box) refuses(rule *guard.Rule, script string) {
 	require.Error(b, err, "%s\n%s", script, out)
 	assert.Equal(b, before, b.refs(), script)
 	assert.Contains(b, out, rule.Instead, script)
-	if denials := b.lock.Denials(); assert.NotEmpty(b, denials, script) {
+	if denials := gitlock.Denials(b.lock.Project); assert.NotEmpty(b, denials, script) {
 		assert.Equal(b, rule.Name, denials[0].Rule, script)
 	}
 }
@@ -404,10 +404,10 @@ func TestDenialsHoldNoSecret(t *testing.T) {
 	secret := "ghp_" + strings.Repeat("a1B2", 9)
 	_, err := b.sh(b.env(), "git push https://x:"+secret+"@forge.invalid/r.git main")
 	require.Error(t, err)
-	denials := b.lock.Denials()
+	denials := gitlock.Denials(b.lock.Project)
 	require.Len(t, denials, 1)
 	assert.NotContains(t, denials[0].Command+denials[0].Reason, secret)
-	assert.Empty(t, b.lock.Denials())
+	assert.Empty(t, gitlock.Denials(b.lock.Project))
 }
 
 func BenchmarkInstall(b *testing.B) {

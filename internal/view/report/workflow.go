@@ -1,0 +1,28 @@
+package report
+
+import "leopold/internal/view/feed"
+
+// A WorkflowStatus is the status while a session runs the compiled workflow, of which no state keeps a record.
+type WorkflowStatus struct {
+	*Status
+	Workflow bool `json:"workflow"`
+}
+
+// DuringWorkflow returns the status that holds while a workflow runs. Nothing of the last run is in it.
+func (s *Status) DuringWorkflow() WorkflowStatus {
+	return WorkflowStatus{Workflow: true, Status: &Status{
+		Active:     true,
+		Condition:  Running,
+		Progress:   s.Progress,
+		InProgress: []InProgress{},
+		Questions:  []Question{},
+		Next:       "Follow it with /workflows in that session; end it with `leopold stop`.",
+	}}
+}
+
+// Text lays the status out for a terminal.
+func (s WorkflowStatus) Text(p feed.Printer) string {
+	return p.Block(feed.Choice, feed.Choice.Mark()+" Running as a workflow in a Claude Code session", 0) +
+		p.Block(feed.Neutral, "A workflow ticks no box, and Leopold sees neither its progress nor its cost.", 2) +
+		"\n" + p.Block(feed.Neutral, s.Next, 0)
+}
