@@ -19,6 +19,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
+	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/workspace"
 )
@@ -35,6 +36,8 @@ type Options struct {
 	Detached bool
 	// Scratch says that the project is thrown away afterwards, so the run notifies nobody and is remembered nowhere.
 	Scratch bool
+	// Session is the process of the Claude Code session that asks to be the run's worker, if one does.
+	Session proc.Identity
 }
 
 // Terms are what a run goes by from start to end, whatever happens to the files that they came from.

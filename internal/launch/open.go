@@ -9,13 +9,14 @@ import (
 	"leopold/internal/conduct"
 	"leopold/internal/evidence"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/journal/roster"
 	"leopold/internal/workspace"
 )
 
 // Open makes sure of git and the agents, and takes the run lock. The caller closes l if Open succeeds.
 func (l *Launch) Open(ctx context.Context) (err error) {
-	if l.State.Live() && l.State.Owner.Engine == journal.Driver {
+	if l.State.Live() && !l.mayTakeOver() {
 		return journal.ErrLive
 	}
 
@@ -29,6 +30,13 @@ func (l *Launch) Open(ctx context.Context) (err error) {
 		return err
 	}
 	return l.takeRunLock()
+}
+
+// mayTakeOver reports whether a live run may be opened. One in a session holds the run lock only during its Stop hook,
+// and must then find it free, unless that session is the caller or the person has told the run to stop.
+func (l *Launch) mayTakeOver() bool {
+	owner := l.State.Owner
+	return owner.Engine == journal.Skill && (owner.Identity == l.Session || inbox.StopRequested(l.Project))
 }
 
 // takeRunLock also reads the state again, now that nobody else can change it.

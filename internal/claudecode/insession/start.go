@@ -48,6 +48,7 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 		return err
 	}
 
+	l.Session = c.Host
 	l.Brief.Settings.Parallel = 1
 	if err := l.Open(ctx); err != nil {
 		return err
