@@ -3,8 +3,13 @@ package workspace
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 
 	"leopold/internal/project"
 )
@@ -23,34 +28,65 @@ type fileState struct {
 
 // inventory lists what can be read. The survey is of the same workspace.
 func (w *Workspace) inventory(survey Survey) inventory {
-	found := inventory{}
-	found.addDirectory(w, "", setOf(slices.Concat(survey.BuildOutput, survey.Unlisted)))
-	return found
+	walk := &inventoryWalk{top: w.top, closed: setOf(slices.Concat(survey.BuildOutput, survey.Unlisted))}
+	walk.found = inventory{}
+	walk.workers.SetLimit(runtime.GOMAXPROCS(0))
+
+	entries, _ := os.ReadDir(w.top)
+	walk.addEntries("", entries)
+	_ = walk.workers.Wait() // None of them fails.
+	return walk.found
 }
 
-// addDirectory lists what is in a directory, which is "" or ends in a slash, and reports whether that is nothing.
-func (found inventory) addDirectory(w *Workspace, dir string, closed map[string]bool) (empty bool) {
-	entries, err := os.ReadDir(w.abs(dir))
-	if dir != "" && slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
-		return false
-	}
+// An inventoryWalk reads several directories at once, since a large project has a hundred thousand files.
+type inventoryWalk struct {
+	top string
+	// closed are the paths that it does not look into.
+	closed  map[string]bool
+	workers errgroup.Group
 
+	mu    sync.Mutex
+	found inventory
+}
+
+func (walk *inventoryWalk) add(name string, state fileState) {
+	walk.mu.Lock()
+	defer walk.mu.Unlock()
+	walk.found[name] = state
+}
+
+// addEntries adds what is in a directory, whose path is "" or ends in a slash.
+func (walk *inventoryWalk) addEntries(dir string, entries []fs.DirEntry) {
 	for _, entry := range entries {
 		name := dir + entry.Name()
 		info, err := entry.Info()
 		switch {
 		case err != nil || entry.Name() == ".git" || entry.Name() == project.DirName:
-		case closed[name]:
-			if info.IsDir() && isEmptyDir(w.abs(name)) {
-				found[name] = fileState{Mode: modeOf(info), Empty: true}
-			}
 		case info.IsDir():
-			found[name] = fileState{Mode: modeOf(info), Empty: found.addDirectory(w, name+"/", closed)}
-		case storable(info):
-			found[name] = stateOf(info)
+			work := func() error {
+				walk.addDirectory(name, info)
+				return nil
+			}
+			if !walk.workers.TryGo(work) {
+				walk.addDirectory(name, info)
+			}
+		case storable(info) && !walk.closed[name]:
+			walk.add(name, stateOf(info))
 		}
 	}
-	return err == nil && len(entries) == 0
+}
+
+func (walk *inventoryWalk) addDirectory(name string, info fs.FileInfo) {
+	entries, err := os.ReadDir(filepath.Join(walk.top, name))
+	empty := err == nil && len(entries) == 0
+	if walk.closed[name] && !empty {
+		return
+	}
+
+	walk.add(name, fileState{Mode: modeOf(info), Empty: empty})
+	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
+		walk.addEntries(name+"/", entries)
+	}
 }
 
 func stateOf(info fs.FileInfo) fileState {
@@ -67,9 +103,4 @@ func modeOf(info fs.FileInfo) fs.FileMode {
 		return fs.ModeSymlink
 	}
 	return info.Mode().Type() | info.Mode().Perm()
-}
-
-func isEmptyDir(dir string) bool {
-	entries, err := os.ReadDir(dir)
-	return err == nil && len(entries) == 0
 }
