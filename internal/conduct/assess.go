@@ -42,7 +42,12 @@ func (it *item) consult(ctx context.Context, status journal.Status) result {
 // assess puts green work before the conductor and the reviewers, side by side.
 // If they accept it, it returns what closing the item would write down.
 func (it *item) assess(ctx context.Context, status journal.Status) (*journal.Closing, result) {
-	it.setPhase(journal.Reviewing)
+	if it.run.settings.Review {
+		it.setPhase(journal.Reviewing)
+	} else {
+		it.setPhase(journal.Deciding)
+	}
+
 	var dossier role.Dossier
 	var doubts []evidence.Doubt
 	err := together(ctx, func(ctx context.Context) (err error) {
@@ -82,7 +87,7 @@ func (it *item) rule(dossier role.Dossier, verdict role.Verdict, found review) (
 		return nil, it.escalate(dossier.Report, verdict, objection)
 	}
 	if objection != "" && it.progress.Attempt.ReviewRounds > it.run.settings.MaxReviewRounds {
-		return nil, fail("The review still blocks it: " + found.describeBlocking())
+		return nil, fail("The review still blocks it.").showing(found.describeBlocking())
 	}
 	if verdict.Ruling == role.Answer {
 		objection = paragraphs(role.ConductorSays(verdict.Message), objection)
@@ -90,7 +95,8 @@ func (it *item) rule(dossier role.Dossier, verdict role.Verdict, found review) (
 
 	accepted, open := it.weighDoubts(dossier.Doubts, verdict)
 	if len(open) > 0 {
-		return nil, it.countRed(paragraphs(role.OpenDoubts(open), objection), describeDoubts(open))
+		failure := fail("The conductor did not accept what Leopold measured.").showing(describeDoubts(open))
+		return nil, it.countRed(paragraphs(role.OpenDoubts(open), objection), failure)
 	}
 	it.update(func(p *journal.Progress) { p.Attempt.Reds = 0 })
 	if objection != "" {

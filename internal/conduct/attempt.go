@@ -100,17 +100,18 @@ func (it *item) countFailure(ctx context.Context, failure result) result {
 	p := it.progress
 	handedOver := failure.outgrown && p.HandOvers < freeHandOvers
 	if handedOver {
-		it.record(event.AttemptEnded(p.Attempts, journal.HandedOver, failure.why))
+		it.record(event.AttemptEnded(p.Attempts, journal.HandedOver, failure.cause()))
 	} else {
-		it.record(event.AttemptEnded(p.Attempts, journal.Failed, failure.why))
+		it.record(event.AttemptEnded(p.Attempts, journal.Failed, failure.cause()))
 		if outcome := it.routeFailure(ctx, failure.signals); !outcome.ok() {
 			return outcome
 		}
 	}
 
 	err := it.run.books.save(func(s *journal.State) {
-		how := fmt.Sprintf("Attempt %d: %s", p.Attempts, text.MaskAndClip(failure.why, journal.TextLimit/2))
+		how := fmt.Sprintf("Attempt %d: %s", p.Attempts, failure.cause().Clip(journal.TextLimit/2))
 		p.Tried = latest(attemptsRecalled, p.Tried, how)
+		p.LastFailure = failure.cause().Clip(2 << 10)
 		p.Attempt = nil
 		p.Lead = ""
 		if handedOver {
@@ -129,8 +130,9 @@ func (it *item) countFailure(ctx context.Context, failure result) result {
 	case !it.stillPlanned():
 		return wait()
 	case p.Parked:
-		return park(journal.RepeatedFailure.Because(fmt.Sprintf("Item %d: %s\nIt failed %s in a row. The last: %s",
-			it.number(), it.Title, text.Count(p.Failures, "time"), text.MaskAndClip(failure.why, 2<<10))))
+		why := fmt.Sprintf("Item %d: %s\nIt failed %s in a row. The last: %s",
+			it.number(), it.Title, text.Count(p.Failures, "time"), p.LastFailure.Why)
+		return park(journal.RepeatedFailure.Because(why).Showing(p.LastFailure.Output))
 	default:
 		return proceed()
 	}

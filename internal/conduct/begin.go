@@ -109,6 +109,7 @@ func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
 	s.Mark = proc.NewMark()
 	s.StoppedReason = ""
 	s.StoppedDetail = ""
+	s.StoppedCause = journal.Cause{}
 	s.Wait = nil
 
 	s.MaxIterations = iterationLimit

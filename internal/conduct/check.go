@@ -64,7 +64,7 @@ func (it *item) runChecks(ctx context.Context, before checker.Before, afterPass 
 // complain sends the red checks back to the worker.
 func (it *item) complain() result {
 	red := it.progress.Checks.Having(journal.Red)
-	return it.countRed(role.RedChecks(red), "The checks stayed red: "+red.Describe())
+	return it.countRed(role.RedChecks(red), fail("The checks stayed red.").showing(red.Describe()))
 }
 
 // refuseLeaks counts as red a secret of the person's in a file that would be committed.
@@ -73,20 +73,21 @@ func (it *item) refuseLeaks(ctx context.Context) result {
 	if err != nil || len(leaks) == 0 {
 		return haltOn(err)
 	}
-	return it.countRed(role.Leaks(leaks), "It put a secret from an ignored file where git would commit it: "+text.Names(leaks))
+	why := "It put a secret from an ignored file where git would commit it: " + text.Names(leaks)
+	return it.countRed(role.Leaks(leaks), fail(why))
 }
 
-// countRed counts a red result. The worker hears message, unless there have been too many.
-func (it *item) countRed(message, why string) result {
+// countRed counts a red result. The worker hears message, unless there have been too many and failure stands.
+func (it *item) countRed(message string, failure result) result {
 	it.update(func(p *journal.Progress) {
 		p.Attempt.Reds++
-		remark(p, "Leopold", text.MaskAndClip(why, 1<<10))
+		remark(p, "Leopold", text.MaskAndClip(failure.cause().String(), 1<<10))
 	})
 
 	if it.progress.Attempt.Reds >= redsAllowed {
-		return fail(why)
+		return failure
 	}
-	return result{kind: reworks, message: message, why: why}
+	return result{kind: reworks, message: message, why: failure.why, output: failure.output}
 }
 
 func firstFiles(paths []string) []string {

@@ -82,7 +82,7 @@ func (it *item) weighDoubts(doubts []evidence.Doubt, verdict role.Verdict) (acce
 }
 
 func describeDoubts(doubts []evidence.Doubt) string {
-	described := []string{"The conductor did not accept what Leopold measured:"}
+	var described []string
 	for _, doubt := range doubts {
 		described = append(described, string(doubt.Kind)+": "+doubt.Evidence)
 	}

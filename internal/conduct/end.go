@@ -78,12 +78,13 @@ func (r *Run) stop(why *journal.StopError) Result {
 			s.Steering = nil // It is unmasked, and nobody is left to hear it.
 		}
 		s.StoppedReason = why.Reason
-		s.StoppedDetail = text.MaskAndClip(why.Detail, journal.TextLimit)
+		s.StoppedCause = why.Cause().Clip(journal.TextLimit / 2)
+		s.StoppedDetail = text.MaskAndClip(why.Cause().String(), journal.TextLimit)
 	}))
 	r.books.Record(event.Stop(r.books.totals()))
 
 	headline := why.Reason.Headline()
-	body := lines(why.Detail, r.tally(), why.Reason.Next())
+	body := lines(why.Cause().String(), r.tally(), why.Reason.Next())
 	r.overseer.Notify(journal.Notice{Title: headline, Body: body, Reason: why.Reason})
 	r.overseer.sending.Wait()
 

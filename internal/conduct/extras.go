@@ -115,7 +115,8 @@ func (l *lane) handOverInstall(ctx context.Context, failure *installError) resul
 	if !slices.ContainsFunc(changed, installer.Reads) {
 		return haltOn(l.explainInstall(failure))
 	}
-	return l.countRed(role.InstallFailed(failure.command, failure.output), "With its change, "+failure.Error())
+	why := fmt.Sprintf("With its change, the install `%s` exited with status %d.", failure.command, failure.status)
+	return l.countRed(role.InstallFailed(failure.command, failure.output), fail(why).showing(failure.output))
 }
 
 func (l *lane) explainInstall(err error) error {

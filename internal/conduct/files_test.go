@@ -32,7 +32,7 @@ func TestAWorkerHearsOnceThatAFileWasPutBack(t *testing.T) {
 		w.custody.ignored.Untold = []string{".env"}
 
 		w.ends(t, journal.PlanComplete, "x")
-		assert.Equal(t, role.PutBack([]string{".env"}), w.instructions())
+		assert.Equal(t, role.Unfenced(role.PutBack([]string{".env"})), w.instructions())
 	})
 }
 

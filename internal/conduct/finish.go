@@ -25,7 +25,7 @@ func (r *Run) finish(ctx context.Context) error {
 		return err
 	}
 	if red := results.Having(journal.Red, journal.StillRed); len(red) > 0 {
-		return journal.ChecksFailing.Because(lines(red.Describe(), r.explainRedCheckout(red)))
+		return journal.ChecksFailing.Because(r.explainRedCheckout(red)).Showing(red.Describe())
 	}
 	r.books.update(func(s *journal.State) {
 		s.Baseline = results.AsBaseline()
@@ -37,7 +37,7 @@ func (r *Run) finish(ctx context.Context) error {
 		return err
 	}
 	if red := results.Having(journal.Red); len(red) > 0 {
-		return r.planRepairs(repairsOfChecks(red), journal.ChecksFailing.Because(red.Describe()))
+		return r.planRepairs(repairsOfChecks(red), journal.ChecksFailing.Because("").Showing(red.Describe()))
 	}
 
 	unmet, err := r.audit(ctx)

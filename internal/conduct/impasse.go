@@ -72,9 +72,10 @@ func gravest(stops []*journal.StopError) *journal.StopError {
 		return slices.Index(ranks, x.Reason) - slices.Index(ranks, y.Reason)
 	})
 
-	var details []string
+	var details, outputs []string
 	for _, s := range stops {
 		details = append(details, s.Detail)
+		outputs = append(outputs, s.Output)
 	}
-	return stops[0].Reason.Because(paragraphs(slices.Compact(details)...))
+	return stops[0].Reason.Because(paragraphs(slices.Compact(details)...)).Showing(paragraphs(slices.Compact(outputs)...))
 }

@@ -25,16 +25,17 @@ func (it *item) runTool(ctx context.Context) result {
 		Signals: map[string]string{plan.ExitSignal: strconv.Itoa(exit.Code)},
 	}
 	if exit.Code != 0 {
-		why := lines(status.Summary, exit.Output, it.suggestFinalCheck())
-		return result{kind: fails, why: why, signals: status.Signals, final: exit.Denial != nil}
+		why := lines(status.Summary, it.suggestFinalCheck())
+		return result{kind: fails, why: why, output: exit.Output, signals: status.Signals, final: exit.Denial != nil}
 	}
 
 	// There is no worker to send anything back to. Only a clash with other work is worth running the command again for.
 	ranOn := it.progress.Start.Tree
 	outcome := it.prove(ctx, func() (*journal.Closing, result) { return it.assessTool(ctx, status) })
 	if outcome.kind == reworks {
-		why := "What it did cannot be kept. " + outcome.why
-		return result{kind: fails, why: why, signals: status.Signals, final: it.progress.Start.Tree == ranOn}
+		failure := fail("What it did cannot be kept. " + outcome.why).showing(outcome.output)
+		failure.final = it.progress.Start.Tree == ranOn
+		return failure.withSignals(status.Signals)
 	}
 	return outcome
 }
@@ -51,7 +52,7 @@ func (it *item) suggestFinalCheck() string {
 // assessTool accepts what a command did, which is the person's own wish, unless a check now fails in a new way.
 func (it *item) assessTool(ctx context.Context, status journal.Status) (*journal.Closing, result) {
 	if doubts := newFailures(it.progress.Checks); len(doubts) > 0 {
-		return nil, result{kind: reworks, why: doubts[0].Evidence}
+		return nil, result{kind: reworks, why: "A red check has new failures.", output: doubts[0].Evidence}
 	}
 	dossier, err := it.dossier(ctx, status)
 	return it.closing(dossier), haltOn(err)
@@ -99,7 +100,8 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) result
 			return haltOn(err)
 		}
 		if results.AnyRed() || len(newFailures(results)) > 0 {
-			return fail("The checks are red: " + results.Having(journal.Red, journal.StillRed).Describe()).withSignals(status.Signals)
+			red := results.Having(journal.Red, journal.StillRed)
+			return fail("The checks are red.").showing(red.Describe()).withSignals(status.Signals)
 		}
 	}
 	return it.close(ctx, closing)

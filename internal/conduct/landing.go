@@ -47,8 +47,8 @@ func (l *lane) check(ctx context.Context) result {
 // refuseUnlandable counts as red what no merge could carry, and the markers of an unresolved conflict.
 func (l *lane) refuseUnlandable(ctx context.Context) result {
 	if paths := workspace.RepositoryChanges(l.progress.Start, l.now); len(paths) > 0 {
-		return l.countRed(role.Stranded(paths), "Changes inside "+text.Names(paths)+
-			" cannot land from a lane; an item that needs them must run without --parallel.")
+		return l.countRed(role.Stranded(paths), fail("Changes inside "+text.Names(paths)+
+			" cannot land from a lane; an item that needs them must run without --parallel."))
 	}
 	if len(l.progress.Conflicts) == 0 {
 		return proceed() // An item that met no conflict may add markers on purpose.
@@ -58,7 +58,7 @@ func (l *lane) refuseUnlandable(ctx context.Context) result {
 	if err != nil || len(marked) == 0 {
 		return haltOn(err)
 	}
-	return l.countRed(role.MarkersRemain(marked), "Conflict markers remain in "+strings.Join(marked, ", ")+".")
+	return l.countRed(role.MarkersRemain(marked), fail("Conflict markers remain in "+strings.Join(marked, ", ")+"."))
 }
 
 // join waits for a place in the queue, behind all that the item comes after.
@@ -304,7 +304,8 @@ func (l *lane) explainObstacle(ctx context.Context, paths []string) result {
 	if landed != l.progress.Start.Tree {
 		return repeat()
 	}
-	return l.countRed(role.InTheWay(paths), "Untracked files in the checkout are in the way: "+text.Names(paths)+".")
+	why := "Untracked files in the checkout are in the way: " + text.Names(paths) + "."
+	return l.countRed(role.InTheWay(paths), fail(why))
 }
 
 func (l *lane) deliver(ctx context.Context, entry journal.Finished) error {

@@ -35,9 +35,9 @@ func (it *item) recoverWorker(failure *agent.Failure, sofar *setbacks) result {
 	case agent.OutOfTurns:
 		why := "It used its " + text.Count(it.run.settings.MaxTurnsPerItem, "model turn") + "."
 		if attempt.Next != "" {
-			why += " It had yet to hear this:\n" + attempt.Next
+			why += " It had yet to hear its last message."
 		}
-		return result{kind: fails, why: why, outgrown: gotSomewhere}
+		return result{kind: fails, why: why, output: attempt.Next, outgrown: gotSomewhere}
 	case agent.Overlong:
 		const why = "Its replies kept running into the model's limit on output. A long file must be written in pieces."
 		return result{kind: fails, why: why, outgrown: gotSomewhere}

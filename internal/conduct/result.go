@@ -7,8 +7,9 @@ type result struct {
 	kind resultKind
 	// message is what the worker must hear, if it is sent back.
 	message string
-	// why says for the person what is wrong.
-	why string
+	// why says for the person what is wrong, and output is what a tool or a model wrote that bears it out.
+	why    string
+	output string
 
 	// outgrown says of a failure that the worker ran out of room while getting somewhere.
 	outgrown bool
@@ -71,6 +72,13 @@ func endUnless(err error) result {
 }
 
 func (r result) ok() bool { return r.kind == proceeds }
+
+func (r result) cause() journal.Cause { return journal.Cause{Why: r.why, Output: r.output} }
+
+func (r result) showing(output string) result {
+	r.output = output
+	return r
+}
 
 func (r result) withSignals(signals map[string]string) result {
 	r.signals = signals

@@ -185,7 +185,7 @@ func (it *item) readReport(said string) result {
 	it.record(event.NoWorkerReport(said))
 	if attempt.Reminders >= reminders {
 		lastWords := text.MaskAndClip(said, 1<<10)
-		return fail(fmt.Sprintf("It ended %d turns with no status block. Its last words: %s", reminders+1, lastWords))
+		return fail(fmt.Sprintf("It ended %d turns with no status block.", reminders+1)).showing(lastWords)
 	}
 	it.update(func(*journal.Progress) { attempt.Reminders++ })
 	it.tell(role.Reminder())
@@ -199,7 +199,7 @@ func (it *item) tell(message string) {
 		p.Attempt.Next = message
 		p.Attempt.Report = nil
 	})
-	it.record(event.Instruction(message))
+	it.record(event.Instruction(role.Unfenced(message)))
 }
 
 // unheardSteering returns what the person has said to the run since the worker last heard from it.

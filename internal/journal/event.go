@@ -54,7 +54,7 @@ const (
 // An Outcome is how the subject of an event turned out.
 type Outcome string
 
-// The outcomes, besides a worker's status and the conductor's verdict.
+// The outcomes, besides a worker's status.
 const (
 	Green      Outcome = "green"
 	Flaky      Outcome = "flaky"
@@ -71,6 +71,11 @@ const (
 	Left       Outcome = "left"
 	Accepted   Outcome = "accepted"
 	Resumed    Outcome = "resumed"
+
+	// The conductor's verdicts.
+	Answers   Outcome = "answer"
+	Finishes  Outcome = "finish"
+	Escalates Outcome = "escalate"
 )
 
 // A Finding is something that a reviewer saw.
@@ -109,7 +114,7 @@ type Event struct {
 	Outcome Outcome `json:"outcome,omitempty"`
 	Title   string  `json:"title,omitempty"`
 	Text    string  `json:"text,omitempty"`
-	// Detail is the part of a stop's Text that says what happened, or the evidence of a doubt.
+	// Detail is the part of a stop's or a failure's Text that says what happened, or the evidence of a doubt.
 	Detail string `json:"detail,omitempty"`
 	// By is who made a decision, and Rule the rule that denied an action.
 	By       string     `json:"by,omitempty"`

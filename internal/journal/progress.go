@@ -20,7 +20,7 @@ const (
 	Preparing  Phase = "preparing"
 	Working    Phase = "working"
 	Checking   Phase = "checking"
-	Deciding   Phase = "deciding" // the conductor has the worker's question
+	Deciding   Phase = "deciding" // the conductor has the worker's question, or with no review its work
 	Reviewing  Phase = "reviewing"
 	Diagnosing Phase = "diagnosing"
 	Landing    Phase = "landing"
@@ -83,6 +83,8 @@ type Progress struct {
 	// Tried says how the latest attempts ended, and Undiagnosed that the last of them awaits its investigation.
 	Tried       []string `json:"tried,omitempty"`
 	Undiagnosed bool     `json:"undiagnosed,omitempty"`
+	// LastFailure is how the last of them failed, for the person.
+	LastFailure Cause `json:"last_failure,omitzero"`
 	// Lead is the theory that survived it.
 	Lead string `json:"lead,omitempty"`
 	// Exchange is the latest of what the workers, the conductor and the person said.

@@ -37,9 +37,21 @@ const GitMoved Reason = "git_moved"
 type StopError struct {
 	Reason Reason
 	Detail string
+	// Output is what a tool or a model wrote that bears Detail out.
+	Output string
 }
 
-func (e *StopError) Error() string { return strings.TrimSpace(e.Reason.Headline() + ". " + e.Detail) }
+func (e *StopError) Error() string {
+	return strings.TrimSpace(e.Reason.Headline() + ". " + e.Cause().String())
+}
+
+// Cause returns what there is to say beyond the reason.
+func (e *StopError) Cause() Cause { return Cause{Why: e.Detail, Output: e.Output} }
+
+// Showing returns the stop with an output.
+func (e *StopError) Showing(output string) *StopError {
+	return &StopError{Reason: e.Reason, Detail: e.Detail, Output: output}
+}
 
 // Because returns a stop for this reason.
 func (r Reason) Because(detail string) *StopError { return &StopError{Reason: r, Detail: detail} }

@@ -67,6 +67,8 @@ type State struct {
 	Public
 	brief.GivenBudgets
 
+	// StoppedCause is StoppedDetail in its parts.
+	StoppedCause Cause `json:"stopped_cause,omitzero"`
 	// Mark is carried by every process that the owner started.
 	Mark proc.Mark `json:"mark,omitempty"`
 	// BilledUntil says until when each agent's subscription bills extra usage, so that no launch pays to find out.

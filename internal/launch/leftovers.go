@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"leopold/internal/journal/inbox"
 	"leopold/internal/lock/guard"
 	"leopold/internal/project"
 )
@@ -26,6 +27,9 @@ func (l *Launch) grantedTokens() guard.Tokens {
 
 // clearLeftovers puts away what the last run left and no state accounts for, and says what it did.
 func (l *Launch) clearLeftovers(ctx context.Context) (warnings []string, err error) {
+	if err := inbox.DropStaleStop(l.Project); err != nil {
+		return nil, err
+	}
 	stale, err := guard.RemoveTokens(l.Project, l.Tokens)
 	if err != nil {
 		return nil, err

@@ -16,9 +16,9 @@ type Ruling string
 
 // The rulings.
 const (
-	Answer   Ruling = "answer"
-	Finish   Ruling = "finish"
-	Escalate Ruling = "escalate"
+	Answer   = Ruling(journal.Answers)
+	Finish   = Ruling(journal.Finishes)
+	Escalate = Ruling(journal.Escalates)
 )
 
 // A Verdict is the conductor's reply.

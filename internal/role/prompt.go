@@ -32,6 +32,7 @@ var templates = sync.OnceValue(func() *template.Template {
 
 var (
 	blankLines = lazy.Regexp(`\n{3,}`)
+	fenced     = lazy.Regexp(`(?s)<data from="[^"\n]*">\n(.*?)\n</data>`)
 	// ourLines are the forms by which a transcript's reader tells a session's role, item, lens and doubts.
 	ourLines = lazy.Regexp(`(Leopold (?:item \d+|role|lens|doubt)):`)
 )
@@ -52,6 +53,9 @@ func data(source, content string) string {
 	content = strings.ReplaceAll(inert(strings.TrimRight(content, "\n")), "</data", `<\/data`)
 	return `<data from="` + source + "\">\n" + strings.ReplaceAll(content, "\n", shieldedBreak) + "\n</data>"
 }
+
+// Unfenced returns a message for the person to read: without the fences of data, which are there for the model.
+func Unfenced(message string) string { return fenced().ReplaceAllString(message, "$1") }
 
 func inert(s string) string {
 	if !strings.Contains(s, "Leopold ") {

@@ -136,8 +136,14 @@ func ItemDone(f journal.Finished) journal.Event {
 }
 
 // AttemptEnded is an attempt that Failed or was HandedOver.
-func AttemptEnded(attempt int, outcome journal.Outcome, why string) journal.Event {
-	return journal.Event{Name: journal.ItemIncomplete, Attempt: attempt, Outcome: outcome, Text: why}
+func AttemptEnded(attempt int, outcome journal.Outcome, cause journal.Cause) journal.Event {
+	return journal.Event{
+		Name:    journal.ItemIncomplete,
+		Attempt: attempt,
+		Outcome: outcome,
+		Detail:  text.MaskAndClip(cause.Why, 1<<10),
+		Text:    cause.String(),
+	}
 }
 
 // ItemGivenUp is a begun item that will not be finished.

@@ -3,6 +3,7 @@
 package inbox
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ type Note struct {
 func (n Note) Steers() bool { return n.Answers == "" && n.Revises == "" }
 
 // PostAnswer leaves an answer to the question of the item with that number, or with 0 to the only question there is.
+// It takes the place of an answer that the run has yet to take.
 func PostAnswer(p project.Project, number int, answer string) error {
 	s, err := journal.ReadState(p)
 	if err != nil {
@@ -52,7 +54,7 @@ func PostAnswer(p project.Project, number int, answer string) error {
 	var numbers []string
 	for _, id := range asking {
 		if s.Items[id].Number == number || number == 0 && len(asking) == 1 {
-			return post(p, Note{Answers: id, Text: answer})
+			return postOnlyAnswer(p, Note{Answers: id, Text: answer}, anyEarlier)
 		}
 		numbers = append(numbers, strconv.Itoa(s.Items[id].Number))
 	}
@@ -102,6 +104,7 @@ func CheckText(words string) error {
 	return nil
 }
 
+// post writes a note to its File, or else to a new one.
 func post(p project.Project, note Note) error {
 	if err := CheckText(note.Text); err != nil {
 		return err
@@ -116,7 +119,7 @@ func post(p project.Project, note Note) error {
 		return err
 	}
 	name := fmt.Sprintf("%020d-%d.json", time.Now().UnixNano(), os.Getpid())
-	return disk.Replace(filepath.Join(p.Path(project.Inbox), name), data, 0o600)
+	return disk.Replace(cmp.Or(note.File, filepath.Join(p.Path(project.Inbox), name)), data, 0o600)
 }
 
 // Read returns the waiting notes, oldest first.
@@ -133,8 +136,11 @@ func Read(p project.Project) []Note {
 	return notes
 }
 
-// RequestStop throws the kill switch.
-func RequestStop(p project.Project) error { return os.WriteFile(p.Path(project.Stop), nil, 0o644) }
-
-// StopRequested reports whether the kill switch is thrown.
-func StopRequested(p project.Project) bool { return disk.Exists(p.Path(project.Stop)) }
+// Answer returns the note that answers an item's question, if one does.
+func Answer(notes []Note, id plan.ID) (Note, bool) {
+	i := slices.IndexFunc(notes, func(note Note) bool { return note.Answers == id })
+	if i < 0 {
+		return Note{}, false
+	}
+	return notes[i], true
+}

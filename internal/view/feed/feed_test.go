@@ -45,7 +45,7 @@ func TestEventsInWords(t *testing.T) {
 		"Waiting 4s, held up by an outage":               {Name: journal.WaitBegins, Time: noon, Until: noon.Add(4 * time.Second), Text: "an outage"},
 		"Waiting until 14:00, held up by a usage limit":  {Name: journal.WaitBegins, Time: noon, Until: noon.Add(2 * time.Hour), Text: "a usage limit"},
 		"To the worker: The conductor answers: Use awk.": {Name: journal.Instruction, Text: "The conductor answers:\n\nUse awk.\nGo on."},
-		"To the worker: Markers remain in: a.go":         {Name: journal.Instruction, Text: "Markers remain in:\n\n<data from=\"git\">\na.go\n</data>"},
+		"To the worker: Markers remain in: a.go":         {Name: journal.Instruction, Text: "Markers remain in:\n\na.go"},
 		"Says: I changed: these: a.go":                   {Name: journal.Activity, Text: "I changed:\r\nthese: \na.go"},
 		"":                                               {Name: journal.Cost, USD: 1},
 	} {

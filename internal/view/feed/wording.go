@@ -3,7 +3,6 @@ package feed
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"leopold/internal/agent/adapters"
@@ -125,7 +124,7 @@ func exchangeEntry(e journal.Event) Entry {
 	case journal.Activity:
 		return newEntry(Faint, Routine, cmp.Or(e.Tool, "Says")).withBody(e.Text)
 	case journal.Instruction:
-		return newEntry(Faint, Routine, "To the worker").withBody(withoutDataTags(e.Text))
+		return newEntry(Faint, Routine, "To the worker").withBody(e.Text)
 	case journal.WorkerTurn:
 		if e.Outcome == journal.Missing {
 			return newEntry(Caution, Notable, "Worker gave no status").withBody(e.Text)
@@ -145,13 +144,6 @@ func exchangeEntry(e journal.Event) Entry {
 	default:
 		return byName(e)
 	}
-}
-
-// withoutDataTags drops the lines that mark a prompt's quoted text as data, which are there for the model.
-func withoutDataTags(prompt string) string {
-	return strings.Join(slices.DeleteFunc(strings.Split(prompt, "\n"), func(line string) bool {
-		return line == "</data>" || strings.HasPrefix(line, `<data from="`)
-	}), "\n")
 }
 
 // StopTone is the tone of a reason to stop.
@@ -206,11 +198,11 @@ func incomplete(e journal.Event) Entry {
 
 func verdict(e journal.Event) Entry {
 	switch e.Outcome {
-	case "finish":
+	case journal.Finishes:
 		return newEntry(Neutral, Routine, "Conductor accepts").withBody(e.Text)
 	case journal.Missing:
 		return newEntry(Caution, Notable, "Conductor gave no verdict").withBody(e.Text)
-	case "escalate":
+	case journal.Escalates:
 		return newEntry(Caution, Routine, "Conductor escalates").withBody(e.Text)
 	default:
 		return newEntry(Choice, Notable, "Conductor answers").withBody(e.Text)

@@ -32,7 +32,7 @@ func (in *incidents) add(e *journal.Event, _ journal.Position) {
 	case journal.ItemLeft:
 		in.left.add(string(e.ID), e)
 	case journal.ItemIncomplete:
-		in.failures[e.ID] = e.Text
+		in.failures[e.ID] = cmp.Or(e.Detail, e.Text)
 	case journal.Check:
 		if e.Outcome == journal.Flaky {
 			in.flaky.add(e.Command, e)

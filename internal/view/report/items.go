@@ -109,7 +109,7 @@ func (r *Report) writeUnfinished(p page) {
 		case standing.State == plan.Bypassed:
 			bypassed = append(bypassed, name())
 		case standing.State == plan.Settled:
-			settled = append(settled, name()+subEntry("How it failed", firstLine(r.incidents.failures[item.ID])))
+			settled = append(settled, name()+subEntry("How it failed", text.Line(text.Safe(r.incidents.failures[item.ID]), 600)))
 		case progress != nil:
 			begun = append(begun, name()+r.attempts(progress))
 		case len(open) < maxListed:
@@ -139,26 +139,22 @@ func (r *Report) writeUnfinished(p page) {
 func (r *Report) attempts(progress *journal.Progress) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, " (%s, %s)", text.Count(progress.Attempts, "attempt"), progress.Cost())
-	if n := len(progress.Tried); n > 0 {
-		b.WriteString(subEntry("The last attempt", firstLine(progress.Tried[n-1])))
+	last := progress.LastFailure.Why
+	if n := len(progress.Tried); last == "" && n > 0 {
+		last = text.Line(text.Safe(progress.Tried[n-1]), 600)
 	}
+	b.WriteString(subEntry("The last attempt", last))
 	b.WriteString(subEntry("Likeliest cause", progress.Lead))
 	for _, fact := range describeIgnored(progress.Ignored) {
 		b.WriteString("\n- " + fact)
 	}
 
-	for _, check := range progress.Checks {
-		shownWithStop := strings.Contains(r.State.StoppedDetail, strings.TrimSpace(check.Output))
-		if check.Outcome == journal.Red && !shownWithStop {
-			output := strings.ReplaceAll(block(check.Output), "\n", "\n  ")
-			fmt.Fprintf(&b, "\n- %s is red:\n\n  %s", code(check.Command), output)
-		}
+	if progress.Parked && progress.LastFailure.Output != "" && r.Condition == Stopped && !r.stoppedToAsk() {
+		return b.String() // The stop shows that output.
+	}
+	for _, check := range progress.Checks.Having(journal.Red) {
+		output := strings.ReplaceAll(block(check.Output), "\n", "\n  ")
+		fmt.Fprintf(&b, "\n- %s is red:\n\n  %s", code(check.Command), output)
 	}
 	return b.String()
-}
-
-// firstLine leaves out the output that follows the reason for a failure.
-func firstLine(s string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(text.Safe(s)), "\n")
-	return text.Line(strings.TrimSuffix(first, ":"), 600)
 }

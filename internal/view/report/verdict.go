@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -17,20 +18,14 @@ type Verdict struct {
 	// Reason is the name by which scripts and the manual know a stop, if the headline does not say it.
 	Reason string `json:"reason,omitempty"`
 	Detail string `json:"detail,omitempty"`
-	// Output is the rest of a long detail, which is what a tool or a worker printed.
+	// Output is what a tool or a worker wrote that bears the detail out.
 	Output string `json:"output,omitempty"`
 	// Next names the next command to type.
 	Next string `json:"next"`
 }
 
-// newVerdict keeps two lines of detail, and makes the rest the output.
 func newVerdict(tone feed.Tone, headline, detail, next string) Verdict {
-	v := Verdict{Tone: tone, Headline: headline, Detail: detail, Next: next}
-	if lines := strings.SplitN(detail, "\n", 3); len(lines) == 3 {
-		v.Detail = lines[0] + "\n" + lines[1]
-		v.Output = lines[2]
-	}
-	return v
+	return Verdict{Tone: tone, Headline: headline, Detail: detail, Next: next}
 }
 
 func (v Verdict) title() string {
@@ -68,7 +63,9 @@ func (o Overview) verdict() Verdict {
 
 func (o Overview) stoppedVerdict() Verdict {
 	reason := o.State.StoppedReason
-	v := newVerdict(feed.StopTone(reason), reason.Headline(), text.Safe(o.State.StoppedDetail), reason.Next())
+	cause := cmp.Or(o.State.StoppedCause, journal.Cause{Why: o.State.StoppedDetail})
+	v := newVerdict(feed.StopTone(reason), reason.Headline(), text.Safe(cause.Why), reason.Next())
+	v.Output = text.Safe(cause.Output)
 	if o.Condition == Stopped && !strings.EqualFold(v.Headline, string(reason)) {
 		v.Reason = text.Safe(string(reason))
 	}
