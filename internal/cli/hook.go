@@ -30,15 +30,18 @@ unless the session owns a run.`,
 		return insession.SessionStart()
 	})
 	add("pre-tool-use", "Hold the owning session to the git lock", func(cmd *cobra.Command) error {
-		reply, err := insession.PreToolUse(cmd.Context(), cmd.InOrStdin())
-		if err != nil {
-			// Status 2 is the only one on which Claude Code blocks the call. A panic exits with it too.
+		// Status 2 is the only one on which Claude Code blocks the call. A panic exits with it too.
+		if err := insession.PreToolUse(cmd.Context(), cmd.InOrStdin()); err != nil {
 			return refuse(err)
 		}
-		return printReply(cmd, reply)
+		return nil
 	})
 	add("post-tool-batch", "Note that the owning session's tools have ended", func(cmd *cobra.Command) error {
-		return insession.PostToolBatch(cmd.Context(), cmd.InOrStdin())
+		reply, err := insession.PostToolBatch(cmd.Context(), cmd.InOrStdin())
+		if err != nil {
+			return err
+		}
+		return printReply(cmd, reply)
 	})
 	add("stop", "Judge the owning session's turn, and give it the next instruction", func(cmd *cobra.Command) error {
 		reply, err := insession.Stop(proc.UntilSignalOrExit(cmd.Context(), nil), cmd.InOrStdin())

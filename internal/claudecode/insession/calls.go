@@ -29,15 +29,21 @@ func (c *claim) beginCall(ctx context.Context, input hookInput, call agent.ToolC
 }
 
 // PostToolBatch is the hook that says when the owning session's tools have ended, and its model thinks again.
-func PostToolBatch(ctx context.Context, r io.Reader) error {
+func PostToolBatch(ctx context.Context, r io.Reader) (Reply, error) {
 	input, c, err := receive(r)
 	if c == nil || c.Run == "" {
-		return err
+		return Reply{}, err
 	}
 
 	var ids []string
 	for _, call := range input.Batch {
 		ids = append(ids, call.ToolUseID)
 	}
-	return c.keeper().End(ctx, input.Agent, ids)
+	err = c.keeper().End(ctx, input.Agent, ids)
+	if err != nil || input.Agent != "" { // The person does not see what a subagent's hook says.
+		return Reply{}, err
+	}
+
+	c.heedTyped(input.Transcript)
+	return c.statusIfWanted(), nil
 }

@@ -114,7 +114,7 @@ func (c *claim) release() error {
 
 func (c *claim) drop() error {
 	var err error
-	for _, path := range []string{c.exports(), c.toolSign(), c.bookmark(), c.path} {
+	for _, path := range []string{c.exports(), c.toolSign(), c.statusSign(), c.bookmark(), c.path} {
 		err = errors.Join(err, disk.Remove(path))
 	}
 	_ = os.Remove(install.SessionsDir()) // It stays if another session has a claim.
@@ -124,6 +124,9 @@ func (c *claim) drop() error {
 func (c *claim) exports() string {
 	return install.ExportsPath(strings.TrimSuffix(c.path, ".json"), c.Host.PID)
 }
+
+// statusSign is a file that says that the person has asked for the status.
+func (c *claim) statusSign() string { return c.path + ".status" }
 
 // bookmark is a file that says how much of the session's transcript the hooks have read.
 func (c *claim) bookmark() string { return c.path + ".read" }

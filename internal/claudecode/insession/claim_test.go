@@ -89,12 +89,10 @@ func TestTheSameHostTakesItsRunBackUnderANewSessionID(t *testing.T) {
 func TestInputThatCannotBeReadIsDeniedOnlyWhileItCouldBeAnOwners(t *testing.T) {
 	f := newFixture(t, "Create a.txt")
 	const torn = `{"session_id": "own`
-	_, err := insession.PreToolUse(t.Context(), strings.NewReader(torn))
-	require.NoError(t, err)
+	require.NoError(t, insession.PreToolUse(t.Context(), strings.NewReader(torn)))
 
 	f.owner()
-	_, err = insession.PreToolUse(t.Context(), strings.NewReader(torn))
-	require.ErrorContains(t, err, "input")
+	require.ErrorContains(t, insession.PreToolUse(t.Context(), strings.NewReader(torn)), "input")
 }
 
 func TestADamagedClaimDeniesItsOwnSessionAndNoOther(t *testing.T) {

@@ -16,21 +16,16 @@ import (
 )
 
 // PreToolUse is the hook that holds the owning session to the lock. Any error must deny the call.
-func PreToolUse(ctx context.Context, r io.Reader) (Reply, error) {
+func PreToolUse(ctx context.Context, r io.Reader) error {
 	input, c, err := receive(r)
 	if c == nil {
-		return Reply{}, err
+		return err
 	}
 	_ = os.WriteFile(c.toolSign(), nil, 0o600) // Without it the Stop hook only gives up sooner.
-
-	var reply Reply
-	if c.Run != "" && c.heedTyped(input.Transcript) { // Beside a workflow, the session is free to take a command.
-		reply = notice(c.status())
+	if c.Run != "" {                           // Beside a workflow, the session is free to take a command.
+		c.heedTyped(input.Transcript)
 	}
-	return reply, c.judge(ctx, input)
-}
 
-func (c *claim) judge(ctx context.Context, input hookInput) error {
 	// The person may ask the session to stop, and stopping is always safe.
 	if input.Tool == "TaskStop" || input.Tool == "Bash" && strings.TrimSpace(input.command()) == "leopold stop" {
 		return nil

@@ -108,8 +108,6 @@ type session struct {
 	host *proc.Process
 	// continued says that the last Stop hook blocked.
 	continued bool
-	// shown is what the last PreToolUse hook told the person.
-	shown string
 }
 
 func (f fixture) newSession(id string) *session {
@@ -162,19 +160,20 @@ func (s *session) input(event fields) *bytes.Reader {
 
 // use asks the PreToolUse hook about a tool call. Nothing is run.
 func (s *session) use(tool string, input fields) error {
-	reply, err := insession.PreToolUse(s.T.Context(), s.input(fields{"tool_name": tool, "tool_input": input}))
-	s.shown = reply.Notice
-	return err
+	return insession.PreToolUse(s.T.Context(), s.input(fields{"tool_name": tool, "tool_input": input}))
 }
 
 func (s *session) bash(command string) error { return s.use("Bash", fields{"command": command}) }
 
-// work runs a command that the hook must allow.
-func (s *session) work(command string) {
+// work runs a command that the hook must allow, and returns what the person is told after it.
+func (s *session) work(command string) string {
 	s.T.Helper()
 	require.NoError(s.T, s.bash(command))
 	s.Sh(command)
-	require.NoError(s.T, insession.PostToolBatch(s.T.Context(), s.input(fields{})))
+
+	reply, err := insession.PostToolBatch(s.T.Context(), s.input(fields{}))
+	require.NoError(s.T, err)
+	return reply.Notice
 }
 
 // endTurn calls the Stop hook, with any tasks of these types still in the background.

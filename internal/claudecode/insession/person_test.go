@@ -32,10 +32,8 @@ func TestCommandsThatAreTypedDuringARunAreHeededAtOnce(t *testing.T) {
 	s.queue("What does /leopold-stop do?", time.Now())
 
 	s.queue("/leopold-status", time.Now())
-	require.NoError(t, s.bash("ls"))
-	assert.Contains(t, s.shown, "0 of 1 item done")
-	require.NoError(t, s.bash("ls"))
-	assert.Empty(t, s.shown)
+	assert.Contains(t, s.work("ls"), "0 of 1 item done")
+	assert.Empty(t, s.work("ls"))
 
 	s.queue("/leopold-status", time.Now())
 	assert.Contains(t, s.endTurn("Thinking.").Notice, "0 of 1 item done")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"leopold/internal/conduct"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
@@ -53,9 +52,11 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 		c.Blocks = 0
 	}
 
-	var result conduct.Result
 	worker := &relay{claim: c, said: input.LastMessage, fresh: true}
-	wantsStatus := c.heedTypedDuring(input.Transcript, func() { result, err = l.Host(ctx, worker) })
+	stopHeeding := c.keepHeeding(input.Transcript)
+	result, err := l.Host(ctx, worker)
+	stopHeeding()
+
 	switch {
 	case err != nil:
 		return Reply{}, err
@@ -66,10 +67,7 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 		return notice(result.Summary), errors.Join(c.release(), result.Unsaved)
 	}
 
-	var reply Reply
-	if wantsStatus {
-		reply = notice(c.status())
-	}
+	reply := c.statusIfWanted()
 	reply.Decision = "block"
 	reply.Reason = worker.message
 

@@ -31,23 +31,22 @@ type queueEntry struct {
 
 const queueEntryType = "queue-operation"
 
-// heedTyped throws the kill switch if the person has typed /leopold-stop, and reports whether they have typed
-// /leopold-status. Each is heeded once.
-func (c *claim) heedTyped(transcript string) (wantsStatus bool) {
+// heedTyped throws the kill switch if the person has typed /leopold-stop, and leaves word for statusIfWanted
+// if they have typed /leopold-status. Each is heeded once. Should that fail, the command itself is still to come.
+func (c *claim) heedTyped(transcript string) {
 	for _, message := range c.readQueued(transcript) {
 		switch command, _, _ := strings.Cut(strings.TrimSpace(message), " "); command {
 		case "/leopold-stop":
-			_ = inbox.RequestStop(c.Project) // The command itself is still to come.
+			_ = inbox.RequestStop(c.Project)
 		case "/leopold-status":
-			wantsStatus = true
+			_ = os.WriteFile(c.statusSign(), nil, 0o600)
 		}
 	}
-	return wantsStatus
 }
 
-// heedTypedDuring is heedTyped for as long as work takes, which for checks or a usage limit may be hours.
-func (c *claim) heedTypedDuring(transcript string, work func()) (wantsStatus bool) {
-	wantsStatus = c.heedTyped(transcript)
+// keepHeeding is heedTyped until stop is called, since checks or a usage limit may keep the Stop hook for hours.
+func (c *claim) keepHeeding(transcript string) (stop func()) {
+	c.heedTyped(transcript)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	var listener sync.WaitGroup
@@ -57,15 +56,15 @@ func (c *claim) heedTypedDuring(transcript string, work func()) (wantsStatus boo
 			case <-ctx.Done():
 				return
 			case <-time.After(time.Second / 2):
-				wantsStatus = c.heedTyped(transcript) || wantsStatus
+				c.heedTyped(transcript)
 			}
 		}
 	})
 
-	work()
-	cancel()
-	listener.Wait()
-	return wantsStatus
+	return func() {
+		cancel()
+		listener.Wait()
+	}
 }
 
 // readQueued returns the messages that have been queued since the claim was made, and since the last call.
@@ -106,11 +105,15 @@ func (c *claim) readQueued(transcript string) []string {
 	return messages
 }
 
-// status is what `leopold status` says.
-func (c *claim) status() string {
+// statusIfWanted returns a reply that shows what `leopold status` says, if the person is waiting for that.
+func (c *claim) statusIfWanted() Reply {
+	if os.Remove(c.statusSign()) != nil {
+		return Reply{}
+	}
+
 	status, err := report.ReadStatus(c.Project)
 	if err != nil {
-		return err.Error()
+		return notice(err.Error())
 	}
-	return strings.TrimSpace(status.Text(feed.NewPrinter(io.Discard)))
+	return notice(strings.TrimSpace(status.Text(feed.NewPrinter(io.Discard))))
 }

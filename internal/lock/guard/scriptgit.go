@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,20 +97,11 @@ func (s scriptGit) isProjectGitDir(dir string) bool {
 		if disk.Exists(filepath.Join(dir, ".git")) {
 			return false
 		}
-		if sameFile(dir, s.j.site.Project.CommonDir) {
+		if disk.SameFile(dir, s.j.site.Project.CommonDir) {
 			return true
 		}
 	}
 	return false
-}
-
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	if err != nil {
-		return false
-	}
-	second, err := os.Stat(b)
-	return err == nil && os.SameFile(first, second)
 }
 
 // cleansOnlyBuildOutput reports whether `git clean` would lose nothing, as in the `clean` task of many monorepos.
@@ -159,7 +149,7 @@ func (s scriptGit) isReal(dir, address string) bool {
 	path = shell.Join(dir, path)
 	isRemote := func(remote string) bool {
 		_, remotePath := splitGitAddress(remote)
-		return sameFile(path, shell.Join(s.j.site.Project.Top, remotePath))
+		return disk.SameFile(path, shell.Join(s.j.site.Project.Top, remotePath))
 	}
 	isCheckout := disk.Exists(filepath.Join(path, ".git")) && s.inCheckout(path)
 	return isCheckout || s.isProjectGitDir(filepath.Clean(path)) || slices.ContainsFunc(s.remotes, isRemote)
