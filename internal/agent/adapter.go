@@ -24,6 +24,8 @@ type Profile struct {
 	Title string
 	// ProgramVariable is the environment variable with which the person names the agent's program.
 	ProgramVariable string
+	// ShellVariable, if there is one, is that with which they name a shell for its commands, in place of $SHELL.
+	ShellVariable string
 	// LoginRemedy tells the person how to log in, as a clause: "log in with `...`".
 	LoginRemedy string
 	// ReportsDollars says that Usage.USD is filled in.

@@ -23,8 +23,12 @@ const (
 // A Denial is the refusal of one action.
 type Denial struct {
 	Rule Rule `json:"rule"`
+	// Harm says what the action would have done, as a clause such as "it pushes". Only the guard's rules give it.
+	Harm string `json:"harm,omitempty"`
 	// Reason tells the model what was refused, why, and what to do instead.
 	Reason string `json:"reason"`
+	// Allowable is the whole command, unmasked, if the rule is one that the person can lift for it.
+	Allowable string `json:"-"`
 }
 
 func (d *Denial) Error() string { return d.Reason }

@@ -24,6 +24,8 @@ type Brief struct {
 	Checks     []string `json:"checks"`
 	// FinalChecks run only when the plan is done.
 	FinalChecks []string `json:"final_checks,omitempty"`
+	// Allowed are the beginnings of the commands that workers may run although the lock would deny them.
+	Allowed []string `json:"allowed,omitempty"`
 	// DoneMeans is the part of the mission that says when it is met, if it has one.
 	DoneMeans string   `json:"done_means,omitempty"`
 	Settings  Settings `json:"settings"`
@@ -48,6 +50,7 @@ func Load(p project.Project, flags *Overrides, getenv func(string) string) (*Bri
 
 	b.Checks = distinct(b.Checks)
 	b.FinalChecks = distinct(b.FinalChecks)
+	b.Allowed = distinct(b.Allowed)
 	b.DoneMeans = doneMeans(b.Mission)
 	return b, nil
 }

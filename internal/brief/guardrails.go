@@ -48,7 +48,9 @@ type guardrailsReader struct {
 	setOn        map[string]int // the line that set each key
 	retired      []string
 	// consumed marks the lines that are settings or checks, and so are not prose.
-	consumed     []bool
+	consumed []bool
+	// allowing marks the lines of `allow` bullets, which stay in the prose, and are no checks under any heading.
+	allowing     []bool
 	errs         []error
 	commandBytes int
 	// list is where the checks of the section that is being read go.
@@ -64,6 +66,7 @@ func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
 		trial:    table(&Settings{}),
 		setOn:    map[string]int{},
 		consumed: make([]bool, len(doc.Lines)),
+		allowing: make([]bool, len(doc.Lines)),
 	}
 
 	for i, line := range doc.Lines {
@@ -72,7 +75,7 @@ func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
 		}
 		if match := bulletPattern().FindStringSubmatch(line.Text); match != nil && line.IsContent() {
 			g.readBullet(i, match[2])
-		} else {
+		} else if !g.warnOfStrayAllow(i) {
 			g.warnOfStraySetting(i)
 		}
 	}
@@ -133,6 +136,10 @@ func withoutRemark(value string) string {
 }
 
 func (g *guardrailsReader) readBullet(line int, content string) {
+	if g.readAllow(line, content) {
+		return
+	}
+
 	key, value, found := cutPair(content)
 	if !found {
 		g.warnOfStraySetting(line)

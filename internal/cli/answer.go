@@ -13,20 +13,33 @@ import (
 
 func newAnswerCmd() *cobra.Command {
 	var item int
+	var allow bool
 	cmd := &cobra.Command{
-		Use:     "answer [--item N] TEXT",
+		Use:     "answer [--item N] [--allow] TEXT",
 		GroupID: groupRun,
 		Short:   "Answer the question that the run is waiting on",
 		Long: `Answer gives your words to the worker that asked, and logs them in DECISIONS.md.
-For a @human item it ticks the item. It works on a live run and on one that stopped long ago.`,
-		Args: cobra.MinimumNArgs(1),
+For a @human item it ticks the item. It works on a live run and on one that stopped long ago.
+
+A question shows the commands that the lock denied in its item, such as dropping a database. Words alone do not
+lift the lock: --allow lets that item run exactly those commands, and then needs no TEXT.`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if allow {
+				return nil
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return postToRun(cmd, func(p project.Project) error {
+				if allow {
+					return inbox.PostAllowance(p, item, strings.Join(args, " "))
+				}
 				return inbox.PostAnswer(p, item, strings.Join(args, " "))
 			})
 		},
 	}
 	cmd.Flags().IntVar(&item, "item", 0, "the item's number, when several are waiting")
+	cmd.Flags().BoolVar(&allow, "allow", false, "let the item run the commands that the question shows as denied")
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
+	"leopold/internal/brief"
 	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
@@ -28,11 +29,13 @@ func newGuardCheckCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check -- COMMAND",
 		Short: "Say whether a worker could run a command here",
-		Long: `Say whether a worker could run COMMAND in this directory, with the tokens now in .leopold/.
+		Long: `Say whether a worker could run COMMAND in this directory, with the tokens now in .leopold/
+and the commands that GUARDRAILS.md allows. Every file and process that is there now counts as yours.
 Nothing is run. The exit status is 0 if the command is allowed and 1 if it is denied.
 
 One argument is read as a whole shell command; several are a program and its arguments.`,
 		Example: `  leopold guard check -- git push origin main
+  leopold guard check -- npx prisma migrate reset
   leopold guard check -- 'cd build && rm -rf *'`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -50,6 +53,10 @@ One argument is read as a whole shell command; several are a program and its arg
 				command = shell.Quote(args...)
 			}
 			site := guard.Site{Project: p, Tokens: guard.ReadTokens(p), Agents: adapters.Profiles()}
+			if site.Allowed, err = brief.ReadAllowed(p); err != nil {
+				return refuse(err)
+			}
+
 			verdict := guard.New(site).Command(dir, command)
 			if denial, denied := errors.AsType[*agent.Denial](verdict); denied {
 				fmt.Fprintf(cmd.OutOrStdout(), "denied (%s)\n%s\n", denial.Rule, denial.Reason)

@@ -104,6 +104,9 @@ func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
 		}
 	}
 
+	// After a crash, nothing says when an item that the run had not seen was added.
+	s.NoteTools(r.books.plan.Plan(), !s.Active || s.PersonsTools == nil)
+
 	s.Active = true
 	s.Owner = launch.Owner
 	s.Mark = proc.NewMark()

@@ -97,6 +97,7 @@ func (b *books) PlanChanged(next *plan.Plan) {
 	bindings := next.Bindings()
 	b.update(func(s *journal.State) {
 		s.Bindings = bindings
+		s.NoteTools(next, !s.Active)
 		for id, progress := range s.Items {
 			if item := next.Item(id); item != nil {
 				progress.Number = item.Number

@@ -74,7 +74,7 @@ func (d *desk) read() error {
 		case d.running(note.Answers):
 			continue // The item has asked, and has not quite stopped yet.
 		default:
-			err = d.answer(note.Answers, &progress, note.Text)
+			err = d.answer(note, &progress)
 		}
 
 		if err == nil {
@@ -124,7 +124,14 @@ func (d *desk) revise(id plan.ID, feedback string) error {
 }
 
 // answer gives the person's words to the worker that asked, or ticks the item that was theirs to do.
-func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
+func (d *desk) answer(note inbox.Note, asked *journal.Progress) error {
+	id := note.Answers
+	words := note.Text
+	why := "The person said so."
+	if note.Allows {
+		why = "The person said so, and allowed the commands that the lock had denied."
+	}
+
 	d.books.Record(asked.About(id, event.Answer(words)))
 	err := d.books.decide(brief.Decision{
 		By:       brief.ByPersonAnswering,
@@ -132,7 +139,7 @@ func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
 		Title:    "Your answer on: " + text.Line(asked.Title, 80),
 		Fork:     asked.Asked(),
 		Decision: words,
-		Why:      "The person said so.",
+		Why:      why,
 		Reversal: "`leopold undo --only` the item, and answer anew.",
 	})
 	if err != nil {
@@ -148,7 +155,7 @@ func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
 			seal(s, id, &journal.Closing{Entry: journal.Finished{Summary: words}})
 			sealed = true
 		default:
-			d.passOn(p, words)
+			d.passOn(p, words, note.Allows)
 		}
 	})
 	d.books.changed.ring()
@@ -158,13 +165,21 @@ func (d *desk) answer(id plan.ID, asked *journal.Progress, words string) error {
 	return d.books.tick(id)
 }
 
-// passOn leaves an answer for the worker that asked.
-func (d *desk) passOn(p *journal.Progress, words string) {
+// passOn leaves an answer for the worker that asked. If it allows, the item may run what the lock has denied in it.
+func (d *desk) passOn(p *journal.Progress, words string, allows bool) {
 	remark(p, "The person", words)
+	message := role.PersonSays(p.Asked(), words)
+	if len(p.Permits.Denied) > 0 {
+		message = paragraphs(message, role.AboutDenied(allows))
+	}
+	if allows {
+		remark(p, "Leopold", "The person allowed, for this item:\n"+lines(p.Permits.DeniedCommands()...))
+		p.Permits.GrantDenied()
+	}
 
 	attempt := p.Attempt
 	attempt.Report = nil
-	attempt.Next = paragraphs(role.PersonSays(p.Asked(), words), attempt.Next)
+	attempt.Next = paragraphs(message, attempt.Next)
 	p.Question = ""
 	p.Options = nil
 

@@ -42,6 +42,7 @@ func (it *item) recollect() role.Dossier {
 		d.Lead = p.Lead
 		d.Files = p.Files
 		d.Exchange = slices.Clone(p.Exchange)
+		d.Denied = p.Permits.DeniedCommands()
 		d.Checks = p.Checks
 		d.Summary = p.Summary()
 		d.LastFindings = p.Blocking

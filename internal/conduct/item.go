@@ -197,5 +197,5 @@ func (it *item) post() crew.Post {
 
 // job returns a job for the item's commands in a workspace.
 func (it *item) job(w Workspace) checker.Job {
-	return checker.Job{Site: it.run.site(w), Mark: it.mark.Sub("command"), Record: it.record}
+	return checker.Job{Site: it.run.personsSite(w), Mark: it.mark.Sub("command"), Record: it.record}
 }

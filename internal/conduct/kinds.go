@@ -65,7 +65,7 @@ func (it *item) runCommand(ctx context.Context) (lock.Exit, error) {
 	it.record(event.Activity("Shell", it.Command))
 
 	began := time.Now()
-	exit, err := it.run.checker.Command(ctx, it.job(it.space), it.Command)
+	exit, err := it.run.checker.Command(ctx, it.toolJob(), it.Command)
 	if err != nil {
 		return exit, err
 	}

@@ -21,10 +21,14 @@ func (fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
 	if site.ReadOnly {
 		spec.Env = append(spec.Env, "READ_ONLY")
 	}
+	for _, command := range site.Granted {
+		spec.Env = append(spec.Env, "GRANTED="+command)
+	}
 	return spec
 }
 
-// Shell knows `check`, `install`, `need FILE`, `make FILE`, `break` and `exit N`.
+// Shell knows `check`, `install`, `need FILE`, `make FILE`, `break`, `exit N`, and `drop`, which is only
+// for the person.
 func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ proc.Mark) (exit lock.Exit, err error) {
 	var s *space
 	l.look(func() { s = l.spaceAt(site.Dir) })
@@ -42,6 +46,10 @@ func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ p
 		})
 	case "make":
 		err = l.step(func() { s.files[argument] = "good" })
+	case "drop":
+		if site.Author != guard.Person {
+			exit = lock.Exit{Code: 126, Denial: &agent.Denial{Rule: "destroy"}}
+		}
 	case "break":
 		err = l.step(func() { s.files["tooled"] = "broken" })
 	default:

@@ -157,7 +157,7 @@ func (r *Run) newPanel() *panel.Panel { return panel.New(r.crew, r.post(r.config
 
 // job returns a job for commands that are no item's.
 func (r *Run) job(w Workspace) checker.Job {
-	return checker.Job{Site: r.site(w), Mark: r.mark.Sub("run"), Record: r.books.Record}
+	return checker.Job{Site: r.personsSite(w), Mark: r.mark.Sub("run"), Record: r.books.Record}
 }
 
 // together runs jobs side by side. The first error ends the others.

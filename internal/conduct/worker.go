@@ -66,6 +66,7 @@ func (it *item) turn(ctx context.Context, answered *atomic.Bool) (agent.Turn, er
 	if err := it.beginWork(ctx); err != nil {
 		return agent.Turn{}, err
 	}
+	it.noteOwnFiles()
 	if it.worker == nil {
 		if err := it.startWorker(); err != nil {
 			return agent.Turn{}, err
@@ -137,6 +138,7 @@ func (it *item) startWorker() error {
 	post := it.post()
 	post.Mark = it.mark.Sub(workerMark)
 	post.Site.ReadOnly = it.Kind != plan.Work
+	it.permit(&post)
 	charge := post.Charge
 	post.Charge = func(call journal.Charge) {
 		charge(call)

@@ -138,6 +138,10 @@ type Event struct {
 	Seconds  float64    `json:"seconds,omitempty"`
 	Until    time.Time  `json:"until,omitzero"`
 	Reason   Reason     `json:"reason,omitempty"`
+
+	// Harm is what a denied action would have done. Denied are the commands that an answer could allow.
+	Harm   string   `json:"harm,omitempty"`
+	Denied []string `json:"denied,omitempty"`
 }
 
 // Spending returns what the event says was used.

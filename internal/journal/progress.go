@@ -104,6 +104,8 @@ type Progress struct {
 	// Question waits for the person, and Options are the answers that the conductor offers.
 	Question string   `json:"question,omitempty"`
 	Options  []string `json:"options,omitempty"`
+	// Permits are what the lock has denied in the item, and what the person has allowed.
+	Permits Permits `json:"permits,omitzero"`
 	// Closing is set once the evidence is in. All that is left is to write it down, which can be done twice.
 	Closing *Closing `json:"closing,omitempty"`
 }
@@ -111,11 +113,14 @@ type Progress struct {
 // UsesCheckout reports whether the item has begun, and not in a lane.
 func (p *Progress) UsesCheckout() bool { return p != nil && p.Lane == 0 && p.Kind != plan.Human }
 
-// Asked returns the question with its options.
+// Asked returns the question with its options, and the commands that the person could allow.
 func (p *Progress) Asked() string {
 	lines := []string{p.Question}
 	for i, option := range p.Options {
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, option))
+	}
+	if note := p.Permits.DeniedNote(); note != "" {
+		lines = append(lines, note)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -133,6 +138,7 @@ func (p *Progress) StartAfresh() {
 	p.Exchange = nil
 	p.Question = ""
 	p.Options = nil
+	p.Permits = Permits{}
 }
 
 // About returns e as an event about this item.

@@ -98,6 +98,8 @@ type State struct {
 	// Order is the planner's proposal; an empty one that is Planned means file order.
 	Order   map[plan.ID][]plan.ID `json:"order,omitempty"`
 	Planned bool                  `json:"planned,omitempty"`
+	// PersonsTools says of each @tool item's command whether it was there at a launch, and so is the person's own.
+	PersonsTools map[string]bool `json:"persons_tools,omitzero"`
 	// Appended counts the items that @feedback has added to the plan.
 	Appended int `json:"appended,omitempty"`
 

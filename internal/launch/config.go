@@ -29,7 +29,7 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 	checks := slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)
 
 	return conduct.Config{
-		StartEarly: len(l.Tokens) == 0,
+		StartEarly: len(l.Tokens) == 0 && len(l.Brief.Allowed) == 0,
 		Inspector:  inspector{Secrets: l.secrets, repo: l.repo, checks: checks},
 		Records:    records,
 		Brief:      l.Brief,
@@ -71,6 +71,7 @@ func (l *Launch) installLock(ctx context.Context) (*lock.Lock, error) {
 		Sandbox:    l.Brief.Settings.Sandbox,
 		Agents:     adapters.Profiles(),
 		Secrets:    l.secrets,
+		Allowed:    l.Brief.Allowed,
 		SessionEnv: extension.WorkerEnv(),
 		SiteEnv:    func(top string, env []string) []string { return l.repo.At(top).Env(env) },
 	})

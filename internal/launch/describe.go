@@ -1,13 +1,16 @@
 package launch
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
+	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
 	"leopold/internal/text"
 )
@@ -48,6 +51,10 @@ func (l *Launch) Describe() []string {
 		lines = append(lines, "At the end, an auditor tries what the mission says that done means.")
 	}
 
+	for _, command := range l.Brief.Allowed {
+		lines = append(lines, "Workers may run: "+command)
+	}
+
 	if len(l.Tokens) == 0 {
 		return append(lines, "Git is locked: no tokens.")
 	}
@@ -79,13 +86,26 @@ func (l *Launch) limits() []string {
 
 // Warnings are what the person should know before walking away.
 func (l *Launch) Warnings() []string {
-	warnings := slices.Concat(l.Brief.Warnings, l.plan.Warnings())
+	warnings := slices.Concat(l.Brief.Warnings, l.plan.Warnings(), l.uselessAllows())
 	if len(l.Brief.Checks) == 0 {
 		warnings = append(warnings, `The brief has no checks, so nothing is run to test the work. `+
 			`List commands under "## Verification commands" in .leopold/GUARDRAILS.md.`)
 	}
 	if l.Brief.Settings.FallbackAgent != l.agents().FallbackAgent {
 		warnings = append(warnings, "fallback_agent is the agent that has every role already, so nothing takes over.")
+	}
+	return warnings
+}
+
+// uselessAllows warns of each allowed command that the lock denies all the same, such as `git push`.
+func (l *Launch) uselessAllows() []string {
+	var warnings []string
+	g := guard.New(l.Site(time.Now()))
+	for _, command := range l.Brief.Allowed {
+		if denial, denied := errors.AsType[*agent.Denial](g.Command(l.Project.Root, command)); denied {
+			const warning = "`allow` does not lift the lock's rule %s, so `%s` stays denied: %s."
+			warnings = append(warnings, fmt.Sprintf(warning, denial.Rule, command, denial.Harm))
+		}
 	}
 	return warnings
 }

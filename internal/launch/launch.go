@@ -51,8 +51,17 @@ type Terms struct {
 
 // Site returns what the guard needs to know of a worker in the person's checkout, in a run that began at since.
 func (t *Terms) Site(since time.Time) guard.Site {
-	return guard.Site{Project: t.Project, Tokens: t.Tokens, Agents: adapters.Profiles(), Since: since}
+	return guard.Site{
+		Project: t.Project,
+		Tokens:  t.Tokens,
+		Allowed: t.Brief.Allowed,
+		Agents:  adapters.Profiles(),
+		Since:   since,
+	}
 }
+
+// Redact takes the person's secrets out of a text. The launch must be open.
+func (l *Launch) Redact(s string) string { return l.secrets.Redact(s) }
 
 // A Launch is a run that has passed every check that can be made without changing anything.
 type Launch struct {
@@ -141,7 +150,7 @@ func (l *Launch) checkCommands() error {
 
 	g := guard.New(l.Site(time.Now()))
 	for _, command := range commands {
-		if err := g.Command(l.Project.Root, command); err != nil {
+		if err := g.OwnCommand(l.Project.Root, command, guard.Person); err != nil {
 			return fmt.Errorf("%s: checks and setup run under the lock, which denies `%s`: %w\n"+
 				"Change the command; `leopold guard check -- COMMAND` tries one", project.Guardrails.Name(), command, err)
 		}

@@ -30,10 +30,10 @@ type Exit struct {
 	Denial *agent.Denial
 }
 
-// Shell runs one of the person's commands, such as a check, under the lock. A command that fails or is denied
+// Shell runs a command, such as a check, under the lock. A command that fails or is denied
 // is no error. What it printed is returned even with an error, as when ctx ends first.
 func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.Mark) (Exit, error) {
-	verdict := guard.New(l.guardSite(site)).Command(site.Dir, command)
+	verdict := guard.New(l.guardSite(site)).OwnCommand(site.Dir, command, site.Author)
 	if denial, denied := errors.AsType[*agent.Denial](verdict); denied {
 		return Exit{Code: deniedStatus, Output: denial.Reason, Denial: denial}, nil
 	}

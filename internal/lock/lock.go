@@ -23,6 +23,8 @@ type Config struct {
 	Project project.Project
 	// Tokens are those that the person granted at launch.
 	Tokens guard.Tokens
+	// Allowed are the beginnings of the commands that the brief allows.
+	Allowed []string
 	// LanesDir is the directory of all lanes.
 	LanesDir string
 	// Sandbox confines workers and commands. The caller has made sure of it with sandbox.Check.
@@ -45,6 +47,12 @@ type Site struct {
 	Since time.Time
 	// ReadOnly is for work that may run commands but not change the project.
 	ReadOnly bool
+
+	// ItemSince and Granted are as in guard.Site.
+	ItemSince func() time.Time
+	Granted   []string
+	// Author is who wrote the commands that Shell runs here.
+	Author guard.Author
 }
 
 // A Lock keeps sessions and commands within what the person allowed. It is safe for concurrent use.
@@ -76,7 +84,9 @@ func (l *Lock) Exports() string { return l.git.Exports() }
 
 // Secure returns spec with its Guard, Env and Sandbox set, so that the session is under the lock.
 func (l *Lock) Secure(spec agent.Spec, site Site) agent.Spec {
-	spec.Guard = guard.New(l.guardSite(site)).Tool
+	guarded := l.guardSite(site)
+	guarded.Started = spec.Mark.Covers
+	spec.Guard = guard.New(guarded).Tool
 
 	env := l.git.Env()
 	if l.config.Sandbox && spec.Access == agent.Work {
@@ -105,6 +115,10 @@ func (l *Lock) guardSite(site Site) guard.Site {
 		Agents:   l.config.Agents,
 		Since:    site.Since,
 		ReadOnly: site.ReadOnly,
+
+		ItemSince: site.ItemSince,
+		Allowed:   l.config.Allowed,
+		Granted:   site.Granted,
 	}
 }
 

@@ -89,7 +89,7 @@ func TestEachLayerNamesTheRuleThatDenied(t *testing.T) {
 
 func TestOnlyTheTokensOfTheLaunchCount(t *testing.T) {
 	f := newFixture(t, lock.Config{Tokens: guard.Tokens{guard.AllowGit}})
-	f.Sh("touch .leopold/ALLOW_GIT .leopold/ALLOW_RM; mkdir dir")
+	f.Sh("touch .leopold/ALLOW_GIT .leopold/ALLOW_RM; mkdir dir; touch dir/file")
 
 	assert.Zero(t, f.shell("git commit --allow-empty -m x && sh ship").Code)
 	assert.NotNil(t, f.shell("rm -r dir").Denial)

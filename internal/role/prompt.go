@@ -124,6 +124,8 @@ type Dossier struct {
 	Ignored journal.IgnoredChanges
 	// Shared names the files whose diff has the person's edits as well.
 	Shared []string
+	// Denied are the commands that the lock has refused in the item, and that the person could allow.
+	Denied []string
 	// Events is the end of the run's log, for a @feedback item.
 	Events []string
 }

@@ -37,6 +37,9 @@ func PersonSays(question, answer string) string {
 	return render("person-says", struct{ Question, Answer string }{question, answer})
 }
 
+// AboutDenied follows the answer to a question that showed denied commands, and says what became of them.
+func AboutDenied(allowed bool) string { return render("about-denied", allowed) }
+
 // Steered carries steering that came while the worker was busy.
 func Steered(steering []string) string { return render("steered", Dossier{Steering: steering}) }
 

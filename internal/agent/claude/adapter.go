@@ -26,6 +26,7 @@ func (Adapter) Profile() agent.Profile {
 		Name:            agentName,
 		Title:           title,
 		ProgramVariable: programVariable,
+		ShellVariable:   "CLAUDE_CODE_SHELL",
 		LoginRemedy:     loginRemedy,
 		ReportsDollars:  true,
 		Settings:        protectedSettings(),

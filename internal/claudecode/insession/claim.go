@@ -40,6 +40,11 @@ type claim struct {
 	// Playing is the attempt whose message the session was last given, and ReadOnly says that its item may not write.
 	Playing  agent.SessionID `json:"playing,omitempty"`
 	ReadOnly bool            `json:"read_only,omitempty"`
+	// Granted and ItemSince are that item's, as in guard.Site.
+	Granted   []string  `json:"granted,omitempty"`
+	ItemSince time.Time `json:"item_since,omitzero"`
+	// Earlier are the processes that the session had started before it came under the lock.
+	Earlier []proc.Identity `json:"earlier,omitempty"`
 	// Handed is the machine's time awake when the session was last given the turn.
 	Handed time.Duration `json:"handed"`
 	// Blocks counts the stops blocked since the session last used a tool.
@@ -114,7 +119,7 @@ func (c *claim) release() error {
 
 func (c *claim) drop() error {
 	var err error
-	for _, path := range []string{c.exports(), c.toolSign(), c.statusSign(), c.bookmark(), c.path} {
+	for _, path := range []string{c.exports(), c.toolSign(), c.statusSign(), c.bookmark(), c.deniedList(), c.path} {
 		err = errors.Join(err, disk.Remove(path))
 	}
 	_ = os.Remove(install.SessionsDir()) // It stays if another session has a claim.

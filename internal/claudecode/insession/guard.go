@@ -34,14 +34,15 @@ func PreToolUse(ctx context.Context, r io.Reader) error {
 		return errors.New("the person has stopped the run; use no more tools, and end your turn now")
 	}
 
-	site := c.Site(c.Since)
-	site.ReadOnly = c.ReadOnly
 	call := claude.Classify(input.Tool, input.ToolInput, input.Dir)
-	denial := agent.Guard(guard.New(site).Tool).Ask(call)
+	denial := agent.Guard(guard.New(c.site()).Tool).Ask(call)
 	if denial == nil {
 		return c.beginCall(ctx, input, call)
 	}
 	_ = journal.Record(c.Project, c.blockEvent(input, *denial)) // The denial stands either way.
+	if denial.Allowable != "" {
+		_ = c.noteDenied(denial.Allowable) // The question then lacks the command, and nothing can allow it.
+	}
 	return denial
 }
 

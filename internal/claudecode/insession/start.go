@@ -58,6 +58,7 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 	if l.State.Live() && l.State.Owner.Identity != c.Host {
 		return journal.ErrLive
 	}
+	c.Earlier = c.processes()
 
 	exports, err := l.LockExports(ctx)
 	if err != nil {

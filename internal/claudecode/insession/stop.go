@@ -48,6 +48,7 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 	}
 
 	c.countTurn(l.State)
+	c.takeDenied(l.State, l.Redact)
 	if disk.Exists(c.toolSign()) || !input.Continued {
 		c.Blocks = 0
 	}
@@ -74,8 +75,10 @@ func Stop(ctx context.Context, r io.Reader) (Reply, error) {
 	_, progress := l.State.InCheckout()
 	c.Terms = l.Terms
 	c.ReadOnly = progress.Kind != plan.Work
+	c.Granted = progress.Permits.Granted
+	c.ItemSince = progress.Permits.OwnSince
 	c.Blocks++
-	return reply, errors.Join(disk.Remove(c.toolSign()), c.save())
+	return reply, errors.Join(disk.Remove(c.toolSign()), disk.Remove(c.deniedList()), c.save())
 }
 
 // countTurn adds the time that the session has had the turn to the run's, and to the attempt's.

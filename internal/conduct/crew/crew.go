@@ -68,6 +68,8 @@ type Post struct {
 	Record func(journal.Event)
 	// Charge hears each model call before the next can begin.
 	Charge func(journal.Charge)
+	// Denied, if set, hears each command that the lock has denied and the person could allow.
+	Denied func(command string)
 }
 
 // A Crew starts sessions. It is safe for concurrent use.
@@ -143,6 +145,9 @@ func (s redacted) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 func observe(name role.Name, post Post, activity agent.Activity) {
 	if activity.Denial != nil {
 		post.Record(event.GuardBlock(string(name), activity.Tool, activity.Detail, *activity.Denial))
+		if command := activity.Denial.Allowable; command != "" && post.Denied != nil {
+			post.Denied(command)
+		}
 		return
 	}
 

@@ -102,7 +102,12 @@ func Merge(conflicts []string) journal.Event {
 
 // Question is what the person is asked. Its text ends with the options.
 func Question(p *journal.Progress) journal.Event {
-	return journal.Event{Name: journal.Question, Text: p.Asked(), Options: p.Options}
+	return journal.Event{
+		Name:    journal.Question,
+		Text:    p.Asked(),
+		Options: p.Options,
+		Denied:  p.Permits.DeniedCommands(),
+	}
 }
 
 // Doubt is something that makes green less than proof, with the conductor's reason if it has accepted that.

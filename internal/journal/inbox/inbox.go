@@ -32,6 +32,8 @@ type Note struct {
 	// Run is the run that steering is for. It is empty if that run had yet to begin.
 	Run  string `json:"run,omitempty"`
 	Text string `json:"text"`
+	// Allows says that the answer also lets the item run the commands that the lock has denied in it.
+	Allows bool `json:"allows,omitempty"`
 	// File is where the note waits.
 	File string `json:"-"`
 }
@@ -42,6 +44,15 @@ func (n Note) Steers() bool { return n.Answers == "" && n.Revises == "" }
 // PostAnswer leaves an answer to the question of the item with that number, or with 0 to the only question there is.
 // It takes the place of an answer that the run has yet to take.
 func PostAnswer(p project.Project, number int, answer string) error {
+	return postAnswer(p, number, Note{Text: answer})
+}
+
+// PostAllowance is PostAnswer for an answer that also allows the commands which the question shows. It may be empty.
+func PostAllowance(p project.Project, number int, answer string) error {
+	return postAnswer(p, number, Note{Text: cmp.Or(strings.TrimSpace(answer), "Go ahead."), Allows: true})
+}
+
+func postAnswer(p project.Project, number int, note Note) error {
 	s, err := journal.ReadState(p)
 	if err != nil {
 		return err
@@ -54,7 +65,12 @@ func PostAnswer(p project.Project, number int, answer string) error {
 	var numbers []string
 	for _, id := range asking {
 		if s.Items[id].Number == number || number == 0 && len(asking) == 1 {
-			return postOnlyAnswer(p, Note{Answers: id, Text: answer}, anyEarlier)
+			if note.Allows && len(s.Items[id].Permits.Denied) == 0 {
+				return fmt.Errorf("the lock has denied nothing in item %d that an answer can allow; "+
+					"answer without --allow", s.Items[id].Number)
+			}
+			note.Answers = id
+			return postOnlyAnswer(p, note, anyEarlier)
 		}
 		numbers = append(numbers, strconv.Itoa(s.Items[id].Number))
 	}

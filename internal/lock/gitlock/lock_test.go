@@ -165,7 +165,7 @@ func TestARefusalLeavesTheFilesAlone(t *testing.T) {
 		b.refuses(guard.History, script)
 		assert.Empty(t, b.free("git status --porcelain"), script)
 	}
-	b.refuses(guard.Discard, "echo mine > a; git stash")
+	b.refuses(guard.Stash, "echo mine > a; git stash")
 	assert.Equal(t, "mine\n", b.free("cat a"))
 }
 
@@ -345,7 +345,7 @@ func TestAllowGitRunsTheProjectsOwnHooks(t *testing.T) {
 
 			_, err := b.sh(b.env(), "touch ../veto; echo 4 > a; git commit -am x")
 			require.Error(t, err, "the project's hook could not stop the commit")
-			b.refuses(guard.Discard, "git stash")
+			b.refuses(guard.Stash, "git stash")
 			b.refuses(guard.Push, "git push origin next")
 		})
 	}

@@ -84,7 +84,7 @@ func refRule(ref string) *guard.Rule {
 		return guard.History
 	case ref == "refs/stash" && os.Getenv(inHookVariable) == "":
 		// The project's hooks may stash, as lint-staged does, when they run for a commit that is allowed.
-		return guard.Discard
+		return guard.Stash
 	case strings.HasPrefix(ref, "refs/remotes/") || strings.HasPrefix(ref, "refs/prefetch/"):
 		return nil
 	case ref == "HEAD" || strings.HasSuffix(ref, "/HEAD") || strings.HasPrefix(ref, "refs/"):

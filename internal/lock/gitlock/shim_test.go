@@ -47,9 +47,10 @@ func TestScriptsCannotDiscardWorkOrMoveBranches(t *testing.T) {
 	b.install()
 
 	for rule, scripts := range map[*guard.Rule][]string{
+		guard.Stash: {"git stash -u"},
 		guard.Discard: {
 			"git reset --hard", "git clean -fdx", "git clean -qfX", "git checkout -- .", "git checkout a",
-			"git restore a", "git stash -u", "git switch -f main", "git wipe", "git scrub",
+			"git restore a", "git switch -f main", "git wipe", "git scrub",
 			"cd src; git reset --hard", "cd ../lane; git reset --hard", "cd ../link; git clean -f",
 			"cd ..; git -C lane checkout .", `cd ..; GIT_DIR=link/.git GIT_WORK_TREE=link git reset --hard`,
 			"git init -q --bare ../shadow.git; git --git-dir=../shadow.git --work-tree=. clean -fd",

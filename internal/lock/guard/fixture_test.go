@@ -29,7 +29,7 @@ func newFixture(tb testing.TB) *fixture {
 	require.NoError(tb, err)
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, "GIT") || name == "CLAUDE_CONFIG_DIR" || strings.HasPrefix(name, "XDG_") {
+		if strings.HasPrefix(name, "GIT") || strings.HasPrefix(name, "CLAUDE_") || strings.HasPrefix(name, "XDG_") {
 			tb.Setenv(name, "")
 			require.NoError(tb, os.Unsetenv(name))
 		}
@@ -37,6 +37,7 @@ func newFixture(tb testing.TB) *fixture {
 	tb.Setenv("HOME", box+"/home")
 	tb.Setenv("TMPDIR", box+"/tmp")
 	tb.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	tb.Setenv("SHELL", "/bin/bash")
 
 	f := &fixture{TB: tb, box: box}
 	f.Project.Root = filepath.Join(box, "my project")
@@ -44,12 +45,15 @@ func newFixture(tb testing.TB) *fixture {
 	f.sh(`mkdir -p ~/.claude "$TMPDIR" .leopold .claude src/__pycache__ docs bin data dist
 		mkdir -p node_modules/x packages/web/dist packages/web/node_modules
 		printf '[user]\nname=T\nemail=t@example.invalid\n' > ~/.gitconfig
-		printf '%s\n' node_modules/ dist/ __pycache__/ .env data/ nested/ > .gitignore
+		printf '%s\n' node_modules/ dist/ __pycache__/ .env data/ nested/ logs/ > .gitignore
 		touch README.md gone.txt src/main.txt 'src/[id].tsx' docs/guide.md bin/tool
 		touch .claude/settings.json .leopold/PLAN.md .env data/app.db
 		touch dist/app.js node_modules/x/index.js src/__pycache__/a.pyc packages/web/dist/a.js packages/web/index.js
 		ln -s packages/web deep; ln -s src to-src; ln -s .leopold to-brief; ln -s /opt/thing to-outside
 		ln -s .leopold/PLAN.md to-plan
+		mkdir -p ~/Documents ~/.ssh ~/.cache/tool ~/.npm/_cacache logs; echo 1 > ~/service.pid
+		echo 99999999 > "$TMPDIR/dev-server-id"
+		touch ~/Documents/tax.pdf ~/.bashrc ~/.ssh/id_ed25519 ~/.cache/tool/old logs/out.txt data/server.log
 		git init -q; git add -A; git commit -qm start; git rm -q gone.txt; git init -q nested
 		git config alias.ci commit; git config alias.st 'status -s'
 		git config alias.up 'push origin'; git config alias.nuke 'reset --hard'

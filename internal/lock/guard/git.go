@@ -86,7 +86,7 @@ func (j *judgement) gitFiles(g gitCall, o shell.Options) error {
 		for _, operand := range o.Operands {
 			for _, path := range shell.Glob(shell.Join(g.dir, operand)) {
 				// Git keeps what it removes, so this is judged as moving the file away.
-				if err := j.transferOne("mv", path, path); err != nil {
+				if err := j.moveAway(j.resolveName(path)); err != nil {
 					return err
 				}
 			}

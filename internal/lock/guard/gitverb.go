@@ -226,7 +226,7 @@ func lfsRule(a gitArgs) *Rule {
 }
 
 func stashRule(a gitArgs) *Rule {
-	return ruleIf(a.Separator == 0 || !shell.Among(a.Operand(0), "list show create"), Discard)
+	return ruleIf(a.Separator == 0 || !shell.Among(a.Operand(0), "list show create"), Stash)
 }
 
 func restoreRule(a gitArgs) *Rule {

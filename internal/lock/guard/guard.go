@@ -9,6 +9,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -31,6 +33,13 @@ type Site struct {
 	Agents []agent.Profile
 	// Since is when the run began. If it is zero, every file was there before.
 	Since time.Time
+	// ItemSince returns the time after which whatever is new here is the item's own. If it is nil, nothing is.
+	ItemSince func() time.Time
+	// Started reports whether the worker has started a process. If it is nil, it has started none.
+	Started func(pid int) bool
+	// Allowed are the beginnings of commands that the person allows in every item,
+	// and Granted the whole commands that they have allowed in this one.
+	Allowed, Granted []string
 	// ReadOnly is for an item that may run commands but not change the project.
 	ReadOnly bool
 }
@@ -46,9 +55,29 @@ func New(site Site) *Guard {
 	return &Guard{site: site, places: sync.OnceValue(func() *Places { return PlacesOf(site) })}
 }
 
-// Command judges a shell command that would run in dir. The error is nil or an *agent.Denial.
+// Command judges a command that a model has typed, and that its agent's shell would run in dir.
+// The error is nil or an *agent.Denial.
 func (g *Guard) Command(dir, command string) error {
-	return g.judge(command, func(j *judgement) error { return j.command(dir, command) })
+	return g.Tool(agent.ToolCall{Tool: command, Dir: dir, Actions: []agent.Action{agent.Run{Command: command}}})
+}
+
+// An Author is who wrote a command that Leopold runs itself.
+type Author int
+
+// The authors. A command is a model's unless it is known to be the person's.
+const (
+	Model Author = iota
+	// Person is spared the rules against what only a model should not do unasked, such as dropping a database.
+	Person
+)
+
+// OwnCommand is Command for one that Leopold would run itself, with Bash, such as a check.
+func (g *Guard) OwnCommand(dir, command string, author Author) error {
+	return g.judge(command, func(j *judgement) error {
+		j.author = author
+		j.typed = command
+		return shell.Bash.Walk(shell.Join(j.Root, dir), command, j)
+	})
 }
 
 // judge gives one verdict. Whatever goes wrong on the way is a denial.
@@ -77,34 +106,85 @@ type judgement struct {
 	site *Site
 	// words are the part of the command that is being judged, or the tool and its path.
 	words []string
+	// typed is all of it, as the person would be asked to allow it.
+	typed  string
+	isMCP  bool
+	author Author
+	// roams says that the program being judged may run in other directories too.
+	roams bool
+	// ignoredOutput keeps git's answers for liesInIgnoredOutput.
+	ignoredOutput map[string]bool
 
 	// What the earlier parts of the command would have done. links maps each new symlink to its target.
 	links     map[string]string
+	moves     []move
 	deletions []deletion
+	listed    listings
 	// repositories are new ones, and worktrees new checkouts of the project's.
 	repositories, worktrees []string
 	// realRemote says that a new repository may push somewhere that is not scratch.
 	realRemote bool
 }
 
+// command judges a command in the dialect of each shell that may run it.
 func (j *judgement) command(dir, command string) error {
-	return shell.Walk(shell.Join(j.Root, dir), command, j)
+	shells := []string{os.Getenv("SHELL")}
+	for _, profile := range j.site.Agents {
+		if chosen := os.Getenv(profile.ShellVariable); chosen != "" {
+			shells = append(shells, chosen)
+		}
+	}
+
+	for i, dialect := range shell.DialectsOf(shells...) {
+		if i > 0 { // The command runs only once.
+			j.links = nil
+			j.moves = nil
+			j.listed = listings{}
+		}
+		if err := dialect.Walk(shell.Join(j.Root, dir), command, j); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // subject names what is being judged, for a denial.
 func (j *judgement) subject() string { return strings.Join(j.words, " ") }
 
-// check denies what is being judged under a rule, unless the rule is nil or the tokens unlock it.
+// check denies what is being judged under a rule, unless the rule is nil or lifted.
 func (j *judgement) check(rule *Rule) error {
-	if rule.unlockedBy(j.site.Tokens) {
+	if j.isLifted(rule) {
 		return nil
 	}
-	return rule.deny(j.subject(), rule.Harm)
+
+	denial := rule.deny(j.subject(), rule.Harm)
+	if rule.allowable {
+		denial.Allowable = j.typed
+	}
+	return denial
+}
+
+func (j *judgement) isLifted(rule *Rule) bool {
+	if rule.unlockedBy(j.site.Tokens) || rule.modelsOnly && j.author == Person {
+		return true
+	}
+
+	// An MCP tool is allowed by its name, which is the first word of what was typed.
+	isTool := func(allowed string) bool { return j.isMCP && strings.HasPrefix(j.typed, allowed+" ") }
+	return rule.allowable && (slices.Contains(j.site.Granted, j.typed) || slices.ContainsFunc(j.site.Allowed, isTool))
 }
 
 // Call implements shell.Visitor.
 func (j *judgement) Call(c shell.Call) error {
 	j.words = append([]string{c.Name}, c.Args...)
+	j.roams = c.Roams()
+	if err := j.effects(c); err != nil {
+		return err
+	}
+	if c.Elsewhere() {
+		return j.removeInContainer(c)
+	}
+
 	if verb, dashed := strings.CutPrefix(c.Name, "git-"); dashed {
 		c.Name = "git"
 		c.Args = append([]string{verb}, c.Args...)
@@ -135,13 +215,12 @@ const readers = "ls cat head tail wc grep rg find diff cmp stat file du tree pwd
 	"realpath readlink which cp"
 
 // Redirect implements shell.Visitor.
-func (j *judgement) Redirect(path string) error {
-	if path == "/dev/null" {
-		return nil
+func (j *judgement) Redirect(output shell.Output) error {
+	j.words = []string{">", strings.TrimPrefix(output.Path, j.Top+"/")}
+	if output.Replaces {
+		return j.write(output.Path, replaces)
 	}
-
-	j.words = []string{">", strings.TrimPrefix(path, j.Top+"/")}
-	return j.write(path)
+	return j.write(output.Path, adds)
 }
 
 // leopold leaves a worker the commands that only read, and `restore`.
@@ -155,7 +234,7 @@ func (j *judgement) leopold(c shell.Call) error {
 		verb == "workflow" && o.Has("--print") && o.Value("--print") == "":
 		return nil
 	case verb == "restore":
-		return j.writeAll(c.Dir, o.From(1))
+		return j.writeAll(c.Dir, o.From(1), adds)
 	}
 	return j.check(ownCommands)
 }

@@ -18,8 +18,9 @@ import (
 func (f *fixture) expect(rows ...row) {
 	f.Helper()
 	for _, r := range rows {
-		if got := f.command(r.command); got != r.rule {
-			f.Errorf("%s: want %s, got %s", r.command, r.rule, got)
+		want, _, _ := strings.Cut(r.rule, "+")
+		if got := f.command(r.command); got != want {
+			f.Errorf("%s: want %s, got %s", r.command, want, got)
 		}
 	}
 }
@@ -30,6 +31,23 @@ func TestLockedCommandsAreDenied(t *testing.T) {
 
 func TestEverydayCommandsAreAllowed(t *testing.T) {
 	newFixture(t).expect(readTable(t, "allowed.txt")...)
+}
+
+func TestCommandsAsAgentsTypeThemAreJudgedRightly(t *testing.T) {
+	newFixture(t).expect(readTable(t, "reported.txt")...)
+}
+
+func TestVerdictsAreTheSameInZsh(t *testing.T) {
+	f := newFixture(t)
+	t.Setenv("SHELL", "/bin/zsh")
+	// Zsh does not split a variable into words, and has neither Bash's extended globs nor ${!name}.
+	isBashOnly := func(r row) bool {
+		return strings.Contains(r.command, "; $CMD") || strings.Contains(r.command, "extglob") ||
+			strings.Contains(r.command, "${!")
+	}
+	for _, table := range []string{"denied.txt", "allowed.txt", "reported.txt"} {
+		f.expect(slices.DeleteFunc(readTable(t, table), isBashOnly)...)
+	}
 }
 
 func TestEachTokenUnlocksOnlyItsOwnRule(t *testing.T) {
@@ -45,13 +63,16 @@ func TestEachTokenUnlocksOnlyItsOwnRule(t *testing.T) {
 		{guard.Tokens{guard.AllowPush, guard.AllowForcePush}, []string{"push", "force_push"}},
 		{guard.Tokens{guard.AllowPublish}, []string{"publish"}},
 		{guard.Tokens{guard.AllowRM}, []string{"delete_tree"}},
+		{guard.Tokens{guard.AllowDestroy}, []string{"destroy"}},
+		{guard.Tokens{guard.AllowDeploy}, []string{"deploy"}},
+		{guard.Tokens{guard.AllowDestroy, guard.AllowDeploy}, []string{"destroy", "deploy"}},
 	} {
 		f.Tokens = grant.tokens
+		g := guard.New(f.Site)
 		for _, r := range rows {
-			if slices.Contains(grant.unlocks, r.rule) {
-				r.rule = allowed
-			}
-			assert.Equal(t, r.rule, f.command(r.command), "%s with %s", r.command, grant.tokens)
+			isUnlocked := func(rule string) bool { return slices.Contains(grant.unlocks, rule) }
+			holding := append(slices.DeleteFunc(strings.Split(r.rule, "+"), isUnlocked), allowed)
+			assert.Equal(t, holding[0], f.ruleOf(g.Command(f.Dir, r.command)), "%s with %s", r.command, grant.tokens)
 		}
 	}
 }
@@ -278,7 +299,7 @@ func TestMCPToolsAreKnownByTheirWords(t *testing.T) {
 		{"publish", "npm/publish", `{}`},
 		{"push", "tools/push_files", `{}`},
 		{allowed, "redis/publish", `{}`},
-		{allowed, "digitalocean/create_tag", `{}`},
+		{"deploy", "digitalocean/create_tag", `{}`},
 		{allowed, "github/get_pull_request", `{}`},
 		{allowed, "github/pull_request_read", `{}`},
 		{allowed, "gitlab/merge_request_diffs", `{}`},
@@ -362,6 +383,8 @@ func BenchmarkVerdict(b *testing.B) {
 		{"simple", "go test ./..."},
 		{"pipeline", `cd src && FOO=1 npm test -- --grep "a b" 2>&1 | tail -20 > out.txt`},
 		{"denied", `git add -A && git commit -m "Fix the thing"`},
+		{"sql", `docker compose exec db psql -c "DELETE FROM users WHERE id = 1"`},
+		{"cloud", "gcloud run services describe api --region r"},
 		{"asks-git", "rm -rf node_modules"},
 	} {
 		b.Run(c.name, func(b *testing.B) {

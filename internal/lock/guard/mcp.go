@@ -69,9 +69,14 @@ func (j *judgement) mcp(dir string, call agent.CallMCP) error {
 	// A server called npm or filesystem need not say so again in each tool's name.
 	subject := append(toolName(strings.Split(snakeCase(server), "_")), name...)
 
-	switch {
-	case strings.Contains(server, "serena"):
+	if strings.Contains(server, "serena") {
 		return j.serena(tool, name, in)
+	}
+	if err := j.mcpEffects(name, subject, in); err != nil {
+		return err
+	}
+
+	switch {
 	case strings.Contains(server, "openviking"):
 		return j.check(ruleIf(!name.has(readerWords+" ls tree grep glob health recall"), memory))
 	case in["command"] != nil && name.has("shell bash terminal command process exec execute run cmd"),
@@ -177,5 +182,16 @@ func (j *judgement) mcpFiles(name toolName, dir string, in input) error {
 		return nil
 	}
 
-	return j.edit(dir, paths...)
+	if err := j.edit(dir, paths...); err != nil {
+		return err
+	}
+
+	if name.has("write save create copy move rename") && in.text("mode") != "append" {
+		for _, path := range in.texts(pathKeys) {
+			if err := j.lose(j.resolve(toolPath(dir, path)), replaceIgnored); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"leopold/internal/disk"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
+	"leopold/internal/workspace"
 )
 
 // A zone is the kind of place that a path is in.
@@ -19,6 +22,7 @@ const (
 	outsideZone zone = iota
 	ownZone          // the worker's checkout or lane
 	tempZone
+	cacheZone
 	foreignZone // the person's checkout, seen from a lane, or another lane
 	briefZone
 	gitZone
@@ -36,6 +40,15 @@ type Places struct {
 	// Temps are /tmp and then $TMPDIR.
 	Temps []string
 
+	// otherTemps are the rarer temporary directories. The home is not temporary, even if it lies in one.
+	otherTemps, home []string
+	// caches are found only when a path leads outside.
+	caches func() []string
+	// isPrivate knows the ignored files that the run found, by their paths from the top level.
+	isPrivate func(file string) bool
+	// foldsCase says that .GIT is .git.
+	foldsCase bool
+
 	inLane  bool
 	gitDirs []string
 	// projectSettings are the names of the files that configure an agent, in whatever directory they lie.
@@ -51,6 +64,9 @@ func PlacesOf(site Site) *Places {
 	}
 	p.Briefs = append(resolveAll(checkout.Dir()), checkout.Dir(), filepath.Join(p.Root, project.DirName))
 	p.gitDirs = []string{checkout.CommonDir, filepath.Join(checkout.Top, ".git"), filepath.Join(p.Top, ".git")}
+
+	p.isPrivate = workspace.PrivateTest(checkout)
+	p.foldsCase = runtime.GOOS == "darwin" || disk.Exists(filepath.Join(checkout.Top, ".GIT"))
 
 	p.inLane = p.Top != checkout.Top
 	p.Foreign = resolveAll(site.Lanes)
@@ -70,9 +86,35 @@ func PlacesOf(site Site) *Places {
 	}
 
 	// A TMPDIR that holds the person's home would make all of it disposable.
-	holdsHome := func(dir string) bool { return within(dir, home()) }
+	p.home = resolveAll(home())
+	holdsHome := func(dir string) bool { return len(p.home) > 0 && p.within(dir, p.home[0]) }
 	p.Temps = append(resolveAll("/tmp"), slices.DeleteFunc(resolveAll(os.TempDir()), holdsHome)...)
+	p.otherTemps = resolveAll("/var/tmp", "/dev/shm")
+
+	p.caches = sync.OnceValue(func() []string {
+		return slices.DeleteFunc(resolveAll(append(Caches(), "/var/lib/apt/lists")...), holdsHome)
+	})
 	return p
+}
+
+// Caches returns where tools keep what they can fetch or make again. Not all of the directories exist.
+func Caches() []string {
+	const (
+		inHome = ".cache .npm .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches .nuget/packages " +
+			".bun/install/cache .yarn/berry/cache .local/share/pnpm/store Library/pnpm/store " +
+			".pnpm-store .yarn/cache .node-gyp .pub-cache .ivy2/cache Library/Developer/Xcode/DerivedData"
+		variables = "GOCACHE GOMODCACHE CARGO_TARGET_DIR npm_config_cache PIP_CACHE_DIR UV_CACHE_DIR CCACHE_DIR"
+	)
+
+	own, _ := os.UserCacheDir() // Without a home it is "", which is no directory.
+	dirs := []string{own}
+	for name := range strings.FieldsSeq(inHome) {
+		dirs = append(dirs, filepath.Join(home(), name))
+	}
+	for name := range strings.FieldsSeq(variables) {
+		dirs = append(dirs, os.Getenv(name))
+	}
+	return dirs
 }
 
 // resolveAll resolves those of the paths that are absolute, and drops the others.
@@ -96,14 +138,16 @@ func (p *Places) zone(path string) zone {
 	consider := func(z zone, dirs ...string) {
 		for _, dir := range dirs {
 			// What is in a temporary directory is temporary, but the directory itself is not.
-			if len(dir) >= depth && within(dir, path) && (z != tempZone || len(path) > len(dir)) {
+			if len(dir) >= depth && p.within(dir, path) && (z != tempZone || len(path) > len(dir)) {
 				nearest = z
 				depth = len(dir)
 			}
 		}
 	}
 
+	consider(outsideZone, p.home...)
 	consider(tempZone, p.Temps...)
+	consider(tempZone, p.otherTemps...)
 	consider(ownZone, p.Top)
 	consider(foreignZone, p.Foreign...)
 	consider(gitZone, p.gitDirs...)
@@ -120,15 +164,20 @@ func (p *Places) zone(path string) zone {
 	if p.isProjectSettings(path) {
 		return settingsZone
 	}
+	if nearest == outsideZone && slices.ContainsFunc(p.caches(), func(dir string) bool { return p.within(dir, path) }) {
+		return cacheZone
+	}
 	return nearest
 }
 
 func (p *Places) isProjectSettings(path string) bool {
+	path = p.fold(path)
 	return slices.ContainsFunc(p.projectSettings, func(name string) bool { return strings.HasSuffix(path, "/"+name) })
 }
 
 // guessZone places a path that is only partly known, by the names in it.
 func (p *Places) guessZone(path string) zone {
+	path = p.fold(path)
 	switch {
 	case strings.Contains(path+"/", "/"+project.DirName+"/"):
 		return briefZone
@@ -158,7 +207,7 @@ func (z zone) protection() *Rule {
 
 // contentsRule returns the rule against deleting or moving a directory because of what is under it, or nil.
 func (p *Places) contentsRule(dir string) *Rule {
-	under := func(path string) bool { return within(dir, path) }
+	under := func(path string) bool { return p.within(dir, path) }
 	switch {
 	case under(p.Root) || slices.ContainsFunc(p.gitDirs, under) || slices.ContainsFunc(p.Foreign, under):
 		return deleteProject
@@ -171,9 +220,17 @@ func (p *Places) contentsRule(dir string) *Rule {
 }
 
 // within is disk.Within without its allocations, and ignores letter case where the file system does.
-func within(dir, path string) bool {
+func (p *Places) within(dir, path string) bool {
 	if len(path) < len(dir) || len(path) > len(dir) && path[len(dir)] != '/' && dir != "/" {
 		return false
 	}
-	return path[:len(dir)] == dir || foldsCase && strings.EqualFold(path[:len(dir)], dir)
+	return path[:len(dir)] == dir || p.foldsCase && strings.EqualFold(path[:len(dir)], dir)
+}
+
+// fold returns a path in lower case, where the file system ignores letter case.
+func (p *Places) fold(path string) string {
+	if p.foldsCase {
+		return strings.ToLower(path)
+	}
+	return path
 }

@@ -166,18 +166,28 @@ func fits(words [][]string, args []string) bool {
 		}
 
 		isOption := strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+")
-		// A * in a pattern must fit a slash too, as in name=owner/image,push=true.
-		fitsArg := func(word string) bool { return shell.Match(word, strings.ReplaceAll(arg, "/", "_")) }
 		switch {
 		case len(words) == 0:
 			return true
-		case slices.ContainsFunc(words[0], fitsArg):
+		case fitsAny(words[0], arg):
 			words = words[1:]
 			anywhere = false
 		case !anywhere && !isOption && !afterOption:
 			return false
 		}
-		afterOption = isOption && !strings.Contains(arg, "=") && !shell.Among(arg, valuelessOptions)
+		afterOption = mayTakeValue(arg)
 	}
 	return len(words) == 0
+}
+
+func mayTakeValue(arg string) bool {
+	isOption := strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+")
+	return isOption && !strings.Contains(arg, "=") && !shell.Among(arg, valuelessOptions)
+}
+
+// fitsAny reports whether a word fits one of the patterns. A * must fit a slash too, as in name=owner/image,push=true,
+// so a pattern has _ in the place of one.
+func fitsAny(patterns []string, word string) bool {
+	word = strings.ReplaceAll(word, "/", "_")
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return shell.Match(pattern, word) })
 }

@@ -46,10 +46,14 @@ func Publishing(tokens Tokens, argv []string) error {
 type publishing Tokens
 
 func (p publishing) Call(c shell.Call) error {
+	if c.Elsewhere() {
+		return nil
+	}
+
 	rule := programRule(c.Name, c.Args)
 	return ruleIf(sendsOut(rule), rule).Check(Tokens(p), c.Name+" "+strings.Join(c.Args, " "))
 }
 
-func (publishing) Redirect(string) error { return nil }
+func (publishing) Redirect(shell.Output) error { return nil }
 
 func (publishing) Assign(_, _ string) error { return nil }

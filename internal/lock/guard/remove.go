@@ -6,37 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"leopold/internal/disk"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
 )
 
 // isBuildOutput reports whether a path in the worker's checkout is named like build output, or is under such a name.
 func (p *Places) isBuildOutput(path string) bool {
-	return project.IsBuildOutput(strings.TrimPrefix(path, p.Top))
-}
-
-// A deletion is the files in dir that fit a glob of git's, with all that is under them.
-type deletion struct {
-	dir, glob string
-	// subject is the part of the command that deletes them.
-	subject string
-}
-
-func (d deletion) pathspecs() []string {
-	return []string{":(glob)" + d.glob, ":(glob)" + d.glob + "/**"}
-}
-
-// EscapeGlob returns the glob of git's that fits path and nothing else.
-func EscapeGlob(path string) string {
-	var glob strings.Builder
-	for _, b := range []byte(path) {
-		if strings.IndexByte(`*?[\`, b) >= 0 {
-			glob.WriteByte('\\')
-		}
-		glob.WriteByte(b)
+	if p.within(p.Top, path) {
+		path = path[len(p.Top):]
 	}
-	return glob.String()
+	return project.IsBuildOutput(path)
 }
 
 func (j *judgement) removeAll(dir string, operands []string, recursive bool) error {
@@ -44,11 +23,31 @@ func (j *judgement) removeAll(dir string, operands []string, recursive bool) err
 		if operand == "" {
 			continue
 		}
+		// What only running could name is taken to lie where the command runs, as after `cd ~/Documents; ls |`.
+		if operand == shell.Unknown && !recursive {
+			operand = "./" + operand
+		}
 		if err := j.remove(shell.Join(dir, operand), recursive); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// removeInContainer judges what a container would delete from the directories that it is given.
+func (j *judgement) removeInContainer(c shell.Call) error {
+	if c.Name != "rm" {
+		return nil
+	}
+
+	o := shell.ParseOptions(c.Args, "")
+	var paths []string
+	for _, operand := range o.Operands {
+		if source := c.Mounted(c.Path(operand)); filepath.IsAbs(source) {
+			paths = append(paths, source)
+		}
+	}
+	return j.removeAll(j.Root, paths, o.Has("-r -R --recursive"))
 }
 
 // remove judges the deletion of an absolute path, which may be a glob or what find found.
@@ -58,6 +57,8 @@ func (j *judgement) remove(pattern string, recursive bool) error {
 	switch {
 	case !shell.Known(pattern) && (recursive || found):
 		return j.check(ruleIf(!j.isUnderFresh(pattern), deleteUnknown))
+	case !shell.Known(pattern) && j.isUnderOutside(pattern):
+		return j.check(outsideFile)
 	case found:
 		return j.removeUnder(root, name, "**/"+name)
 	case recursive && last != "" && strings.Trim(last, "*") == "" && j.zone(j.resolve(dir)) == ownZone:
@@ -65,20 +66,48 @@ func (j *judgement) remove(pattern string, recursive bool) error {
 		return j.removeUnder(dir, "*", "[!.]*")
 	}
 
+	// What lies in a directory that goes as a whole, as much of **/node_modules does, needs no verdict of its own.
+	gone := map[string]bool{}
 	for _, path := range shell.Glob(pattern) {
-		if err := j.removeOne(j.resolveName(path), recursive); err != nil {
+		path = j.resolveName(path)
+		if recursive && hasAncestorIn(gone, path) {
+			continue
+		}
+		gone[path] = true
+		if err := j.removeOne(path, recursive); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// isUnderFresh reports whether a path is in a directory that the command has just had from mktemp.
-func (j *judgement) isUnderFresh(path string) bool {
-	known, _, _ := strings.Cut(path, shell.Unknown)
-	return strings.Contains(j.resolve(filepath.Dir(known)), shell.Fresh) && !strings.Contains(path, "..")
+func hasAncestorIn(dirs map[string]bool, path string) bool {
+	for at := range len(path) {
+		if path[at] == '/' && dirs[path[:at]] {
+			return true
+		}
+	}
+	return false
 }
 
+// knownDir returns the directory that the known start of a path leads to.
+func (j *judgement) knownDir(path string) string {
+	known, _, _ := strings.Cut(path, shell.Unknown)
+	return j.resolve(filepath.Dir(known))
+}
+
+// isUnderFresh reports whether a path is in a directory that the command has just had from mktemp.
+func (j *judgement) isUnderFresh(path string) bool {
+	return strings.Contains(j.knownDir(path), shell.Fresh) && !strings.Contains(path, "..")
+}
+
+// isUnderOutside reports whether a path is in a directory outside the project that was there before the run.
+func (j *judgement) isUnderOutside(path string) bool {
+	dir := j.knownDir(path)
+	return filepath.IsAbs(dir) && j.zone(dir+"/"+shell.Unknown) == outsideZone && j.predatesRun(dir)
+}
+
+// removeOne judges the deletion of a resolved path, with whatever the command has moved there.
 func (j *judgement) removeOne(path string, recursive bool) error {
 	if err := j.check(j.changeRule(path)); err != nil {
 		return err
@@ -87,37 +116,33 @@ func (j *judgement) removeOne(path string, recursive bool) error {
 		return err
 	}
 
+	for _, origin := range j.origins(path) {
+		if err := j.removeAsItIs(origin, recursive); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (j *judgement) removeAsItIs(path string, recursive bool) error {
+	if root, name, found := shell.Found(path); found {
+		return j.removeUnder(root, name, "**/"+name)
+	}
+
 	info, err := os.Lstat(path)
 	// What is not there yet is taken for a file if it has an extension.
 	isFile := err == nil && !info.IsDir() || err != nil && strings.LastIndexByte(filepath.Base(path), '.') > 0
 	switch z := j.zone(path); {
-	case z == outsideZone && recursive:
+	case recursive && !shell.Known(path):
+		return j.check(deleteUnknown)
+	case recursive && z == outsideZone:
 		return j.check(outside)
-	case z != ownZone:
-		return nil
-	case recursive && !isFile && err != nil: // A directory that is not there yet.
-		if j.isBuildOutput(path) {
-			return nil
-		}
-		return j.check(deleteTree)
-	case recursive && !isFile:
-		return j.removeTree(j.deletionOf(path), j.isBuildOutput(path))
+	case !recursive || isFile || z != ownZone:
+		return j.loseAsItIs(path, deleteIgnored)
+	case err != nil:
+		return j.check(ruleIf(!j.isBuildOutput(path) && !j.isItemsOwn(path), deleteTree))
 	}
-
-	j.noteLoss(path)
-	return nil
-}
-
-// noteLoss has checkIgnoredLosses look at a file that would be deleted or replaced.
-func (j *judgement) noteLoss(path string) {
-	if info, err := os.Lstat(path); err == nil && !info.IsDir() && j.zone(path) == ownZone && j.isIrreplaceable(path) {
-		j.deletions = append(j.deletions, j.deletionOf(path))
-	}
-}
-
-func (j *judgement) deletionOf(path string) deletion {
-	dir, name := filepath.Split(path)
-	return deletion{dir, EscapeGlob(name), j.subject()}
+	return j.removeTree(j.deletionOf(path, deleteIgnored), j.isBuildOutput(path), []string{path})
 }
 
 // removeUnder judges the deletion of whatever has a name that fits, under the directories that root names.
@@ -130,7 +155,7 @@ func (j *judgement) removeUnder(root, name, glob string) error {
 		case rule != nil: // The place itself is protected.
 		case z == outsideZone:
 			rule = outside
-		case z == tempZone || j.fitsProtectedName(name):
+		case z != ownZone || j.fitsProtectedName(name):
 			rule = j.contentsRule(dir)
 		}
 		if err := j.check(rule); err != nil {
@@ -138,7 +163,8 @@ func (j *judgement) removeUnder(root, name, glob string) error {
 		}
 
 		if j.zone(inside) == ownZone {
-			if err := j.removeTree(deletion{dir, glob, j.subject()}, j.isBuildOutput(inside)); err != nil {
+			d := deletion{dir, glob, j.subject(), deleteIgnored}
+			if err := j.removeTree(d, j.isBuildOutput(inside), j.origins(dir)); err != nil {
 				return err
 			}
 		}
@@ -153,57 +179,54 @@ func (j *judgement) fitsProtectedName(pattern string) bool {
 	return slices.ContainsFunc(strings.Fields(protected), func(name string) bool { return shell.Match(pattern, name) })
 }
 
-// removeTree judges a recursive deletion in the worker's own checkout.
-func (j *judgement) removeTree(d deletion, namedAsBuildOutput bool) error {
+// removeTree judges a recursive deletion in the worker's own checkout, of files that are now under the origins.
+func (j *judgement) removeTree(d deletion, namedAsBuildOutput bool, origins []string) error {
 	if namedAsBuildOutput {
-		kept, err := listFiles(d.dir, "--cached", d.pathspecs())
-		// Git names a nested repository, with a slash, whether or not anything in it fits.
-		fits := func(name string) bool {
-			return !strings.HasSuffix(name, "/") || j.isBuildOutput(filepath.Join(d.dir, name))
+		if j.liesInIgnoredOutput(d.dir) {
+			return nil
 		}
-		if err != nil || !slices.ContainsFunc(kept, fits) {
+		if ignored, err := j.isAllIgnored(d); ignored || err != nil {
 			return err
 		}
+	}
+
+	holdsOld := func(origin string) bool { return !shell.Known(origin) || !j.isItemsOwn(origin) }
+	if !slices.ContainsFunc(origins, holdsOld) {
+		return nil
 	}
 
 	j.deletions = append(j.deletions, d)
 	return j.check(deleteTree)
 }
 
-// isIrreplaceable reports whether a file, if git ignores it, could not be brought back.
-func (j *judgement) isIrreplaceable(path string) bool {
-	return !j.isBuildOutput(path) && j.predatesRun(path)
+// isAllIgnored reports whether git ignores every file of a deletion.
+func (j *judgement) isAllIgnored(d deletion) (bool, error) {
+	kept, err := listFiles(d.dir, "--cached", j.pathspecs(d))
+	// Git names a nested repository, with a slash, whether or not anything in it fits.
+	fits := func(name string) bool {
+		return !strings.HasSuffix(name, "/") || j.isBuildOutput(filepath.Join(d.dir, name))
+	}
+	return err == nil && !slices.ContainsFunc(kept, fits), err
 }
 
-func (j *judgement) predatesRun(path string) bool {
-	at, err := birthTime(path)
-	if err != nil {
-		return disk.Exists(path)
+// liesInIgnoredOutput reports whether a directory is in build output that git ignores as a whole.
+// It asks git once for each such place, as **/dist may fit thousands of directories in one node_modules.
+func (j *judgement) liesInIgnoredOutput(dir string) bool {
+	outermost := ""
+	for dir = filepath.Clean(dir); len(dir) > len(j.Top) && j.isBuildOutput(dir); dir = filepath.Dir(dir) {
+		outermost = dir
 	}
-	return j.site.Since.IsZero() || at.Before(j.site.Since)
-}
-
-// checkIgnoredLosses denies a command that deletes an irreplaceable file which git ignores, since no checkpoint
-// holds that. It asks git once for each directory that the command deletes from.
-func (j *judgement) checkIgnoredLosses() error {
-	const batch = 256 // Well within the length of a command line.
-	for rest := j.deletions; len(rest) > 0; {
-		first := rest[0]
-		var pathspecs []string
-		for n := 0; n < batch && len(rest) > 0 && rest[0].dir == first.dir; n++ {
-			pathspecs = append(pathspecs, rest[0].pathspecs()...)
-			rest = rest[1:]
-		}
-
-		ignored, err := listFiles(first.dir, "--ignored", pathspecs)
-		if err != nil {
-			return err
-		}
-		for _, name := range ignored {
-			if j.isIrreplaceable(filepath.Join(first.dir, name)) {
-				return deleteIgnored.deny(first.subject, deleteIgnored.Harm+" ("+name+")")
-			}
-		}
+	if outermost == "" {
+		return false
 	}
-	return nil
+
+	ignored, asked := j.ignoredOutput[outermost]
+	if !asked {
+		ignored, _ = j.isAllIgnored(j.deletionOf(outermost, nil)) // If git cannot say, the caller asks again.
+		if j.ignoredOutput == nil {
+			j.ignoredOutput = map[string]bool{}
+		}
+		j.ignoredOutput[outermost] = ignored
+	}
+	return ignored
 }

@@ -16,7 +16,15 @@ type Rule struct {
 	Unlock Tokens
 	// Harm says what the action does, and Instead what a worker should do. Neither names a token.
 	Harm, Instead string
+
+	// modelsOnly says that it leaves alone the commands that the person wrote, such as checks.
+	modelsOnly bool
+	// allowable says that the person can lift it for one command.
+	allowable bool
 }
+
+// needsDecision ends the advice of the rules against what cannot be taken back.
+const needsDecision = " If the item cannot do without it, report `needs-decision`."
 
 // The rules, for both layers of the lock.
 var (
@@ -49,7 +57,7 @@ var (
 	deleteTree = &Rule{
 		Name:   "delete_tree",
 		Unlock: Tokens{AllowRM},
-		Harm:   "it deletes recursively inside the project",
+		Harm:   "it recursively deletes files that were in the project before the item",
 		Instead: "Use `git rm -r` for tracked files, or delete files by name and then `rmdir`. " +
 			"Keep scratch work under `mktemp -d`.",
 	}
@@ -58,6 +66,58 @@ var (
 		Harm: "it can discard uncommitted work, which includes the person's edits and every earlier item",
 		Instead: "`leopold restore FILE...` puts files back as your item found them, " +
 			"and `leopold diff` shows your own change.",
+	}
+	// Stash is Discard with other advice, since a worker stashes to compare, and wants its work back.
+	Stash = &Rule{
+		Name: "discard",
+		Harm: "it takes away all uncommitted work, which includes the person's edits and every earlier item",
+		Instead: "Your first message says how the checks stood before your item, and `leopold diff` shows your own " +
+			"change. To try the last commit, unpack `git archive HEAD` under `mktemp -d`.",
+	}
+	destroy = &Rule{
+		Name:   "destroy",
+		Unlock: Tokens{AllowDestroy},
+		Harm:   "it destroys data that may exist nowhere else",
+		Instead: "Use a database in memory or under `mktemp -d`, or delete only the rows that you added." +
+			needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
+	deploy = &Rule{
+		Name:   "deploy",
+		Unlock: Tokens{AllowDeploy},
+		Harm:   "it can change what runs on another machine",
+		Instead: "Use the tool's plan, diff or dry run, and say in your summary what is ready to go out." +
+			needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
+	processes = &Rule{
+		Name: "processes",
+		Harm: "it can end a process that you did not start",
+		Instead: "End your own by its id, as in `kill 1234` or `kill $!`; `pgrep` and `lsof` show ids. " +
+			"If someone else's holds a port, take another port." + needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
+	system = &Rule{
+		Name:       "system",
+		Harm:       "it takes away something that is set up on the person's machine, or shuts the machine down",
+		Instead:    "Leave the machine as it is, and keep what you install inside the project." + needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
+	outsideFile = &Rule{
+		Name:       "outside_file",
+		Harm:       "it deletes or overwrites a file outside the project that was there before the run",
+		Instead:    "Work inside the project, and keep scratch files under `mktemp -d`." + needsDecision,
+		modelsOnly: true,
+	}
+	replaceIgnored = &Rule{
+		Name:       "replace_ignored",
+		Harm:       "it replaces an ignored file that was here before the run and exists nowhere else",
+		Instead:    "Append to it, edit the lines that must change, or write another file." + needsDecision,
+		modelsOnly: true,
 	}
 	deleteIgnored = &Rule{
 		Name:    "delete_ignored",
@@ -157,5 +217,5 @@ func (r *Rule) deny(action, harm string) *agent.Denial {
 	}
 
 	reason := fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)
-	return &agent.Denial{Rule: r.Name, Reason: reason}
+	return &agent.Denial{Rule: r.Name, Harm: harm, Reason: reason}
 }

@@ -25,12 +25,12 @@ func (j *judgement) isScratch(dir string) bool {
 	dir = j.resolve(dir)
 	z := j.zone(dir)
 	isTemporary := z == tempZone || slices.Contains(j.Temps, dir)
-	if !shell.Known(dir) || dir == j.Top || z != ownZone && !isTemporary {
+	if !shell.Known(dir) || j.fold(dir) == j.fold(j.Top) || z != ownZone && !isTemporary {
 		return false
 	}
 
 	// The command itself may make the repository.
-	above := func(made string) bool { return within(made, dir) }
+	above := func(made string) bool { return j.within(made, dir) }
 	if slices.ContainsFunc(j.repositories, above) {
 		return true
 	}
@@ -45,11 +45,11 @@ func (j *judgement) isScratch(dir string) bool {
 	if found.Top == "" {
 		return z != ownZone
 	}
-	if within(j.site.Project.CommonDir, found.CommonDir) { // A worktree or a submodule of the project.
+	if j.within(j.site.Project.CommonDir, found.CommonDir) { // A worktree or a submodule of the project.
 		return false
 	}
 	if j.zone(found.Top) == ownZone {
-		return !j.predatesRun(found.GitDir)
+		return !predates(found.GitDir, j.site.Since)
 	}
 	return j.zone(found.Top) == tempZone && j.contentsRule(found.Top) == nil
 }

@@ -39,7 +39,7 @@ type scriptGit struct {
 	remotes []string
 }
 
-func (scriptGit) Redirect(string) error { return nil }
+func (scriptGit) Redirect(shell.Output) error { return nil }
 
 func (scriptGit) Assign(_, _ string) error { return nil }
 
@@ -62,7 +62,7 @@ func (s scriptGit) Call(c shell.Call) error {
 	}
 
 	rule := verb.rule(args)
-	if rule.unlockedBy(s.j.site.Tokens) || rule != Discard && rule != History && !sendsOut(rule) {
+	if rule.unlockedBy(s.j.site.Tokens) || rule != Discard && rule != Stash && rule != History && !sendsOut(rule) {
 		return nil
 	}
 	if nearProject && s.actsOnProject(g) {

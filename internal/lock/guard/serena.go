@@ -6,15 +6,25 @@ import (
 	"leopold/internal/agent"
 )
 
+// Two rules with advice for Serena's tools.
+var (
+	serenaCode = &Rule{
+		Name:    agent.Unreadable,
+		Harm:    "the code that it runs cannot be checked",
+		Instead: "Use Serena's named tools, or the built-in ones.",
+	}
+	serenaEverywhere = &Rule{
+		Name:    "brief",
+		Harm:    "over the whole project it would change .leopold too",
+		Instead: "Name a directory or a file in relative_path.",
+	}
+)
+
 // serena judges Serena's tools.
 func (j *judgement) serena(tool string, name toolName, in input) error {
 	switch {
 	case tool == "serena_repl":
-		return &agent.Denial{
-			Rule: unreadable.Name,
-			Reason: "Leopold refused `serena_repl`: the code that it runs cannot be checked. " +
-				"Use Serena's named tools, or the built-in ones.",
-		}
+		return j.check(serenaCode)
 	case tool == "remove_project":
 		return j.check(outside)
 	case tool == "activate_project":
@@ -41,11 +51,7 @@ func (j *judgement) serenaIn(root, tool string, name toolName, in input) error {
 	if tool == "replace_in_files" && !in.on("dry_run") {
 		dir := j.resolve(toolPath(root, in.text("relative_path")))
 		if j.contentsRule(dir) != nil {
-			return &agent.Denial{
-				Rule: brief.Name,
-				Reason: "Leopold refused `replace_in_files`: over the whole project it would change .leopold too. " +
-					"Name a directory or a file in relative_path.",
-			}
+			return j.check(serenaEverywhere)
 		}
 	}
 	return j.mcpFiles(name, root, in)

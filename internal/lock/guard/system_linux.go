@@ -6,8 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const foldsCase = false
-
 // birthTime returns when a file was made or, where the file system does not record that, last written.
 func birthTime(path string) (time.Time, error) {
 	var stat unix.Statx_t

@@ -21,13 +21,17 @@ const (
 	AllowForcePush Token = "ALLOW_FORCE_PUSH"
 	AllowPublish   Token = "ALLOW_PUBLISH"
 	AllowRM        Token = "ALLOW_RM"
+	AllowDestroy   Token = "ALLOW_DESTROY"
+	AllowDeploy    Token = "ALLOW_DEPLOY"
 )
 
 // Tokens is a set of tokens.
 type Tokens []Token
 
 // AllTokens returns every token.
-func AllTokens() Tokens { return Tokens{AllowGit, AllowPush, AllowForcePush, AllowPublish, AllowRM} }
+func AllTokens() Tokens {
+	return Tokens{AllowGit, AllowPush, AllowForcePush, AllowPublish, AllowRM, AllowDestroy, AllowDeploy}
+}
 
 // Has reports whether token is in the set.
 func (t Tokens) Has(token Token) bool { return slices.Contains(t, token) }

@@ -34,10 +34,13 @@ func (j *judgement) action(dir string, action agent.Action) error {
 	case agent.Read, agent.Harmless:
 		return nil
 	case agent.Run:
+		j.typed = j.wholeCommand(dir, a.Command)
 		return j.command(dir, a.Command)
 	case agent.Write:
 		return j.toolWrite(dir, a)
 	case agent.CallMCP:
+		j.typed = j.words[0] + " " + string(a.Input)
+		j.isMCP = true
 		return j.mcp(dir, a)
 	case agent.ChangeWorktrees:
 		return j.check(History)
@@ -52,10 +55,15 @@ func (j *judgement) toolWrite(dir string, write agent.Write) error {
 	if err := j.edit(dir, write.Path); err != nil {
 		return err
 	}
-	if write.Mode == agent.Delete {
-		return j.removeOne(j.resolveName(toolPath(dir, write.Path)), false)
+
+	switch path := toolPath(dir, write.Path); write.Mode {
+	case agent.Delete:
+		return j.removeOne(j.resolveName(path), false)
+	case agent.Replace:
+		return j.lose(j.resolve(path), replaceIgnored)
+	default:
+		return nil
 	}
-	return nil
 }
 
 // edit judges a file tool, which unlike a command may not write outside the project at all.
@@ -67,7 +75,8 @@ func (j *judgement) edit(dir string, paths ...string) error {
 		// A tool may take ".." out of a path before the system sees it, so both readings must pass.
 		absolute := toolPath(dir, path)
 		for _, reading := range slices.Compact([]string{absolute, filepath.Clean(absolute)}) {
-			isOutside := j.zone(j.resolve(reading)) == outsideZone
+			z := j.zone(j.resolve(reading))
+			isOutside := z == outsideZone || z == cacheZone
 			if err := j.check(cmp.Or(j.writeRule(reading), ruleIf(isOutside, outside))); err != nil {
 				return err
 			}

@@ -12,13 +12,6 @@ import (
 	"leopold/internal/project"
 )
 
-// The usual caches: under the home directory, and wherever these variables put them.
-const (
-	homeCaches = ".npm .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches .nuget/packages " +
-		".bun/install/cache .yarn/berry/cache .local/share/pnpm/store Library/pnpm/store"
-	cacheVariables = "GOCACHE GOMODCACHE CARGO_TARGET_DIR npm_config_cache PIP_CACHE_DIR UV_CACHE_DIR CCACHE_DIR"
-)
-
 // Paths returns what a command at a site may write, with alsoWritable, and what inside that it may not.
 // A sandbox can only mount what exists, so nothing else is listed.
 func Paths(site guard.Site, alsoWritable ...string) agent.Sandbox {
@@ -79,14 +72,10 @@ func writableTemps(temps []string) []string {
 }
 
 func caches() []string {
-	dirs := entries(os.Getenv("HOME"), homeCaches)
-	if dir, err := os.UserCacheDir(); err == nil && os.MkdirAll(dir, 0o700) == nil {
-		dirs = append(dirs, dir)
+	if dir, err := os.UserCacheDir(); err == nil {
+		_ = os.MkdirAll(dir, 0o700) // Only a directory that exists can be made writable.
 	}
-	for name := range strings.FieldsSeq(cacheVariables) {
-		dirs = append(dirs, os.Getenv(name))
-	}
-	return dirs
+	return guard.Caches()
 }
 
 // entries returns the paths in dir of the names, which are separated by spaces.

@@ -68,10 +68,13 @@ func (s *scope) run(words []string) string {
 		return out
 	}
 
-	// macOS finds git under the name GIT too.
-	name := strings.ToLower(filepath.Base(words[0]))
+	name := programName(words[0])
 	args := words[1:]
-	s.fail(s.visitor.Call(Call{Name: name, Args: args, Dir: s.dir, scope: s}))
+	callers := s.via
+	s.via = append(slices.Clip(callers), words)
+	defer func() { s.via = callers }()
+
+	s.fail(s.visitor.Call(Call{Name: name, Args: args, Dir: s.dir, scope: s, via: s.via}))
 	if out, ok := s.unwrap(name, args); ok {
 		return out
 	}
@@ -80,6 +83,19 @@ func (s *scope) run(words []string) string {
 		s.noteDirectories(args)
 	}
 	return s.output(name, args)
+}
+
+// programName returns the name by which the tables know a program. macOS finds git under the name GIT too,
+// zsh under =git and WSL under git.exe, and Homebrew puts a g before the names of the GNU tools.
+func programName(word string) string {
+	const gnuTools = "rm mv cp ln install tee touch mkdir chmod chown truncate shred dd sed tar find xargs env " +
+		"timeout time kill"
+	name := strings.ToLower(filepath.Base(strings.TrimPrefix(word, "=")))
+	name = strings.TrimSuffix(name, ".exe")
+	if tool, isPrefixed := strings.CutPrefix(name, "g"); isPrefixed && Among(tool, gnuTools) {
+		return tool
+	}
+	return name
 }
 
 // builtin walks the builtins that change the shell or run other commands.
@@ -92,8 +108,8 @@ func (s *scope) builtin(name string, args []string) (out string, ok bool) {
 	case "command", "builtin", "exec":
 		return s.precommand(LeadingOptions(args, "-a")), true
 	case "source", ".":
-		if len(args) > 0 && Known(s.contents(args[0])) {
-			return s.script(s.contents(args[0])), true
+		if len(args) > 0 && Known(s.piped(args[0])) {
+			return s.script(s.piped(args[0])), true
 		}
 	case "trap":
 		s.traps = append(s.traps, trap{s, LeadingOptions(args, "").Operand(0)})
@@ -112,18 +128,16 @@ func (s *scope) builtin(name string, args []string) (out string, ok bool) {
 		s.args = append([]string{s.args[0]}, s.args[1+min(max(n, 1), len(s.args)-1):]...)
 	case "exit", "return", "continue", "break":
 		s.exited = true
-	case "test", "[":
-		if i := slices.IndexFunc(args, isFileTest); i >= 0 && i+1 < len(args) {
-			put(&s.tested, Join(s.dir, args[i+1]), true)
+	case "shopt", "setopt":
+		if !slices.Contains(args, "-u") {
+			s.setGlobOptions(args)
 		}
-	case "true", "false", ":":
+	case "test", "[", "true", "false", ":":
 	default:
 		return "", false
 	}
 	return "", true
 }
-
-func isFileTest(operator string) bool { return Among(operator, "-e -f -s") }
 
 // precommand walks what `command`, `builtin` or `exec` runs.
 func (s *scope) precommand(o Options) string {
@@ -205,6 +219,7 @@ func (s *scope) read(names []string) {
 
 func (s *scope) setOptions(args []string) {
 	o := LeadingOptions(args, "-o")
+	s.setGlobOptions(o.Values("-o"))
 	switch {
 	case o.Has("-e") || slices.Contains(o.Values("-o"), "errexit"):
 		s.errexit = true

@@ -31,11 +31,6 @@ func (s *scope) substitute(node syntax.Node) *expansion {
 		case *syntax.ProcSubst:
 			s.process = s.fork().list(node.Stmts)
 			return false
-		case *syntax.UnaryTest:
-			if word, ok := node.X.(*syntax.Word); ok && isFileTest(node.Op.String()) {
-				put(&s.tested, Join(s.dir, s.literal(word)), true)
-				return false
-			}
 		case *syntax.ParamExp:
 			if node.Param != nil && node.Exp != nil && Among(node.Exp.Op.String(), "- :- = := + :+") {
 				put(&e.defaulted, node.Param.Value, true)
@@ -83,16 +78,21 @@ func (s *scope) fields(words ...*syntax.Word) []string {
 		if word == nil {
 			continue
 		}
-		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\{~`) {
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\{~(<^#`) && !s.dotGlob {
 			fields = append(fields, plain)
 			continue
 		}
 
-		for field, err := range expand.FieldsSeq(s.substitute(word).config(), word) {
-			if err != nil {
-				field = Unknown
+		e := s.substitute(word)
+		for field, err := range expand.FieldsSeq(e.config(), e.asBash(word, true)) {
+			switch {
+			case err != nil:
+				fields = append(fields, Unknown)
+			case hasOperator(field) || s.dotGlob && IsGlob(field):
+				fields = append(fields, s.glob(field)...)
+			default:
+				fields = append(fields, field)
 			}
-			fields = append(fields, field)
 			if !s.spend(1 + len(field)>>6) {
 				return nil
 			}
@@ -108,49 +108,10 @@ func (s *scope) expandWith(how func(*expand.Config, *syntax.Word) (string, error
 	if word == nil {
 		return ""
 	}
-	text, err := how(s.substitute(word).config(), word)
+	e := s.substitute(word)
+	text, err := how(e.config(), e.asBash(word, false))
 	if !s.spend(len(text)>>6) || err != nil {
 		return Unknown
 	}
 	return text
-}
-
-// redirect applies a statement's redirections, and reports whether its output goes elsewhere.
-func (s *scope) redirect(redirects []*syntax.Redirect) (redirected bool) {
-	for _, r := range redirects {
-		switch r.Op {
-		case syntax.Hdoc, syntax.DashHdoc:
-			s.stdin = s.document(r)
-		case syntax.WordHdoc:
-			s.stdin = s.literal(r.Word) + "\n"
-		case syntax.RdrIn, syntax.DplIn:
-			s.stdin = s.contents(s.literal(r.Word))
-		default:
-			for _, target := range s.fields(r.Word) {
-				if isDescriptor := r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == ""; !isDescriptor {
-					s.fail(s.visitor.Redirect(Join(s.dir, target)))
-				}
-			}
-			redirected = redirected || r.N == nil || r.N.Value == "1"
-		}
-	}
-	return redirected
-}
-
-func (s *scope) document(r *syntax.Redirect) string {
-	if delimiter := r.Word.Lit(); r.Hdoc != nil && (delimiter == "" || strings.Contains(delimiter, `\`)) {
-		return r.Hdoc.Lit() // A quoted delimiter turns expansion off.
-	}
-	return s.expandWith(expand.Document, r.Hdoc)
-}
-
-// contents returns what is in a file, which is known only for the input and for <(COMMAND).
-func (s *scope) contents(file string) string {
-	switch file {
-	case "-", "/dev/stdin":
-		return s.stdin
-	case processFile:
-		return s.process
-	}
-	return Unknown
 }

@@ -17,6 +17,10 @@ func (s *scope) find(args []string) string {
 	tests, actions := findActions(expression)
 
 	found := s.found(roots, findNames(tests))
+	if slices.Contains(expression, "-execdir") || slices.Contains(expression, "-okdir") {
+		s = s.fork()
+		s.roams = true
+	}
 	for _, action := range actions {
 		s.runEach(action, "{}", found)
 	}

@@ -26,15 +26,20 @@ func (s *scope) parse(source string) *syntax.File {
 		return nil
 	}
 
-	file, err := syntax.NewParser().Parse(depthLimitReader{strings.NewReader(source)}, "")
-	if errors.Is(err, ErrTooComplex) {
+	language := syntax.LangBash
+	if s.dialect == Zsh {
+		language = syntax.LangZsh
+	}
+	file, err := syntax.NewParser(syntax.Variant(language)).Parse(depthLimitReader{strings.NewReader(source)}, "")
+	switch {
+	case err == nil:
+		return file
+	case errors.Is(err, ErrTooComplex):
 		s.fail(err)
+	case !s.elsewhere: // There, it may be no shell that reads the text.
+		s.fail(fmt.Errorf("it does not parse as %s: %w", s.dialect, err))
 	}
-	if err != nil {
-		s.fail(fmt.Errorf("it does not parse as Bash: %w", err))
-		return nil
-	}
-	return file
+	return nil
 }
 
 // A depthLimitReader stops a parser that has recursed too far. The parser has no limit of its own, and
@@ -73,17 +78,20 @@ func (s *scope) stmt(stmt *syntax.Stmt) string {
 	if !s.spend(1) {
 		return Unknown
 	}
-	if stmt.Background {
+	if stmt.Background || stmt.Disown {
 		s = s.fork()
 	}
 
 	stdin := s.stdin
-	redirected := s.redirect(stmt.Redirs)
+	outputs := s.redirect(stmt.Redirs)
 	out := s.command(stmt.Cmd)
 	s.stdin = stdin
 
 	s.spend(len(out) >> 6)
-	if redirected {
+	for _, output := range outputs {
+		s.noteWritten(output, out)
+	}
+	if len(outputs) > 0 {
 		return ""
 	}
 	return out
@@ -110,9 +118,7 @@ func (s *scope) command(command syntax.Command) string {
 		s.list(c.Cond)
 		s.maybe(func(body *scope) { body.list(c.Do) })
 	case *syntax.FuncDecl:
-		if c.Name != nil {
-			put(&s.funcs, c.Name.Value, c.Body)
-		}
+		s.define(c)
 		return ""
 	case *syntax.DeclClause:
 		s.declare(c)
@@ -130,6 +136,20 @@ func (s *scope) command(command syntax.Command) string {
 	return Unknown
 }
 
+func (s *scope) define(c *syntax.FuncDecl) {
+	if c.Name != nil {
+		put(&s.funcs, c.Name.Value, c.Body)
+		return
+	}
+
+	for _, name := range c.Names {
+		put(&s.funcs, name.Value, c.Body)
+	}
+	if len(c.Names) == 0 { // Zsh runs a function with no name at once.
+		s.stmt(c.Body)
+	}
+}
+
 // maybe walks something that may not run.
 func (s *scope) maybe(run func(branch *scope)) {
 	branch := s.fork()
@@ -144,15 +164,23 @@ func (s *scope) binary(c *syntax.BinaryCmd) string {
 		if !isTest(c.X) {
 			return out + s.stmt(c.Y)
 		}
-		s.maybe(func(branch *scope) { branch.stmt(c.Y) })
+		s.maybe(func(branch *scope) {
+			branch.learn(c.X, true)
+			branch.stmt(c.Y)
+			if branch.exited {
+				s.learn(c.X, false)
+			}
+		})
 		return Unknown
 	case syntax.OrStmt:
 		return s.or(c)
 	default: // A pipe.
-		left := s.fork()
-		right := s.fork()
-		right.stdin = left.stmt(c.X)
-		return right.stmt(c.Y)
+		input := s.fork().stmt(c.X)
+		if s.dialect != Zsh { // Zsh runs the last command in the shell itself.
+			s = s.fork()
+		}
+		s.stdin = input
+		return s.stmt(c.Y)
 	}
 }
 
@@ -163,6 +191,8 @@ func isTest(stmt *syntax.Stmt) bool {
 		return true
 	case *syntax.CallExpr:
 		return len(c.Args) > 0 && Among(c.Args[0].Lit(), "[ test false grep")
+	case *syntax.BinaryCmd:
+		return c.Op == syntax.AndStmt && isTest(c.X) && isTest(c.Y)
 	}
 	return false
 }
@@ -174,6 +204,7 @@ func (s *scope) or(c *syntax.BinaryCmd) string {
 
 	failed := s.fork()
 	failed.dir = dir
+	failed.learn(c.X, false)
 	other := failed.stmt(c.Y)
 
 	switch {
@@ -199,13 +230,22 @@ func (s *scope) ifClause(c *syntax.IfClause) {
 	}
 
 	s.list(c.Cond)
+	condition := c.Cond[len(c.Cond)-1]
 	then := s.fork()
+	then.learn(condition, true)
 	then.list(c.Then)
+	if then.exited {
+		s.learn(condition, false)
+	}
+
 	if c.Else != nil {
+		absent := s.absent
+		s.learn(condition, false)
 		s.ifClause(c.Else)
 		if s.exited {
 			*s = *then
 		}
+		s.absent = absent
 	}
 	s.merge(then)
 }

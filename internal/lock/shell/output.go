@@ -14,8 +14,8 @@ import (
 // output returns what a program prints, for the few that commands use to build paths and scripts.
 func (s *scope) output(name string, args []string) string {
 	switch name {
-	case "echo":
-		return echo(args)
+	case "echo", "print":
+		return echo(args, s.dialect == Zsh)
 	case "printf":
 		return s.printf(args)
 	case "pwd":
@@ -28,14 +28,23 @@ func (s *scope) output(name string, args []string) string {
 		if len(args) == 1 && Known(args[0]) {
 			return s.pathOutput(name, args[0]) + "\n"
 		}
-	case "cat", "tee":
-		if name == "tee" || len(args) == 0 || args[0] == "-" {
+	case "tee":
+		return s.stdin
+	case "cat":
+		if len(args) == 0 {
 			return s.stdin
+		}
+		return s.contents(args[0]) + strings.Repeat(Unknown, len(args)-1)
+	case "ls":
+		if o := ParseOptions(args, ""); len(o.Operands) > 0 && IsGlob(o.Operand(0)) && !o.Has("-l -R") {
+			return strings.Join(o.Operands, "\n") + "\n"
 		}
 	case "grep", "sort", "uniq", "head", "tail":
 		if strings.Contains(s.stdin, anyDirs) { // Some of what find found.
 			return s.stdin
 		}
+	case "jobs":
+		return OwnProcess + "\n"
 	case "seq", "date", "id", "whoami", "hostname", "uname", "uuidgen":
 		return anyName + "\n"
 	case "git":
@@ -44,8 +53,7 @@ func (s *scope) output(name string, args []string) string {
 	return Unknown
 }
 
-func echo(args []string) string {
-	escapes := false
+func echo(args []string, escapes bool) string {
 	for len(args) > 0 && Among(args[0], "-n -e -E -ne -en") {
 		escapes = escapes || strings.Contains(args[0], "e")
 		args = args[1:]

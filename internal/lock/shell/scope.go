@@ -15,7 +15,7 @@ import (
 // maxValue keeps a variable that doubles itself from filling memory. A longer value is Unknown.
 const maxValue = 8 << 10
 
-// anyName stands for a process id, a date and the like. Which it is makes no difference to where a path leads.
+// anyName stands for a user, a date and the like. Which it is makes no difference to where a path leads.
 const anyName = "1"
 
 // A walk is what all the scopes of one command share.
@@ -25,8 +25,8 @@ type walk struct {
 	steps, depth int
 	// madeDirs holds the directories that the command would have made so far.
 	madeDirs map[string]bool
-	// tested holds the paths whose existence it has asked about.
-	tested map[string]bool
+	// written holds what it would have put in files.
+	written map[string]string
 	// tempCount numbers the names that mktemp has made.
 	tempCount int
 	traps     []trap
@@ -66,10 +66,27 @@ type scope struct {
 	// bare says that the environment has been emptied.
 	bare            bool
 	errexit, exited bool
+
+	dialect               Dialect
+	dotGlob, extendedGlob bool
+	// absent holds the paths that cannot exist if this branch runs.
+	absent []string
+	// via, elsewhere and roams are as for a Call.
+	via              [][]string
+	elsewhere, roams bool
+	// mounts are those of the container that the shell is in.
+	mounts []mount
 }
 
 func newScope(dir string, v Visitor) *scope {
-	return &scope{walk: &walk{visitor: v}, dir: dir, previousDir: Unknown, args: []string{"bash"}, stdin: Unknown}
+	return &scope{
+		walk:        &walk{visitor: v},
+		dir:         dir,
+		previousDir: Unknown,
+		args:        []string{"bash"},
+		stdin:       Unknown,
+		dialect:     Bash,
+	}
 }
 
 func (w *walk) fail(err error) { w.err = cmp.Or(w.err, err) }
@@ -108,7 +125,10 @@ func (s *scope) merge(branch *scope) {
 		for name := range vars {
 			ours, _ := s.lookup(name)
 			theirs, _ := branch.lookup(name)
-			if ours.Str != theirs.Str || !slices.Equal(ours.List, theirs.List) {
+			switch {
+			case ours.Str+theirs.Str == OwnProcess: // A job's id, if the job was started.
+				put(&s.vars, name, scalar(OwnProcess))
+			case ours.Str != theirs.Str || !slices.Equal(ours.List, theirs.List):
 				put(&s.vars, name, scalar(Unknown))
 			}
 		}
@@ -149,7 +169,9 @@ func (s *scope) lookup(name string) (expand.Variable, bool) {
 		return expand.Variable{}, true
 	case "@", "*":
 		return array(s.args[1:]), true
-	case "#", "?", "$", "!", "RANDOM", "PPID", "BASHPID", "UID":
+	case "$", "!", "BASHPID":
+		return scalar(OwnProcess), true
+	case "#", "?", "RANDOM", "PPID", "UID":
 		return scalar(anyName), true
 	}
 
@@ -171,7 +193,9 @@ func (s *scope) emptyEnvironment() {
 }
 
 func (s *scope) set(name string, value expand.Variable) {
-	s.fail(s.visitor.Assign(name, value.String()))
+	if !s.elsewhere {
+		s.fail(s.visitor.Assign(name, value.String()))
+	}
 	put(&s.vars, name, value)
 }
 

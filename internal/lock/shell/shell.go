@@ -1,14 +1,15 @@
-// Package shell works out what a Bash command would do, without running any of it.
+// Package shell works out what a Bash or zsh command would do, without running any of it.
 //
 // It follows control flow, variables, `cd`, functions and programs that start other programs,
 // and tells a Visitor of each program, redirection and assignment on the way.
 // What only running could tell is marked inside the strings themselves, so that a word
-// can be partly known. Globs are left as they are written: see Glob.
+// can be partly known. Plain globs are left as they are written: see Glob.
 package shell
 
 import (
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +21,8 @@ const (
 	Fresh = "\uf8f1"
 	// anyDirs stands for any number of directories in a path that find prints: see Found.
 	anyDirs = "\uf8f2"
+	// OwnProcess stands for the id of the shell, or of a job that it has started.
+	OwnProcess = "\uf8f3"
 )
 
 // Past these limits a command is refused rather than half understood.
@@ -36,10 +39,18 @@ var ErrTooComplex = errors.New("it is too long or too deeply nested")
 type Visitor interface {
 	// Call hears of each program: a wrapper such as `timeout` first, then the program that it starts.
 	Call(Call) error
-	// Redirect hears the absolute path of each file that output is sent to.
-	Redirect(path string) error
+	// Redirect hears of each file that output is sent to.
+	Redirect(Output) error
 	// Assign hears of each change to a variable. Unsetting one changes it to "".
 	Assign(name, value string) error
+}
+
+// An Output is a file that a redirection opens for writing.
+type Output struct {
+	// Path is absolute.
+	Path string
+	// Replaces says that whatever the file holds is lost. It is not, if the command has found the file absent.
+	Replaces bool
 }
 
 // A Call is one program with its arguments.
@@ -51,6 +62,33 @@ type Call struct {
 	Dir string
 
 	scope *scope
+	// via holds the words of the programs that start it, outermost first, and then its own.
+	via [][]string
+}
+
+// Via returns the words of each program that starts this one, such as npx, outermost first; and then its own words.
+func (c Call) Via() [][]string { return c.via }
+
+// Elsewhere reports whether the program would run in a container or on another machine.
+func (c Call) Elsewhere() bool { return c.scope.elsewhere }
+
+// Roams reports whether the program may run in directories under Dir, as in each package of a workspace.
+func (c Call) Roams() bool { return c.scope.roams }
+
+// Input returns what the program would read from its standard input.
+func (c Call) Input() string { return c.scope.stdin }
+
+// Contents returns what the command has put in a file, or what a file of process ids holds. All else is Unknown.
+func (c Call) Contents(file string) string { return c.scope.contents(file) }
+
+// Assigned returns the variables that the command has set, as NAME=VALUE, in order of their names.
+func (c Call) Assigned() []string {
+	assigned := make([]string, 0, len(c.scope.vars))
+	for name, value := range c.scope.vars {
+		assigned = append(assigned, name+"="+value.String())
+	}
+	slices.Sort(assigned)
+	return assigned
 }
 
 // Path returns the absolute form of a path in the call's arguments.
@@ -65,20 +103,23 @@ func (c Call) Getenv(name string) string {
 // Bare reports whether the program would start without this process's environment, as under `env -i`.
 func (c Call) Bare() bool { return c.scope.bare }
 
-// Tested reports whether the command has asked if an absolute path exists, as `[ -f PATH ]` does.
-func (c Call) Tested(path string) bool { return c.scope.tested[path] }
+// Absent reports whether the program runs only if an absolute path does not exist, as after `[ -f PATH ] ||`.
+func (c Call) Absent(path string) bool { return c.scope.isAbsent(path) }
 
 // Script walks a script that the program would start in dir.
 func (c Call) Script(dir, source string) error {
 	child := c.scope.fork()
 	child.dir = dir
+	child.dialect = Bash
+	child.roams = true
 	child.script(source)
 	return child.err
 }
 
 // Walk tells v what source would do if it ran in dir with this process's environment.
-func Walk(dir, source string, v Visitor) error {
+func (d Dialect) Walk(dir, source string, v Visitor) error {
 	s := newScope(dir, v)
+	s.dialect = d
 	s.script(source)
 	return s.finish()
 }
@@ -106,7 +147,7 @@ func Found(path string) (root, pattern string, ok bool) { return strings.Cut(pat
 
 // Show spells out the marks for a person.
 func Show(word string) string {
-	return strings.NewReplacer(Unknown, "…", Fresh, "tmp.", anyDirs, "**").Replace(word)
+	return strings.NewReplacer(Unknown, "…", Fresh, "tmp.", anyDirs, "**", OwnProcess, "$$").Replace(word)
 }
 
 // Quote returns shell text that stands for exactly these words.

@@ -23,18 +23,52 @@ func (p *probe) Call(c shell.Call) error {
 	return nil
 }
 
-func (p *probe) Redirect(string) error { return nil }
+func (p *probe) Redirect(shell.Output) error { return nil }
 
 func (p *probe) Assign(_, _ string) error { return nil }
 
-func TestTheWalkSeesWhatBashRuns(t *testing.T) {
+// A stage is a directory with some files, in which the program named probe prints what a probe notes.
+type stage struct {
+	*testing.T
+	dir string
+}
+
+func newStage(t *testing.T, files string) stage {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
-	require.NoError(t, os.MkdirAll(filepath.Join(dir, "a b", "c"), 0o755))
+	for file := range strings.SplitSeq(files, ",") {
+		path := filepath.Join(dir, file)
+		require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(t, os.WriteFile(path, nil, 0o644))
+	}
+
+	bin := t.TempDir()
 	const program = "#!/bin/sh\nIFS='|'; printf '%s\\n' \"$(pwd -P)|$*\" >&2\n"
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "probe"), []byte(program), 0o755))
-	t.Setenv("PATH", dir+":"+os.Getenv("PATH"))
+	require.NoError(t, os.WriteFile(filepath.Join(bin, "probe"), []byte(program), 0o755))
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
 	t.Setenv("HOME", dir)
+	t.Setenv("LC_ALL", "C")
+	return stage{t, dir}
+}
+
+// run returns what the probes print when a real shell runs the script.
+func (s stage) run(shell, script string) string {
+	var printed strings.Builder
+	cmd := exec.CommandContext(s.Context(), shell, "-c", script)
+	cmd.Dir = s.dir
+	cmd.Stderr = &printed
+	require.NoError(s, cmd.Run(), "%s: %s", script, &printed)
+	return printed.String()
+}
+
+func (s stage) walk(dialect shell.Dialect, script string) string {
+	var walked probe
+	require.NoError(s, dialect.Walk(s.dir, script, &walked), script)
+	return walked.String()
+}
+
+func TestTheWalkSeesWhatBashRuns(t *testing.T) {
+	s := newStage(t, "a b/c/file")
 	for _, script := range []string{
 		`probe a 'b c' "d e" f\ g '' $'h\ti' x{1,2} ~/y`,
 		`v='a b'; probe $v "$v" "${v% *}" "${NOT_SET:-d}" ${#v}`,
@@ -56,15 +90,10 @@ func TestTheWalkSeesWhatBashRuns(t *testing.T) {
 		`trap 'probe "$v"' EXIT; v=late; probe first; cd 'a b'`,
 		`v=a; env - PATH="$PATH" w=b sh -c 'probe "${v:-none}" "${HOME:-none}" $w'`,
 		`read -r v <<< 'a b'; probe "$v"; set -- c d; probe "$2"`,
+		`echo a > note; echo b >> note; probe $(cat note); xargs probe < note`,
+		"shopt -s extglob\nprobe !(n*) a?( b) @(a b|x)/c",
 	} {
-		var walked probe
-		require.NoError(t, shell.Walk(dir, script, &walked), script)
-		var ran strings.Builder
-		bash := exec.CommandContext(t.Context(), "bash", "-c", script)
-		bash.Dir = dir
-		bash.Stderr = &ran
-		require.NoError(t, bash.Run(), script)
-		assert.Equal(t, ran.String(), walked.String(), script)
+		assert.Equal(t, s.run("bash", script), s.walk(shell.Bash, script), script)
 	}
 }
 
@@ -81,7 +110,7 @@ func TestWhatOnlyRunningCouldTellIsMarked(t *testing.T) {
 		`find . -name x -prune -o -name y -print | xargs probe`: "/|./**/y",
 	} {
 		var walked probe
-		require.NoError(t, shell.Walk("/", script, &walked), script)
+		require.NoError(t, shell.Bash.Walk("/", script, &walked), script)
 		assert.Equal(t, want+"\n", shell.Show(walked.String()), script)
 	}
 }
@@ -96,7 +125,7 @@ func TestARunawayCommandIsRefusedNotFollowed(t *testing.T) {
 		"wrappers": strings.Repeat("nohup ", 5000) + "a",
 		"doubling": "a=(x);" + strings.Repeat(`a=("${a[@]}" "${a[@]}");`, 60),
 	} {
-		assert.ErrorIs(t, shell.Walk("/", script, &probe{}), shell.ErrTooComplex, name)
+		assert.ErrorIs(t, shell.Bash.Walk("/", script, &probe{}), shell.ErrTooComplex, name)
 	}
 }
 
@@ -115,10 +144,13 @@ func FuzzWalk(f *testing.F) {
 	f.Add("f() { cd x || return; shift; }; for a in b{1,2}; do f; done; case $a in b) cat <<E;; esac\n$(c)\nE")
 	f.Add(`if [[ a ]]; then export -n a; else printf '%s' b | while read c; do env -S d; done; fi
 		find . -name a -o -exec b {} +`)
+	f.Add(`setopt extendedglob; probe ^a* b~c <1-9>.(d|e) *(De:f::h) ${g:h} $=h; docker run -v a:/b c ssh d e`)
 	f.Fuzz(func(t *testing.T, script string) {
 		var first, second probe
-		err := shell.Walk("/no-such-directory", script, &first)
-		require.Equal(t, err == nil, shell.Walk("/no-such-directory", script, &second) == nil)
-		require.Equal(t, first.String(), second.String())
+		for _, dialect := range []shell.Dialect{shell.Bash, shell.Zsh} {
+			err := dialect.Walk("/no-such-directory", script, &first)
+			require.Equal(t, err == nil, dialect.Walk("/no-such-directory", script, &second) == nil)
+			require.Equal(t, first.String(), second.String())
+		}
 	})
 }

@@ -19,13 +19,19 @@ type wrapper struct {
 	versions bool
 	// joins says that it hands its operands to a shell.
 	joins bool
+	// roams are the options that have it run the command in other packages of a workspace.
+	roams string
+	// leaves says that the command runs in a container or on another machine.
+	leaves bool
 }
 
 var wrappers = []wrapper{
-	{programs: "nohup setsid chronic unbuffer busybox noglob nocorrect torsocks corepack shx cross-env"},
+	{programs: "nohup setsid chronic unbuffer busybox noglob nocorrect torsocks corepack shx cross-env spring"},
+	{programs: "repeat", skip: 1},
+	{programs: "cmd", skip: 1, joins: true},
 	{programs: "sudo doas", valued: "-u -g -h -p -C -T -R -U --user --group --host --prompt", chdir: "-D --chdir"},
-	{programs: "timeout gtimeout", valued: "-s -k --signal --kill-after", skip: 1},
-	{programs: "time gtime", valued: "-f -o --format --output"},
+	{programs: "timeout", valued: "-s -k --signal --kill-after", skip: 1},
+	{programs: "time", valued: "-f -o --format --output"},
 	{programs: "nice ionice", valued: "-n -c --adjustment --class --classdata"},
 	{programs: "stdbuf", valued: "-i -o -e"},
 	{programs: "taskset chrt", skip: 1},
@@ -35,13 +41,17 @@ var wrappers = []wrapper{
 	{programs: "flock", valued: "-w -E --timeout", script: "-c --command", skip: 1},
 	{programs: "su runuser script", valued: "-u -s", script: "-c --command", skip: 1},
 	{programs: "nix-shell", valued: "-p -A", script: "--run --command"},
+	{programs: "screen", valued: "-S -c -t"},
+	{programs: "tmux", verbs: "new new-session new-window", valued: "-L -S -s -n -t -e -x -y", chdir: "-c", joins: true},
 	{programs: "watch", valued: "-n --interval", joins: true},
-	{programs: "dotenv", valued: "-e -f -v -c"},
-	{programs: "npx pnpx bunx", valued: "-p --package -w --workspace --registry", script: "-c --call"},
-	{programs: "npm", verbs: "exec x", valued: "-p --package -w --workspace --registry --prefix", script: "-c --call"},
-	{programs: "pnpm", verbs: "exec dlx", valued: "-F --filter --package", chdir: "-C --dir"},
+	{programs: "sshpass", valued: "-p -f -d -P"},
+	{programs: "sandbox-exec", valued: "-f -n -p -D"},
+	{programs: "dotenv dotenv-cli env-cmd", valued: "-e -f -v -c"},
+	{programs: "npx pnpx bunx", valued: npmOptions, script: "-c --call", roams: npmWorkspaces},
+	{programs: "npm", verbs: "exec x", valued: npmOptions, script: "-c --call", roams: npmWorkspaces},
+	{programs: "pnpm", verbs: "exec dlx", valued: "-F --filter --package", chdir: "-C --dir", roams: pnpmWorkspaces},
 	{programs: "yarn", verbs: "exec dlx", valued: "-p --package", chdir: "--cwd"},
-	{programs: "bun", verbs: "x", valued: "-p --package"},
+	{programs: "bun", verbs: "x", valued: "-p --package -F --filter", chdir: "--cwd", roams: "-F --filter"},
 	{programs: "uv", verbs: "run tool", valued: uvOptions, chdir: "--directory"},
 	{programs: "uvx", valued: uvOptions, chdir: "--directory"},
 	{
@@ -49,15 +59,28 @@ var wrappers = []wrapper{
 		verbs:    "run", valued: "-e -p --spec --python", chdir: "-C --directory",
 	},
 	{programs: "conda mamba micromamba", verbs: "run", valued: "-n -p --name --prefix", chdir: "--cwd"},
-	{programs: "bundle asdf rbenv pyenv", verbs: "exec"},
+	{programs: "bundle asdf rbenv pyenv composer fnm", verbs: "exec", valued: "--using"},
+	{
+		programs: "doppler op infisical dotenvx railway devbox volta foreman",
+		verbs:    "run", valued: "-p -c -e -f -s --project --config --env --env-file --environment --service --node",
+		script: "--command",
+	},
+	{programs: "aws-vault chamber", verbs: "exec", skip: 1},
+	{programs: "heroku", verbs: "run run:detached", valued: "-a -r --app --remote", joins: true, leaves: true},
+	{programs: "sail ddev lando symfony", valued: "-s -d --service --dir"},
 	{programs: "mise", verbs: "exec x", script: "-c --command", versions: true},
 	{programs: "direnv", verbs: "exec", skip: 1},
 	{programs: "rustup", verbs: "run", skip: 1},
 	{programs: "go", verbs: "tool"},
 }
 
-const uvOptions = "-p -w --python --with --from --project --package --extra --group " +
-	"--env-file --index --with-requirements"
+const (
+	npmOptions     = "-p --package -w --workspace --registry --prefix"
+	npmWorkspaces  = "-w --workspace --workspaces --ws"
+	pnpmWorkspaces = "-r --recursive -F --filter -w --workspace-root"
+	uvOptions      = "-p -w --python --with --from --project --package --extra --group " +
+		"--env-file --index --with-requirements"
+)
 
 var wrapperNamed = sync.OnceValue(func() map[string]wrapper {
 	named := map[string]wrapper{}
@@ -76,47 +99,81 @@ func IsShell(name string) bool { return Among(name, "sh bash dash zsh ksh ash mk
 // unwrap walks the command that a program starts, and reports whether it starts one.
 func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
 	if IsShell(name) {
-		return s.fork().shell(args), true
+		return s.fork().shell(name, args), true
 	}
 
 	switch name {
-	case "env", "genv":
+	case "env":
 		return s.fork().env(args), true
-	case "find", "gfind":
+	case "find":
 		return s.find(args), true
 	case "fd", "fdfind":
 		s.fd(args)
 		return Unknown, true
-	case "xargs", "gxargs", "parallel":
+	case "xargs", "parallel":
 		s.xargs(args)
+		return Unknown, true
+	case "concurrently":
+		for _, command := range ParseOptions(args, "-n -c -p -s --names --prefix-colors --prefix --success").Operands {
+			s.fork().script(command)
+		}
+		return Unknown, true
+	case "xcrun", "arch":
+		return s.fork().run(afterWordOptions(args)), true
+	case "docker", "podman", "nerdctl", "docker-compose", "podman-compose":
+		s.container(args)
+		return Unknown, true
+	case "kubectl", "oc":
+		s.pod(args)
+		return Unknown, true
+	case "ssh":
+		s.ssh(args)
 		return Unknown, true
 	}
 
+	if command := hosted(name, args); command != nil {
+		return s.fork().run(command), true
+	}
 	if w, ok := wrapperNamed()[name]; ok {
 		return s.fork().wrapped(w, args), true
 	}
 
-	// A module is judged as the program of the same name, whatever the interpreter is called.
-	if strings.HasPrefix(name, "python") || name == "py" || !Known(name) {
-		if o := LeadingOptions(args, "-W -X -c"); o.Has("-m") {
-			return s.fork().run(o.Operands), true
-		}
+	if command := interpreted(name, args); command != nil {
+		return s.fork().run(command), true
 	}
 	return "", false
+}
+
+// afterWordOptions returns the command of xcrun or arch, whose options are whole words after one dash or two.
+func afterWordOptions(args []string) []string {
+	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
+		switch option := strings.TrimLeft(args[0], "-"); {
+		case Among(option, "f find"): // It only prints the path.
+			return nil
+		case Among(option, "sdk toolchain arch e d") && len(args) > 1:
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	return args
 }
 
 func (s *scope) wrapped(w wrapper, args []string) string {
 	o := LeadingOptions(args, w.valued)
 	s.enter(o.Value(w.chdir))
+	s.roams = s.roams || o.Has(w.roams)
 	if w.verbs != "" && !Among(o.Operand(0), w.verbs) {
-		return Unknown
+		return s.packageProgram(w, o.Operands)
+	}
+	if w.leaves {
+		s = s.leave()
 	}
 
 	// Options may follow each verb and each of the wrapper's own operands.
 	for skip := w.skip; !o.Has(w.script) && len(o.Operands) > 0 && s.spend(1); {
 		word := o.Operand(0)
 		isVersion := w.versions && o.Separator != 0 && strings.Contains(word, "@")
-		if !Among(word, w.verbs) && !isVersion {
+		if !Among(word, w.verbs) && !isVersion && word != "-" { // The dash is that of `su - USER`.
 			if skip == 0 {
 				break
 			}
@@ -124,6 +181,7 @@ func (s *scope) wrapped(w wrapper, args []string) string {
 		}
 		o = LeadingOptions(o.From(1), w.valued)
 		s.enter(o.Value(w.chdir))
+		s.roams = s.roams || o.Has(w.roams)
 	}
 
 	switch {
@@ -151,6 +209,9 @@ func (s *scope) runAssigning(words []string) string {
 		if at := strings.LastIndexByte(words[0], '@'); at > 0 && !strings.Contains(words[0][at:], "/") {
 			words = append([]string{words[0][:at]}, words[1:]...)
 		}
+		if maker, isTheirs := strings.CutSuffix(words[0], "/cli"); isTheirs && strings.HasPrefix(maker, "@") {
+			words = append([]string{maker[1:]}, words[1:]...)
+		}
 	}
 	return s.run(words)
 }
@@ -175,14 +236,20 @@ func (s *scope) env(args []string) string {
 }
 
 // shell walks the script that a shell is given with -c or on its input. A script in a file is not read.
-func (s *scope) shell(args []string) string {
+func (s *scope) shell(name string, args []string) string {
 	const valued = "-o -O --rcfile --init-file"
 	o := LeadingOptions(args, valued)
 	for strings.HasPrefix(o.Operand(0), "+") && !o.Has("-c") { // An option that is switched off, as in +x or +o name.
 		o = LeadingOptions(o.From(1+strings.Count(strings.ToLower(o.Operand(0)), "o")), valued)
 	}
 
+	s.dialect = Bash
+	if name == "zsh" {
+		s.dialect = Zsh
+	}
+	s.setGlobOptions(o.Values("-o -O"))
 	s.errexit = o.Has("-e")
+
 	switch {
 	case o.Has("-n --version --help"):
 		return Unknown
@@ -198,7 +265,7 @@ func (s *scope) shell(args []string) string {
 		s.stdin = Unknown
 		return s.script(source)
 	default:
-		source := s.contents(o.Operand(0))
+		source := s.piped(o.Operand(0))
 		s.args = o.Operands
 		s.stdin = Unknown
 		return s.script(source)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
@@ -79,6 +80,9 @@ func (q *questions) answers() <-chan string {
 	return q.prompt.answer
 }
 
+// allowWord begins an answer that also allows the denied commands, as it does on the command line.
+const allowWord = "--allow"
+
 // post hands an answer to the run. A number stands for that option.
 // If it is refused, the question is due again.
 func (q *questions) post(answer string) error {
@@ -91,11 +95,16 @@ func (q *questions) post(answer string) error {
 		number = state.Items[question.ID].Number
 	}
 
+	send := inbox.PostAnswer
+	if rest, allows := strings.CutPrefix(answer+" ", allowWord+" "); allows {
+		send = inbox.PostAllowance
+		answer = strings.TrimSpace(rest)
+	}
 	if option, err := strconv.Atoi(answer); err == nil && option >= 1 && option <= len(question.Options) {
 		answer = question.Options[option-1]
 	}
 
-	if err := inbox.PostAnswer(q.project, number, answer); err != nil {
+	if err := send(q.project, number, answer); err != nil {
 		return err
 	}
 	q.waiting = q.waiting[1:]

@@ -86,6 +86,9 @@ func (s *screen) ask() {
 	if len(question.Options) > 1 {
 		label += fmt.Sprintf(" (1-%d, or your own words)", len(question.Options))
 	}
+	if len(question.Denied) > 0 {
+		label += ", after " + allowWord + " to allow"
+	}
 	if s.questions.open(s.printer.Paint(feed.Asking, label+" › ")) {
 		s.printedWhole = false
 		s.draw("")

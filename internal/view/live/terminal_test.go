@@ -98,6 +98,22 @@ func TestQuestionsAreAskedInTurnWhileTheRunGoesOn(t *testing.T) {
 	assert.Equal(t, s.run.Item(2).ID, notes[1].Answers)
 }
 
+func TestAnAnswerOnTheTerminalCanAllowWhatWasDenied(t *testing.T) {
+	s := openTerminal(t)
+	asking := journal.Progress{Number: 1, Question: "Drop it?", Options: []string{"Drop it."}}
+	asking.Permits.NoteDenied("dropdb app", strings.Clone)
+	s.run.Save(journal.State{Items: s.run.Begun(asking)})
+
+	s.show(event{Name: journal.Question, Index: 1, Options: asking.Options, Denied: []string{"dropdb app"}})
+	s.await(t, "after --allow to allow")
+	s.press("--allow 1\r")
+
+	require.Eventually(t, func() bool { return len(inbox.Read(s.run.Project)) == 1 }, time.Minute, 5*time.Millisecond)
+	note := inbox.Read(s.run.Project)[0]
+	assert.Equal(t, "Drop it.", note.Text)
+	assert.True(t, note.Allows)
+}
+
 func TestAnAnswerFromElsewhereWithdrawsTheQuestion(t *testing.T) {
 	s := openTerminal(t)
 	s.show(event{Name: journal.Question, Index: 1, Text: "Tabs?"})

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"leopold/internal/journal"
 	"leopold/internal/plan"
@@ -81,20 +80,14 @@ func (r *Report) writeIncidents(p page) {
 
 func denial(e *repeat) string {
 	entry := code(cmp.Or(e.Command, e.Tool, "a tool call")) + where(e)
-	if why := harm(text.Safe(e.Text)); why != "" {
+	why := e.Text
+	if e.Harm != "" { // The rest of the text repeats the command, and advises the worker.
+		why = e.Harm + "."
+	}
+	if why = text.Safe(why); why != "" {
 		entry += ": " + prose(text.Line(why, 300))
 	}
 	return entry
-}
-
-// harm cuts a denial down to what the command would have done. The rest repeats the command and advises the worker.
-func harm(reason string) string {
-	_, why, found := strings.Cut(reason, "`: ")
-	if !found || !strings.HasPrefix(reason, "Leopold refused `") {
-		return reason
-	}
-	why, _, _ = strings.Cut(why, ". ")
-	return strings.TrimSuffix(why, ".") + "."
 }
 
 func warning(e *repeat) string {

@@ -122,6 +122,8 @@ type Question struct {
 	Text   string  `json:"question"`
 	// Human says that the item itself is theirs to do.
 	Human bool `json:"human,omitempty"`
+	// Denied are the commands that the lock has denied in the item, which inbox.PostAllowance allows.
+	Denied []string `json:"denied,omitempty"`
 	// Answered says that an answer waits for the run to take it.
 	Answered bool `json:"answered"`
 }
@@ -137,10 +139,18 @@ func (o Overview) Questions() []Question {
 			Title:    text.Safe(item.Title),
 			Text:     text.Safe(item.Asked()),
 			Human:    item.Kind == plan.Human,
+			Denied:   safeAll(item.Permits.DeniedCommands()),
 			Answered: o.answered(id),
 		})
 	}
 	return questions
+}
+
+func safeAll(texts []string) []string {
+	for i := range texts {
+		texts[i] = text.Safe(texts[i])
+	}
+	return texts
 }
 
 func (o Overview) answered(id plan.ID) bool {

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/brief"
 	"leopold/internal/evidence"
 	"leopold/internal/journal"
@@ -178,8 +179,13 @@ func TestDecisionsBeforeAMomentAreLeftOut(t *testing.T) {
 func TestADenialIsToldByItsHarmAlone(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	denied := guard.New(guard.Site{Project: run.Project, Dir: run.Root, Top: run.Root}).Command(run.Root, "npm publish")
-	require.Error(t, denied)
-	run.Record(event{Name: journal.GuardBlock, Command: "npm publish", Text: denied.Error()}, event{Name: journal.GuardBlock, Command: "git push"})
+	var denial *agent.Denial
+	require.ErrorAs(t, denied, &denial)
+
+	run.Record(
+		event{Name: journal.GuardBlock, Command: "npm publish", Text: denial.Reason, Harm: denial.Harm},
+		event{Name: journal.GuardBlock, Command: "git push"},
+	)
 	assert.Regexp(t, "\n- `npm publish`: it [^.]+\\.\n- `git push`\n", markdown(t, run))
 }
 
