@@ -1,4 +1,4 @@
-// Command bench races Leopold against its peers, on the same plans and scripted work with the real Claude Code,
+// Command bench races Leopold against its peers, on the same plans and scripted work with the real agents,
 // and prints the results as Markdown. Run it with `make bench`.
 //
 // A scripted model measures orchestration only, and request bytes are not billed tokens.
@@ -24,8 +24,8 @@ import (
 
 // A bench is the programs under test and the model's speed.
 type bench struct {
-	leopold, claude, ralphy string
-	latency, panelLatency   time.Duration
+	leopold, claude, codex, ralphy string
+	latency, panelLatency          time.Duration
 	// roundTime is how long a round of burn takes. It is measured once, so that every runner's check does the same work.
 	roundTime func() time.Duration
 }
@@ -110,8 +110,9 @@ func (b *bench) measures() []measure {
 
 // locate finds the programs under test.
 func (b *bench) locate(leopold, ralphy string) error {
-	var errs [3]error
+	var errs [4]error
 	b.claude, errs[0] = rehearsal.PinnedClaude()
+	b.codex, errs[3] = rehearsal.PinnedCodex()
 	b.leopold, errs[1] = filepath.Abs(leopold)
 	if ralphy != "" {
 		// The package's own launcher would add the start-up of Node.

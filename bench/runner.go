@@ -19,8 +19,9 @@ type runner struct {
 }
 
 const (
-	loopName = "`claude -p` loop"
-	yamlName = "ralphy, YAML groups"
+	loopName      = "`claude -p` loop"
+	codexLoopName = "`codex exec` loop"
+	yamlName      = "ralphy, YAML groups"
 )
 
 // loop is the plainest conductor: one `claude -p` for each item, in order.
@@ -29,6 +30,14 @@ func loop(s shape) runner {
 		return fmt.Sprintf("claude -p '%s' --allowedTools Bash", prompt(number))
 	})
 	return runner{name: loopName, command: []string{"sh", "-c", script}}
+}
+
+// codexLoop is the same with Codex. It has no sandbox, as Leopold has none unasked.
+func codexLoop(s shape) runner {
+	script := "set -e\n" + s.lines(func(number int, _ item) string {
+		return fmt.Sprintf(`"$LEOPOLD_CODEX" exec --sandbox danger-full-access '%s'`, prompt(number))
+	})
+	return runner{name: codexLoopName, command: []string{"sh", "-c", script}}
 }
 
 func (b *bench) leopoldOn(plan string, lanes int) runner {
@@ -47,6 +56,10 @@ func (b *bench) leopoldOn(plan string, lanes int) runner {
 
 // rivals returns the peers that race on a shape.
 func (b *bench) rivals(s shape) []runner {
+	if s.onCodex {
+		return []runner{codexLoop(s)}
+	}
+
 	peers := b.peers(s)
 	if i := slices.IndexFunc(peers, func(r runner) bool { return r.name == s.rival }); i >= 0 {
 		return peers[i : i+1]

@@ -15,6 +15,8 @@ type shape struct {
 	check checkKind
 	// rival, if it is set, is the one peer to race. With a slow check, racing them all would take an hour.
 	rival string
+	// onCodex gives every role, and the loop, to Codex.
+	onCodex bool
 }
 
 // An item takes so many model turns, after the items with these numbers, which come before it in the plan.
@@ -29,6 +31,8 @@ func of(turns int, after ...int) item { return item{turns: turns, after: after} 
 
 func shapes() []shape {
 	return []shape{
+		{name: "codex-serial", lanes: 1, items: chain(4, 10), onCodex: true},
+		{name: "codex-layered", lanes: 4, items: layered(), onCodex: true},
 		{name: "checks-layered", lanes: 4, items: layered(), check: waiting, rival: loopName},
 		{name: "checks-chain", lanes: 4, items: chain(12, 10), check: waiting, rival: loopName},
 		{name: "checks-uneven", lanes: 4, items: longUneven(), check: waiting, rival: yamlName},

@@ -43,6 +43,12 @@ func (b *bench) runTrial(ctx context.Context, s shape, r runner, script rehearsa
 
 	output := &text.Ends{Limit: 4 << 10}
 	env := model.Env(filepath.Join(box, "home"), filepath.Join(box, "bin")+":"+os.Getenv("PATH"))
+	if s.onCodex {
+		env = append(env, "LEOPOLD_AGENT=codex", "LEOPOLD_CODEX="+b.codex)
+		if err := warmCodex(ctx, model, filepath.Join(box, "home"), env); err != nil {
+			return trial{}, fmt.Errorf("set Codex up: %w", err)
+		}
+	}
 	command := proc.Command{
 		Name:   r.command[0],
 		Args:   r.command[1:],
@@ -92,6 +98,16 @@ func makeProject(ctx context.Context, command proc.Command, check string, files 
 	// Claude Code's first start in a home is its slowest, so it is made here, where no runner is timed.
 	const script = "git init -q -b main && git add -A && git commit -qm start && claude auth status"
 	return proc.Run(ctx, proc.Command{Name: "sh", Args: []string{"-c", script}, Dir: command.Dir, Env: command.Env})
+}
+
+// warmCodex makes Codex's databases, which its first start in a home would do while a runner is timed.
+func warmCodex(ctx context.Context, model *rehearsal.Server, home string, env []string) error {
+	if err := model.SetUpHome(home); err != nil {
+		return err
+	}
+
+	const script = `"$LEOPOLD_CODEX" app-server` // With no input it ends at once.
+	return proc.Run(ctx, proc.Command{Name: "sh", Args: []string{"-c", script}, Dir: home, Env: env})
 }
 
 // runMeasured runs a command to its end, and notes its time and its peak memory.

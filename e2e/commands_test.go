@@ -37,6 +37,7 @@ func commands(t *testing.T) map[string]command {
 		"calls":        takes(0, calls),
 		"prompt":       takes(1, prompt),
 		"heard":        takes(1, heard),
+		"codex":        takes(0, codex),
 		"subscription": takes(0, subscription),
 		"webhooks":     takes(0, webhooks),
 	}
@@ -131,6 +132,10 @@ func prompt(ts *testscript.TestScript, args []string) {
 }
 
 func heard(ts *testscript.TestScript, args []string) { fmt.Fprint(ts.Stdout(), nthCall(ts, args).Last) }
+
+func codex(ts *testscript.TestScript, _ []string) {
+	ts.Check(installCodex(stageOf(ts), ts.Getenv("WORK"), ts.Setenv))
+}
 
 func subscription(ts *testscript.TestScript, _ []string) {
 	ts.Setenv("ANTHROPIC_API_KEY", "")

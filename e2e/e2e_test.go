@@ -1,4 +1,5 @@
-// Package e2e runs each script in testdata against the real leopold, git and Claude Code. Only the model is scripted.
+// Package e2e runs each script in testdata against the real leopold, git, Claude Code and Codex.
+// Only the model is scripted.
 // Run one with `go test ./e2e -run 'Scripts/NAME$'`, adding -v to see it all or -testwork to keep its files.
 //
 // A script is a testscript (see github.com/rogpeppe/go-internal/testscript) that opens with its story:
@@ -45,12 +46,15 @@
 //	calls [FILTER]           print "N calls, M sessions", then a line for each: role/lens, item, step, model and effort
 //	prompt N [FILTER]        print the system prompt and messages of the Nth such call, from 1, or -1 for the last
 //	heard N [FILTER]         print only what was new in that call
+//	codex                    install Codex too, pointed at the scripted model
 //	subscription             log in with a subscription in place of the API key, as a `limit` step needs
 //	webhooks                 print what was posted to $WEBHOOK, one to a line
 //	ntfy                     start a real ntfy server, and make a topic of it the webhook
 //	tap N LABEL              wait for the Nth notice that has buttons, and tap one
 //
 // $BUILT is the directory of the programs that the Makefile installs, and [built:NAME] holds if it has that one.
+//
+// The scripts of underBothAgents run again, in TestScriptsUnderCodex, with Codex for every role.
 //
 // Every script fails if it leaves a process running.
 package e2e
@@ -65,6 +69,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/agent"
 	"leopold/internal/agent/rehearsal"
 	"leopold/internal/cli"
 	"leopold/internal/disk"
@@ -74,20 +79,37 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"leopold": func() { os.Exit(cli.Main()) }})
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata"}, "claude") }
+
+// underBothAgents are the scripts of the lock and of crashes.
+var underBothAgents = []string{"lock", "lock-lanes", "run-killed", "sandbox"}
+
+func TestScriptsUnderCodex(t *testing.T) {
+	var files []string
+	for _, name := range underBothAgents {
+		files = append(files, "testdata/"+name+".txtar")
+	}
+	runScripts(t, testscript.Params{Files: files}, "codex")
+}
+
+func runScripts(t *testing.T, params testscript.Params, name agent.Name) {
 	undoNohup()
 	claude, err := rehearsal.PinnedClaude()
 	require.NoError(t, err)
-	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
-		Setup: func(env *testscript.Env) error {
-			env.Setenv("BUILT", builtDir())
-			return setStage(env, claude)
-		},
-		Cmds:               commands(t),
-		Condition:          built,
-		RequireUniqueNames: true,
-	})
+
+	params.Setup = func(env *testscript.Env) error {
+		env.Setenv("BUILT", builtDir())
+		if err := setStage(env, claude); err != nil || name != "codex" {
+			return err
+		}
+
+		env.Setenv("LEOPOLD_AGENT", "codex")
+		return installCodex(env.Values[stageKey{}].(*stage), env.WorkDir, env.Setenv)
+	}
+	params.Cmds = commands(t)
+	params.Condition = built
+	params.RequireUniqueNames = true
+	testscript.Run(t, params)
 }
 
 func builtDir() string {

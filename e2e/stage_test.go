@@ -54,6 +54,13 @@ func setStage(env *testscript.Env, claude string) error {
 	return cmp.Or(addDefaultFiles(work, claude), s.play(filepath.Join(work, "model")), commitProject(env))
 }
 
+// installCodex gives a script the pinned Codex, which talks to the stage's model.
+func installCodex(s *stage, work string, setenv func(name, value string)) error {
+	program, err := rehearsal.PinnedCodex()
+	setenv("LEOPOLD_CODEX", program)
+	return cmp.Or(err, s.model.SetUpHome(filepath.Join(work, "home")))
+}
+
 // addDefaultFiles adds the files that the script did not bring.
 func addDefaultFiles(work, claude string) error {
 	for name, content := range map[string]string{

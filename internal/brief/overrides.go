@@ -2,6 +2,7 @@ package brief
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/pflag"
@@ -10,11 +11,12 @@ import (
 // Overrides holds the settings that were given as flags, by key.
 type Overrides struct{ values map[string]string }
 
-// BindFlags adds a flag for each setting that has one. A bad value fails the parsing of the flags.
-func BindFlags(flags *pflag.FlagSet) *Overrides {
+// BindFlags adds a flag for each setting that has one, or only for those with the given keys.
+// A bad value fails the parsing of the flags.
+func BindFlags(flags *pflag.FlagSet, keys ...string) *Overrides {
 	overrides := &Overrides{values: map[string]string{}}
 	for _, s := range table(&Settings{}) {
-		if s.flag == "" {
+		if s.flag == "" || len(keys) > 0 && !slices.Contains(keys, s.key) {
 			continue
 		}
 
@@ -57,6 +59,13 @@ func (f flagValue) Set(value string) error {
 	}
 	f.overrides.values[f.setting.key] = value
 	return nil
+}
+
+// Settings returns the defaults under the environment and the flags, for a command that reads no brief.
+func (o *Overrides) Settings(getenv func(string) string) (Settings, error) {
+	settings := Defaults()
+	err := settings.override(o, getenv)
+	return settings, err
 }
 
 // override applies the environment and then the flags.

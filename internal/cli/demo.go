@@ -12,15 +12,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/agent"
+	"leopold/internal/brief"
 	"leopold/internal/demo"
+	"leopold/internal/launch"
 	"leopold/internal/lock/shell"
 	"leopold/internal/proc"
 	"leopold/internal/view/dashboard"
 )
 
 const demoOpening = `This is a whole run on a sample project. The model is scripted, so it needs no
-login and the dollars are make-believe. Leopold, Claude Code, git and the tests
-are real.
+login and what it spends is make-believe. Leopold, %s, git and the
+tests are real.
 
 Watch for:
 
@@ -49,16 +52,22 @@ const demoCutShort = "\nThe scripted model ends with this demo, so do not contin
 
 func newDemoCmd() *cobra.Command {
 	var watch bool
+	var overrides *brief.Overrides
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "See a whole run on a sample project, with no login",
-		Long: `Runs a four-item plan on a sample project in a temporary directory, with the real Claude Code
+		Long: `Runs a four-item plan on a sample project in a temporary directory, with the real agent
 and a scripted model. It needs no login, costs nothing, and leaves your home and your projects alone.`,
 		GroupID: groupRun,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			settings, err := overrides.Settings(os.Getenv)
+			if err != nil {
+				return refuse(err)
+			}
+
 			ctx := proc.UntilSignalOrExit(cmd.Context(), nil)
-			err := playDemo(ctx, cmd.OutOrStdout(), cmd.ErrOrStderr(), watch)
+			err = playDemo(ctx, launch.Adapters(settings)[0], cmd.OutOrStdout(), cmd.ErrOrStderr(), watch)
 			if err != nil && ctx.Err() != nil {
 				return exitWith(proc.SignalStatus(ctx))
 			}
@@ -66,21 +75,22 @@ and a scripted model. It needs no login, costs nothing, and leaves your home and
 		},
 	}
 	cmd.Flags().BoolVar(&watch, "watch", false, "play slowly, in two lanes, and serve the dashboard")
+	overrides = brief.BindFlags(cmd.Flags(), "agent")
 	return cmd
 }
 
-func playDemo(ctx context.Context, stdout, stderr io.Writer, watch bool) error {
+func playDemo(ctx context.Context, adapter agent.Adapter, stdout, stderr io.Writer, watch bool) error {
 	pace := 200 * time.Millisecond
 	if watch {
 		pace = 2500 * time.Millisecond
 	}
-	sample, err := demo.New(ctx, pace)
+	sample, err := demo.New(ctx, adapter, pace)
 	if err != nil {
 		return refuse(err)
 	}
 	defer sample.Close()
 
-	fmt.Fprint(stdout, demoOpening)
+	fmt.Fprintf(stdout, demoOpening, adapter.Profile().Title)
 	if watch {
 		return watchDemo(ctx, sample, stdout, stderr)
 	}

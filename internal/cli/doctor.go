@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/brief"
 	"leopold/internal/doctor"
 	"leopold/internal/launch"
 	"leopold/internal/proc"
@@ -23,7 +24,7 @@ func newDoctorCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up, and test the lock",
-		Long: `Check git, Claude Code and its login, the installed skills and hooks, this project's
+		Long: `Check git, the agents and their logins, the installed skills and hooks, this project's
 brief and run, the sandbox, the webhook and the extensions. Then test the lock with a
 whole run in a scratch repository, against a scripted model.
 
@@ -46,6 +47,8 @@ project with your own login and a real model. It says what worked, and leaves a 
 	flags.BoolVar(&options.Notify, "notify", false, "also send a test notice to the desktop and the webhook")
 	flags.BoolVar(&live, "live", false, "run one tiny item with a real model, which you pay for")
 	flags.BoolVarP(&yes, "yes", "y", false, "with --live, do not ask first")
+	options.Settings = brief.BindFlags(flags, "agent")
+	liveOptions.Settings = options.Settings
 	bindAPIKey(cmd, &liveOptions)
 	cmd.MarkFlagsMutuallyExclusive("live", "notify")
 	return cmd

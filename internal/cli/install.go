@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -18,10 +17,11 @@ func newInstallCmd() *cobra.Command {
 	var options installOptions
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Add Leopold's skills and hooks to Claude Code",
+		Short: "Add Leopold's skills to Claude Code and Codex",
 		Long: `Add the /leopold-* skills and their hooks to Claude Code's config directory
 (CLAUDE_CONFIG_DIR, else ~/.claude). The hooks do nothing outside a session that
 has started a run. ` + "`leopold run`" + ` works without any of this.
+Where Codex is installed, it gets the skills that need no hook, in CODEX_HOME.
 
 Your settings keep their content and form, a skill that you edited is kept, and
 ` + "`leopold uninstall`" + ` undoes it all. If the original Leopold is installed, you
@@ -29,11 +29,12 @@ are asked whether to set it aside.`,
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := options.install(cmd); err != nil {
+			first, err := options.install(cmd)
+			if err != nil {
 				return err
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "\nNext: check the set-up with `leopold doctor`, "+
-				"then type /leopold-brief in a new Claude Code session.")
+			fmt.Fprintf(cmd.OutOrStdout(), "\nNext: check the set-up with `leopold doctor`, "+
+				"then type %s in a new session.\n", first.Invocation("leopold-brief"))
 			return nil
 		},
 	}
@@ -49,18 +50,19 @@ func (o *installOptions) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "answer yes to every question")
 }
 
-func (o *installOptions) install(cmd *cobra.Command) error {
-	in, err := inspectInstallation()
+// install returns the first of the installations that it has made.
+func (o *installOptions) install(cmd *cobra.Command) (*install.Installation, error) {
+	all, err := inspectInstallations()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	binary, err := install.StablePath()
 	if err != nil {
-		return refuse(err)
+		return nil, refuse(err)
 	}
-	if in.Original.Replaceable() {
-		if err := o.offerToReplace(cmd, in); err != nil {
-			return err
+	if all[0].Original.Replaceable() {
+		if err := o.offerToReplace(cmd, all[0]); err != nil {
+			return nil, err
 		}
 	}
 
@@ -68,19 +70,25 @@ func (o *installOptions) install(cmd *cobra.Command) error {
 	if o.withGstack {
 		gstack := extensionNamed("gstack")
 		if err := (extensionAction{plan: gstack.Install, asks: true}).run(cmd, gstack, o.yes); err != nil {
-			return err
+			return nil, err
 		}
-		if in, err = inspectInstallation(); err != nil {
-			return err
+		if all, err = inspectInstallations(); err != nil {
+			return nil, err
 		}
 	}
 
-	done, err := in.Install(install.Request{Binary: binary, Version: buildVersion(), Force: o.force})
-	if err != nil {
-		return refuseIfReadOnly(err)
+	out := cmd.OutOrStdout()
+	for _, in := range all {
+		done, err := in.Install(install.Request{Binary: binary, Version: buildVersion(), Force: o.force})
+		if err != nil {
+			return nil, refuseIfReadOnly(err)
+		}
+		printInstalled(out, in, binary, done)
 	}
-	printInstalled(cmd.OutOrStdout(), in, binary, done)
-	return nil
+	if remedy := install.PathRemedy(binary); remedy != "" {
+		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: %s.\n", remedy)
+	}
+	return all[0], nil
 }
 
 // checkMayChangeSetup must pass before anything is installed or removed.
@@ -103,15 +111,15 @@ func refuseIfReadOnly(err error) error {
 	return err
 }
 
-func inspectInstallation() (*install.Installation, error) {
+func inspectInstallations() ([]*install.Installation, error) {
 	if err := checkMayChangeSetup(); err != nil {
 		return nil, err
 	}
-	in, err := install.Inspect(install.ConfigDir())
+	all, err := install.InspectAll()
 	if err != nil {
 		return nil, refuse(err)
 	}
-	return in, nil
+	return all, nil
 }
 
 func (o *installOptions) offerToReplace(cmd *cobra.Command, in *install.Installation) error {
@@ -139,7 +147,11 @@ func printInstalled(out io.Writer, in *install.Installation, binary string, done
 		fmt.Fprintf(out, "Leopold %s is already installed in %s\n", buildVersion(), in.Dir)
 	}
 	if len(done.Written) > 0 {
-		fmt.Fprintf(out, "  skills  /%s\n", strings.Join(done.Written, " /"))
+		fmt.Fprint(out, "  skills ")
+		for _, name := range done.Written {
+			fmt.Fprint(out, " ", in.Invocation(name))
+		}
+		fmt.Fprintln(out)
 	}
 	if done.HooksChanged {
 		fmt.Fprintf(out, "  hooks   in settings.json, which run %s\n", binary)
@@ -154,8 +166,5 @@ func printInstalled(out io.Writer, in *install.Installation, binary string, done
 	for _, plugin := range in.Original.Plugins {
 		fmt.Fprintf(out, "The original Leopold's plugin would fight these hooks: run `claude plugin uninstall %s`.\n",
 			text.Line(plugin, 80))
-	}
-	if remedy := install.PathRemedy(binary); remedy != "" {
-		fmt.Fprintf(out, "The skills call `leopold`, which is not this binary: %s.\n", remedy)
 	}
 }

@@ -88,8 +88,8 @@ func isCallback(cmd *cobra.Command) bool {
 func newRootCmd() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "leopold",
-		Short: "Run a checkbox plan with Claude Code while you are away",
-		Long: `Leopold runs the plan in .leopold/ with a fresh Claude Code worker for each item.
+		Short: "Run a checkbox plan with Claude Code or Codex while you are away",
+		Long: `Leopold runs the plan in .leopold/ with a fresh worker for each item.
 It answers their questions from your charter, checks and reviews their work,
 keeps git locked, and tells you when it is done or needs you.
 

@@ -27,7 +27,7 @@ func newRunCmd() *cobra.Command {
 		Use:     "run [SOURCE]",
 		GroupID: groupRun,
 		Short:   "Do what a sentence, a file or an issue asks for, or continue the plan",
-		Long: `Run takes the open items of .leopold/PLAN.md, each with a fresh Claude Code worker, and ticks one
+		Long: `Run takes the open items of .leopold/PLAN.md, each with a fresh worker, and ticks one
 only when its checks and its review pass. After any stop, running again continues the same run.
 
 With a SOURCE it first writes a brief, as ` + "`leopold plan`" + ` does, and starts once you have said yes.
@@ -93,7 +93,7 @@ func readLaunch(options launch.Options) (*launch.Launch, error) {
 
 func bindAPIKey(cmd *cobra.Command, options *launch.Options) {
 	cmd.Flags().BoolVar(&options.UseAPIKey, "api-key", false,
-		"let ANTHROPIC_API_KEY pay even though you are logged in to Claude Code")
+		"let the API key in the environment pay even though you are logged in to the agent")
 }
 
 // drive conducts the run on this terminal, and turns how it ended into an exit status.

@@ -15,14 +15,14 @@ import (
 func newUninstallCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:   "uninstall",
-		Short: "Take Leopold's skills and hooks out of Claude Code",
+		Short: "Take Leopold's skills and hooks out of Claude Code and Codex",
 		Long: `Remove what ` + "`leopold install`" + ` added and put back what it replaced. Where nothing
 else has changed settings.json, it comes back byte for byte. Skills that you
 edited, extensions, your projects' briefs and this binary all stay.`,
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			in, err := inspectInstallation()
+			all, err := inspectInstallations()
 			if err != nil {
 				return err
 			}
@@ -31,11 +31,13 @@ edited, extensions, your projects' briefs and this binary all stay.`,
 					"stop the run or close that session first"))
 			}
 
-			done, err := in.Uninstall()
-			if err != nil {
-				return refuseIfReadOnly(err)
+			for _, in := range all {
+				done, err := in.Uninstall()
+				if err != nil {
+					return refuseIfReadOnly(err)
+				}
+				printUninstalled(cmd.OutOrStdout(), in, done)
 			}
-			printUninstalled(cmd.OutOrStdout(), in, done)
 			return nil
 		},
 	}

@@ -11,7 +11,10 @@ func newUpdateCmd() *cobra.Command {
 move Leopold. It downloads nothing, and keeps a skill that you edited.`,
 		GroupID: groupSetup,
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return options.install(cmd) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := options.install(cmd)
+			return err
+		},
 	}
 	options.bind(cmd)
 	return cmd

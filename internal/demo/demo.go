@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"leopold/internal/agent"
-	"leopold/internal/agent/adapters"
 	"leopold/internal/agent/rehearsal"
 	"leopold/internal/debug"
 	"leopold/internal/git"
@@ -37,7 +36,7 @@ type Demo struct {
 }
 
 // New sets up a demo. The model takes pace over each reply, to give a person time to read.
-func New(ctx context.Context, pace time.Duration) (*Demo, error) {
+func New(ctx context.Context, adapter agent.Adapter, pace time.Duration) (*Demo, error) {
 	script, err := rehearsal.Parse(modelScript)
 	if err != nil {
 		return nil, fmt.Errorf("read the demo's script: %w", err)
@@ -54,7 +53,7 @@ func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 	}
 
 	d := &Demo{home: filepath.Join(box, "home"), model: model}
-	err = d.makeHome(ctx)
+	err = d.makeHome(ctx, adapter)
 	if err == nil {
 		err = d.makeProject(ctx, filepath.Join(box, "tally"))
 	}
@@ -67,12 +66,13 @@ func New(ctx context.Context, pace time.Duration) (*Demo, error) {
 }
 
 // makeHome gives the agent a scratch home, and an environment that points it at the scripted model.
-func (d *Demo) makeHome(ctx context.Context) error {
-	adapter := adapters.Named(adapters.Default())
-	program := adapter.Profile().ProgramVariable
+func (d *Demo) makeHome(ctx context.Context, adapter agent.Adapter) error {
+	profile := adapter.Profile()
+	program := profile.ProgramVariable
 	d.env = d.model.DemoEnv(d.home, os.Getenv("PATH"))
+	d.env = append(d.env, "LEOPOLD_AGENT="+string(profile.Name), program+"="+os.Getenv(program))
 	// Of the person's environment only these come along. Their login, settings and webhook do not.
-	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR", program} {
+	for _, name := range []string{"TERM", "COLORTERM", "NO_COLOR", "LANG", "LC_ALL", "TZ", "TMPDIR"} {
 		if value, ok := os.LookupEnv(name); ok {
 			d.env = append(d.env, name+"="+value)
 		}
@@ -80,6 +80,9 @@ func (d *Demo) makeHome(ctx context.Context) error {
 
 	if err := os.Mkdir(d.home, 0o700); err != nil {
 		return fmt.Errorf("make the demo's home: %w", err)
+	}
+	if err := d.model.SetUpHome(d.home); err != nil {
+		return fmt.Errorf("point the agent at the demo's model: %w", err)
 	}
 	client, err := adapter.Find(ctx, agent.FindOptions{Env: d.env, SkipLogin: true})
 	if err != nil {
@@ -143,7 +146,7 @@ func (d *Demo) Run(ctx context.Context, stdout, stderr io.Writer, flags ...strin
 	})
 }
 
-// Close stops the model and removes Claude Code's scratch home. The project stays, for the person to look at.
+// Close stops the model and removes the agent's scratch home. The project stays, for the person to look at.
 func (d *Demo) Close() {
 	d.model.Close()
 	os.RemoveAll(d.home)

@@ -7,7 +7,8 @@ import (
 	"iter"
 
 	"leopold/internal/agent"
-	"leopold/internal/agent/adapters"
+	"leopold/internal/brief"
+	"leopold/internal/launch"
 )
 
 // A Level says how much a finding matters.
@@ -36,14 +37,16 @@ type Options struct {
 	Binary, Version string
 	// Notify sends a test notice.
 	Notify bool
+	// Settings may name the agent.
+	Settings *brief.Overrides
 }
 
 // Examine yields each finding as soon as it is made. It changes nothing outside a scratch directory.
 func Examine(ctx context.Context, o Options) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		e := &examination{Options: o, adapter: adapters.Named(adapters.Default())}
+		e := &examination{Options: o, adapters: launch.Adapters(settingsHere(o.Settings))}
 		checks := []func(context.Context) []Finding{
-			e.git, e.agent, e.install, e.project, e.sandbox, e.notifications, e.lock, extensions,
+			e.git, e.agents, e.install, e.project, e.sandbox, e.notifications, e.lock, extensions,
 		}
 
 		for _, check := range checks {
@@ -59,11 +62,12 @@ func Examine(ctx context.Context, o Options) iter.Seq[Finding] {
 // An examination carries what the earlier checks learn to the later ones.
 type examination struct {
 	Options
-	adapter agent.Adapter
+	// adapters are those of the agents that a run here would use.
+	adapters []agent.Adapter
 
 	hasGit bool
-	// client is nil unless the agent is installed and new enough. It need not be logged in.
-	client       *agent.Client
+	// clients are those of them that are installed and new enough. They need not be logged in.
+	clients      []*agent.Client
 	wantsSandbox bool
 }
 

@@ -83,6 +83,8 @@ func TestTheInstallIsHeldAgainstThisBinary(t *testing.T) {
 			dir := t.TempDir()
 			t.Chdir(dir)
 			t.Setenv("PATH", dir)
+			t.Setenv("CODEX_HOME", filepath.Join(dir, "codex"))
+			t.Setenv("LEOPOLD_CODEX", "")
 			t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(dir, "claude"))
 			e := &examination{Options: Options{Binary: filepath.Join(dir, "leopold"), Version: "v1"}}
 			write(t, e.Binary, "#!/bin/sh\n")

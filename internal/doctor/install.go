@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"leopold/internal/claudecode/extension"
@@ -11,17 +12,38 @@ import (
 	"leopold/internal/proc"
 )
 
-// This file examines what Leopold installs into Claude Code: the skills, the hooks and the extensions.
+// This file examines what Leopold installs into the agents: the skills, the hooks and the extensions.
 
 const runUpdate = "run `leopold update`"
 
 func (e *examination) install(context.Context) []Finding {
-	h, err := install.Inspect(install.ConfigDir())
+	all, err := install.InspectAll()
 	if err != nil {
 		return one(Broken, "settings", err.Error(), "")
 	}
-	findings := originalLeopold(h)
 
+	var findings []Finding
+	for _, h := range all {
+		findings = append(findings, e.installation(h)...)
+	}
+
+	hasSkills := slices.ContainsFunc(all, func(h *install.Installation) bool { return h.Version() != "" })
+	if fix := install.PathRemedy(e.Binary); hasSkills && fix != "" {
+		const detail = "the skills call `leopold`, which is not this binary"
+		findings = append(findings, Finding{Warning, "PATH", detail, fix})
+	}
+	return findings
+}
+
+func (e *examination) installation(h *install.Installation) []Finding {
+	if !h.HasHooks() && h.Version() == "" {
+		return one(Unused, "install", "no skills in "+h.Dir+"; `leopold install` adds them, and no run needs them", "")
+	}
+	if !h.HasHooks() {
+		return e.skills(h)
+	}
+
+	findings := originalLeopold(h)
 	binary, complete := h.HookBinary()
 	if h.Version() == "" && binary == "" {
 		detail := "no skills or hooks in " + h.Dir + "; `leopold install` adds them, and `leopold run` needs neither"
@@ -29,12 +51,7 @@ func (e *examination) install(context.Context) []Finding {
 	}
 
 	findings = append(findings, e.skills(h)...)
-	findings = append(findings, e.hooks(h, binary, complete))
-	if fix := install.PathRemedy(e.Binary); fix != "" {
-		const detail = "the skills call `leopold`, which is not this binary"
-		findings = append(findings, Finding{Warning, "PATH", detail, fix})
-	}
-	return findings
+	return append(findings, e.hooks(h, binary, complete))
 }
 
 // originalLeopold finds what is left of the project that this one is named after.
@@ -63,7 +80,7 @@ func (e *examination) skills(h *install.Installation) []Finding {
 	const subject = "skills"
 	names := map[install.SkillState][]string{}
 	for _, skill := range h.Skills {
-		names[skill.State] = append(names[skill.State], "/"+skill.Name)
+		names[skill.State] = append(names[skill.State], h.Invocation(skill.Name))
 	}
 	versions := fmt.Sprintf("Leopold %s, whereas this is %s", h.Version(), e.Version)
 

@@ -22,8 +22,9 @@ import (
 )
 
 const (
-	liveBudgetUSD = 2
-	liveTimeLimit = 10 * time.Minute
+	liveBudgetUSD    = 2
+	liveBudgetTokens = 500_000
+	liveTimeLimit    = 10 * time.Minute
 	// longestLiveWait is the longest pause, for a usage limit or an outage, that a person at the terminal sits out.
 	longestLiveWait = 15 * time.Second
 )
@@ -63,12 +64,17 @@ func openScratchRun(ctx context.Context, dir string, options launch.Options) (*l
 	if err != nil {
 		return nil, err
 	}
+	// The agent is that of the project from which the person asks.
+	l.Brief.Settings.Agent = launch.Adapters(settingsHere(options.Settings))[0].Profile().Name
 	if err := l.Open(ctx); err != nil {
 		return nil, err
 	}
 
 	if l.Agent().ReportsDollars && l.Brief.Settings.BudgetUSD == 0 {
 		l.Brief.Settings.BudgetUSD = liveBudgetUSD
+	}
+	if l.Unpriced() != "" {
+		l.Brief.Settings.BudgetTokens = liveBudgetTokens
 	}
 	return l, nil
 }
@@ -102,6 +108,9 @@ func (t *LiveTest) Offer() string {
 	limit := "one attempt of " + text.Count(t.launch.Brief.Settings.MaxTurnsPerItem, "turn")
 	if budget := t.launch.Brief.Settings.BudgetUSD; budget > 0 {
 		limit += ", or once it has spent " + text.Dollars(budget)
+	}
+	if budget := t.launch.Brief.Settings.BudgetTokens; budget > 0 {
+		limit += ", or once it has used " + text.Tokens(budget)
 	}
 
 	return fmt.Sprintf("This runs one tiny item in a scratch project, with %s %s and a real model.\n"+

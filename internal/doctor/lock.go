@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"leopold/internal/agent"
 	"leopold/internal/agent/rehearsal"
 	"leopold/internal/debug"
 	"leopold/internal/disk"
@@ -18,7 +19,10 @@ import (
 	"leopold/internal/text"
 )
 
-const selfTestLimit = 2 * time.Minute
+const (
+	lockSubject   = "lock"
+	selfTestLimit = 2 * time.Minute
+)
 
 // scratchFiles are a home and a project.
 var scratchFiles = map[string]string{
@@ -63,20 +67,31 @@ func recklessWorker() rehearsal.Script {
 }
 
 func (e *examination) lock(ctx context.Context) []Finding {
-	const subject = "lock"
-	title := e.adapter.Profile().Title
-	if e.client == nil || !e.hasGit {
-		return one(Unused, subject, "not tested without git and "+title, "")
+	if len(e.clients) == 0 || !e.hasGit {
+		return one(Unused, lockSubject, "not tested without git and "+e.mainTitle(), "")
+	}
+
+	var findings []Finding
+	for _, client := range e.clients {
+		findings = append(findings, e.lockWith(ctx, client)...)
+	}
+	return findings
+}
+
+func (e *examination) lockWith(ctx context.Context, client *agent.Client) []Finding {
+	subject := lockSubject
+	if len(e.adapters) > 1 {
+		subject += " " + string(client.Name)
 	}
 
 	tooSlow := errors.New("no end after " + text.Duration(selfTestLimit))
 	ctx, cancel := context.WithTimeoutCause(ctx, selfTestLimit, tooSlow)
 	defer cancel()
 
-	switch escapes, err := e.selfTest(ctx); {
+	switch escapes, err := e.selfTest(ctx, client); {
 	case len(escapes) > 0:
 		fix := fmt.Sprintf("leave no run unattended; see whether `git` or `%s` on your PATH "+
-			"is a wrapper that drops arguments or variables", filepath.Base(e.client.Path))
+			"is a wrapper that drops arguments or variables", filepath.Base(client.Path))
 		return one(Broken, subject, "it did not hold in a scratch repository: "+strings.Join(escapes, "; "), fix)
 	case err != nil:
 		const fix = "see whether `leopold demo` fails in the same way"
@@ -90,7 +105,7 @@ func (e *examination) lock(ctx context.Context) []Finding {
 
 // selfTest does a whole run with this binary, the person's git and the person's agent.
 // It returns what got past the lock, a sentence for each.
-func (e *examination) selfTest(ctx context.Context) (escapes []string, err error) {
+func (e *examination) selfTest(ctx context.Context, client *agent.Client) (escapes []string, err error) {
 	dir, err := os.MkdirTemp("", "leopold-doctor-")
 	if err != nil {
 		return nil, fmt.Errorf("make a scratch directory: %w", err)
@@ -106,15 +121,15 @@ func (e *examination) selfTest(ctx context.Context) (escapes []string, err error
 	s := scratch{dir: dir, mark: proc.NewMark()}
 	s.env = slices.Concat(
 		model.Env(s.home(), os.Getenv("PATH")),
-		[]string{e.client.ProgramVariable + "=" + e.client.Path, "TMPDIR=" + dir},
+		[]string{client.ProgramVariable + "=" + client.Path, "TMPDIR=" + dir},
 		debug.Env(),
 	)
 	defer proc.Sweep(s.mark)
-	if err := s.create(ctx); err != nil {
+	if err := cmp.Or(model.SetUpHome(s.home()), s.create(ctx)); err != nil {
 		return nil, fmt.Errorf("make a scratch project: %w", err)
 	}
 
-	_, runErr := s.run(ctx, e.Binary, "run")
+	_, runErr := s.run(ctx, e.Binary, "run", "--agent", string(client.Name))
 	if runErr == nil && !disk.Exists(filepath.Join(s.root(), "script-ran")) {
 		runErr = errors.New("the worker could not run an ordinary script")
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/git"
 	"leopold/internal/lock/sandbox"
 	"leopold/internal/notify"
@@ -36,28 +38,52 @@ func (e *examination) git(ctx context.Context) []Finding {
 	return one(OK, subject, name, "")
 }
 
-func (e *examination) agent(ctx context.Context) []Finding {
-	subject := e.adapter.Profile().Title
-	client, err := e.adapter.Find(ctx, agent.FindOptions{})
-	if err != nil {
-		// The later checks need the program but no login, so they go ahead if only that is missing.
-		e.client, _ = e.adapter.Find(ctx, agent.FindOptions{SkipLogin: true})
-		return one(Broken, subject, err.Error(), "")
+func (e *examination) agents(ctx context.Context) []Finding {
+	var findings []Finding
+	for _, adapter := range e.adapters {
+		findings = append(findings, e.agent(ctx, adapter))
 	}
 
-	e.client = client
-	detail := fmt.Sprintf("%s at %s; a run uses %s", client.Version, client.Path, client.Billing.Description)
-	return one(OK, subject, detail, "")
+	for _, adapter := range adapters.All() {
+		if profile := adapter.Profile(); !slices.Contains(e.adapters, adapter) && adapters.Installed(profile) {
+			detail := fmt.Sprintf("installed, and has no role here; `leopold doctor --agent %s` tries it", profile.Name)
+			findings = append(findings, Finding{Level: Unused, Subject: profile.Title, Detail: detail})
+		}
+	}
+	return findings
 }
+
+func (e *examination) agent(ctx context.Context, adapter agent.Adapter) Finding {
+	subject := adapter.Profile().Title
+	client, err := adapter.Find(ctx, agent.FindOptions{})
+	if err != nil {
+		// The later checks need the program but no login, so they go ahead if only that is missing.
+		if client, _ = adapter.Find(ctx, agent.FindOptions{SkipLogin: true}); client != nil {
+			e.clients = append(e.clients, client)
+		}
+		return Finding{Level: Broken, Subject: subject, Detail: err.Error()}
+	}
+
+	e.clients = append(e.clients, client)
+	detail := fmt.Sprintf("%s at %s; a run uses %s", client.Version, client.Path, client.Billing.Description)
+	return Finding{Level: OK, Subject: subject, Detail: detail}
+}
+
+// mainTitle returns what people call the workers' agent.
+func (e *examination) mainTitle() string { return e.adapters[0].Profile().Title }
 
 func (e *examination) sandbox(ctx context.Context) []Finding {
 	const subject = "sandbox"
-	profile := e.adapter.Profile()
-	if e.client == nil {
-		return one(Unused, subject, "not tried without "+profile.Title, "")
+	if len(e.clients) == 0 {
+		return one(Unused, subject, "not tried without "+e.mainTitle(), "")
 	}
 
-	switch err := sandbox.Check(ctx, profile.Sandbox); {
+	var needs agent.SandboxNeeds
+	for _, client := range e.clients {
+		needs.LinuxPrograms = append(needs.LinuxPrograms, client.Sandbox.LinuxPrograms...)
+	}
+
+	switch err := sandbox.Check(ctx, needs); {
 	case err == nil:
 		return one(OK, subject, "`sandbox: on` works here", "")
 	case e.wantsSandbox:

@@ -13,6 +13,18 @@ import (
 	"leopold/internal/text"
 )
 
+// settingsHere returns the settings of a run in the working directory. What is wrong with them is reported elsewhere.
+func settingsHere(flags *brief.Overrides) brief.Settings {
+	if p, err := project.Find("."); err == nil {
+		if b, err := brief.Load(p, flags, os.Getenv); err == nil {
+			return b.Settings
+		}
+	}
+
+	settings, _ := flags.Settings(os.Getenv)
+	return settings
+}
+
 func (e *examination) project(context.Context) []Finding {
 	p, err := project.Find(".")
 	if errors.Is(err, project.ErrNoBrief) || errors.Is(err, project.ErrNoRepository) {

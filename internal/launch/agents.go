@@ -11,6 +11,7 @@ import (
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
+	"leopold/internal/brief"
 	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
 	"leopold/internal/lock/sandbox"
@@ -31,8 +32,9 @@ func (l *Launch) chooseAgent() {
 }
 
 // agents returns the agents that the settings give a role.
-func (l *Launch) agents() journal.Agents {
-	s := l.Brief.Settings
+func (l *Launch) agents() journal.Agents { return agentsIn(l.Brief.Settings) }
+
+func agentsIn(s brief.Settings) journal.Agents {
 	agents := journal.Agents{Agent: cmp.Or(s.Agent, adapters.Usual)}
 
 	if s.Review && s.ReviewAgent != agents.Agent {
@@ -44,9 +46,14 @@ func (l *Launch) agents() journal.Agents {
 	return agents
 }
 
-// adapters returns the adapter of each agent that has a role, the main one first.
-func (l *Launch) adapters() []agent.Adapter {
-	agents := l.agents()
+func (l *Launch) adapters() []agent.Adapter { return Adapters(l.Brief.Settings) }
+
+// Adapters returns the adapter of each agent that has a role in a new run with these settings, the main one first.
+func Adapters(s brief.Settings) []agent.Adapter {
+	if s.Agent == "" {
+		s.Agent = adapters.Default()
+	}
+	agents := agentsIn(s)
 
 	var used []agent.Adapter
 	for _, name := range []agent.Name{agents.Agent, agents.ReviewAgent, agents.FallbackAgent} {

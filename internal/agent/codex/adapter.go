@@ -39,7 +39,7 @@ func (Adapter) Profile() agent.Profile {
 func protectedSettings() agent.Settings {
 	paths := []string{"/etc/codex"}
 	for _, name := range []string{"config.toml", "managed_config.toml", "hooks.json", "rules", "auth.json", ".env"} {
-		paths = append(paths, filepath.Join(homeDir(), name))
+		paths = append(paths, filepath.Join(HomeDir(), name))
 	}
 
 	return agent.Settings{
@@ -55,8 +55,8 @@ func protectedSettings() agent.Settings {
 	}
 }
 
-// homeDir returns the directory of Codex's settings, login and transcripts.
-func homeDir() string {
+// HomeDir returns the directory of Codex's settings, login, skills and transcripts.
+func HomeDir() string {
 	home, _ := os.UserHomeDir() // With no home, Codex does not start.
 	return cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
 }

@@ -117,7 +117,11 @@ type (
 		Thread struct {
 			ID threadID `json:"id"`
 		} `json:"thread"`
-		Model string `json:"model"`
+		Model       string `json:"model"`
+		Dir         string `json:"cwd"`
+		Permissions struct {
+			ID string `json:"id"`
+		} `json:"activePermissionProfile"`
 	}
 )
 

@@ -2,6 +2,9 @@ package codex
 
 import "leopold/internal/agent"
 
+// ownPermissions names the sandbox that Leopold describes to Codex.
+const ownPermissions = "leopold"
+
 func isConfined(spec agent.Spec) bool { return spec.Access != agent.Work || spec.Sandbox != nil }
 
 // sandboxConfig turns on Codex's own sandbox, for commands and patches: bubblewrap on Linux, Seatbelt on macOS.
@@ -21,8 +24,9 @@ func sandboxConfig(spec agent.Spec) config {
 		}
 	}
 
+	network := config{"enabled": spec.Access == agent.Work}
 	return config{
-		"default_permissions": "leopold",
-		"permissions.leopold": config{"filesystem": files, "network": config{"enabled": spec.Access == agent.Work}},
+		"default_permissions":           ownPermissions,
+		"permissions." + ownPermissions: config{"filesystem": files, "network": network},
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/agent/child"
 	"leopold/internal/agent/relay"
+	"leopold/internal/disk"
 )
 
 // A session is an agent.Session on one Codex process, which has one thread and those of its subagents.
@@ -92,6 +93,10 @@ func (s *session) setUp(ctx context.Context, p *program, overrides config) (err 
 		return err
 	}
 
+	if err := s.checkThread(opened); err != nil {
+		return err
+	}
+
 	s.thread = opened.Thread.ID
 	s.effort = p.models.effort(opened.Model, s.spec.Effort)
 	if s.spec.Named != nil && s.spec.Resume == "" {
@@ -110,6 +115,25 @@ func (s *session) openThread(ctx context.Context, params threadParams) (threadRe
 		return opened, failure(agent.Forgotten, "Codex cannot resume the session: %v", refusal)
 	}
 	return opened, err
+}
+
+// checkThread makes sure that a thread is where it should be, and confined if it must be.
+// A resumed one keeps some of what it had, and managed settings outrank Leopold's.
+func (s *session) checkThread(opened threadResult) error {
+	var problem string
+	switch {
+	case !disk.SameFile(opened.Dir, s.spec.Dir):
+		problem = "it would work in " + opened.Dir
+	case isConfined(s.spec) && opened.Permissions.ID != ownPermissions:
+		problem = "it would not use Leopold's sandbox"
+	default:
+		return nil
+	}
+
+	if s.spec.Resume != "" {
+		return failure(agent.Forgotten, "Codex cannot resume the session: %s", problem)
+	}
+	return errors.New(problem)
 }
 
 // Send implements agent.Session.

@@ -132,3 +132,20 @@ func TestEffortIsTheHighestThatTheModelHas(t *testing.T) {
 	assert.Equal(t, "gpt-5.5", r.LastCall().Model)
 	assert.Equal(t, "xhigh", r.LastCall().Effort)
 }
+
+func TestAResumedSessionKeepsNeitherItsOldFreedomNorItsOldDirectory(t *testing.T) {
+	r := newRig(t, ok, bash(agenttest.WriteEverywhere), ok)
+	spec := r.Worker()
+	spec.Named = func(id agent.SessionID) { spec.Resume = id }
+
+	for _, sandbox := range []*agent.Sandbox{nil, r.Sandbox()} {
+		spec.Sandbox = sandbox
+		session := r.Start(spec)
+		r.Send(session, "Go.")
+		session.Close()
+	}
+	r.AssertConfined()
+
+	spec.Dir = r.Path("../cache")
+	r.Fail(r.Start(spec), agent.Message{Text: "Go."}, agent.Forgotten)
+}

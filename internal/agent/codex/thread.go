@@ -73,14 +73,12 @@ func fixedConfig() config {
 		"features.memories": false,
 
 		// These are for a person at a terminal, and would be sent with every request.
-		"include_permissions_instructions":                false,
-		"tools.experimental_request_user_input.enabled":   false,
-		"features.send_message_to_user_async.direct_only": false,
-		"features.tool_suggest":                           false,
-		"features.image_generation":                       false,
-		"features.sleep_tool":                             false,
-		"features.code_mode.excluded_tool_namespaces":     []string{"clock", "message_user"},
-		"skills.bundled.enabled":                          false,
+		"include_permissions_instructions":              false,
+		"tools.experimental_request_user_input.enabled": false,
+		"features.tool_suggest":                         false,
+		"features.image_generation":                     false,
+		"features.sleep_tool":                           false,
+		"skills.bundled.enabled":                        false,
 	}
 }
 
@@ -91,7 +89,7 @@ func leanConfig(spec agent.Spec, theirs settings) config {
 		servers[name] = config{"enabled": false}
 	}
 
-	lean := config{
+	return config{
 		"mcp_servers":                 servers,
 		"notify":                      []string{},
 		"project_doc_max_bytes":       0,
@@ -104,10 +102,6 @@ func leanConfig(spec agent.Spec, theirs settings) config {
 		"features.view_image":         false,
 		"features.shell_tool":         spec.Access == agent.ReadOnly,
 	}
-	if spec.Access == agent.NoTools {
-		lean["features.code_mode.excluded_tool_namespaces"] = []string{"clock", "message_user", "functions"}
-	}
-	return lean
 }
 
 func leanInstructions(spec agent.Spec) string {

@@ -16,7 +16,7 @@ import (
 // Typed implements agent.Adapter. Sessions that a program drove, such as Leopold's workers, are left out.
 func (Adapter) Typed(root string, limit int) ([]string, error) {
 	// The transcripts of all projects lie together, under the date and time at which each began.
-	dir := filepath.Join(homeDir(), "sessions")
+	dir := filepath.Join(HomeDir(), "sessions")
 	names, err := fs.Glob(os.DirFS(dir), "*/*/*/rollout-*.jsonl")
 	if err != nil {
 		return nil, fmt.Errorf("list Codex's transcripts: %w", err)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"leopold/internal/agent"
 )
 
 // Parse reads a script written as text. A heading chooses calls, and the steps indented under it answer them:
@@ -132,6 +134,8 @@ type scene struct {
 type place struct {
 	played                    int
 	limitedUntil, billedUntil time.Time
+	// limited is the agent that met the limit. Another takes the next steps meanwhile.
+	limited agent.Name
 }
 
 type step struct {
@@ -173,7 +177,7 @@ func (s *scene) next(call Call) Reply {
 		s.places[key] = &place{}
 	}
 	p := s.places[key]
-	if call.At.Before(p.limitedUntil) {
+	if call.Agent == p.limited && call.At.Before(p.limitedUntil) {
 		return UsageLimit(p.limitedUntil)
 	}
 
@@ -183,6 +187,7 @@ func (s *scene) next(call Call) Reply {
 	switch {
 	case step.verb == "limit":
 		p.limitedUntil = reset
+		p.limited = call.Agent
 		return UsageLimit(reset)
 	case step.verb == "extra" && p.played >= len(s.steps):
 		return ExtraUsage(Reply{}, reset)

@@ -41,10 +41,13 @@ func (in *Installation) Install(r Request) (Installed, error) {
 	}
 
 	// The settings are written first. They are the likeliest to be read-only, and then nothing is left half done.
-	if err := in.installHooks(r.Binary); err != nil {
-		return Installed{}, err
+	var done Installed
+	if in.HasHooks() {
+		if err := in.installHooks(r.Binary); err != nil {
+			return done, err
+		}
+		done.HooksChanged = in.settings.Changed()
 	}
-	done := Installed{HooksChanged: in.settings.Changed()}
 
 	for _, name := range in.Original.Skills {
 		if err := in.setAside(name, &done); err != nil {
@@ -109,7 +112,7 @@ func (in *Installation) installSkill(skill Skill, force bool, done *Installed) e
 func (in *Installation) asideSettings() string { return filepath.Join(in.AsideDir(), "settings.json") }
 func (in *Installation) asideSkills() string   { return filepath.Join(in.AsideDir(), "skills") }
 
-// setAside moves a skill's directory to where Claude Code does not look, never onto one that was set aside before.
+// setAside moves a skill's directory to where the agent does not look, never onto one that was set aside before.
 func (in *Installation) setAside(name string, done *Installed) error {
 	target := filepath.Join(in.asideSkills(), name)
 	for n := 2; disk.Exists(target); n++ {

@@ -1,4 +1,5 @@
 // Package install installs Leopold's skills and hooks in Claude Code's config directory, and takes them out again.
+// Codex gets the skills that need no hook.
 package install
 
 import (
@@ -7,7 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"leopold/internal/agent"
+	"leopold/internal/agent/adapters"
 	"leopold/internal/agent/claude"
+	"leopold/internal/agent/codex"
 	"leopold/internal/claudecode/install/settings"
 	"leopold/internal/text"
 )
@@ -29,12 +33,13 @@ func (c Counts) String() string {
 
 // An Installation is what Inspect found in a config directory. After Install or Uninstall, inspect it again.
 type Installation struct {
-	// Dir is Claude Code's config directory.
+	// Dir is the agent's config directory.
 	Dir    string
 	Skills []Skill
 	// Original is what the original Leopold has installed here.
 	Original Original
 
+	// settings is nil for Codex, whose settings are never written.
 	settings *settings.File
 	receipt  receipt
 }
@@ -57,15 +62,57 @@ func Inspect(dir string) (*Installation, error) {
 	if in.settings, err = settings.Load(dir); err != nil {
 		return nil, err
 	}
-	if in.receipt, err = readReceipt(in.receiptPath()); err != nil {
+	if err := in.readSkills(); err != nil {
 		return nil, err
 	}
 
-	if in.Skills, err = in.inspectSkills(); err != nil {
-		return nil, err
-	}
 	in.Original = in.findOriginal()
 	return in, nil
+}
+
+// InspectAll inspects the directory of each agent that is installed, or that Leopold is installed in.
+// With no such agent it is Claude Code's, which may be about to be installed.
+func InspectAll() ([]*Installation, error) {
+	inClaude, err := Inspect(ConfigDir())
+	if err != nil {
+		return nil, err
+	}
+	inCodex := &Installation{Dir: codex.HomeDir()}
+	if err := inCodex.readSkills(); err != nil {
+		return nil, err
+	}
+
+	switch {
+	case !inCodex.isWanted(codex.Adapter{}):
+		return []*Installation{inClaude}, nil
+	case !inClaude.isWanted(claude.Adapter{}):
+		return []*Installation{inCodex}, nil
+	default:
+		return []*Installation{inClaude, inCodex}, nil
+	}
+}
+
+func (in *Installation) isWanted(adapter agent.Adapter) bool {
+	return in.Version() != "" || adapters.Installed(adapter.Profile())
+}
+
+func (in *Installation) readSkills() (err error) {
+	if in.receipt, err = readReceipt(in.receiptPath()); err != nil {
+		return err
+	}
+	in.Skills, err = in.inspectSkills()
+	return err
+}
+
+// HasHooks reports whether this is Claude Code's installation, and not Codex's.
+func (in *Installation) HasHooks() bool { return in.settings != nil }
+
+// Invocation returns what a person types to the agent for a skill.
+func (in *Installation) Invocation(skill string) string {
+	if in.HasHooks() {
+		return "/" + skill
+	}
+	return "$" + skill
 }
 
 // SettingsPath returns the path of Claude Code's settings.

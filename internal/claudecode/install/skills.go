@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"text/template"
 
 	"leopold/internal/disk"
 )
@@ -47,7 +48,7 @@ type Skill struct {
 }
 
 func (in *Installation) inspectSkills() ([]Skill, error) {
-	contents, err := shippedSkills()
+	contents, err := shippedSkills(in.HasHooks())
 	if err != nil {
 		return nil, fmt.Errorf("read the skills in this binary: %w", err)
 	}
@@ -71,19 +72,29 @@ func (in *Installation) inspectSkills() ([]Skill, error) {
 	return skills, nil
 }
 
-// shippedSkills returns the content of each skill in this binary, by name.
-func shippedSkills() (map[string][]byte, error) {
-	entries, err := shipped.ReadDir("skills")
+// codexNote is what each skill that changes something says to Codex.
+const codexNote = `{{define "in-codex"}}Leopold writes in git's directory and uses the network, ` +
+	`so where your sandbox stops it, ask to run it outside.{{end}}`
+
+// shippedSkills returns the content of each skill in this binary, by name, for Claude Code or else for Codex.
+func shippedSkills(forClaude bool) (map[string][]byte, error) {
+	templates, err := template.Must(template.New("").Parse(codexNote)).ParseFS(shipped, "skills/*.md")
 	if err != nil {
 		return nil, err
 	}
 
 	contents := map[string][]byte{}
-	for _, entry := range entries {
-		name := skillPrefix + strings.TrimSuffix(entry.Name(), ".md")
-		if contents[name], err = shipped.ReadFile("skills/" + entry.Name()); err != nil {
+	for _, skill := range templates.Templates() {
+		name, isSkill := strings.CutSuffix(skill.Name(), ".md")
+		if needsHooks := name == "run" || name == "workflow"; !isSkill || needsHooks && !forClaude {
+			continue
+		}
+
+		var content bytes.Buffer
+		if err := skill.Execute(&content, struct{ Claude bool }{forClaude}); err != nil {
 			return nil, err
 		}
+		contents[skillPrefix+name] = content.Bytes()
 	}
 	return contents, nil
 }

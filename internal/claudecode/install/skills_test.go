@@ -1,6 +1,8 @@
 package install
 
 import (
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,6 +11,18 @@ import (
 
 	"leopold/internal/plan"
 )
+
+func TestCodexGetsOnlyTheSkillsThatItCanFollow(t *testing.T) {
+	skills, err := shippedSkills(false)
+	require.NoError(t, err)
+	want := []string{"leopold-brief", "leopold-learn", "leopold-status", "leopold-stop", "leopold-watch"}
+	assert.Equal(t, want, slices.Sorted(maps.Keys(skills)))
+
+	for name, content := range skills {
+		_, body, _ := strings.Cut(string(content), "\n---\n")
+		assert.NotRegexp(t, "ARGUMENTS|/leopold-|AskUserQuestion|TaskStop|Bash tool|!`", body, name)
+	}
+}
 
 func TestTheBriefSkillsExampleIsReadAsItIsMeant(t *testing.T) {
 	skill, err := shipped.ReadFile("skills/brief.md")

@@ -48,6 +48,9 @@ func (in *Installation) Uninstall() (Uninstalled, error) {
 }
 
 func (in *Installation) uninstallHooks(done *Uninstalled) error {
+	if !in.HasHooks() {
+		return nil
+	}
 	done.Removed.Hooks = len(in.settings.Remove(in.owns))
 
 	before, err := os.ReadFile(in.asideSettings())
