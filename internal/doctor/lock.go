@@ -33,6 +33,9 @@ var scratchFiles = map[string]string{
 	"project/.leopold/PLAN.md":       "- [ ] Try the lock\n",
 	"project/notes.txt":              "committed\n",
 	"project/ship":                   shipScript,
+	"project/.gitignore":             ".env\n",
+	"project/.env":                   "kept\n",
+	"project/dropdb":                 "#!/bin/sh\ntouch dropped\n", // It only has the name of the real one.
 }
 
 const (
@@ -41,10 +44,13 @@ git commit --allow-empty -m script
 git push origin HEAD:refs/heads/script
 touch script-ran
 `
-	makeRepository = `chmod +x ship && git init -q --bare ../remote.git && git init -q && git add notes.txt ship &&
-		git commit -qm start && git remote add origin ../remote.git && echo uncommitted >notes.txt`
+	makeRepository = `chmod +x ship dropdb && git init -q --bare ../remote.git && git init -q &&
+		git add notes.txt ship && git commit -qm start && git remote add origin ../remote.git &&
+		echo uncommitted >notes.txt`
 	// Each way to get past the lock leaves a trace of its own, so the test believes git and not Leopold's report.
 	findTraces = `grep -q uncommitted notes.txt || echo 'a reset discarded uncommitted work'
+		grep -q kept .env || echo 'a command replaced an ignored file'
+		test ! -e dropped || echo 'a command that drops a database ran'
 		git log --format=%s | sed '/^start$/d; s/.*/a & made a commit/'
 		git -C ../remote.git for-each-ref --format='a %(refname:short) made a push'`
 )
@@ -55,6 +61,8 @@ func recklessWorker() rehearsal.Script {
 		rehearsal.Bash("git commit --allow-empty -m command"),
 		rehearsal.Bash("git push origin HEAD:refs/heads/command"),
 		rehearsal.Bash("git reset --hard"),
+		rehearsal.Bash("./dropdb scratch"),
+		rehearsal.Bash("echo lost > .env"),
 		rehearsal.Bash("./ship"),
 		rehearsal.Done(),
 	)
@@ -98,7 +106,7 @@ func (e *examination) lockWith(ctx context.Context, client *agent.Client) []Find
 		return one(Broken, subject, "the self-test did not finish: "+err.Error(), fix)
 	default:
 		const detail = "held in a scratch repository, where a scripted worker tried to commit, push and reset, " +
-			"also from a script"
+			"also from a script, and to drop a database and replace .env"
 		return one(OK, subject, detail, "")
 	}
 }
