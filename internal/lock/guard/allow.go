@@ -12,6 +12,10 @@ import (
 
 // wholeCommand returns a command as it would be typed in the project's root, to have the effect that it has in dir.
 func (j *judgement) wholeCommand(dir, command string) string {
+	if dir == j.Root { // The usual case needs no look at the disk.
+		return command
+	}
+
 	relative, err := filepath.Rel(j.Root, j.resolve(dir))
 	if err != nil || relative == "." {
 		return command
