@@ -34,7 +34,7 @@ func (s Public) tokensOfBudget() string {
 func (s Public) Spend() string {
 	var dollars, tokens string
 	switch {
-	case s.SpentUSD == 0 && !s.countsDollars():
+	case s.SpentUSD == 0 && !s.CountsDollars():
 	case s.BudgetUSD > 0:
 		dollars = s.dollarsOfBudget()
 	default:

@@ -112,8 +112,8 @@ func (a Agents) DescribeAgents() string {
 	return description
 }
 
-// countsDollars reports whether the main agent reports any.
-func (a Agents) countsDollars() bool {
+// CountsDollars reports whether the main agent reports any.
+func (a Agents) CountsDollars() bool {
 	adapter := adapters.Named(a.MainAgent())
 	return adapter == nil || adapter.Profile().ReportsDollars
 }

@@ -88,9 +88,9 @@ func (h *history) read(u *update, crashed bool) error {
 		h.add(e, at)
 		if e.Name == journal.Cost && e.ID != "" && !h.restarted {
 			if u.Spend == nil {
-				u.Spend = map[plan.ID]float64{}
+				u.Spend = map[plan.ID]journal.Spending{}
 			}
-			u.Spend[e.ID] = h.tally.ByItem[e.ID].SpentUSD
+			u.Spend[e.ID] = h.tally.ByItem[e.ID].Spending
 		}
 	})
 	if crashed {
@@ -176,10 +176,10 @@ func (h *history) openSpans() []span {
 	return spans
 }
 
-func (h *history) whole() (map[plan.ID]float64, []span) {
-	spend := make(map[plan.ID]float64, len(h.tally.ByItem))
+func (h *history) whole() (map[plan.ID]journal.Spending, []span) {
+	spend := make(map[plan.ID]journal.Spending, len(h.tally.ByItem))
 	for id, item := range h.tally.ByItem {
-		spend[id] = item.SpentUSD
+		spend[id] = item.Spending
 	}
 	return spend, h.lastSpans(keptSpans)
 }

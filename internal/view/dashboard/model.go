@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"leopold/internal/agent/adapters"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
@@ -178,6 +179,7 @@ func (m *model) currentStatus(failure error) *status {
 		Working:     o.Working(),
 		SecondsLeft: o.SecondsLeft(h.tally),
 		SpentByRole: maps.Clone(h.tally.SpentByRole),
+		Tokens:      tokensToShow(o.State.Public, h.tally),
 		Zero:        h.zero,
 		Open:        h.openSpans(),
 		Stopping:    o.Live() && inbox.StopRequested(m.project),
@@ -192,4 +194,18 @@ func (m *model) currentStatus(failure error) *status {
 		s.Failure = text.Safe(failure.Error())
 	}
 	return s
+}
+
+func tokensToShow(totals journal.Public, tally *report.Tally) map[string]int64 {
+	if totals.CountsDollars() && totals.UnpricedTokens == 0 && totals.BudgetTokens == 0 {
+		return nil
+	}
+
+	tokens := map[string]int64{}
+	for name, roles := range tally.Tokens {
+		for role, used := range roles {
+			tokens[text.Safe(adapters.Title(name)+" "+role)] = used
+		}
+	}
+	return tokens
 }

@@ -19,9 +19,9 @@ type update struct {
 	Replanned bool   `json:"replanned,omitempty"`
 	Items     []item `json:"items,omitempty"`
 	// Spend has the new totals of the items that spent.
-	Spend     map[plan.ID]float64 `json:"spend,omitempty"`
-	Spans     []span              `json:"spans,omitempty"`
-	Decisions *[]decision         `json:"decisions,omitempty"`
+	Spend     map[plan.ID]journal.Spending `json:"spend,omitempty"`
+	Spans     []span                       `json:"spans,omitempty"`
+	Decisions *[]decision                  `json:"decisions,omitempty"`
 	// Entries are the new ones. With Gap there were too many, and the page asks for those that it shows.
 	Entries []entry `json:"entries,omitempty"`
 	Gap     bool    `json:"gap,omitempty"`
@@ -36,6 +36,8 @@ type status struct {
 	Working     bool               `json:"working"`
 	SecondsLeft float64            `json:"seconds_left"`
 	SpentByRole map[string]float64 `json:"spent_by_role"`
+	// Tokens is set where dollars do not tell the whole story. It has them by agent and role, as in "Codex reviewer".
+	Tokens map[string]int64 `json:"tokens,omitzero"`
 	// Zero is the moment that the timeline counts from, moved on by each pause. Open are the spans that still grow.
 	Zero time.Time `json:"zero"`
 	Open []span    `json:"open"`

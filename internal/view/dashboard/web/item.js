@@ -4,7 +4,7 @@ import { read } from "./api.js";
 import { drawDiff } from "./diff.js";
 import { byId, choices, el, empty, fill, prose, say, sentence } from "./dom.js";
 import { Feed } from "./feed.js";
-import { count, dollars, dotted, duration } from "./format.js";
+import { cost, count, dotted, duration } from "./format.js";
 import { progressOf, run, standing } from "./run.js";
 
 /** @import { Details, Item, Update } from "./types.js" */
@@ -60,9 +60,8 @@ function showHead() {
     return;
   }
   const { state, label } = standing(item);
-  const usd = run.spend.get(id);
   drawer.dataset.state = state;
-  say(byId("item-state"), dotted(`Item ${item.index}`, label, usd ? dollars(usd) : ""));
+  say(byId("item-state"), dotted(`Item ${item.index}`, label, cost(run.spend.get(id))));
   say(byId("item-action"), progressOf(id)?.action);
   if (label === readAt) return;
   fill(byId("item-title"), ...prose(item.title));

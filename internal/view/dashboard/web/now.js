@@ -22,6 +22,7 @@ export function showNow(status) {
     const facts = dotted(
       label,
       status.active && duration(secondsSince(progress.began)),
+      Boolean(status.review_agent ?? status.fallback_agent) && progress.agent,
       progress.lane > 0 && `lane ${progress.lane}`,
       progress.attempts > 1 && `attempt ${progress.attempts}`,
     );

@@ -1,7 +1,7 @@
 // The plan, as a graph or a list. A long one is shown a page at a time, which follows the run until the person turns it.
 
 import { byId, choices, el, empty, fill, itemLink, itemTitle, measure, part, say } from "./dom.js";
-import { dollars, dotted } from "./format.js";
+import { cost, dotted } from "./format.js";
 import { arrange, nodeHeight } from "./layout.js";
 import { progressOf, run, standing } from "./run.js";
 
@@ -78,10 +78,9 @@ function draw() {
     const element = nodes.get(item.id);
     if (!element) continue;
     const { state, label } = standing(item);
-    const usd = run.spend.get(item.id);
     if (progressOf(item.id) && element.dataset.state !== state) begun ??= element;
     element.dataset.state = state;
-    say(part(element, "facts"), dotted(label, item.kind !== "work" && `@${item.kind}`, usd ? dollars(usd) : ""));
+    say(part(element, "facts"), dotted(label, item.kind !== "work" && `@${item.kind}`, cost(run.spend.get(item.id))));
   }
   if (begun && (rebuilt || !box.matches(":hover, :focus-within"))) {
     box.scrollTo(begun.offsetLeft - (box.clientWidth - begun.offsetWidth) / 2, begun.offsetTop - box.clientHeight / 2);

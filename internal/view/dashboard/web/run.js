@@ -1,13 +1,13 @@
 // What the page knows of the run.
 
-/** @import { Item, Status, Update } from "./types.js" */
+/** @import { Item, Spending, Status, Update } from "./types.js" */
 
 export const run = {
   /** @type {Status | undefined} */
   status: undefined,
   /** @type {Map<string, Item>} in plan order */
   items: new Map(),
-  /** @type {Map<string, number>} */
+  /** @type {Map<string, Spending>} */
   spend: new Map(),
 };
 
@@ -17,7 +17,7 @@ export function absorb(update) {
   if (update.replanned) run.items.clear();
   for (const item of update.items ?? []) run.items.set(item.id, item);
   if (update.whole) run.spend.clear();
-  for (const [id, usd] of Object.entries(update.spend ?? {})) run.spend.set(id, usd);
+  for (const [id, spent] of Object.entries(update.spend ?? {})) run.spend.set(id, spent);
 }
 
 /** @param {string} id */

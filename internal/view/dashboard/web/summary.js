@@ -1,7 +1,7 @@
 // The top of the page: how the run stands, and its meters.
 
 import { byId, el, fill, gauge, prose, say } from "./dom.js";
-import { count, countdown, dollars, dotted, duration, secondsSince } from "./format.js";
+import { count, countdown, dollars, dotted, duration, secondsSince, thousands } from "./format.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -21,7 +21,7 @@ export function showSummary(status) {
   fill(
     byId("meters"),
     progressMeter(status),
-    limitMeter(status.estimated ? "Spend (estimate)" : "Spend", status.spent_usd, status.budget_usd, dollars),
+    spendMeter(status),
     timeMeter(status),
     limitMeter("Attempts", status.iteration, status.max_iterations, String),
     limitMeter("Failures in a row", status.consecutive_failures, status.max_failures, String),
@@ -51,6 +51,13 @@ export function showClocks(status) {
   byId("countdown").hidden = !wait;
   if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, countdown(-secondsSince(wait.until))));
   if (status.working) byId("meters").children[2]?.replaceWith(timeMeter(status));
+}
+
+/** @param {Status} status */
+function spendMeter({ tokens, estimated, spent_usd: usd, spent_tokens, budget_usd, budget_tokens }) {
+  if (!tokens) return limitMeter(estimated ? "Spend (estimate)" : "Spend", usd, budget_usd, dollars);
+  const beside = usd ? `${estimated ? "≈" : ""}${dollars(usd)}${budget_usd ? ` of ${dollars(budget_usd)}` : ""}` : "";
+  return limitMeter(dotted("Tokens", beside), spent_tokens, budget_tokens, thousands);
 }
 
 /** @param {Status} status */

@@ -9,7 +9,7 @@ export interface Update {
   status?: Status;
   replanned?: boolean;
   items?: Item[];
-  spend?: Record<string, number>;
+  spend?: Record<string, Spending>;
   spans?: Span[];
   decisions?: Decision[];
   entries?: Entry[];
@@ -29,6 +29,7 @@ export interface Status {
   working: boolean;
   seconds_left: number;
   spent_by_role: Record<string, number>;
+  tokens?: Record<string, number>;
   zero: string;
   open: Span[];
   stopping: boolean;
@@ -41,12 +42,22 @@ export interface Status {
   consecutive_failures?: number;
   max_failures?: number;
   spent_usd?: number;
+  spent_tokens?: number;
   budget_usd?: number;
+  budget_tokens?: number;
+  review_agent?: string;
+  fallback_agent?: string;
   estimated?: boolean;
   updated_at?: string;
   elapsed_seconds?: number;
   time_budget_seconds?: number;
   wait?: { until: string };
+}
+
+export interface Spending {
+  spent_usd?: number;
+  spent_tokens?: number;
+  unpriced_tokens?: number;
 }
 
 export interface InProgress {
@@ -57,6 +68,7 @@ export interface InProgress {
   lane: number;
   attempts: number;
   began: string;
+  agent?: string;
   action?: string;
 }
 
