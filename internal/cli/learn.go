@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/launch"
 	"leopold/internal/proc"
@@ -42,6 +43,7 @@ are proposed in .leopold/CHARTER-amendments.md. The charter itself is never edit
 		},
 	}
 	bindAPIKey(cmd, &options)
+	options.Settings = brief.BindFlags(cmd.Flags(), "agent")
 	return cmd
 }
 

@@ -204,6 +204,26 @@ func TestALimitHoldsUpOnlyTheAgentThatHasIt(t *testing.T) {
 	})
 }
 
+func TestTheTimeBudgetHoldsAWorkerWhileTheOtherAgentWaits(t *testing.T) {
+	story(t, []string{"Make f1", "Make f2"}, func(t *testing.T, w *world) {
+		w.settings.ReviewAgent = other.Name
+		w.settings.Parallel = 2
+		w.settings.TimeBudget = 10 * time.Minute
+		began := time.Now()
+		w.model.limitedUntil[other.Name] = began.Add(2 * time.Hour)
+		w.model.latency = func(_ role.Name, file string) time.Duration {
+			if file == "f2" {
+				return time.Hour
+			}
+			return time.Second
+		}
+
+		result, _ := w.run(t)
+		assert.Equal(t, journal.TimeBudget, result.Reason)
+		assert.InDelta(t, 10*time.Minute, time.Since(began), float64(time.Minute))
+	})
+}
+
 func TestABudgetInTokensCountsEveryAgent(t *testing.T) {
 	story(t, []string{"Make f1", "Make f2", "Make f3"}, func(t *testing.T, w *world) {
 		w.settings.ReviewAgent = other.Name

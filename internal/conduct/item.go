@@ -3,6 +3,7 @@ package conduct
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"leopold/internal/agent"
 	"leopold/internal/conduct/checker"
@@ -35,6 +36,8 @@ type item struct {
 	worker   agent.Session
 	panel    *panel.Panel
 	cutShort context.CancelCauseFunc
+	// inTurn says that its worker is at work, whatever other sessions wait for.
+	inTurn atomic.Bool
 }
 
 func (r *Run) newItem(planned *plan.Item, progress *journal.Progress) *item {

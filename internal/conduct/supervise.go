@@ -3,6 +3,7 @@ package conduct
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -58,8 +59,11 @@ func (r *Run) enforceLimits(passed time.Duration) {
 
 	running := r.scheduler.items()
 	r.books.update(func(s *journal.State) {
-		waitsForPerson := len(running) == 0 && len(s.Asking()) > 0
-		if s.Wait != nil || waitsForPerson {
+		// One agent's limit stops no clock for a worker on the other.
+		if s.Wait != nil {
+			running = slices.DeleteFunc(running, func(it *item) bool { return !it.inTurn.Load() })
+		}
+		if len(running) == 0 && (s.Wait != nil || len(s.Asking()) > 0) {
 			return
 		}
 

@@ -137,6 +137,7 @@ func (it *item) startWorker() error {
 
 	post := it.post()
 	post.Mark = it.mark.Sub(workerMark)
+	post.InTurn = &it.inTurn
 	post.Site.ReadOnly = it.Kind != plan.Work
 	it.permit(&post)
 	charge := post.Charge

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -52,8 +53,8 @@ func cleanFrame(frame []byte) string {
 
 // cleanValue masks the strings in the value of a field. If secret is set, it masks them whatever they look like.
 func cleanValue(value *hujson.Value, field string, secret bool) {
-	// Settings and MCP servers keep credentials under names of the person's choosing in these two.
-	secret = secret || field == "env" || field == "headers"
+	// Settings and MCP servers keep credentials under names of the person's choosing in these.
+	secret = secret || slices.Contains([]string{"env", "set", "headers", "http_headers", "query_params"}, field)
 
 	switch v := value.Value.(type) {
 	case *hujson.Object:

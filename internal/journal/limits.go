@@ -32,7 +32,7 @@ func (s Public) tokensOfBudget() string {
 
 // Spend shows what the run has used against its budgets. It shows no dollars where no agent has reported any.
 func (s Public) Spend() string {
-	var dollars, tokens string
+	var dollars string
 	switch {
 	case s.SpentUSD == 0 && !s.CountsDollars():
 	case s.BudgetUSD > 0:
@@ -41,19 +41,19 @@ func (s Public) Spend() string {
 		dollars = text.Dollars(s.SpentUSD)
 	}
 
-	between := " + "
 	switch {
+	case dollars == "" && s.BudgetTokens > 0:
+		return s.tokensOfBudget() + s.SpendNote()
+	case dollars == "":
+		return text.Tokens(s.UnpricedTokens) + s.SpendNote()
 	case s.BudgetTokens > 0:
-		tokens = s.tokensOfBudget()
-		between = ", " // These are all the tokens, also those that the dollars pay for.
-	case s.UnpricedTokens > 0 || dollars == "":
-		tokens = text.Tokens(s.UnpricedTokens)
+		// These are all the tokens, also those that the dollars pay for.
+		return dollars + s.SpendNote() + ", " + s.tokensOfBudget()
+	case s.UnpricedTokens > 0:
+		return dollars + s.SpendNote() + " + " + text.Tokens(s.UnpricedTokens)
+	default:
+		return dollars + s.SpendNote()
 	}
-
-	if dollars == "" || tokens == "" {
-		between = ""
-	}
-	return dollars + between + tokens + s.SpendNote()
 }
 
 // SpendNote returns what follows the amount that was spent, wherever that is shown.

@@ -46,15 +46,17 @@ func agentsIn(s brief.Settings) journal.Agents {
 	return agents
 }
 
-func (l *Launch) adapters() []agent.Adapter { return Adapters(l.Brief.Settings) }
+func (l *Launch) adapters() []agent.Adapter { return adaptersOf(l.agents()) }
 
 // Adapters returns the adapter of each agent that has a role in a new run with these settings, the main one first.
 func Adapters(s brief.Settings) []agent.Adapter {
 	if s.Agent == "" {
 		s.Agent = adapters.Default()
 	}
-	agents := agentsIn(s)
+	return adaptersOf(agentsIn(s))
+}
 
+func adaptersOf(agents journal.Agents) []agent.Adapter {
 	var used []agent.Adapter
 	for _, name := range []agent.Name{agents.Agent, agents.ReviewAgent, agents.FallbackAgent} {
 		if adapter := adapters.Named(name); adapter != nil && !slices.Contains(used, adapter) {

@@ -55,7 +55,8 @@ func (s *session) handleOwn(t *turn, method string, n notice) {
 			t.noteReply()
 		}
 	case "item/completed":
-		if n.Item.Type == "agentMessage" && t.noteSpeech(n.Item.Text) {
+		// Under a schema every message is JSON, which is not for a person.
+		if n.Item.Type == "agentMessage" && t.noteSpeech(n.Item.Text) && s.spec.Schema == nil {
 			s.spec.Observe(agent.Activity{Detail: n.Item.Text})
 		}
 	case "error":

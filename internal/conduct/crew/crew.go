@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"leopold/internal/agent"
@@ -68,6 +69,8 @@ type Post struct {
 	Record func(journal.Event)
 	// Charge hears each model call before the next can begin.
 	Charge func(journal.Charge)
+	// InTurn, if set, is true while the post's one session is in a turn, and so not waiting for its agent.
+	InTurn *atomic.Bool
 	// Denied, if set, hears each command that the lock has denied and the person could allow.
 	Denied func(command string)
 }
@@ -120,7 +123,8 @@ func (c *Crew) StartWith(player Player, name role.Name, post Post, spec agent.Sp
 	spec.ExtraUsage = own.noteExtraUsage
 
 	session := player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
-	session = throttled{Session: session, throttle: own, lineUp: all, isWorker: name == role.Worker}
+	inTurn := cmp.Or(post.InTurn, new(atomic.Bool))
+	session = throttled{Session: session, throttle: own, lineUp: all, inTurn: inTurn, isWorker: name == role.Worker}
 	return redacted{Session: session, redact: c.config.Redact}
 }
 

@@ -68,6 +68,7 @@ type throttled struct {
 	throttle *throttle
 	// lineUp has that throttle, among those of all who may play the role.
 	lineUp lineUp
+	inTurn *atomic.Bool
 	// isWorker makes MaxCalls firm. A question has so few calls that those lost to an outage must not use them up.
 	isWorker bool
 }
@@ -95,7 +96,9 @@ func (s throttled) Send(ctx context.Context, message agent.Message) (agent.Turn,
 		s.lineUp.noteTurn(s.throttle)
 
 		message.MaxCalls = max(allowed-calls, 1)
+		s.inTurn.Store(true)
 		turn, err := s.Session.Send(ctx, message)
+		s.inTurn.Store(false)
 		if answered.Swap(false) {
 			downFor = 0
 		}
