@@ -9,6 +9,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/journal/inbox"
+	"leopold/internal/markdown"
 	"leopold/internal/plan"
 	"leopold/internal/project"
 )
@@ -83,10 +84,12 @@ func draftRevision(p project.Project, state *journal.State, n int, feedback stri
 func appendRevision(
 	p project.Project, j *journal.Journal, state *journal.State, id plan.ID, feedback string,
 ) (*plan.Item, error) {
-	file, err := plan.Read(p.Path(project.Plan))
+	path := p.Path(project.Plan)
+	saved, err := markdown.ReadFile(path)
 	if err != nil {
-		return nil, Refusal{err}
+		return nil, refusef("read the plan: %v", err)
 	}
+	file := plan.Parse(path, saved)
 	if state.Continues(false) {
 		file = state.Bind(file)
 	}
@@ -100,7 +103,7 @@ func appendRevision(
 	if i := slices.IndexFunc(file.Items, isTwin); i >= 0 {
 		return file.Items[i], nil
 	}
-	if err := disk.ReplaceIfUnchanged(p.Path(project.Plan), file.Source(), next.Source()); err != nil {
+	if err := disk.ReplaceIfUnchanged(path, saved, next.Source()); err != nil {
 		return nil, fmt.Errorf("add the revision to %s: %w", project.Plan.Name(), err)
 	}
 

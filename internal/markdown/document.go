@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -152,6 +153,27 @@ func (d *Document) MarkOffset(line int, mark byte) (offset int, ok bool) {
 	offset = bracket + units.width
 	ok = bracket >= 0 && units.holds(d.source, offset, mark) && units.holds(d.source, offset+units.width, ']')
 	return offset, ok
+}
+
+// Retype returns the source with a plain space in place of a no-break one that is all of a line's first brackets,
+// for each of some lines in order. It reports whether there was any.
+func (d *Document) Retype(lines []int) (source []byte, changed bool) {
+	units := unitsOf(d.source)
+	copied := 0
+	for _, line := range lines {
+		inside := int(d.Lines[line].bracket) - units.low + units.width
+		for _, space := range noBreakSpaces {
+			if d.Lines[line].bracket >= 0 && bytes.HasPrefix(d.source[inside:], units.encode(string(space)+"]")) {
+				source = append(append(source, d.source[copied:inside]...), units.encode(" ")...)
+				copied = inside + len(units.encode(string(space)))
+			}
+		}
+	}
+
+	if copied == 0 {
+		return d.source, false
+	}
+	return append(source, d.source[copied:]...), true
 }
 
 // hideFrontMatter hides the YAML between a "---" on the first line and the next "---" or "...".

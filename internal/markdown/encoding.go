@@ -8,14 +8,18 @@ import (
 	"golang.org/x/text/transform"
 )
 
+const noBreakSpaces = "\u00a0\u2007\u202f"
+
 // Decode returns source as text with line feeds, and without the invisible characters that pasting leaves behind.
 func Decode(source []byte) string {
 	// These decoders replace what they cannot read, so there is no error to handle.
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), source)
-	return strings.NewReplacer(
-		"\r\r\n", "\n", "\r\n", "\n", "\r", "\n",
-		"\u00a0", " ", "\u2007", " ", "\u202f", " ", "\u200b", "", "\ufeff", "",
-	).Replace(strings.ToValidUTF8(string(decoded), "\uFFFD"))
+
+	pairs := []string{"\r\r\n", "\n", "\r\n", "\n", "\r", "\n", "\u200b", "", "\ufeff", ""}
+	for _, space := range noBreakSpaces {
+		pairs = append(pairs, string(space), " ")
+	}
+	return strings.NewReplacer(pairs...).Replace(strings.ToValidUTF8(string(decoded), "\uFFFD"))
 }
 
 // Extend returns source with lines added at its end, in its own encoding and with its own line ends.

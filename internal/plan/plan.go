@@ -171,6 +171,7 @@ func (p *Plan) Numbered(n int) *Item {
 }
 
 // Source returns the file's bytes. The caller must not change them.
+// A no-break space between a box's brackets is a plain one here.
 func (p *Plan) Source() []byte { return p.source }
 
 // Open counts the items that are not ticked.

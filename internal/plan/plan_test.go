@@ -76,7 +76,7 @@ func TestWhatCountsAsAnItem(t *testing.T) {
 		"slipped boxes":         {"text\n\n    - [ ] x\n\n<details>\n- [ ] x\n\n- [ ] a\n", "1 a", []int{3, 6}},
 		"unclosed fence":        {"- [ ] a\n\n```\n- [ ] lost\n", "1 a", []int{3}},
 		"unclosed comment":      {"- [ ] a\n\n<!--\n- [ ] lost\n", "1 a", []int{3}},
-		"pasted spaces":         {"-\u00a0[ ]\u00a0a\n\u200b- [ ] b\n- [\u00a0] x\n", "1 a; 2 b", []int{3}},
+		"pasted spaces":         {"-\u00a0[ ]\u00a0a\n\u200b- [ ] b\n- [\u200b ] x\n", "1 a; 2 b", []int{3}},
 		"pasted colours":        {"\x1b[32m- [x] a\x1b[0m\n- [ ] b\n", "1x a; 2 b", nil},
 		"another encoding":      {"- [ ] a\n- [ ] caf\xe9\n", "1 a; 2 caf\uFFFD", []int{2}},
 		"a marker far below":    {"- [ ] a\n\n# Notes\n@human review is due\n", "1 a", []int{4}},
@@ -276,10 +276,12 @@ func TestAMarkerAtTheEndLeavesStoredIDsMatching(t *testing.T) {
 	assert.Equal(t, plan.ID("0e8a3c24fa6e"), valid(t, list("a", "Add the command (after: 1)")).Items[1].ID)
 }
 
-func TestANoBreakSpaceBetweenTheBracketsIsNamed(t *testing.T) {
-	warnings := valid(t, "- [ ] a\n- [\u00a0] b\n").Warnings()
-	require.Len(t, warnings, 1)
-	assert.Contains(t, warnings[0], "its brackets hold a no-break space")
+func TestANoBreakSpaceBetweenTheBracketsIsASpace(t *testing.T) {
+	for name, encode := range encodings {
+		p := plan.Parse("PLAN.md", encode("- [\u00a0] a\u00a0[\u00a0]\n- [\u202f] b\n"))
+		require.Len(t, p.Items, 2, name)
+		assert.Equal(t, encode("- [ ] a\u00a0[\u00a0]\n- [x] b\n"), p.Tick(p.Items[1].ID).Source(), name)
+	}
 }
 
 func TestAFollowUpKnowsItsParent(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"leopold/internal/markdown"
 	"leopold/internal/plan"
 )
 
@@ -108,7 +109,7 @@ func TestAnyMixOfMarkdownTicksSoundly(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
 		"\n", "\n", "\n- [ ] a", "\n- [x] a", "\n  - [ ] b", "\n  - [x] b", "\n\t1. [ ] c", "\n- [~] d", "\n- [ ] (after: 1) e", "\n- ", "\n  ",
 		"\n# Task 1: f", "\n# g", "\n---", "\n===", "\n```", "\n> ", "<!--", "-->", "\n<div>", "\n@on ok -> 2", "\n@emit k", "\n@tool x",
-		"[ ] ", "[", "`", "\t", "\r", "é", "\u00a0", "\x1b[0m",
+		"[ ] ", "[", "`", "\t", "\r", "é", "\u00a0", "\n- [\u00a0] h", "\x1b[0m",
 	})
 	encoding := rapid.SampledFrom(slices.Sorted(maps.Keys(encodings)))
 	rapid.Check(t, func(t *rapid.T) {
@@ -129,6 +130,8 @@ func requireSound(t require.TestingT, source, edited []byte) {
 	if next, _, err := p.Follow(edited); err == nil {
 		requireResumes(t, next)
 	}
+	require.Equal(t, markdown.Decode(source), markdown.Decode(p.Source()))
+	source = p.Source()
 	for _, item := range p.Items {
 		p = p.Tick(item.ID)
 	}

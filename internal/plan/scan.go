@@ -77,6 +77,11 @@ func scan(name string, source []byte) *draft {
 		d.report(Error, refusal.Line, "%s", refusal.Message)
 		return d
 	}
+	// A mark is one byte, so that ticking moves no other.
+	if retyped, changed := doc.Retype(openBoxLines(doc)); changed {
+		return scan(name, retyped)
+	}
+
 	d.doc = doc
 	d.lines = slices.Repeat([]lineInfo{{box: none, section: none}}, len(doc.Lines))
 
@@ -100,6 +105,16 @@ func scan(name string, source []byte) *draft {
 	d.findSections()
 	d.digestBoxes()
 	return d
+}
+
+func openBoxLines(doc *markdown.Document) []int {
+	var lines []int
+	for _, bullet := range doc.Bullets {
+		if strings.HasPrefix(doc.Opening(bullet), "[ ]") {
+			lines = append(lines, bullet.Lead.Start)
+		}
+	}
+	return lines
 }
 
 func (d *draft) findBoxes() {
@@ -173,7 +188,7 @@ func (d *draft) remedyFor(line int) string {
 		return "a box is `- [ ] text` or `- [x] text`"
 	}
 	if _, tickable := d.doc.MarkOffset(line, box[1][0]); !tickable {
-		return "its brackets hold a no-break space or an invisible character, so type them again"
+		return "its brackets hold an invisible character, so type them again"
 	}
 	return "check its indentation, and that a blank line comes before its list"
 }
