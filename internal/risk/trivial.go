@@ -94,11 +94,27 @@ func isSmallEdit(verb string, words []string) bool {
 		return len(place) == 0 || !isAny(place[0], "of, for")
 	case isAny(verb, "rename"):
 		return len(place) == 0 || place[0] == "to"
-	case endsIn(object, textNouns) || endsIn(place, "readme, changelog"):
+	case endsIn(object, textNouns) || isMadeInProse(words):
 		return true
 	default:
 		return isAny(verb, editingVerbs) && endsIn(object, looseNouns)
 	}
+}
+
+// isMadeInProse reports whether an edit is made in the README or the changelog, and is not only told of there.
+func isMadeInProse(words []string) bool {
+	last := -1
+	for i, word := range words {
+		if isAny(word, prepositions) {
+			last = i
+		}
+	}
+	if last < 1 || !isAny(words[last], "in, to, into, of") || !endsIn(words[last:], "readme, changelog") {
+		return false
+	}
+
+	// A participle points there, as in "the race described in the README".
+	return !strings.HasSuffix(words[last-1], "ed") && !isAny(words[last-1], "shown, given, as, according")
 }
 
 // endsIn reports whether a phrase is about one of some nouns. In English that is its last word.
