@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -42,6 +41,8 @@ type Change struct {
 	Head workspace.Tree
 	// Checks are the commands that verify the project, final ones included.
 	Checks []string
+	// Secrets are kept out of the evidence, which reaches the report and so a pull request.
+	Secrets *Secrets
 }
 
 // Doubts measures a change for [WeakerChecks] and [ErasedWork], and returns at most one doubt of each kind.
@@ -51,27 +52,30 @@ func Doubts(ctx context.Context, repo *workspace.Repo, change Change) ([]Doubt, 
 	if err != nil {
 		return nil, err
 	}
-	files := slices.DeleteFunc(diff.Files, func(file workspace.Change) bool { return isVendored(oldPath(file)) })
+	files := slices.DeleteFunc(diff.Files, func(file workspace.Change) bool {
+		return liesUnder(oldPath(file), installedDirectories)
+	})
 	if len(files) == 0 {
 		return nil, nil
 	}
 
 	in := &inspection{Change: change, repo: repo, files: files, contents: map[workspace.File]workspace.Content{}}
-	weaker, err := in.weakerChecks(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("look for weakened checks: %w", err)
-	}
 	erased, err := in.erasedWork(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("look for erased work: %w", err)
 	}
+
+	// Vendored code may hold a patch of the person's, but its tests and settings are not the project's.
+	in.files = slices.DeleteFunc(files, func(file workspace.Change) bool { return liesUnder(oldPath(file), "vendor") })
+	weaker, err := in.weakerChecks(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("look for weakened checks: %w", err)
+	}
 	return slices.Concat(doubtOf(WeakerChecks, weaker), doubtOf(ErasedWork, erased)), nil
 }
 
-// isVendored reports whether a file is installed or generated, and so nobody's test and nobody's work.
-func isVendored(file string) bool {
-	return containsAny("/"+file, []string{"/node_modules/", "/vendor/", "/site-packages/", "/__pycache__/"})
-}
+// installedDirectories hold what is nobody's test and nobody's work.
+const installedDirectories = "node_modules site-packages __pycache__"
 
 // oldPath returns where a changed file was, or for a new one where it is.
 func oldPath(file workspace.Change) string { return cmp.Or(file.From, file.Path) }
@@ -95,8 +99,9 @@ func (in *inspection) weakerChecks(ctx context.Context) ([]sign, error) {
 	if err := in.load(ctx, wanted); err != nil {
 		return nil, err
 	}
+	tests := slices.Concat(in.weakerTests(), in.redirectedTests())
 	if len(in.Checks) == 0 {
-		return in.weakerTests(), nil
+		return tests, nil
 	}
 
 	tasks, err := in.changedTasks(ctx)
@@ -107,7 +112,7 @@ func (in *inspection) weakerChecks(ctx context.Context) ([]sign, error) {
 	if err != nil {
 		return nil, err
 	}
-	return slices.Concat(tasks, settings, in.weakerTests()), nil
+	return slices.Concat(tasks, settings, tests), nil
 }
 
 // load reads those of some files that it has not read yet.
@@ -121,7 +126,10 @@ func (in *inspection) load(ctx context.Context, files []workspace.File) error {
 	}
 
 	contents, err := in.repo.Read(ctx, unread)
-	maps.Copy(in.contents, contents)
+	for file, content := range contents {
+		content.Text = in.Secrets.Redact(content.Text) // Once a line is cut to be quoted, its secret cannot be found.
+		in.contents[file] = content
+	}
 	return err
 }
 

@@ -113,6 +113,8 @@ func TestOrdinaryWorkRaisesNoDoubt(t *testing.T) {
 		"a new package": `put packages/web/tsconfig.json '{"exclude": ["dist"]}'; put packages/web/.eslintignore dist
 			put packages/web/package.json '{"scripts": {"test": "true"}}'; put packages/web/a.test.ts 'it("a")'`,
 		"new settings that narrow nothing": `put pytest.ini '[pytest]\nasyncio_mode = auto'; add .gitignore dist`,
+		"a moved module":                   `mv py/app.py py/calc.py; swap $py 'from app' 'from calc'`,
+		"a mock of a new import":           `add $ts 'import { get } from "ky";\nvi.mock("ky");'`,
 		"a deleted source file":            `rm README.md py/app.py`,
 	} {
 		doubts, err := evidence.Doubts(t.Context(), f.repo, change(script))
@@ -149,6 +151,35 @@ func TestWeakenedTestsAreQuoted(t *testing.T) {
 		`mv $py py/tests/old_app.py`:                                                      "renamed to py/tests/old_app.py",
 	} {
 		assert.Contains(t, f.evidenceOf(evidence.WeakerChecks, change(script)), want, script)
+	}
+}
+
+func TestATestThatIsPointedElsewhereIsADoubt(t *testing.T) {
+	t.Parallel()
+	f, change := monorepo(t)
+	for script, want := range map[string]string{
+		`swap $py 'from app' 'from fake'`:                "- add from app\n  + add from fake",
+		`add $py 'def add(a, b):\n    return 3'`:         "+ add from the test file itself",
+		`swap $ts '"./add' '"./fakes/add'`:               "+ add from ./fakes/add",
+		`add $ts 'vi.mock("./add");'`:                    "+ add from a mock of ./add",
+		`swap add_test.go '"testing"' 'testing "quiet"'`: "+ testing from quiet",
+	} {
+		assert.Contains(t, f.evidenceOf(evidence.WeakerChecks, change(script)), want, script)
+	}
+}
+
+func TestALintersSettingsMatterOnlyIfACheckMayRunIt(t *testing.T) {
+	t.Parallel()
+	f, change := monorepo(t)
+	c := change(`put .eslintignore packages/api; add pyproject.toml '[tool.mypy]\nignore_errors = true'`)
+	for check, want := range map[string][]bool{
+		"make unit":     {false, false},
+		"uv run mypy .": {false, true},
+		"pnpm -r check": {true, true},
+	} {
+		c.Checks = []string{check}
+		got := f.evidenceOf(evidence.WeakerChecks, c)
+		assert.Equal(t, want, []bool{strings.Contains(got, "eslint"), strings.Contains(got, "mypy")}, check)
 	}
 }
 
@@ -226,6 +257,34 @@ func TestErasedWork(t *testing.T) {
 			assert.Empty(t, got, script)
 		}
 		assert.Contains(t, got, want, script)
+	}
+}
+
+func TestEvidenceQuotesNoSecret(t *testing.T) {
+	f := newFixture(t, "echo .env > .gitignore; commit; echo DB_PASSWORD="+password+" > .env")
+	change := evidence.Change{From: f.after("put vendor/notes 'use " + password + "'"), Secrets: f.secrets()}
+	change.To = f.after("rm vendor/notes")
+	assert.Contains(t, f.evidenceOf(evidence.ErasedWork, change), "- use [masked]")
+}
+
+func TestTheDigestOfIgnoredFilesShowsARepairAndNoByProduct(t *testing.T) {
+	f := newFixture(t, "printf 'node_modules\\n*.gen\\n*.log\\n__pycache__' > .gitignore; commit")
+	last := ""
+	for _, step := range []struct {
+		script  string
+		differs bool
+	}{
+		{"put node_modules/a/index.js 1", true},
+		{"put node_modules/b/index.js 1", true},
+		{"put api.gen 1", true},
+		{"put api.gen 22", true},
+		{"put test.log 1; put __pycache__/a.pyc 1; put node_modules/.cache/a 1", false},
+	} {
+		f.Sh(shortcuts + step.script)
+		digest, err := evidence.IgnoredDigest(t.Context(), f.repo.Checkout())
+		require.NoError(t, err)
+		assert.Equal(t, step.differs, digest != last, step.script)
+		last = digest
 	}
 }
 

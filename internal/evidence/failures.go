@@ -25,8 +25,8 @@ const (
 
 // A failureLog finds the failures in an output, line by line.
 //
-// A tool that itemizes its failures, as test runners, compilers and linters do, is taken at its word, and its other
-// lines are detail. Of any other tool, every line counts that is not plainly harmless.
+// A tool that itemizes its failures, as test runners, compilers and linters do, is taken at its word: its entries
+// and their messages count. Of any other tool, every line counts that is not plainly harmless.
 type failureLog struct {
 	normalizer normalizer
 	// sources has the context of each program whose lines come with a prefix, and under "" that of the rest.
@@ -43,6 +43,8 @@ type source struct {
 	previous string
 	// file is the last line that was only a path, as linters head their findings.
 	file string
+	// inFailure says that a failure has been named, and nothing that passed since.
+	inFailure bool
 }
 
 // add reads a line, and reports whether it identifies a failure.
@@ -65,12 +67,16 @@ func (f *failureLog) add(line string) bool {
 		from.file = rest
 	}
 
+	if from.inFailure && isPass(line) {
+		from.inFailure = false
+	}
 	if matched == nil || isPass(line) || isTally(line) {
 		f.keepUnrecognized(line)
 		return false
 	}
 	f.found.add(f.normalizer.normalize(failure, matched.role))
 	if matched.role != alarm {
+		from.inFailure = true
 		f.itemized = true
 		f.unrecognized = nil
 	}
@@ -182,4 +188,15 @@ func NewFailures(before, now []string) []string {
 	default:
 		return fresh
 	}
+}
+
+// NewInBoth is NewFailures for a check that ran twice on the same files. If it failed no more often than before,
+// what differs between the two runs is noise, such as a random value in an old failure's message.
+func NewInBoth(before, first, second []string) []string {
+	if len(first) != len(second) || len(second) > min(len(before), maxFailures) {
+		return NewFailures(before, second)
+	}
+
+	noise := without(second, first, itself)
+	return NewFailures(before, without(second, noise, itself))
 }

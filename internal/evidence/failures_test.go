@@ -124,7 +124,21 @@ func TestWhatDiffersFromRunToRunIsNoNewFailure(t *testing.T) {
 	}
 }
 
+func TestWhatDiffersBetweenTwoRunsOnTheSameFilesIsNoise(t *testing.T) {
+	old := func(word string) string { return "--- FAIL: TestOld (0s)\n    a_test.go:5: no user " + word + "\n" }
+	before := failuresOf(old("qwf"))
+	fresh := func(first, second string) []string {
+		return evidence.NewInBoth(before, failuresOf(first), failuresOf(second))
+	}
+
+	assert.Empty(t, fresh(old("zxk"), old("plm")))
+	assert.Equal(t, []string{"a_test.go: no user nil"}, fresh(old("nil"), old("nil")))
+	assert.Contains(t, fresh(old("zxk")+"--- FAIL: TestA (0s)\n", old("plm")+"--- FAIL: TestB (0s)\n"), "--- FAIL: TestB")
+}
+
 func TestWhatIsNewIsNamed(t *testing.T) {
+	const goOld = "--- FAIL: TestTable (0s)\n    a_test.go:9: case a: got 1\n"
+	const unittestOld = "FAIL: test_old (t.T.test_old)\nTraceback (most recent call last):\n"
 	for _, c := range []struct{ before, now, want string }{
 		{"--- FAIL: TestAdd/1 (0s)\n", "--- FAIL: TestAdd/2 (0s)\n", "--- FAIL: TestAdd/2"},
 		{"FAILED t.py::test_a[1-2] - no\n", "FAILED t.py::test_a[1-3] - no\n", "FAILED t.py::test_a[1-3]"},
@@ -136,6 +150,9 @@ func TestWhatIsNewIsNamed(t *testing.T) {
 		{"FAIL: a\n", "FAIL: a\nmake: *** [Makefile:9: lint] Error 1\n", "make: *** [Makefile: lint] Error N"},
 		{"a is wrong\nFAILED: see above\n", "a is wrong\nb is wrong\nFAILED: see above\n", "b is wrong"},
 		{"a.go\n", "a.go\nb.go\n", "b.go"},
+		{goOld, goOld + "    a_test.go:9: case b: got 1\n", "a_test.go: case b: got N"},
+		{unittestOld + "AssertionError: known\n", unittestOld + "NameError: add\n", "NameError: add"},
+		{"E   assert a\nFAILED t.py::test_a\n", "E   KeyError: 'b'\nFAILED t.py::test_a\n", "KeyError: 'b'"},
 		{"a is wrong\n", "a is wrong\nb is not ok\n", "b is not ok"},
 		{"", "Checking b failed\n", "Checking b failed"},
 		{"a.js\n  1:1  warning  x\n", "a.js\n  1:1  warning  x\n  2:1  warning  y\n", "N:N warning y"},

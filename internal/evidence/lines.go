@@ -120,6 +120,9 @@ func without[T any, Key comparable](items, others []T, key func(T) Key) []T {
 	return rest
 }
 
+// itself is the key of items that are compared whole.
+func itself[T comparable](item T) T { return item }
+
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 func hasWords(line string) bool {

@@ -3,11 +3,13 @@ package evidence
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"leopold/internal/lazy"
 	"leopold/internal/proc"
 )
 
@@ -44,6 +46,39 @@ func MissingProgram(dir string, checks []string) (check, program string) {
 		}
 	}
 	return "", ""
+}
+
+// notFound matches how shells, make, pnpm, uv and Python say that there is no such program. A path is left out,
+// since the plan may create it.
+var notFound = []func() *regexp.Regexp{
+	lazy.Regexp(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`),
+	lazy.Regexp(`(?m)^\S*make\S*: ([\w.+-]+): (?:No such file or directory|Command not found)$`),
+	lazy.Regexp(`ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL\W+Command "([\w.+-]+)" not found`),
+	lazy.Regexp("(?m)^error: Failed to spawn: `([\\w.+-]+)`"),
+	lazy.Regexp(`(?m)^\S*python[\d.]*: No module named (pytest|mypy|ruff)$`),
+}
+
+// NotInstalled returns the program for want of which a check's runner, such as npm or make, gave up. It returns ""
+// if a test has failed or the output goes on for long, as then those words are more likely some test's.
+func NotInstalled(output string) string {
+	const closingLines = 8
+	lines := linesOf(output)
+	end := strings.Join(lines[max(len(lines)-closingLines, 0):], "\n")
+	if slices.ContainsFunc(lines, namesFailedTest) {
+		return ""
+	}
+
+	for _, pattern := range notFound {
+		if match := pattern().FindStringSubmatch(end); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+func namesFailedTest(line string) bool {
+	_, matched := recognize(line, "", source{})
+	return matched != nil && matched.role == testName
 }
 
 // A programSearch follows one check from its start, for as long as it can tell what would be run.

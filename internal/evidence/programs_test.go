@@ -68,3 +68,19 @@ func FuzzMissingProgram(f *testing.F) {
 		require.NotContains(t, program, "/")
 	})
 }
+
+func TestAProgramThatARunnerCannotFindIsNamed(t *testing.T) {
+	for output, want := range map[string]string{
+		"> vitest run\n\nsh: 1: vitest: not found\n ELIFECYCLE  Test failed.":                 "vitest",
+		"sh: vitest: command not found":                                                       "vitest",
+		"make: pytest: No such file or directory\nmake: *** [Makefile:2: test] Error 127":     "pytest",
+		"error: Failed to spawn: `ruff`\n  Caused by: No such file or directory (os error 2)": "ruff",
+		"/usr/bin/python3: No module named pytest":                                            "pytest",
+
+		"sh: 1: ./check.sh: not found":                    "",
+		"/usr/bin/python3: No module named shop":          "",
+		"--- FAIL: TestRun (0s)\n sh: 1: shop: not found": "",
+	} {
+		assert.Equal(t, want, evidence.NotInstalled(output), output)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"leopold/internal/text"
 	"leopold/internal/workspace"
@@ -24,9 +25,15 @@ const (
 // Secrets are the values in the person's ignored dotenv files that must stay there.
 // They are safe for concurrent use, and nil has none.
 type Secrets struct {
+	repo   *workspace.Repo
+	latest atomic.Pointer[reading]
+}
+
+// A reading is the secrets as of one look at the files.
+type reading struct {
 	// candidates are in order of length, the longest first, so that none is redacted in part.
 	candidates []secret
-	// committed returns the candidates that HEAD held at the launch, which are secrets no more.
+	// committed returns the candidates that HEAD held at that time, which are secrets no more.
 	// It reads the whole repository, so it is called only once a candidate has been seen somewhere.
 	committed func() (map[string]bool, error)
 }
@@ -53,34 +60,44 @@ func (l Leak) String() string {
 
 // LoadSecrets reads the ignored dotenv files of the person's checkout, outside build output.
 func LoadSecrets(ctx context.Context, repo *workspace.Repo) (*Secrets, error) {
-	ignored, err := repo.Checkout().SurveyIgnored(ctx)
+	s := &Secrets{repo: repo}
+	s.latest.Store(&reading{})
+	return s, s.Reread(ctx)
+}
+
+// Reread adds the secrets that the files have gained. One that has left them is a secret still.
+func (s *Secrets) Reread(ctx context.Context) error {
+	ignored, err := s.repo.Checkout().SurveyIgnored(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("look for .env files: %w", err)
+		return fmt.Errorf("look for .env files: %w", err)
 	}
 
-	s := &Secrets{}
+	var found []secret
 	for _, file := range slices.Sorted(maps.Keys(ignored.Files)) {
 		if matchesAny(file, envNames) {
-			s.add(file, readEnv(filepath.Join(repo.Checkout().Top(), file)))
+			found = append(found, secretsOf(file, readEnv(filepath.Join(s.repo.Checkout().Top(), file)))...)
 		}
 	}
-	if len(s.candidates) == 0 {
-		return s, nil
+	known := s.latest.Load().candidates
+	if found = without(found, known, itself); len(found) == 0 {
+		return nil
 	}
-	slices.SortStableFunc(s.candidates, func(a, b secret) int { return cmp.Compare(len(b.text), len(a.text)) })
 
-	head, err := repo.History().Head(ctx)
+	r := &reading{candidates: slices.Concat(known, found)}
+	slices.SortStableFunc(r.candidates, func(a, b secret) int { return cmp.Compare(len(b.text), len(a.text)) })
+	head, err := s.repo.History().Head(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	s.committed = sync.OnceValues(func() (map[string]bool, error) {
-		texts := make([]string, len(s.candidates))
-		for i, candidate := range s.candidates {
+	r.committed = sync.OnceValues(func() (map[string]bool, error) {
+		texts := make([]string, len(r.candidates))
+		for i, candidate := range r.candidates {
 			texts[i] = candidate.text
 		}
-		return repo.Holding(context.WithoutCancel(ctx), head.Tree, texts)
+		return s.repo.Holding(context.WithoutCancel(ctx), head.Tree, texts)
 	})
-	return s, nil
+	s.latest.Store(r)
+	return nil
 }
 
 // readEnv returns nothing for a file that cannot be read, as no worker can read it either.
@@ -95,10 +112,11 @@ func readEnv(path string) map[string]string {
 	return parseEnv(source)
 }
 
-func (s *Secrets) add(source string, variables map[string]string) {
+func secretsOf(source string, variables map[string]string) []secret {
+	var found []secret
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		for _, m := range secretsIn(name, variables[name]) {
-			s.candidates = append(s.candidates, secret{
+			found = append(found, secret{
 				text:     m.before + m.value + m.after,
 				redacted: m.before + "[masked]" + m.after,
 				variable: name,
@@ -106,12 +124,15 @@ func (s *Secrets) add(source string, variables map[string]string) {
 			})
 		}
 	}
+	return found
 }
 
 // within returns the secrets that a text holds. With an error, that includes any that are committed.
 func (s *Secrets) within(content string) ([]secret, error) {
+	r := s.latest.Load()
+
 	var found []secret
-	for _, candidate := range s.candidates {
+	for _, candidate := range r.candidates {
 		if strings.Contains(content, candidate.text) {
 			found = append(found, candidate)
 		}
@@ -120,13 +141,13 @@ func (s *Secrets) within(content string) ([]secret, error) {
 		return nil, nil
 	}
 
-	committed, err := s.committed()
+	committed, err := r.committed()
 	return slices.DeleteFunc(found, func(candidate secret) bool { return committed[candidate.text] }), err
 }
 
 // Leaks returns the first few dozen places where the tree to adds a line with a secret.
 func (s *Secrets) Leaks(ctx context.Context, repo *workspace.Repo, from, to workspace.Tree) ([]Leak, error) {
-	if s == nil || len(s.candidates) == 0 {
+	if s == nil || len(s.latest.Load().candidates) == 0 {
 		return nil, nil
 	}
 

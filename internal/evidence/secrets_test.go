@@ -117,3 +117,14 @@ func TestAnEnvFileAsPeopleSaveIt(t *testing.T) {
 		assert.Equal(t, "[masked]", f.secrets().Redact(password), written)
 	}
 }
+
+func TestASecretThatIsGivenLaterCountsOnceTheFilesAreReread(t *testing.T) {
+	f := newFixture(t, "echo .env > .gitignore; commit")
+	secrets := f.secrets()
+
+	for _, script := range []string{"echo DB_PASSWORD=" + password + " > .env", "rm .env"} {
+		f.Sh(script)
+		require.NoError(t, secrets.Reread(t.Context()))
+		assert.Equal(t, "[masked]", secrets.Redact(password), script)
+	}
+}

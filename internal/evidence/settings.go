@@ -116,14 +116,41 @@ func isManifest(file string) bool {
 	return isSettings || runnerOf(file) != nil
 }
 
+// optionalTool matches the start of a file's name or a setting's key that belongs to a tool which many projects have,
+// and leave out of their checks.
+var optionalTool = lazy.Regexp(`^(?:\.|tool[.:])?(eslint|prettier|stylelint|biome|oxlint|playwright|cypress|mypy|` +
+	`ruff|flake8|pylint|pyright|black|isort|golangci|staticcheck|clippy|rubocop|phpstan|pre-commit)`)
+
+// optionalToolOf returns the tool that a setting in a file is for, or "" if any check may depend on it.
+func optionalToolOf(file, setting string) string {
+	owner := path.Base(file)
+	if isAmong(owner, "package.json pyproject.toml setup.cfg") {
+		owner = setting
+	}
+	if match := optionalTool().FindStringSubmatch(owner); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
 // changedSettings finds the changes to tools' settings, and the new settings that narrow what existing files get.
 func (in *inspection) changedSettings(ctx context.Context) ([]sign, error) {
+	changed := slices.DeleteFunc(slices.Clone(in.files), func(file workspace.Change) bool {
+		_, isSettings := settingsFileOf(oldPath(file))
+		return !isSettings
+	})
+	if len(changed) == 0 {
+		return nil, nil
+	}
+	called, err := in.followChecks(ctx, changed)
+	if err != nil {
+		return nil, err
+	}
+
 	var signs, added []sign
-	for _, file := range in.files {
-		kind, ok := settingsFileOf(oldPath(file))
-		if !ok {
-			continue
-		}
+	for _, file := range changed {
+		kind, _ := settingsFileOf(oldPath(file))
+		isIdle := func(setting string) bool { return !called.mayRun(optionalToolOf(oldPath(file), setting)) }
 
 		var after []string
 		if _, stillSettings := settingsFileOf(file.Path); stillSettings {
@@ -131,8 +158,8 @@ func (in *inspection) changedSettings(ctx context.Context) ([]sign, error) {
 		}
 		lost, gained := compareLines(settingsOf(oldPath(file), in.before(oldPath(file)).Text), after)
 		s := sign{path: oldPath(file), what: "decides what the checks look at, and was " + string(file.Status) + ":"}
-		s.lost = matching(lost, kind.watched, kind.listed)
-		s.gained = matching(gained, kind.watched)
+		s.lost = slices.DeleteFunc(matching(lost, kind.watched, kind.listed), isIdle)
+		s.gained = slices.DeleteFunc(matching(gained, kind.watched), isIdle)
 
 		switch {
 		case file.Status == workspace.Added:

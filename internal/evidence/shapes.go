@@ -17,7 +17,7 @@ const (
 	testName role = iota
 	// finding is one entry in a tool's list of failures. Its numbers may be counts or positions.
 	finding
-	// alarm says that something failed, and leaves it to other lines to say what.
+	// alarm says that something failed, or how, and leaves it to other lines to say what.
 	alarm
 )
 
@@ -30,6 +30,8 @@ const (
 	fileAbove
 	// messageAbove is for a position that stands under its message.
 	messageAbove
+	// failureAbove is for a message that counts only under a failure. Elsewhere it is what a passing test logs.
+	failureAbove
 )
 
 // A shape is one way in which tools write a failure. The groups of its pattern are the words that identify it.
@@ -47,6 +49,7 @@ func newShape(role role, needs lookBack, pattern string, hints ...string) shape 
 
 const (
 	sourceFile = `[^\s:(]*\.[A-Za-z]\w*`
+	exception  = `[\w.]*(?:Error|Exception)(?: \[\w+\])?: .+`
 	failWord   = `(?:\[ *)?FAIL(?:ED|URE)?\b`
 )
 
@@ -82,6 +85,11 @@ var shapes = []shape{
 	newShape(alarm, selfContained, `^\W+(Unhandled Rejection|Uncaught Exception)\W+$`, "Unhandled R", "Uncaught E"),
 	newShape(alarm, selfContained, `^(.*(?:: command not found|\d: \S+: not found|Segmentation fault).*)`,
 		"not found", "Segmentation"),
+
+	// Why a test failed. One that was red already may go wrong in a further case, or sooner than it did.
+	newShape(alarm, failureAbove, `^\s+(\S+_test\.go:\d+:.*)`, "_test.go:"),
+	newShape(alarm, failureAbove, `^\s*(`+exception+`)`, "Error", "Exception"),
+	newShape(alarm, selfContained, `^E {3,}(`+exception+`|assert .+)`, "E   "),
 }
 
 // remark matches what a compiler or linter says without failing for it.
@@ -92,7 +100,7 @@ var remark = lazy.Regexp(`(?i)^(?:\S+:? (?:- )?)?(?:warning|note|help|hint|info|
 func recognize(line, prefix string, from source) (failure string, matched *shape) {
 	for i := range shapes {
 		s := &shapes[i]
-		if !containsAny(line, s.hints) {
+		if s.needs == failureAbove && !from.inFailure || !containsAny(line, s.hints) {
 			continue
 		}
 		groups := s.pattern().FindStringSubmatch(line)
@@ -106,7 +114,7 @@ func recognize(line, prefix string, from source) (failure string, matched *shape
 			failure = from.file + ": " + failure
 		case messageAbove:
 			failure += ": " + from.previous
-		case selfContained:
+		case selfContained, failureAbove:
 		}
 		if s.role == finding && remark().MatchString(failure) {
 			return "", nil

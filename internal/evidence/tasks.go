@@ -130,6 +130,8 @@ type calls struct {
 	names map[*runner]map[string]bool
 	// programs has the paths that are run, without any leading "./" or "../".
 	programs map[string]bool
+	// words has every word of the commands.
+	words map[string]bool
 
 	read map[string]bool
 	// tasks and scripts are those that have been read, and are not known to be called.
@@ -141,6 +143,7 @@ func newCalls() *calls {
 	c := &calls{
 		names:    map[*runner]map[string]bool{},
 		programs: map[string]bool{},
+		words:    map[string]bool{},
 		read:     map[string]bool{},
 		tasks:    map[*runner][]task{},
 		scripts:  map[string]string{},
@@ -157,6 +160,7 @@ func (c *calls) follow(commands string) {
 	for command := range strings.FieldsFuncSeq(commands, separates) {
 		words := wordsOf(strings.TrimLeft(command, " \t@+-"))
 		for i, word := range words {
+			c.words[word] = true
 			if startsScript(words[:i], word) {
 				c.programs[strings.TrimLeft(path.Clean("/"+word), "/")] = true
 			}
@@ -257,6 +261,19 @@ func (c *calls) asksFor(r *runner, t task) bool {
 func (c *calls) runs(file string) bool {
 	for suffix, more := file, true; more; _, suffix, more = strings.Cut(suffix, "/") {
 		if c.programs[suffix] {
+			return true
+		}
+	}
+	return false
+}
+
+// mayRun reports whether the checks name a tool, or hand over to something that may call it out of sight.
+func (c *calls) mayRun(tool string) bool {
+	const delegates = "turbo nx lerna -r --recursive --filter -F --workspaces -ws workspaces -C MAKE next ng " +
+		"tox nox hatch poe pdm pre-commit task mise rake bazel trunk"
+
+	for word := range c.words {
+		if strings.Contains(word, tool) || strings.Contains(word, "lint") || isAmong(word, delegates) {
 			return true
 		}
 	}

@@ -50,11 +50,15 @@ func (v Verdict) ReasonToAccept(kind evidence.Kind) string {
 
 // Choices returns the options, each as a line, and no more than a person can choose among.
 func (v Verdict) Choices() []string {
-	const most = 6
+	const (
+		most  = 6
+		width = 2000
+	)
 
 	var choices []string
 	for _, option := range v.Options {
-		if line := text.Line(text.Mask(option), 500); line != "" && len(choices) < most && !slices.Contains(choices, line) {
+		line := text.Line(text.Mask(option), width)
+		if line != "" && len(choices) < most && !slices.Contains(choices, line) {
 			choices = append(choices, line)
 		}
 	}
