@@ -68,7 +68,7 @@ func Install(ctx context.Context, config Config) (*Lock, error) {
 		return nil, fmt.Errorf("find leopold itself, for the lock's hooks: %w", err)
 	}
 
-	git := gitlock.Config{Project: config.Project, Tokens: config.Tokens, Leopold: self}
+	git := gitlock.Config{Project: config.Project, Tokens: config.Tokens, LanesDir: config.LanesDir, Leopold: self}
 	for _, profile := range config.Agents {
 		git.SandboxIgnore = append(git.SandboxIgnore, profile.Sandbox.Placeholders...)
 	}

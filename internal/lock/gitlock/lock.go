@@ -43,8 +43,9 @@ type Lock struct {
 
 // state is what the hooks and shims need to know.
 type state struct {
-	Project project.Project `json:"project"`
-	Tokens  guard.Tokens    `json:"tokens"`
+	Project  project.Project `json:"project"`
+	Tokens   guard.Tokens    `json:"tokens"`
+	LanesDir string          `json:"lanes_dir"`
 	// GitDirs are the spellings of the project's git directory, and Remotes the addresses of its remotes.
 	GitDirs []string `json:"git_dirs"`
 	Remotes []string `json:"remotes"`
@@ -57,6 +58,8 @@ type state struct {
 type Config struct {
 	Project project.Project
 	Tokens  guard.Tokens
+	// LanesDir is the directory of all lanes.
+	LanesDir string
 	// Leopold is the path of the program that the hooks and shims call back into.
 	Leopold string
 	// SandboxIgnore are the names that git must ignore in a sandboxed session.
@@ -66,7 +69,10 @@ type Config struct {
 // Install sets up the lock for a run.
 func Install(ctx context.Context, config Config) (*Lock, error) {
 	p := config.Project
-	l := &Lock{dir: p.Private("lock"), state: state{Project: p, Tokens: config.Tokens, DenialsDir: denialsDir(p)}}
+	l := &Lock{
+		dir:   p.Private("lock"),
+		state: state{Project: p, Tokens: config.Tokens, LanesDir: config.LanesDir, DenialsDir: denialsDir(p)},
+	}
 	if strings.ContainsAny(l.dir, ":\n") {
 		return nil, fmt.Errorf("cannot lock git in %q, as PATH cannot hold a colon or a line break; move the project",
 			p.Top)

@@ -73,6 +73,7 @@ func (b *box) install(tokens ...guard.Token) *box {
 	self, err := os.Executable()
 	require.NoError(b, err)
 	config := gitlock.Config{Project: p, Tokens: tokens, Leopold: self, SandboxIgnore: []string{".bashrc"}}
+	config.LanesDir = filepath.Join(b.dir, "lanes")
 	b.lock, err = gitlock.Install(b.Context(), config)
 	require.NoError(b, err)
 	return b

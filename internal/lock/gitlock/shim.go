@@ -52,7 +52,8 @@ func (l *Lock) gitShim(self, realGit string) []byte {
 // That is before git has touched a file, which no hook can be for `reset --hard`, `clean` or `switch`.
 func (l *Lock) git(realGit string, args []string) error {
 	dir, _ := os.Getwd() // Git has its own words for a directory that is gone.
-	verdict := guard.New(guard.Site{Project: l.Project, Tokens: l.Tokens}).ScriptGit(dir, args, l.Remotes)
+	site := guard.Site{Project: l.Project, Lanes: l.LanesDir, Tokens: l.Tokens}
+	verdict := guard.New(site).ScriptGit(dir, args, l.Remotes)
 	if err := l.record("git "+strings.Join(args, " "), verdict); err != nil {
 		return err
 	}

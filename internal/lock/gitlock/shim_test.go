@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/agent"
 	"leopold/internal/git"
 	"leopold/internal/lock/gitlock"
 	"leopold/internal/lock/guard"
@@ -71,6 +72,21 @@ func TestScriptsCannotDiscardWorkOrMoveBranches(t *testing.T) {
 
 	b.install(guard.AllowGit).allows("git branch -m feature next; git switch next")
 	b.refuses(guard.Discard, "git reset --hard")
+}
+
+func TestAScriptCannotRemoveALaneOrTheCheckpoints(t *testing.T) {
+	b := newShimmedBox(t)
+	b.free("git worktree add -q --detach ../lanes/1; git worktree add -q mine feature")
+	b.install()
+
+	for script, rule := range map[string]agent.Rule{
+		"git worktree remove --force ../lanes/1": "other_checkout",
+		"git worktree remove --force mine":       "other_checkout",
+		"git reflog expire --expire=now --all":   "git_internals",
+	} {
+		b.refuses(&guard.Rule{Name: rule}, script)
+	}
+	b.allows("git worktree add -q --detach baseline; git worktree remove --force baseline; git worktree prune")
 }
 
 func TestAScriptMayCleanBuildOutput(t *testing.T) {

@@ -46,8 +46,7 @@ func (scriptGit) Assign(_, _ string) error { return nil }
 func (s scriptGit) Call(c shell.Call) error {
 	g := readGitCall(c)
 	asksForHelp := len(g.rest) > 0 && shell.Among(g.rest[0], "-h --help")
-	// The rules of `worktree` are about where a worker may type paths. The hook stops the branch that it might make.
-	if c.Name != "git" || g.verb == "" || asksForHelp || shell.Among(g.verb, unlockedGit) || g.verb == "worktree" {
+	if c.Name != "git" || g.verb == "" || asksForHelp || shell.Among(g.verb, unlockedGit) {
 		return nil
 	}
 
@@ -61,14 +60,33 @@ func (s scriptGit) Call(c shell.Call) error {
 		return nil
 	}
 
-	rule := verb.rule(args)
-	if rule.unlockedBy(s.j.site.Tokens) || rule != Discard && rule != Stash && rule != History && !sendsOut(rule) {
+	rule := scriptRule(g.verb, verb, args)
+	if rule.unlockedBy(s.j.site.Tokens) {
 		return nil
 	}
 	if nearProject && s.actsOnProject(g) {
 		return s.j.check(ruleIf(g.verb != "clean" || !cleansOnlyBuildOutput(g, args.Options), rule))
 	}
 	return s.j.check(ruleIf(g.verb == "push" && s.pushesOut(g, args.Operand(0)), rule))
+}
+
+// scriptRule returns the verb's rule, unless that is only about what a worker may type.
+func scriptRule(name string, verb gitVerb, a gitArgs) *Rule {
+	switch rule := verb.rule(a); name {
+	case "remote":
+		return nil // The shim judges each push, wherever it is pointed.
+	case "worktree":
+		// A script may have a detached one of its own anywhere. The hook stops the branch that it might make.
+		path := a.j.resolve(shell.Join(a.dir, a.Operand(1)))
+		return ruleIf(rule == otherCheckout && (a.j.zone(path) == foreignZone || isOnBranch(path)), rule)
+	default:
+		return rule
+	}
+}
+
+func isOnBranch(worktree string) bool {
+	_, err := askGit(worktree, "symbolic-ref", "--quiet", "HEAD")
+	return err == nil
 }
 
 // ask puts a question to the repository that the command would act on.
