@@ -32,6 +32,25 @@ test-oldest-claude: $(OLDEST_CLAUDE)/installed
 	go test $(if $(RACE),-race) -count=1 ./internal/agent/claude && \
 	go test $(if $(RACE),-race) -count=1 ./e2e -run 'Scripts/(lock|run-account|run-killed|session)$$'
 
+# What leans most on git and on the shell, as on a new Mac: with conda-forge's newest git, and zsh for the workers.
+# All of it runs on reftable, and what touches refs also on the older way of storing them.
+NEWEST_GIT := $(CURDIR)/.cache/git
+GIT_PACKAGES := $(addprefix ./internal/,git lock/gitlock workspace changes worktree)
+.PHONY: test-newest-git
+test: test-newest-git
+test-newest-git: claude
+	@if ! command -v micromamba >/dev/null || ! command -v zsh >/dev/null; then \
+	  echo "The tests with the newest git and zsh are SKIPPED: put micromamba and zsh on PATH." >&2; exit; fi; \
+	set -e; \
+	test -d "$(NEWEST_GIT)" || micromamba create --quiet --yes --prefix "$(NEWEST_GIT)" --channel conda-forge git; \
+	export PATH="$(NEWEST_GIT)/bin:$$PATH" LEOPOLD_TEST_SHELL="$$(command -v zsh)"; git version; \
+	export GIT_DEFAULT_REF_FORMAT=reftable; \
+	go test -count=1 $(GIT_PACKAGES); \
+	go test -count=1 ./e2e -run 'Scripts$$/^(lock.*|lanes-git|commit)$$'; \
+	export GIT_DEFAULT_REF_FORMAT=files; \
+	go test -count=1 $(GIT_PACKAGES) -run 'MoveRefs|Switch|OrdinaryGit|Fetch|IsLost|CommitAgain'; \
+	go test -count=1 ./e2e -run 'Scripts$$/^lock$$'
+
 # The last commit that wrote each earlier format of the state. The upgrade tests continue its runs.
 FORMAT_1 := 85f26c3
 .PHONY: releases

@@ -16,6 +16,7 @@ import (
 
 	"leopold/internal/agent/rehearsal"
 	"leopold/internal/disk"
+	"leopold/internal/git/gittest"
 	"leopold/internal/proc"
 )
 
@@ -50,7 +51,11 @@ func setStage(env *testscript.Env, claude string) error {
 	work := env.WorkDir
 	env.Cd = filepath.Join(work, "project")
 	env.Vars = append(env.Vars, model.Env(filepath.Join(work, "home"), filepath.Join(work, "bin")+":"+env.Getenv("PATH"))...)
-	env.Vars = append(env.Vars, "WEBHOOK="+receiver.URL, "SHELL=/bin/bash", "LANG=C.UTF-8", string(s.mark))
+	env.Vars = append(env.Vars, "WEBHOOK="+receiver.URL, "LANG=C.UTF-8", string(s.mark))
+
+	// The Makefile runs some scripts again with another shell for the workers, and another way of storing refs.
+	env.Setenv("SHELL", cmp.Or(os.Getenv("LEOPOLD_TEST_SHELL"), "/bin/bash"))
+	env.Setenv(gittest.RefFormatVariable, cmp.Or(os.Getenv(gittest.RefFormatVariable), "files"))
 	return cmp.Or(addDefaultFiles(work, claude), s.play(filepath.Join(work, "model")), commitProject(env))
 }
 

@@ -38,3 +38,27 @@ jobs:
       # Ubuntu withholds the user namespaces that the sandbox's tests need.
       - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+          fetch-depth: 0
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      # Apple's git and zsh, Seatbelt, and a file system that ignores letter case are what most users have.
+      - name: Test
+        env:
+          LEOPOLD_TEST_SHELL: /bin/zsh
+          CHROMIUM: /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
+        run: |
+          mkdir "$RUNNER_TEMP/apple"
+          ln -s /usr/bin/git "$RUNNER_TEMP/apple/git"
+          PATH="$RUNNER_TEMP/apple:$PATH" make test

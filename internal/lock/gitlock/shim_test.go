@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -180,7 +181,8 @@ func TestExportsLockAShellThatHasAPathOfItsOwn(t *testing.T) {
 	assert.Contains(t, out, guard.Discard.Instead)
 }
 
-// BenchmarkShim times git commands with the shim and without, through the real binary.
+// BenchmarkShim runs git with the shim and without in turn, through the real binary.
+// It reports medians of processor time, which a busy machine distorts least.
 func BenchmarkShim(b *testing.B) {
 	leopold := filepath.Join(b.TempDir(), "leopold")
 	require.NoError(b, exec.CommandContext(b.Context(), "go", "build", "-o", leopold, "leopold/cmd/leopold").Run())
@@ -192,16 +194,27 @@ func BenchmarkShim(b *testing.B) {
 	box.lock, err = gitlock.Install(b.Context(), gitlock.Config{Project: p, Leopold: leopold})
 	require.NoError(b, err)
 
-	for _, command := range []string{"status", "reset -q", "-C ../scratch reset --hard"} {
-		for name, program := range map[string]string{"git": "git", "shim": p.Private("lock", git.ShimDir, "git")} {
-			b.Run(command+"/"+name, func(b *testing.B) {
-				for b.Loop() {
-					cmd := exec.CommandContext(b.Context(), program, strings.Fields(command)...)
-					cmd.Dir = box.root
-					cmd.Env = append(os.Environ(), box.lock.Env()...)
-					require.NoError(b, cmd.Run())
-				}
-			})
-		}
+	env := append(os.Environ(), box.lock.Env()...)
+	timed := func(b *testing.B, program, command string) float64 {
+		cmd := exec.CommandContext(b.Context(), program, strings.Fields(command)...)
+		cmd.Dir = box.root
+		cmd.Env = env
+		require.NoError(b, cmd.Run())
+		return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds() * 1000
+	}
+	median := func(times []float64) float64 { return slices.Sorted(slices.Values(times))[len(times)/2] }
+
+	for name, command := range map[string]string{
+		"passed": "status", "judged": "branch --list", "scratch": "-C ../scratch reset --hard",
+	} {
+		b.Run(name, func(b *testing.B) {
+			var direct, shimmed []float64
+			for b.Loop() {
+				direct = append(direct, timed(b, "git", command))
+				shimmed = append(shimmed, timed(b, p.Private("lock", git.ShimDir, "git"), command))
+			}
+			b.ReportMetric(median(direct), "git-ms")
+			b.ReportMetric(median(shimmed)-median(direct), "added-ms")
+		})
 	}
 }
