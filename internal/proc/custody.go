@@ -77,7 +77,9 @@ func (c *custody) begin() <-chan os.Signal {
 	defer c.mu.Unlock()
 
 	// A process that has children from before its exec, or is a container's first, would adopt other people's orphans.
-	c.adopting = os.Getpid() != 1 && !slices.ContainsFunc(readTable(nearbyPIDs()), c.isStrangeChild) && adoptOrphans(true)
+	hasStrangers := os.Getpid() == 1 || slices.ContainsFunc(readTable(nearbyPIDs()), c.isStrangeChild)
+	c.adopting = !hasStrangers && adoptOrphans(true)
+
 	c.family = family{}
 	c.changed = make(chan os.Signal, 1)
 	if c.adopting {

@@ -168,7 +168,8 @@ func TestADaemonEndsWithItsRun(t *testing.T) {
 func TestADaemonEndsWithARunThatIsKilled(t *testing.T) {
 	needsAdoption(t)
 	// The run looks at its children when one ends. The second of those looks begins after the first is written down.
-	const twoLooks = `for i in 1 2; do pid=$(sleep 0.1 >/dev/null & echo $!); while kill -0 $pid; do sleep 0.01; done; done`
+	const twoLooks = `for i in 1 2; do
+		pid=$(sleep 0.1 >/dev/null & echo $!); while kill -0 $pid; do sleep 0.01; done; done`
 	run, server, _ := startRun(t, "", "server=$"+daemon+"; "+twoLooks+"; echo $server")
 
 	require.NoError(t, syscall.Kill(run.PID(), syscall.SIGKILL))

@@ -68,7 +68,9 @@ func TestAShellThatIsSeenOnlyAsAZombieStillCounts(t *testing.T) {
 func TestAnIDThatWentToAStrangerIsNotFollowed(t *testing.T) {
 	stranger := process{Identity{PID: worker, Born: "later"}, launchd, worker}
 	for name, look := range map[string]func(*scene) []int{
-		"the stranger is there": func(s *scene) []int { return s.after(time.Second, stranger, row(101, worker, worker)) },
+		"the stranger is there": func(s *scene) []int {
+			return s.after(time.Second, stranger, row(101, worker, worker))
+		},
 		"it came and went while the run was suspended": func(s *scene) []int {
 			return s.after(time.Hour, row(101, launchd, worker))
 		},

@@ -70,7 +70,7 @@ func carriers(m Mark) []Identity {
 	return found
 }
 
-// withDescendants returns those of the processes that are alive, and all that descend from them. It leaves out this one.
+// withDescendants returns those of the processes that are alive, and their descendants, except this one.
 func withDescendants(roots []Identity) []Identity {
 	roots = slices.DeleteFunc(roots, func(id Identity) bool { return id.PID == os.Getpid() || !id.Alive() })
 	if len(roots) == 0 {

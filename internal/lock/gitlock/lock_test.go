@@ -35,7 +35,7 @@ type box struct {
 	testing.TB
 	dir, root string
 	lock      *gitlock.Lock
-	// shimmed says that scripts find git's shim. Otherwise they run git as by its full path, and meet only the settings.
+	// shimmed says that scripts find git's shim. Otherwise they meet only the settings.
 	shimmed bool
 }
 

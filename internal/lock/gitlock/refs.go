@@ -55,7 +55,7 @@ func (l *Lock) checkUpdates(ctx context.Context, updates []refUpdate) error {
 }
 
 // switchFilesBack undoes the work of a checkout or a switch whose update is refused. Git changes the files first,
-// so they would be another branch's under this one's name. Uncommitted edits are carried back as they were carried over.
+// so they would be another branch's under this one's name. Uncommitted edits are carried back with them.
 func (u refUpdate) switchFilesBack(ctx context.Context) {
 	if verb := gitVerb(); verb == "checkout" || verb == "switch" {
 		askGit(ctx, "read-tree", "-m", "-u", strings.TrimPrefix(u.to, "ref:"), "HEAD")

@@ -90,6 +90,20 @@ func TestAScriptCannotRemoveALaneOrTheCheckpoints(t *testing.T) {
 	b.allows("git worktree add -q --detach baseline; git worktree remove --force baseline; git worktree prune")
 }
 
+func TestAScriptCannotDiscardWorkInASubmodule(t *testing.T) {
+	b := newShimmedBox(t)
+	b.free(`git submodule -q add "$BOX/remote.git" lib; git commit -qm lib; echo mine | tee lib/a lib/notes`)
+	b.install()
+
+	for _, script := range []string{
+		"git -C lib reset --hard", "git submodule foreach git clean -fd", "git submodule foreach 'git checkout .'",
+	} {
+		b.refuses(guard.Discard, script)
+	}
+	b.allows("git submodule foreach git status")
+	assert.Equal(t, "mine\nmine\n", b.free("cat lib/a lib/notes"))
+}
+
 func TestAScriptMayCleanBuildOutput(t *testing.T) {
 	b := newShimmedBox(t)
 	b.free(`printf 'dist\nnode_modules\n.env\n' > .git/info/exclude; mkdir -p web/dist web/node_modules web/bin
@@ -127,7 +141,8 @@ func TestAScriptCannotPushFromAnotherClone(t *testing.T) {
 	b.install()
 
 	for _, push := range []string{
-		"pages push", "pages push origin main:pages", "copy push origin main:x", `copy push "file://$BOX/remote.git" main:x`,
+		"pages push", "pages push origin main:pages", "copy push origin main:x",
+		`copy push "file://$BOX/remote.git" main:x`,
 		"pages push git@forge.invalid:me/site.git main", "pages push https://forge.invalid/site.git main",
 	} {
 		// Were the shim to let one through, git would still use no transport but a file.

@@ -98,12 +98,16 @@ func (j *judgement) gitFiles(g gitCall, o shell.Options) error {
 	case g.verb == "worktree" && o.Operand(0) == "add":
 		j.worktrees = append(j.worktrees, j.resolve(shell.Join(g.dir, o.Operand(1))))
 	case g.verb == "submodule" && slices.Contains(g.rest, "foreach"):
-		command := shell.LeadingOptions(g.rest[slices.Index(g.rest, "foreach")+1:], "").Operands
-		return g.Script(g.dir, strings.Join(command, " "))
+		return g.Script(g.dir, g.foreachScript())
 	case g.verb == "rebase":
 		return g.Script(g.dir, strings.Join(o.Values("-x --exec"), "\n"))
 	}
 	return nil
+}
+
+// foreachScript returns what `git submodule foreach` would run.
+func (g gitCall) foreachScript() string {
+	return strings.Join(shell.LeadingOptions(g.rest[slices.Index(g.rest, "foreach")+1:], "").Operands, " ")
 }
 
 // gitAlias judges what the person's alias, or one given with -c, stands for.

@@ -58,6 +58,8 @@ func (s scriptGit) Call(c shell.Call) error {
 		return s.j.gitAlias(g)
 	case !known || !nearProject && g.verb != "push":
 		return nil
+	case g.verb == "submodule" && slices.Contains(g.rest, "foreach"):
+		return g.Script(g.dir, g.foreachScript()) // What git itself starts passes no shim.
 	}
 
 	rule := scriptRule(g.verb, verb, args)
@@ -124,6 +126,10 @@ func (s scriptGit) isProjectGitDir(dir string) bool {
 
 // cleansOnlyBuildOutput reports whether `git clean` would lose nothing, as in the `clean` task of many monorepos.
 func cleansOnlyBuildOutput(g gitCall, o shell.Options) bool {
+	// Only the script of an alias or of foreach is walked in a directory, and git runs that in another.
+	if shell.Known(g.Dir) {
+		return false
+	}
 	if o.Has("-e --exclude") && !o.Has("-x") { // The patterns change what counts as ignored.
 		return false
 	}
