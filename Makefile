@@ -67,7 +67,7 @@ lint:
 	go tool -modfile=tools/lint.mod golangci-lint run
 
 # Pass flags in BENCH, as in: make bench BENCH='-only serial,chain -latency 200ms'
-bench: build claude .cache/ralphy-$(RALPHY_VERSION)/installed
+bench: build claude codex .cache/ralphy-$(RALPHY_VERSION)/installed
 	go run ./bench -leopold bin/leopold -ralphy .cache/ralphy-$(RALPHY_VERSION)/node_modules/ralphy-cli $(BENCH)
 
 claude: .cache/claude-$(CLAUDE_VERSION)/installed

@@ -54,7 +54,7 @@
 //
 // $BUILT is the directory of the programs that the Makefile installs, and [built:NAME] holds if it has that one.
 //
-// The scripts of underBothAgents run again, in TestScriptsUnderCodex, with Codex for every role.
+// The scripts of underBothAgents run again, in TestUnderCodex, with Codex for every role.
 //
 // Every script fails if it leaves a process running.
 package e2e
@@ -84,7 +84,7 @@ func TestScripts(t *testing.T) { runScripts(t, testscript.Params{Dir: "testdata"
 // underBothAgents are the scripts of the lock and of crashes.
 var underBothAgents = []string{"lock", "lock-lanes", "run-killed", "sandbox"}
 
-func TestScriptsUnderCodex(t *testing.T) {
+func TestUnderCodex(t *testing.T) {
 	var files []string
 	for _, name := range underBothAgents {
 		files = append(files, "testdata/"+name+".txtar")
