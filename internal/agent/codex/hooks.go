@@ -74,9 +74,12 @@ func (s *session) afterModel(t *turn, in hookInput) {
 	if t != nil {
 		defer t.endCall(in.Turn)
 
-		// The other kinds of call compact the conversation.
-		if in.Subagent == "" && in.Kind == "sampling" && (in.Status == "completed" || tokens > 0) {
+		answered := in.Subagent == "" && (in.Status == "completed" || tokens > 0)
+		if answered {
 			t.noteReply()
+		}
+		// The other kinds of call ask for a summary, which is no answer to the message.
+		if answered && in.Kind == "sampling" {
 			t.delivered()
 		}
 	}

@@ -149,3 +149,8 @@ func TestAResumedSessionKeepsNeitherItsOldFreedomNorItsOldDirectory(t *testing.T
 	spec.Dir = r.Path("../cache")
 	r.Fail(r.Start(spec), agent.Message{Text: "Go."}, agent.Forgotten)
 }
+
+func TestASummaryCountsAsACall(t *testing.T) {
+	r := newRig(t, rehearsal.FillContext(bash("true")), rehearsal.Say("A summary."), ok)
+	assert.Equal(t, agent.Turn{Text: "ok", Calls: 3}, r.Send(r.Start(r.Worker()), "Go."))
+}
