@@ -17,7 +17,7 @@ const gapsKept = 20
 
 // audit has the mission's criteria tried as a user would try them, and returns those that are not met.
 func (r *Run) audit(ctx context.Context) ([]journal.Gap, error) {
-	if !r.config.Brief.Audited() || !r.didWork() {
+	if !r.config.Brief.Audited() || r.alreadyComplete {
 		return nil, nil
 	}
 

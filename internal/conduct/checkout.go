@@ -108,8 +108,6 @@ func (c checkout) land(ctx context.Context, closing *journal.Closing) result {
 		return outcome
 	}
 
-	// Nothing of the worker's may go on changing the checkout behind the tick.
-	c.closeWorker()
 	checked := c.now.Tree
 	if err := c.inspectChanges(ctx); err != nil {
 		return haltOn(err)

@@ -68,7 +68,9 @@ func (it *item) stillAccepted(closing *journal.Closing) bool {
 }
 
 // weighDoubts sorts doubts by whether the conductor has accepted them, and journals each.
-func (it *item) weighDoubts(doubts []evidence.Doubt, verdict role.Verdict) (accepted []journal.AcceptedDoubt, open []evidence.Doubt) {
+func (it *item) weighDoubts(
+	doubts []evidence.Doubt, verdict role.Verdict,
+) (accepted []journal.AcceptedDoubt, open []evidence.Doubt) {
 	for _, doubt := range doubts {
 		why := text.MaskAndClip(verdict.ReasonToAccept(doubt.Kind), 1500)
 		it.record(event.Doubt(doubt, why))

@@ -100,6 +100,8 @@ func TestAFailureThatWasAcceptedIsNotTheNextItemsFault(t *testing.T) {
 
 		w.ends(t, journal.ChecksFailing, "xx")
 		assert.Len(t, w.named(journal.Doubt), 1)
+		assert.Equal(t, []string{"new"}, w.ledger["Make f1"].Checks[0].NewFailures)
+		assert.Empty(t, w.ledger["Make f2"].Checks[0].NewFailures)
 	})
 }
 
@@ -118,6 +120,40 @@ func TestASecretInTheChangeIsRedAndReachesNoPrompt(t *testing.T) {
 		w.ends(t, journal.RepeatedFailure, "-")
 		assert.Contains(t, w.instructions(), "example:1")
 		assert.NotEmpty(t, w.named(journal.Hypothesis), "no prompt had the diff")
+	})
+}
+
+func TestASecretThatACheckWritesIsRed(t *testing.T) {
+	inBothPlaces(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.model.afterWork = func(s *session) { s.files()["snapshot"] = "empty" }
+		w.duringCheck = func(s *space) {
+			if s.files["snapshot"] != "" {
+				s.files["snapshot"] = secret
+			}
+		}
+		w.ends(t, journal.RepeatedFailure, "-")
+		assert.Contains(t, w.instructions(), "snapshot:1")
+	})
+}
+
+func TestAFixerThatFailsAndThenPassesIsNotFlaky(t *testing.T) {
+	inBothPlaces(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.model.afterWork = func(s *session) { s.files()["style"] = "untidy" }
+		w.flake = func() bool { return w.checkRuns == 2 }
+		w.duringCheck = func(s *space) {
+			if s.files["style"] != "" {
+				s.files["style"] = "tidy"
+			}
+		}
+		w.ends(t, journal.PlanComplete, "x")
+		assert.NotContains(t, w.outcomes(journal.Check), journal.Flaky)
+	})
+}
+
+func TestACommandThatChangesNothingIsRunOnlyTwice(t *testing.T) {
+	story(t, []string{"@tool `need never`"}, func(t *testing.T, w *world) {
+		w.ends(t, journal.RepeatedFailure, "-")
+		assert.Equal(t, 2, w.state().Iteration)
 	})
 }
 

@@ -140,13 +140,19 @@ func (it *item) judge(ctx context.Context, status journal.Status) result {
 // prove takes finished work through the checks and past its judges, into the checkout.
 // If the files around it change on the way, it is checked again, and judged again only if that shows something new.
 func (it *item) prove(ctx context.Context, assess func() (*journal.Closing, result)) result {
+	// No check may lean on a server that the worker has left running, or collide with it.
+	it.closeWorker()
 	if outcome := it.refuseLeaks(ctx); !outcome.ok() {
 		return outcome
 	}
 
 	var closing *journal.Closing
 	for {
+		unchecked := it.now.Tree
 		outcome := it.place.check(ctx)
+		if outcome.ok() && it.now.Tree != unchecked {
+			outcome = it.refuseLeaks(ctx) // A check may have written one, as into a new snapshot.
+		}
 		if outcome.ok() && (closing == nil || !it.stillAccepted(closing)) {
 			closing, outcome = assess()
 		}

@@ -25,8 +25,10 @@ func (it *item) runTool(ctx context.Context) result {
 		Signals: map[string]string{plan.ExitSignal: strconv.Itoa(exit.Code)},
 	}
 	if exit.Code != 0 {
-		why := lines(status.Summary, it.suggestFinalCheck())
-		return result{kind: fails, why: why, output: exit.Output, signals: status.Signals, final: exit.Denial != nil}
+		failure := fail(lines(status.Summary, it.suggestFinalCheck())).showing(exit.Output)
+		// Like a red check, it is run once more on the same files, and no oftener.
+		failure.final = exit.Denial != nil || it.progress.Failures > 0 && it.now.Tree == it.progress.Attempt.From
+		return failure.withSignals(status.Signals)
 	}
 
 	// There is no worker to send anything back to. Only a clash with other work is worth running the command again for.
@@ -94,6 +96,7 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) result
 		return fail("It did not pass: " + lines(status.Summary, status.Question)).withSignals(status.Signals)
 	}
 	if it.Kind == plan.Verify {
+		it.closeWorker()
 		request := checker.Request{Commands: it.run.config.Brief.Checks, Before: it.run.baseline}
 		results, err := it.run.checker.Check(ctx, it.job(it.space), request)
 		if err != nil {

@@ -56,7 +56,7 @@ func TestTheLedgerDescribesTheWholeItem(t *testing.T) {
 	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
 		w.flake = func() bool { return w.checkRuns == 2 || w.checkRuns == 3 }
 		w.says(
-			report("STATUS: blocked", "SUMMARY: Began.", "NEXT: The rest of it."),
+			report("STATUS: blocked", "SUMMARY: Began.", "NEXT: Set the key."),
 			report("STATUS: done", "SUMMARY: Added a flag.", "NEXT: Run the install."),
 			report("STATUS: done", "SUMMARY: No code change.", "NEXT: None."),
 		)
@@ -64,7 +64,7 @@ func TestTheLedgerDescribesTheWholeItem(t *testing.T) {
 
 		entry := w.ledger["Make f1"]
 		assert.Equal(t, "Began.\n\nThen: Added a flag.\n\nThen: No code change.", entry.Summary)
-		assert.Equal(t, []string{"Run the install."}, entry.Next)
+		assert.Equal(t, []string{"Set the key.", "Run the install."}, entry.Next)
 		assert.Equal(t, 1, entry.Attempts)
 		assert.InDelta(t, w.state().SpentUSD, entry.SpentUSD, 0)
 	})
@@ -201,13 +201,17 @@ func TestWhatACrashedRunLeftRunningIsEndedFirst(t *testing.T) {
 	})
 }
 
-func TestTheJudgesAreWarmBeforeTheyAreAsked(t *testing.T) {
+func TestDuringTheChecksTheWorkerHasEndedAndTheJudgesAreWarm(t *testing.T) {
 	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
-		var openDuringCheck int
-		w.duringCheck = func(*space) { openDuringCheck = len(w.model.open) }
+		var open []role.Name
+		w.duringCheck = func(*space) {
+			for s := range w.model.open {
+				open = append(open, s.role)
+			}
+		}
 		w.ends(t, journal.PlanComplete, "x")
 
-		assert.Equal(t, 3, openDuringCheck)
+		assert.ElementsMatch(t, []role.Name{role.Conductor, role.Reviewer}, open)
 		assert.Equal(t, 3, w.model.started)
 	})
 }

@@ -37,11 +37,13 @@ func (c CheckResults) Commands() []string {
 	return commands
 }
 
-// WithoutOutput returns the commands and outcomes alone.
+// WithoutOutput returns the commands and how they came out.
 func (c CheckResults) WithoutOutput() CheckResults {
 	var bare CheckResults
 	for _, result := range c {
-		bare = append(bare, CheckResult{Command: result.Command, Outcome: result.Outcome})
+		result.Output = ""
+		result.Failures = nil
+		bare = append(bare, result)
 	}
 	return bare
 }

@@ -43,29 +43,30 @@ func (s Status) String() string {
 	return strings.Join(shown, "\n")
 }
 
-// reportsKept is how many of an item's summaries, and of its notes for the person, are kept: the first and the latest.
-const reportsKept = 6
+// So many of an item's summaries, and of its notes for the person, are kept: the first and the latest.
+const (
+	summariesKept = 6
+	notesKept     = 30
+)
 
 // NoteReport keeps what a report adds to the account of the whole item.
 func (p *Progress) NoteReport(s Status) {
-	p.Summaries = addNews(p.Summaries, s.Summary)
-	// In any other report, what comes next is the item's own work.
-	if s.State == Done {
-		p.Next = addNews(p.Next, s.Next)
-	}
+	p.Summaries = addNews(p.Summaries, s.Summary, summariesKept)
+	p.Next = addNews(p.Next, s.Next, notesKept)
 }
 
 // Summary describes the whole item, turn after turn.
 func (p *Progress) Summary() string { return strings.Join(p.Summaries, "\n\nThen: ") }
 
 // addNews adds a text unless it says nothing new, in place of any that it says again.
-func addNews(said []string, more string) []string {
-	if text.SaysNothing(more) || slices.ContainsFunc(said, func(old string) bool { return strings.Contains(old, more) }) {
+func addNews(said []string, more string, kept int) []string {
+	saysIt := func(old string) bool { return strings.Contains(old, more) }
+	if text.SaysNothing(more) || slices.ContainsFunc(said, saysIt) {
 		return said
 	}
 
 	said = slices.DeleteFunc(slices.Clone(said), func(old string) bool { return strings.Contains(more, old) })
-	if len(said) == reportsKept {
+	if len(said) == kept {
 		said = slices.Delete(said, 1, 2)
 	}
 	return append(said, more)

@@ -21,7 +21,8 @@ func (i inspector) Head(ctx context.Context) (workspace.Tree, error) {
 }
 
 func (i inspector) Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error) {
-	return evidence.Doubts(ctx, i.repo, evidence.Change{From: from, To: to, Head: head, Checks: i.checks})
+	change := evidence.Change{From: from, To: to, Head: head, Checks: i.checks, Secrets: i.Secrets}
+	return evidence.Doubts(ctx, i.repo, change)
 }
 
 func (i inspector) IgnoredSource(ctx context.Context, top string, made []string) ([]evidence.Doubt, error) {

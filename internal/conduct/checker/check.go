@@ -3,6 +3,7 @@ package checker
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -41,35 +42,49 @@ type AfterPass func(last bool) (changed bool, err error)
 
 // Check runs checks, one after another.
 func (c *Checker) Check(ctx context.Context, job Job, request Request) (journal.CheckResults, error) {
-	results, err := c.pass(ctx, job, request)
-	if err != nil || request.AfterPass == nil {
-		return results, err
-	}
-	if changed, err := request.AfterPass(false); err != nil || !changed {
+	results, changed, err := c.pass(ctx, job, request, false)
+	if err != nil || !changed {
 		return results, err
 	}
 
 	request.WereRed = nil
-	if results, err = c.pass(ctx, job, request); err != nil {
-		return nil, err
-	}
-	_, err = request.AfterPass(true)
+	results, _, err = c.pass(ctx, job, request, true)
 	return results, err
 }
 
-func (c *Checker) pass(ctx context.Context, job Job, request Request) (journal.CheckResults, error) {
-	results := make(journal.CheckResults, 0, len(request.Commands))
-	for _, command := range request.Commands {
+// pass runs each check, and reports whether they have changed files.
+func (c *Checker) pass(
+	ctx context.Context, job Job, request Request, last bool,
+) (results journal.CheckResults, changed bool, err error) {
+	// A fixer fails, mends the files and then passes. So whether a check is flaky is known only at the end.
+	flaky := map[int]time.Duration{}
+	for i, command := range request.Commands {
 		began := time.Now()
 		result, err := c.check(ctx, job, request, command)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 
-		job.Record(event.Check(result, time.Since(began)))
 		results = append(results, result)
+		if result.Outcome == journal.Flaky {
+			flaky[i] = time.Since(began)
+		} else {
+			job.Record(event.Check(result, time.Since(began)))
+		}
 	}
-	return results, nil
+
+	if request.AfterPass != nil {
+		if changed, err = request.AfterPass(last); err != nil {
+			return nil, false, err
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(flaky)) {
+		if changed && !last {
+			results[i] = journal.CheckResult{Command: results[i].Command, Outcome: journal.Green}
+		}
+		job.Record(event.Check(results[i], flaky[i]))
+	}
+	return results, changed, nil
 }
 
 // check runs one check. If it is worse than before, it runs again with no other check running,
@@ -89,7 +104,7 @@ func (c *Checker) check(ctx context.Context, job Job, request Request, command s
 			return journal.CheckResult{}, err
 		}
 	}
-	result := failed(command, first, before)
+	result := failed(command, before, first, first)
 	if result.Outcome == journal.StillRed && len(result.NewFailures) == 0 {
 		return result, nil
 	}
@@ -98,7 +113,7 @@ func (c *Checker) check(ctx context.Context, job Job, request Request, command s
 	if err != nil {
 		return journal.CheckResult{}, err
 	}
-	again := failed(command, second, before)
+	again := failed(command, before, first, second)
 	if crowded && (second.Code == 0 || len(again.NewFailures) < len(result.NewFailures)) {
 		c.noteCollision(command)
 	}
@@ -117,8 +132,9 @@ func passed(command string, exit lock.Exit, wasRed bool) journal.CheckResult {
 	return result
 }
 
-// failed returns the result of a check that did not pass. One that was red before is excused, but for what is new in it.
-func failed(command string, exit lock.Exit, before journal.CheckResults) journal.CheckResult {
+// failed returns the result of a check that did not pass, given its first run and its latest.
+// One that was red before is excused, but for what is new in it.
+func failed(command string, before journal.CheckResults, first, exit lock.Exit) journal.CheckResult {
 	result := journal.CheckResult{
 		Command:  command,
 		Outcome:  journal.Red,
@@ -128,14 +144,16 @@ func failed(command string, exit lock.Exit, before journal.CheckResults) journal
 	for _, earlier := range before.Having(journal.StillRed) {
 		if earlier.Command == command {
 			result.Outcome = journal.StillRed
-			result.NewFailures = evidence.NewFailures(earlier.Failures, exit.Failures)
+			result.NewFailures = evidence.NewInBoth(earlier.Failures, first.Failures, exit.Failures)
 		}
 	}
 	return result
 }
 
 // run runs a check once, and reports whether any other ran at the same time.
-func (c *Checker) run(ctx context.Context, job Job, command string, alone bool) (exit lock.Exit, crowded bool, err error) {
+func (c *Checker) run(
+	ctx context.Context, job Job, command string, alone bool,
+) (exit lock.Exit, crowded bool, err error) {
 	turns := int64(1)
 	if alone {
 		turns = allTurns

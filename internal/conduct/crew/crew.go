@@ -136,6 +136,7 @@ type redacted struct {
 
 func (s redacted) Send(ctx context.Context, message agent.Message) (agent.Turn, error) {
 	message.Text = s.redact(message.Text)
+	message.AfterCompaction = s.redact(message.AfterCompaction)
 	turn, err := s.Session.Send(ctx, message)
 
 	turn.Text = s.redact(turn.Text)

@@ -127,6 +127,10 @@ func GuardBlock(role, tool, command string, denial agent.Denial) journal.Event {
 
 // Check is how a command came out: a check, or that of a @tool item.
 func Check(result journal.CheckResult, took time.Duration) journal.Event {
+	if len(result.NewFailures) > 0 {
+		result.Outcome = journal.Red // It is not as it was before.
+	}
+
 	return journal.Event{
 		Name:    journal.Check,
 		Command: result.Command,

@@ -63,13 +63,17 @@ func describeChecks(results []journal.CheckResult) string {
 	}
 	described := make([]string, len(results))
 	for i, result := range results {
-		described[i] = code(result.Command) + " " + checkOutcome(result.Outcome)
+		described[i] = code(result.Command) + " " + checkOutcome(result)
 	}
 	return strings.Join(described, "; ")
 }
 
-func checkOutcome(outcome journal.Outcome) string {
-	switch outcome {
+func checkOutcome(result journal.CheckResult) string {
+	if len(result.NewFailures) > 0 {
+		return "**red**, with failures that this item added"
+	}
+
+	switch result.Outcome {
 	case journal.Green:
 		return "passed"
 	case journal.Flaky:
