@@ -34,7 +34,7 @@ func (r *Records) takeBackExtras(ctx context.Context, tree workspace.Tree, done 
 	}
 
 	lockFiles := slices.DeleteFunc(slices.Clone(done.Files), isNoLockFile)
-	for _, command := range installer.Commands(r.project.Top, lockFiles) {
+	for _, command := range installer.Commands(r.project.Top, r.project.Top, lockFiles) {
 		done.Notes = append(done.Notes,
 			fmt.Sprintf("%s has changed. To install what it says now, run `%s` beside it.",
 				command.LockFile, command.Line))

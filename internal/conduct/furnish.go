@@ -32,7 +32,7 @@ func explainInstall(err error, where string) error {
 	if _, failed := errors.AsType[*installError](err); !failed {
 		return err
 	}
-	return fmt.Errorf("a lock file has changed, and in %s %w\n"+
+	return fmt.Errorf("dependencies are needed, and in %s %w\n"+
 		"Mend the cause, or name another command as `install:` in .leopold/GUARDRAILS.md", where, err)
 }
 
@@ -73,7 +73,7 @@ func (r *Run) install(ctx context.Context, job checker.Job, implied []installer.
 
 	for _, command := range implied {
 		if command.Missing != "" {
-			job.Record(event.Warningf("%s has changed, but %s is not on PATH, so nothing was installed. "+
+			job.Record(event.Warningf("%s calls for an install, but %s is not on PATH, so nothing was installed. "+
 				"Name a command as `install:` in .leopold/GUARDRAILS.md.", command.LockFile, command.Missing))
 			continue
 		}

@@ -28,3 +28,14 @@ func ReadJSON[T any](path string, value *T) error {
 	}
 	return nil
 }
+
+// List describes what is in a directory, in no order, and follows no symlink.
+// It is quicker than os.ReadDir with a look at each entry, which goes down the whole path every time.
+func List(dir string) ([]fs.FileInfo, error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Readdir(-1)
+}

@@ -3,7 +3,6 @@ package furnish
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 )
@@ -45,21 +44,25 @@ func readText(name string) ([]byte, error) {
 	}
 	defer file.Close()
 
-	content := bytes.NewBuffer([]byte{})
-	_, err = io.CopyN(content, file, sniffed)
-	if !IsText(content.Bytes()) {
+	head := make([]byte, sniffed)
+	n, err := io.ReadFull(file, head)
+	switch {
+	case !IsText(head[:n]):
 		return nil, nil
-	}
-	if err == nil {
-		_, err = io.CopyN(content, file, longestSearched)
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+		return head[:n], nil
+	case err != nil:
+		return nil, err
 	}
 
-	switch {
-	case errors.Is(err, io.EOF):
-		return content.Bytes(), nil
-	case err != nil:
-		return nil, fmt.Errorf("read %s: %w", name, err)
-	default:
-		return nil, nil
+	info, err := file.Stat()
+	if err != nil || info.Size() > longestSearched {
+		return nil, err
 	}
+	content := bytes.NewBuffer(head)
+	content.Grow(int(info.Size()))
+	if _, err := content.ReadFrom(file); err != nil {
+		return nil, err
+	}
+	return content.Bytes(), nil
 }

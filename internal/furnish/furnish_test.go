@@ -167,3 +167,23 @@ END`)
 	const hidden = `../env/bin/python -B -c 'import builtins; print(getattr(builtins, "OWN_HOOK", "hidden"))'`
 	assert.Equal(t, to.Sh("PYTHONPATH= "+hidden), to.Sh(hidden))
 }
+
+func TestAnInstallFromALaneLeavesASharedEnvironmentPointingAtTheOriginal(t *testing.T) {
+	if _, err := exec.LookPath("python3"); err != nil {
+		t.Skip("needs python3")
+	}
+	from, _, _ := pair(t, `python3 -m venv --without-pip ../env; cd ..; mkdir -p lane-1/src lane-2/src
+		for n in 1 2; do echo "LANE = $n" > lane-$n/src/app.py; touch lane-$n/.git; done
+		cd env/lib/*/site-packages; mkdir app.dist-info; lane=$(cd ../../../../lane-1; pwd)
+		printf '%s\n' "$lane/src" "$lane-other" > app.pth; echo "file://$lane" > app.dist-info/direct_url.json`)
+	hook := from.In("../hook").Path
+	require.NoError(t, WritePythonHook(hook))
+	for _, entry := range NewRedirect(from.Path, from.In("../lane-2").Path).PythonEnv(os.Environ(), hook) {
+		name, value, _ := strings.Cut(entry, "=")
+		t.Setenv(name, value)
+	}
+
+	assert.Equal(t, "2", from.Sh(`../env/bin/python -B -c 'import app; print(app.LANE)'`))
+	assert.Equal(t, from.Path+"/src\n"+from.In("../lane-1-other").Path+"\nfile://"+inURL(from.Path),
+		from.Sh("cd ../env/lib/*/site-packages; cat app.pth app.dist-info/*"))
+}

@@ -3,12 +3,13 @@ package furnish
 import (
 	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"leopold/internal/disk"
 )
@@ -20,12 +21,14 @@ func (m Mirror) Excess(paths []string, limit int64) []string {
 	probed := false
 	clones := false
 	for _, name := range paths {
-		eachFile(filepath.Join(m.From, name), func(file string, info fs.FileInfo) bool {
+		walk(filepath.Join(m.From, name), func(file string, info fs.FileInfo) bool {
 			if !probed && info.Mode().IsRegular() && info.Size() > 0 {
 				probed = true
 				clones = m.canClone(file)
 			}
-			sizes[name] += info.Size()
+			if !info.IsDir() {
+				sizes[name] += info.Size()
+			}
 			return !clones && sizes[name] <= limit
 		})
 		if clones {
@@ -54,32 +57,38 @@ func (m Mirror) canClone(file string) bool {
 // Fingerprint returns a value that changes when a file does, or any file under a directory.
 // Git's own files do not count, since merely looking at a repository rewrites them.
 func Fingerprint(path string) string {
-	sum := sha256.New()
-	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case entry.IsDir() && entry.Name() == ".git":
-			return fs.SkipDir
-		case entry.IsDir():
-			fmt.Fprintln(sum, file)
-		default:
-			if info, err := entry.Info(); err == nil {
-				fmt.Fprintln(sum, file, info.Size(), info.ModTime().UnixNano(), info.Mode())
-			}
+	// The parts are added up, so their order does not matter.
+	var sum uint64
+	walk(path, func(file string, info fs.FileInfo) bool {
+		if info.IsDir() && info.Name() == ".git" {
+			return false
 		}
-		return nil //nolint:nilerr // What cannot be read does not count.
+
+		part := fnv.New64a()
+		fmt.Fprint(part, file)
+		if !info.IsDir() {
+			fmt.Fprint(part, info.Size(), info.ModTime().UnixNano(), uint32(info.Mode()))
+		}
+		sum += part.Sum64()
+		return true
 	})
-	return fmt.Sprintf("%x", sum.Sum(nil)[:12])
+	return strconv.FormatUint(sum, 16)
 }
 
-// eachFile visits what can be read at or under path, but for directories, until visit reports false.
-func eachFile(path string, visit func(file string, info fs.FileInfo) bool) {
-	_ = filepath.WalkDir(path, func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			if info, err := entry.Info(); err == nil && !visit(file, info) {
-				return fs.SkipAll
-			}
+// walk visits what can be read at or under path, and enters a directory if visit reports true.
+func walk(path string, visit func(file string, info fs.FileInfo) bool) {
+	var descend func(file string, info fs.FileInfo)
+	descend = func(file string, info fs.FileInfo) {
+		if !visit(file, info) || !info.IsDir() {
+			return
 		}
-		return nil
-	})
+		entries, _ := disk.List(file)
+		for _, entry := range entries {
+			descend(file+"/"+entry.Name(), entry)
+		}
+	}
+
+	if info, err := os.Lstat(path); err == nil {
+		descend(path, info)
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -75,7 +76,8 @@ func crossesLink(top, name string) bool {
 // An update is one call of Update.
 type update struct {
 	Mirror
-	workers *errgroup.Group
+	workers     *errgroup.Group
+	cannotClone atomic.Bool
 
 	mu   sync.Mutex
 	done Mirrored
@@ -222,38 +224,40 @@ func (u *update) makeDirectory(name string, want, has fs.FileInfo) (map[string]f
 }
 
 func list(dir string) (map[string]fs.FileInfo, error) {
-	entries, err := os.ReadDir(dir)
+	entries, err := disk.List(dir)
 	infos := make(map[string]fs.FileInfo, len(entries))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil {
-			infos[entry.Name()] = info
-		}
+	for _, info := range entries {
+		infos[info.Name()] = info
 	}
 	return infos, err
 }
 
+// file clones a file, or copies it, or writes it with its paths redirected. It reads none twice.
 func (u *update) file(name string, info fs.FileInfo) error {
 	source := filepath.Join(u.From, name)
 	target := filepath.Join(u.To, name)
-	if !mayNamePaths(name) {
-		return disk.Copy(source, target)
+
+	var content []byte
+	if u.Redirect.from != "" && mayNamePaths(name) {
+		var err error
+		if content, err = readText(source); err != nil {
+			return err
+		}
+	}
+	if redirected := u.Redirect.Text(content); !bytes.Equal(redirected, content) {
+		return disk.WriteLike(target, redirected, info)
 	}
 
-	redirected, err := u.Redirect.File(source)
-	if err != nil {
-		return err
+	if !u.cannotClone.Load() {
+		if err := disk.Clone(source, target); !errors.Is(err, disk.ErrCannotClone) {
+			return err
+		}
+		u.cannotClone.Store(true)
 	}
-	if redirected == nil {
-		return disk.Copy(source, target)
+	if content != nil {
+		return disk.WriteLike(target, content, info)
 	}
-
-	if err := os.MkdirAll(filepath.Dir(target), 0o777); err != nil {
-		return err
-	}
-	if err := os.WriteFile(target, redirected, 0o600); err != nil {
-		return err
-	}
-	return errors.Join(os.Chmod(target, info.Mode().Perm()), os.Chtimes(target, time.Time{}, info.ModTime()))
+	return disk.Copy(source, target)
 }
 
 // mayNamePaths is false for the files of a downloaded package. They are most of all ignored files, and cannot know

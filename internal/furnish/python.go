@@ -15,6 +15,7 @@ var siteCustomize []byte
 //
 // An environment outside the project, as conda's and Poetry's are, is not copied. If the project is installed in it
 // as editable, Python would import the original's code in the copy. The hook turns those imports round.
+// If the project is installed there from a copy, the hook points that install at the original.
 func WritePythonHook(dir string) error {
 	return disk.ReplaceUnsynced(filepath.Join(dir, "sitecustomize.py"), siteCustomize, 0o644)
 }

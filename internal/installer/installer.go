@@ -41,7 +41,11 @@ func managerOf(lockFile string) (m manager, known bool) {
 		// Later versions of Yarn read this flag as --immutable.
 		return manager{"package.json", "yarn install --frozen-lockfile"}, true
 	case "bun.lock", "bun.lockb":
-		return manager{"package.json", "bun install --frozen-lockfile"}, true
+		if runtime.GOOS == "darwin" {
+			return manager{"package.json", "bun install --frozen-lockfile"}, true
+		}
+		// Where it does not clone, it would hard-link to its cache. See CopyingEnv.
+		return manager{"package.json", "bun install --frozen-lockfile --backend=copyfile"}, true
 	case "uv.lock":
 		// An exact sync would remove the extras and tools that the person has installed.
 		return manager{"pyproject.toml", "uv sync --frozen --inexact"}, true
@@ -87,12 +91,19 @@ func Reads(file string) bool {
 }
 
 // Commands returns what installs those of the lock files under top that need it.
-func Commands(top string, lockFiles []string) []Command {
+// Home is the checkout of which top is a copy, or top itself.
+func Commands(top, home string, lockFiles []string) []Command {
 	var commands []Command
 	for _, file := range lockFiles {
-		if line := lineFor(filepath.Join(top, file)); line != "" {
-			commands = append(commands, Command{LockFile: file, Line: line, Missing: missingProgram(line)})
+		line := lineFor(filepath.Join(top, file))
+		if line == "" {
+			continue
 		}
+		if path.Base(file) == "poetry.lock" && top != home && IsTiedToItsPlace(filepath.Join(home, file)) {
+			// The copy's environment is its own, and needs the project too, if that is a package.
+			line += " && { poetry install --only-root --no-interaction || true; }"
+		}
+		commands = append(commands, Command{LockFile: file, Line: line, Missing: missingProgram(line)})
 	}
 	return commands
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -37,7 +38,9 @@ func (s *stocking) noteInstalled() error {
 	// This is read second, since a landing writes it first.
 	source, err := s.repo.checkout.furnishings()
 	maps.DeleteFunc(s.record.Installed, func(file, sum string) bool {
-		return slices.Contains(source.Owed, file) || s.record.AtSetup != nil && s.record.AtSetup[file] != sum
+		setupIsStale := s.record.AtSetup != nil && s.record.AtSetup[file] != sum
+		return setupIsStale || slices.Contains(source.Owed, file) ||
+			installer.IsTiedToItsPlace(s.repo.checkout.abs(file))
 	})
 	return err
 }
@@ -66,7 +69,7 @@ func (s *stocking) runInstall(ctx context.Context, due []string, install func([]
 		return s.furnishError(err)
 	}
 
-	if err := install(installer.Commands(s.top, due)); err != nil {
+	if err := install(installer.Commands(s.top, s.repo.checkout.top, due)); err != nil {
 		return err
 	}
 
@@ -121,7 +124,8 @@ func (w *Workspace) CatchUp(commands Commands) error {
 		return err
 	}
 
-	if err := commands.Install(installer.Commands(w.top, record.Owed)); err != nil {
+	home := cmp.Or(w.repo.project.Worktree.Home, w.top)
+	if err := commands.Install(installer.Commands(w.top, home, record.Owed)); err != nil {
 		return err
 	}
 	record.Owed = nil
