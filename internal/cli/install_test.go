@@ -23,6 +23,7 @@ func TestSkillsNameOnlyCommandsAndFlagsThatExist(t *testing.T) {
 			cmd, rest, err := newRootCmd().Find(strings.Fields(found[1]))
 			require.NoError(t, err, "%s: %s", skill, found[0])
 			assert.False(t, cmd.HasSubCommands(), "%s: %s", skill, found[0])
+			cmd.InitDefaultHelpFlag()
 			assert.NoError(t, cmd.ParseFlags(rest), "%s: %s", skill, found[0])
 		}
 	}
