@@ -14,6 +14,8 @@ func TestDoneMeansIsFoundAsPeopleHeadIt(t *testing.T) {
 		"### 3. **Done means:**\n\n```\ntool run\n```\n":                                               "```\ntool run\n```",
 		"## What \"done\" means\n- a\n### For admins\n- b\n":                                           "- a\n### For admins\n- b",
 		"## Done means\n\n<!-- Advice. -->\n\n## Goal\n\nShip it.\n":                                   "",
+		"Ship it.\n\n**Done means:**\n- a\n\n## Later\n- b\n":                                          "- a",
+		"Done means little here.\n\n- a\n":                                                             "",
 		"## Done so far\n\n- It runs.\n":                                                               "",
 		"```\n## Done means\n- no\n```\n":                                                              "",
 	} {

@@ -39,7 +39,8 @@ func (r *Run) askAuditor(ctx context.Context) (panel.Answer[role.AuditReport], e
 		return panel.Answer[role.AuditReport]{}, context.Cause(ctx)
 	}
 	if err != nil {
-		return panel.Missing[role.AuditReport](role.Auditor, fmt.Errorf("no copy of the project could be made: %w", err)), nil
+		err = fmt.Errorf("no copy of the project could be made: %w", err)
+		return panel.Missing[role.AuditReport](role.Auditor, err), nil
 	}
 
 	post := r.post(space)

@@ -148,7 +148,8 @@ func summarize(events []journal.Event) []string {
 	var lines []string
 	for _, e := range events {
 		if !slices.Contains(routine, e.Name) {
-			lines = append(lines, text.Line(fmt.Sprintln(e.Name, e.Item, e.Outcome, e.Command, e.Text, e.Findings), 400))
+			told := fmt.Sprintln(e.Name, e.Item, e.Outcome, e.Command, e.Text, e.Findings)
+			lines = append(lines, text.Line(told, 400))
 		}
 	}
 	return latest(logLines, lines)

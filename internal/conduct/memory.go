@@ -115,7 +115,7 @@ func (m *memory) decisionLines() []string {
 	forOthers := decisionsRoom
 	for i, d := range slices.Backward(m.decisions) {
 		if d.By.IsPerson() {
-			entries[i] = fit(&forAnswers, fmt.Sprintf("- The person answered: %s\n  The question was: %s", d.Decision, d.Fork))
+			entries[i] = fit(&forAnswers, "- The person answered: "+d.Decision+"\n  The question was: "+d.Fork)
 			continue
 		}
 		entries[i] = fit(&forOthers, fmt.Sprintf("- Decided for the person, %s: %s (Fork: %s. Why: %s)",

@@ -102,8 +102,8 @@ func (it *item) noteFindings(found review) (objection string) {
 	}
 
 	it.update(func(p *journal.Progress) {
-		earlier := slices.DeleteFunc(p.Notes, func(old journal.Finding) bool { return slices.Contains(found.notes, old) })
-		p.Notes = latest(findingsLimit, earlier, found.notes...)
+		repeated := func(old journal.Finding) bool { return slices.Contains(found.notes, old) }
+		p.Notes = latest(findingsLimit, slices.DeleteFunc(p.Notes, repeated), found.notes...)
 		p.Blocking = found.blocking
 		if objection != "" {
 			p.Attempt.ReviewRounds++

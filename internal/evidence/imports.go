@@ -24,7 +24,7 @@ var (
 		lazy.Regexp(`^import (?P<module>[\w.]+)(?: as (?P<names>\w+))?`),
 		lazy.Regexp(`(?s)^use (?P<module>[\w:]+)::(?P<names>.*)`),
 	}
-	// boundName matches a word of an import's names. Its group is empty for one that is not bound, such as a in "a as b".
+	// boundName matches a word of an import's names. Its group is empty for one not bound, as a is in "a as b".
 	boundName  = lazy.Regexp(`\w+(?: as |: *)|#.*|//.*|\b(?:type|as|await|self)\b|(\w+)`)
 	definition = lazy.Regexp(`(?m)^(?:(?:async )?(?:def|class|function|const|let|var|fn) (\w+)|(\w+) *=)`)
 	moduleMock = lazy.Regexp(`(?m)^(?:vi|jest)\.mock\(\s*['"]([^'"]+)`)

@@ -22,5 +22,6 @@ func (Rules) check() error { return nil }
 
 // Mine asks for the rules that one source shows.
 func Mine(source Source) Question[Rules] {
-	return Question[Rules]{Seat{Role: Miner, Access: agent.NoTools, Effort: agent.Medium, Calls: 3}, render("mine", source)}
+	seat := Seat{Role: Miner, Access: agent.NoTools, Effort: agent.Medium, Calls: 3}
+	return Question[Rules]{seat, render("mine", source)}
 }

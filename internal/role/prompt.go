@@ -45,7 +45,8 @@ func render[T any](name string, values T) string {
 		panic(err) // The templates are embedded, and a test renders each one.
 	}
 	// Parts that have nothing to show leave blank lines behind. Those in data are shielded until they are gone.
-	return strings.TrimSpace(strings.ReplaceAll(blankLines().ReplaceAllString(out.String(), "\n\n"), shieldedBreak, "\n"))
+	tidy := blankLines().ReplaceAllString(out.String(), "\n\n")
+	return strings.TrimSpace(strings.ReplaceAll(tidy, shieldedBreak, "\n"))
 }
 
 // data fences text that came from the repository or a model, which a prompt must not pass off as its own.

@@ -1,6 +1,7 @@
 package role
 
 import (
+	"slices"
 	"strings"
 
 	"leopold/internal/journal"
@@ -12,7 +13,8 @@ import (
 // valueLimit bounds each value of a status, and with that every prompt and file that repeats it.
 const valueLimit = 4 << 10
 
-var statusLabel = lazy.Regexp(`(?i)^[\s*-]*(STATUS|ITEM|SUMMARY|DECISION[-_ ]NEEDED|NEXT|EVIDENCE|SIGNALS)\**\s*:(?:\*\*)?`)
+var statusLabel = lazy.Regexp(
+	`(?i)^[\s*-]*(STATUS|ITEM|SUMMARY|DECISION[-_ ]NEEDED|NEXT|EVIDENCE|SIGNALS)\**\s*:(?:\*\*)?`)
 
 // ReadStatus reads the last leopold-status block in a worker's last message.
 // It reports false unless the block names exactly one state.
@@ -43,7 +45,7 @@ func ReadStatus(message string) (journal.Status, bool) {
 		Evidence: value("EVIDENCE"),
 		Signals:  plan.ParseSignals(strings.ReplaceAll(value("SIGNALS"), "\n", ",")),
 	}
-	return status, status.State == journal.Done || status.State == journal.NeedsDecision || status.State == journal.Blocked
+	return status, slices.Contains([]journal.Claim{journal.Done, journal.NeedsDecision, journal.Blocked}, status.State)
 }
 
 // Additions returns the lines of the last leopold-amend block in a @feedback item's message.

@@ -177,8 +177,8 @@ var (
 	}
 	readOnly = &Rule{
 		Name:    "read_only",
-		Harm:    "this item only examines the project, and that would change it",
-		Instead: "Report what you found in your status block, and keep scratch files under `mktemp -d`.",
+		Harm:    "this session only examines the project, and that would change it",
+		Instead: "Report what you found, and keep scratch files under `mktemp -d`.",
 	}
 	unknownTool = &Rule{
 		Name:    "unknown_tool",
