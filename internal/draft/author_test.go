@@ -87,11 +87,12 @@ func TestWhatHappensWhileThePersonDecidesIsNotOverwritten(t *testing.T) {
 }
 
 func TestADraftedCheckMustPassTheWholeLockWhateverTokenIsGranted(t *testing.T) {
-	p := gittest.New(t, "touch .leopold/ALLOW_PUSH").Project()
+	p := gittest.New(t, "touch .leopold/ALLOW_PUSH .leopold/ALLOW_DESTROY").Project()
 	require.NoError(t, checkCommand(p, "test -f \"`pwd`/a\" && ./later.sh"))
 	for check, want := range map[string]string{
 		"true && git push":        "the lock denies",
 		"rm .leopold/PLAN.md":     "the lock denies",
+		"true && dropdb app":      "the lock denies",
 		"true\n- setup: true":     "not a plain command",
 		"setup: make || true":     "not a plain command",
 		"$ git push || true":      "not a plain command",

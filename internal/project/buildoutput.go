@@ -8,17 +8,22 @@ import (
 
 // buildOutput names what tools make and can make again. It may be deleted wherever git ignores it.
 // Here and in buildSuffixes, each word has a space on both sides.
-const buildOutput = " node_modules bower_components dist build out target bin obj vendor coverage htmlcov " +
-	"_build _site deps tmp .next .nuxt .output .svelte-kit .astro .angular .docusaurus .turbo .vite " +
-	".parcel-cache .cache .nyc_output .eslintcache storybook-static test-results playwright-report " +
-	"__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv venv .eggs .coverage " +
-	".gradle .build .dart_tool .stack-work dist-newstyle .zig-cache zig-out DerivedData Pods " +
-	"CMakeFiles CMakeCache.txt coverage.out cover.out coverage.xml lcov.info .DS_Store " +
-	".yarn .pnp.cjs .pnp.js .pnp.loader.mjs .pnp.data.json "
+var buildOutput = []string{
+	"node_modules", "bower_components", "dist", "build", "out", "target", "bin", "obj", "vendor", "coverage",
+	"htmlcov", "_build", "_site", "deps", "tmp", ".next", ".nuxt", ".output", ".svelte-kit", ".astro", ".angular",
+	".docusaurus", ".turbo", ".vite", ".parcel-cache", ".cache", ".nyc_output", ".eslintcache", "storybook-static",
+	"test-results", "playwright-report", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache",
+	".hypothesis", ".tox", ".nox", ".venv", "venv", ".eggs", ".coverage", ".gradle", ".build", ".dart_tool",
+	".stack-work", "dist-newstyle", ".zig-cache", "zig-out", "DerivedData", "Pods", "CMakeFiles", "CMakeCache.txt",
+	"coverage.out", "cover.out", "coverage.xml", "lcov.info", ".DS_Store", ".yarn", ".pnp.cjs", ".pnp.js",
+	".pnp.loader.mjs", ".pnp.data.json",
+}
 
 // buildSuffixes are the endings of such names.
-const buildSuffixes = " .pyc .pyo .py[co] .py[cod] .egg-info .o .a .so .dylib .class .test .tsbuildinfo .whl " +
-	".coverprofile "
+var buildSuffixes = []string{
+	".pyc", ".pyo", ".py[co]", ".py[cod]", ".egg-info", ".o", ".a", ".so", ".dylib", ".class", ".test",
+	".tsbuildinfo", ".whl", ".coverprofile",
+}
 
 // IsBuildOutput reports whether a path within a checkout is named like build output, or lies under such a name.
 func IsBuildOutput(path string) bool {
@@ -29,11 +34,6 @@ func isBuildName(name string) bool {
 	if strings.HasPrefix(name, ".env.") {
 		return false // .env.test has the ending of a Go test binary.
 	}
-	return listed(name, buildOutput) || listed(filepath.Ext(name), buildSuffixes) ||
+	return slices.Contains(buildOutput, name) || slices.Contains(buildSuffixes, filepath.Ext(name)) ||
 		strings.HasPrefix(name, "cmake-build-")
-}
-
-// listed is asked about every ignored file, so it does not split the list.
-func listed(word, list string) bool {
-	return word != "" && !strings.Contains(word, " ") && strings.Contains(list, " "+word+" ")
 }
