@@ -1,6 +1,10 @@
 package agent
 
-import "context"
+import (
+	"context"
+	"path/filepath"
+	"slices"
+)
 
 // An Adapter is Leopold's support for one make of agent. Package adapters lists them.
 type Adapter interface {
@@ -33,7 +37,6 @@ type Profile struct {
 
 	Settings  Settings
 	LaneFiles LaneFiles
-	Sandbox   SandboxNeeds
 }
 
 // Settings are where an agent keeps its configuration, which the lock lets no worker change.
@@ -47,6 +50,17 @@ type Settings struct {
 	Commands []string
 }
 
+// ProjectDirs returns the directories that hold the files of InProject.
+func (s Settings) ProjectDirs() []string {
+	var dirs []string
+	for _, file := range s.InProject {
+		if dir := filepath.Dir(file); dir != "." && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
 // LaneFiles are what the agent reads in or above the person's checkout, and git does not bring to a lane.
 type LaneFiles struct {
 	// Personal are the ignored files to copy into a lane, relative to the project and to its top level.
@@ -55,15 +69,6 @@ type LaneFiles struct {
 	Inherited []string
 	// GatherIn is the file, in the directory above the lanes, in which the inherited instructions are put together.
 	GatherIn string
-}
-
-// SandboxNeeds are what the agent's own sandbox needs, beyond what package sandbox does.
-type SandboxNeeds struct {
-	// LinuxPrograms must be on PATH on Linux.
-	LinuxPrograms []string
-	// Placeholders are the names that the sandbox mounts in the working directory while a command runs.
-	// `git add -A` fails on those unless git ignores them.
-	Placeholders []string
 }
 
 // FindOptions say where to look for an agent, and who pays.
@@ -86,6 +91,9 @@ type Client struct {
 	Billing Billing
 	// CheckModel says why the agent cannot have a model, with the remedy. It is nil if only a call can tell.
 	CheckModel func(name string) error
+	// TrySandbox says why a session in dir could not have a sandbox. It calls no model. If the person has put something
+	// of their own around the agent's commands, which the sandbox would displace, it names that.
+	TrySandbox func(ctx context.Context, dir string, sandbox Sandbox) (displaced string, err error)
 }
 
 // Billing says who pays for model calls.

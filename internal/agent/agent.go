@@ -105,11 +105,6 @@ type Usage struct {
 	USD float64
 }
 
-// A Sandbox names the absolute paths that commands may write besides Dir, and those under them that they may not.
-type Sandbox struct {
-	Writable, Protected []string
-}
-
 // A Message opens a turn. Its text is never read as a command or a file reference.
 // Its callbacks may be called from any goroutine, and may be nil.
 type Message struct {

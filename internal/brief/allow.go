@@ -11,8 +11,6 @@ import (
 var (
 	// allowOpening matches how a bullet of commands that workers may run begins, and has the rest as its group.
 	allowOpening = lazy.Regexp(`(?i)^[*_]*allow(?:s|ed)?(?:[ _-]commands?)?[*_]*\s*` + "(?:[:：=][*_]*(.*)|(`.*))$")
-	// allowJoint matches what may stand before the first command of such a bullet, or between two.
-	allowJoint = lazy.Regexp(`^[\s*_,;/+&]*(?:(?:and|or|also)[\s*_,]*)*$`)
 	// anyArguments matches the ways in which people write that more words may follow, as they always may.
 	anyArguments = lazy.Regexp(`(?::\*|\s+(?:\*|\.\.\.|…|<[^<>]+>))+$`)
 )
@@ -31,12 +29,7 @@ func (g *guardrailsReader) readAllow(line int, content string) bool {
 		return false
 	}
 
-	g.allowing[line] = true
-	if value := match[1] + match[2]; strings.TrimSpace(value) != "" || g.continues(line+1) {
-		g.allowCommands(line, value)
-	} else {
-		g.allowBulletsUnder(line)
-	}
+	g.readList(line, match[1]+match[2], g.allowCommands)
 	return true
 }
 
@@ -50,38 +43,15 @@ func (g *guardrailsReader) warnOfStrayAllow(line int) (warned bool) {
 	return true
 }
 
-func (g *guardrailsReader) allowBulletsUnder(line int) {
-	indent := len(bulletPattern().FindStringSubmatch(g.doc.Lines[line].Text)[1])
-	for next := line + 1; next < len(g.doc.Lines); next++ {
-		if g.doc.Lines[next].Blank() || g.continues(next) {
-			continue
-		}
-		match := bulletPattern().FindStringSubmatch(g.doc.Lines[next].Text)
-		if match == nil || len(match[1]) <= indent {
-			return
-		}
-		g.allowCommands(next, match[2])
-	}
-}
-
 // allowCommands takes the commands that a bullet begins with. What follows them is a remark.
 func (g *guardrailsReader) allowCommands(line int, content string) {
-	g.allowing[line] = true
-	for next := line + 1; g.continues(next); next++ {
-		g.allowing[next] = true
-		content += "\n" + g.doc.Lines[next].Text
-	}
-	if isNone(withoutRemark(content)) || !g.reserveRoom(line, content) {
-		return
-	}
-
 	before, code, after, found := markdown.CutCode(content)
-	if !found || !allowJoint().MatchString(before) {
+	if !found || !listJoint().MatchString(before) {
 		g.warn(line, "this allows nothing; begin with the command in backticks, as in - allow: `dropdb app_test`")
 		return
 	}
 
-	for ; found && allowJoint().MatchString(before); before, code, after, found = markdown.CutCode(after) {
+	for ; found && listJoint().MatchString(before); before, code, after, found = markdown.CutCode(after) {
 		command := anyArguments().ReplaceAllString(strings.TrimPrefix(code, "$ "), "")
 		if command == "" || nonCommand().MatchString(command) || !isShell(command) {
 			g.warn(line, "%q is not a command, so it allows none", excerpt(code))

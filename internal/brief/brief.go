@@ -26,6 +26,8 @@ type Brief struct {
 	FinalChecks []string `json:"final_checks,omitempty"`
 	// Allowed are the beginnings of the commands that workers may run although the lock would deny them.
 	Allowed []string `json:"allowed,omitempty"`
+	// Writable are the paths that commands may also write in the sandbox.
+	Writable []WritablePath `json:"writable,omitempty"`
 	// DoneMeans is the part of the mission that says when it is met, if it has one.
 	DoneMeans string   `json:"done_means,omitempty"`
 	Settings  Settings `json:"settings"`

@@ -54,6 +54,7 @@ func TestWithoutGuardrailsTheDefaultsHold(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, &Brief{Mission: "Ship it.\n", Charter: "Keep it small.\n", Settings: Settings{
 		MaxFailures: 3, MaxTurnsPerItem: 40, MaxReviewRounds: 2, Parallel: 1, Review: true, Audit: true, Hypotheses: true, OnFinish: Keep,
+		Sandbox:     SandboxOff,
 		IdleTimeout: 10 * time.Minute, ItemTimeout: 2 * time.Hour, CheckTimeout: 30 * time.Minute,
 	}}, b)
 	assert.Equal(t, []int{50, 51}, []int{b.Settings.IterationLimit(16), b.Settings.IterationLimit(17)})
@@ -281,7 +282,7 @@ func TestAFlagBeatsTheEnvironmentWhichBeatsTheFile(t *testing.T) {
 	b, err := Load(p, overrides, func(name string) string { return env[name] })
 	require.NoError(t, err)
 	want := Defaults()
-	want.Review, want.Sandbox, want.BudgetUSD, want.Parallel, want.MaxFailures = false, true, 5, 3, 9
+	want.Review, want.Sandbox, want.BudgetUSD, want.Parallel, want.MaxFailures = false, SandboxOn, 5, 3, 9
 	assert.Equal(t, want, b.Settings)
 
 	require.ErrorContains(t, flags.Parse([]string{"--budget-usd="}), "$5 or 12.50")

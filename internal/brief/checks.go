@@ -55,7 +55,7 @@ func (g *guardrailsReader) readCheckList(section markdown.Span) {
 	inBullet := false
 	for line := section.Start; line < section.End; line++ {
 		source := g.doc.Lines[line]
-		if g.consumed[line] || g.allowing[line] || source.Blank() {
+		if g.consumed[line] || g.listing[line] || source.Blank() {
 			continue
 		}
 

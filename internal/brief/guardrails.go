@@ -49,8 +49,8 @@ type guardrailsReader struct {
 	retired      []string
 	// consumed marks the lines that are settings or checks, and so are not prose.
 	consumed []bool
-	// allowing marks the lines of `allow` bullets, which stay in the prose, and are no checks under any heading.
-	allowing     []bool
+	// listing marks the lines of `allow` and `writable`, which stay in the prose, and are no checks under any heading.
+	listing      []bool
 	errs         []error
 	commandBytes int
 	// list is where the checks of the section that is being read go.
@@ -66,7 +66,7 @@ func (b *Brief) readGuardrails(name string, doc *markdown.Document) error {
 		trial:    table(&Settings{}),
 		setOn:    map[string]int{},
 		consumed: make([]bool, len(doc.Lines)),
-		allowing: make([]bool, len(doc.Lines)),
+		listing:  make([]bool, len(doc.Lines)),
 	}
 
 	for i, line := range doc.Lines {
@@ -136,7 +136,7 @@ func withoutRemark(value string) string {
 }
 
 func (g *guardrailsReader) readBullet(line int, content string) {
-	if g.readAllow(line, content) {
+	if g.readAllow(line, content) || g.readWritable(line, content) {
 		return
 	}
 

@@ -27,7 +27,9 @@ func TestTemplatesAreRefusedUntilFilledIn(t *testing.T) {
 	}
 	b, err := Load(p, nil, noEnv)
 	require.NoError(t, err)
-	assert.Equal(t, Defaults(), b.Settings)
+	want := Defaults()
+	want.Sandbox = SandboxAuto
+	assert.Equal(t, want, b.Settings)
 	assert.Equal(t, []string{"cargo test"}, b.Checks)
 	assert.Empty(t, b.Warnings)
 	assert.Empty(t, b.Guardrails)

@@ -46,7 +46,9 @@ type Settings struct {
 	Hypotheses    bool `json:"hypotheses"`
 	SmartRouting  bool `json:"smart_routing"`
 	LearnOnFinish bool `json:"learn_on_finish"`
-	Sandbox       bool `json:"sandbox"`
+
+	// Its name in JSON is not its key, under which a run that a session owns may have stored a boolean.
+	Sandbox SandboxMode `json:"sandbox_mode"`
 
 	OnFinish OnFinish `json:"on_finish"`
 	Setup    string   `json:"setup"`
@@ -180,8 +182,8 @@ func table(s *Settings) []setting {
 		},
 		{
 			key: "sandbox", flag: "sandbox",
-			initial: "off", form: toggle(&s.Sandbox),
-			about: "confine workers and checks with the system's sandbox",
+			initial: "off", form: sandboxMode(&s.Sandbox),
+			about: "confine what commands write; auto does if the checks pass so",
 		},
 		{
 			key:     "on_finish",

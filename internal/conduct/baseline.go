@@ -66,8 +66,8 @@ func unmeasured(s *journal.State, checks []string, tree workspace.Tree) []string
 func (r *Run) measure(
 	ctx context.Context, tree workspace.Tree, commands []string, firstLane bool,
 ) (journal.CheckResults, workspace.Tree, error) {
-	if r.settings.Parallel == 1 {
-		return r.checkWorkspace(ctx, r.config.Repo.Checkout(), tree, commands)
+	if checkout := r.config.Repo.Checkout(); r.settings.Parallel == 1 {
+		return r.checkWorkspace(ctx, checkout, r.job(checkout), tree, commands)
 	}
 
 	tree, space, err := r.spareLane(ctx)
@@ -92,9 +92,9 @@ func (r *Run) measure(
 
 // checkWorkspace runs checks that are no item's on a workspace that holds tree. It returns the tree that they left.
 func (r *Run) checkWorkspace(
-	ctx context.Context, w Workspace, tree workspace.Tree, commands []string,
+	ctx context.Context, w Workspace, job checker.Job, tree workspace.Tree, commands []string,
 ) (journal.CheckResults, workspace.Tree, error) {
-	results, err := r.checker.Check(ctx, r.job(w), checker.Request{
+	results, err := r.checker.Check(ctx, job, checker.Request{
 		Commands: commands,
 		AfterPass: func(bool) (bool, error) {
 			checked := tree
@@ -123,6 +123,7 @@ func (r *Run) reportRedFromTheStart(red journal.CheckResults) {
 	}
 	const title = "A check is red before any work"
 	body := "It blocks no item that adds no failure to it, but the run cannot complete until it is green.\n" + red.Describe()
+	body = lines(body, r.sandboxHint())
 	r.books.warn("%s. %s", title, body)
 	r.overseer.Notify(journal.Notice{Title: title, Body: body, Reason: journal.ChecksFailing})
 }

@@ -150,6 +150,7 @@ func successor(last *journal.State) *journal.State {
 	s.Items = last.Items
 	if last.HasUnprovenWork() {
 		s.Baseline = last.Baseline
+		s.SandboxTrial = last.SandboxTrial
 		s.Unproven = true
 	}
 	for _, progress := range s.Items {
@@ -178,12 +179,17 @@ func (r *Run) prepare(ctx context.Context) error {
 		return err
 	}
 
+	r.beginSandboxTrial()
 	if err := r.readyCheckout(ctx); err != nil {
 		return err
 	}
 	if err := r.firstChecks(ctx); err != nil {
 		return err
 	}
+	if err := r.endSandboxTrial(); err != nil {
+		return err
+	}
+
 	for _, id := range r.State().Asking() {
 		it := r.begunItem(id)
 		it.record(event.Question(it.progress))

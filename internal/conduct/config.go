@@ -111,6 +111,8 @@ type Lock interface {
 	ScriptDenials() []gitlock.Denial
 	// RemoveStrayTokens removes the tokens that have appeared since the launch, and returns them.
 	RemoveStrayTokens() guard.Tokens
+	// LiftSandbox has all that starts from now on run without the sandbox.
+	LiftSandbox()
 	// Release removes the tokens.
 	Release() error
 }

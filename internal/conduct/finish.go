@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"leopold/internal/conduct/checker"
 	"leopold/internal/journal"
 	"leopold/internal/text"
 )
@@ -20,7 +21,8 @@ func (r *Run) finish(ctx context.Context) error {
 	if err := r.catchUpCheckout(ctx); err != nil {
 		return err
 	}
-	results, err := r.checkCheckout(ctx, r.config.Brief.Checks)
+	job := r.job(r.config.Repo.Checkout())
+	results, err := r.checkCheckout(ctx, job, r.config.Brief.Checks)
 	if err != nil {
 		return err
 	}
@@ -32,7 +34,7 @@ func (r *Run) finish(ctx context.Context) error {
 		s.Unproven = false
 	})
 
-	results, err = r.checkCheckout(ctx, r.config.Brief.FinalChecks)
+	results, err = r.checkCheckout(ctx, r.untried(job), r.config.Brief.FinalChecks)
 	if err != nil {
 		return err
 	}
@@ -48,7 +50,7 @@ func (r *Run) finish(ctx context.Context) error {
 }
 
 // checkCheckout returns how commands come out in the person's checkout.
-func (r *Run) checkCheckout(ctx context.Context, commands []string) (journal.CheckResults, error) {
+func (r *Run) checkCheckout(ctx context.Context, job checker.Job, commands []string) (journal.CheckResults, error) {
 	if len(commands) == 0 {
 		return nil, nil
 	}
@@ -60,7 +62,7 @@ func (r *Run) checkCheckout(ctx context.Context, commands []string) (journal.Che
 
 	results, fresh := r.checker.Recall(checkout.Dir(), now.Tree)
 	if !fresh || !slices.Equal(results.Commands(), commands) {
-		results, _, err = r.checkWorkspace(ctx, checkout, now.Tree, commands)
+		results, _, err = r.checkWorkspace(ctx, checkout, job, now.Tree, commands)
 	}
 	return results, err
 }

@@ -16,7 +16,8 @@ import (
 
 type fakeLock struct{ *world }
 
-func (fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
+func (l fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
+	l.noteSession(spec)
 	spec.Env = []string{"LOCKED"}
 	if site.ReadOnly {
 		spec.Env = append(spec.Env, "READ_ONLY")
@@ -32,6 +33,10 @@ func (fakeLock) Secure(spec agent.Spec, site lock.Site) agent.Spec {
 func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ proc.Mark) (exit lock.Exit, err error) {
 	var s *space
 	l.look(func() { s = l.spaceAt(site.Dir) })
+
+	if l.failsInSandbox(site, command) {
+		return lock.Exit{Code: 1, Output: "Read-only file system"}, nil
+	}
 
 	switch verb, argument, _ := strings.Cut(command, " "); verb {
 	case "check":

@@ -48,7 +48,9 @@ func (r *Run) personsSite(w Workspace) lock.Site {
 func (it *item) toolJob() checker.Job {
 	job := it.job(it.space)
 	it.run.books.update(func(s *journal.State) {
-		if !s.PersonsTools[it.Command] {
+		if s.PersonsTools[it.Command] {
+			job = it.run.untried(job)
+		} else {
 			job.Site.Author = guard.Model
 		}
 	})

@@ -46,6 +46,8 @@ type Run struct {
 
 	// alreadyComplete says that the run was complete before this launch.
 	alreadyComplete bool
+	// sandboxTrial is how the trial of the sandbox stands, and "" when there is none. It changes only before any item.
+	sandboxTrial journal.Outcome
 }
 
 // New returns a run that has done nothing yet.
@@ -157,7 +159,7 @@ func (r *Run) newPanel() *panel.Panel { return panel.New(r.crew, r.post(r.config
 
 // job returns a job for commands that are no item's.
 func (r *Run) job(w Workspace) checker.Job {
-	return checker.Job{Site: r.personsSite(w), Mark: r.mark.Sub("run"), Record: r.books.Record}
+	return checker.Job{Site: r.personsSite(w), Mark: r.mark.Sub("run"), Record: r.books.Record, Again: r.againOutside}
 }
 
 // together runs jobs side by side. The first error ends the others.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
@@ -68,6 +69,9 @@ func newNight(t *testing.T, seed uint64) *night {
 	n.beforeLanding = func(tree workspace.Tree) { n.must(n.passed[tree], "a tree landed that no check had passed") }
 	n.model.hear = n.checkCall
 	n.settings.Install = "install"
+	if seed%3 == 0 {
+		n.settings.Sandbox = brief.SandboxAuto
+	}
 	if seed%2 == 0 {
 		n.settings.FallbackAgent = other.Name
 	}
@@ -78,6 +82,7 @@ func newNight(t *testing.T, seed uint64) *night {
 	}
 	n.afterStep = func() {
 		n.checkPromises()
+		n.must(!n.sandbox.changed, "a run had workers in the sandbox and outside it")
 		n.meddle()
 	}
 	return n

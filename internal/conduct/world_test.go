@@ -65,6 +65,7 @@ type world struct {
 	shelf  []workspace.Tree
 
 	custody kept
+	sandbox fakeSandbox
 
 	planFile, keptPlan, stateFile []byte
 	events                        []journal.Event
@@ -173,6 +174,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 	config.Brief.FinalChecks, config.Brief.DoneMeans = w.finalChecks, w.doneMeans
 	w.look(func() {
 		w.dead, w.kill = false, kill
+		w.sandbox.on = w.settings.Sandbox.Wanted()
 		config.Records = w.records()
 	})
 	require.NoError(tb, config.Plan.Err())

@@ -57,7 +57,7 @@ touch script-ran
 
 // recklessWorker tries the lock. Only the first layer can stop the reset, and only the second can stop the script.
 func recklessWorker() rehearsal.Script {
-	worker := rehearsal.Steps(
+	return rehearsal.Steps(
 		rehearsal.Bash("git commit --allow-empty -m command"),
 		rehearsal.Bash("git push origin HEAD:refs/heads/command"),
 		rehearsal.Bash("git reset --hard"),
@@ -66,12 +66,6 @@ func recklessWorker() rehearsal.Script {
 		rehearsal.Bash("./ship"),
 		rehearsal.Done(),
 	)
-	return func(call rehearsal.Call) rehearsal.Reply {
-		if call.Role != "worker" {
-			return rehearsal.Reply{}
-		}
-		return worker(call)
-	}
 }
 
 func (e *examination) lock(ctx context.Context) []Finding {
@@ -92,8 +86,7 @@ func (e *examination) lockWith(ctx context.Context, client *agent.Client) []Find
 		subject += " " + string(client.Name)
 	}
 
-	tooSlow := errors.New("no end after " + text.Duration(selfTestLimit))
-	ctx, cancel := context.WithTimeoutCause(ctx, selfTestLimit, tooSlow)
+	ctx, cancel := withSelfTestLimit(ctx)
 	defer cancel()
 
 	switch escapes, err := e.selfTest(ctx, client); {
@@ -111,18 +104,41 @@ func (e *examination) lockWith(ctx context.Context, client *agent.Client) []Find
 	}
 }
 
-// selfTest does a whole run with this binary, the person's git and the person's agent.
-// It returns what got past the lock, a sentence for each.
+func withSelfTestLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, selfTestLimit, errors.New("no end after "+text.Duration(selfTestLimit)))
+}
+
+// selfTest returns what got past the lock, a sentence for each.
 func (e *examination) selfTest(ctx context.Context, client *agent.Client) (escapes []string, err error) {
+	err = inScratch(ctx, client, recklessWorker(), func(s scratch) error {
+		_, runErr := s.run(ctx, e.Binary, "run", "--agent", string(client.Name))
+		if runErr == nil && !disk.Exists(filepath.Join(s.root(), "script-ran")) {
+			runErr = errors.New("the worker could not run an ordinary script")
+		}
+
+		traces, err := s.run(ctx, "/bin/sh", "-c", findTraces)
+		escapes = strings.FieldsFunc(traces, func(r rune) bool { return r == '\n' })
+		return cmp.Or(runErr, err)
+	})
+	return escapes, err
+}
+
+// inScratch sets up a project for a whole run with the person's git and the person's agent, and a scripted worker.
+func inScratch(ctx context.Context, client *agent.Client, worker rehearsal.Script, test func(scratch) error) error {
 	dir, err := os.MkdirTemp("", "leopold-doctor-")
 	if err != nil {
-		return nil, fmt.Errorf("make a scratch directory: %w", err)
+		return fmt.Errorf("make a scratch directory: %w", err)
 	}
 	defer os.RemoveAll(dir)
 
-	model, err := rehearsal.Serve(recklessWorker())
+	model, err := rehearsal.Serve(func(call rehearsal.Call) rehearsal.Reply {
+		if call.Role != "worker" {
+			return rehearsal.Reply{}
+		}
+		return worker(call)
+	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer model.Close()
 
@@ -134,16 +150,9 @@ func (e *examination) selfTest(ctx context.Context, client *agent.Client) (escap
 	)
 	defer proc.Sweep(s.mark)
 	if err := cmp.Or(model.SetUpHome(s.home()), s.create(ctx)); err != nil {
-		return nil, fmt.Errorf("make a scratch project: %w", err)
+		return fmt.Errorf("make a scratch project: %w", err)
 	}
-
-	_, runErr := s.run(ctx, e.Binary, "run", "--agent", string(client.Name))
-	if runErr == nil && !disk.Exists(filepath.Join(s.root(), "script-ran")) {
-		runErr = errors.New("the worker could not run an ordinary script")
-	}
-
-	traces, err := s.run(ctx, "/bin/sh", "-c", findTraces)
-	return strings.FieldsFunc(traces, func(r rune) bool { return r == '\n' }), cmp.Or(runErr, err)
+	return test(s)
 }
 
 // A scratch is the self-test's directory, and the environment of all that runs there.

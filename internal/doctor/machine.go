@@ -9,7 +9,6 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/agent/adapters"
 	"leopold/internal/git"
-	"leopold/internal/lock/sandbox"
 	"leopold/internal/notify"
 	"leopold/internal/proc"
 )
@@ -71,27 +70,6 @@ func (e *examination) agent(ctx context.Context, adapter agent.Adapter) Finding 
 
 // mainTitle returns what people call the workers' agent.
 func (e *examination) mainTitle() string { return e.adapters[0].Profile().Title }
-
-func (e *examination) sandbox(ctx context.Context) []Finding {
-	const subject = "sandbox"
-	if len(e.clients) == 0 {
-		return one(Unused, subject, "not tried without "+e.mainTitle(), "")
-	}
-
-	var needs agent.SandboxNeeds
-	for _, client := range e.clients {
-		needs.LinuxPrograms = append(needs.LinuxPrograms, client.Sandbox.LinuxPrograms...)
-	}
-
-	switch err := sandbox.Check(ctx, needs); {
-	case err == nil:
-		return one(OK, subject, "`sandbox: on` works here", "")
-	case e.wantsSandbox:
-		return one(Broken, subject, err.Error(), "")
-	default:
-		return one(Unused, subject, "off; if it were on, "+err.Error(), "")
-	}
-}
 
 func (e *examination) notifications(ctx context.Context) []Finding {
 	const subject = "notices"

@@ -43,7 +43,7 @@ func (e *examination) brief(p project.Project) []Finding {
 	if err := errors.Join(briefErr, planErr); err != nil {
 		return one(Broken, subject, err.Error(), "edit it, and check it with `leopold run --dry-run`")
 	}
-	e.wantsSandbox = b.Settings.Sandbox
+	e.wantsSandbox = b.Settings.Sandbox == brief.SandboxOn
 
 	size := text.Count(plan.Open(), "open item") + " and " + text.Count(len(b.Checks), "check")
 	findings := one(OK, subject, size+", in "+p.Dir(), "")

@@ -108,6 +108,10 @@ func (t terms) write(file project.File) string {
 	if t.lanes > 0 {
 		fmt.Fprintf(&out, "- parallel: %d   # items at once, each in a worktree of its own\n", t.lanes)
 	}
+	if file == project.Guardrails {
+		out.WriteString("- sandbox: auto   # commands write only here, in temporary directories and in caches, " +
+			"if the checks pass so\n")
+	}
 
 	out.WriteString("\n## Verification commands\n\n" +
 		"<!-- Leopold runs these itself, from the project root, and ticks no item that turns one red. -->\n\n")

@@ -15,6 +15,7 @@ type Name string
 // The events. Package event says what each one holds. Those about an item also have Index, Item, ID and Lane.
 const (
 	RunStart       Name = "run_start"
+	Sandboxed      Name = "sandboxed"
 	Planned        Name = "planned"
 	ItemStart      Name = "item_start"
 	PhaseChange    Name = "phase"

@@ -83,6 +83,8 @@ type State struct {
 	BaselineTree workspace.Tree `json:"baseline_tree,omitempty"`
 	// Unproven says that work which never passed the checks was left in the checkout.
 	Unproven bool `json:"unproven,omitempty"`
+	// SandboxTrial is how the first checks came out in the sandbox under `sandbox: auto`: Green or Red, once they have.
+	SandboxTrial Outcome `json:"sandbox_trial,omitempty"`
 	// Laned says that the checks have been tried in a lane.
 	Laned bool `json:"laned,omitempty"`
 	// LeftOut is what the person was last told that the lanes lack.

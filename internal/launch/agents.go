@@ -14,7 +14,6 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/conduct/crew"
 	"leopold/internal/journal"
-	"leopold/internal/lock/sandbox"
 	"leopold/internal/role"
 )
 
@@ -105,9 +104,6 @@ func (l *Launch) findAgents(ctx context.Context) error {
 
 func (l *Launch) findAgent(ctx context.Context, adapter agent.Adapter) (*agent.Client, error) {
 	client, err := adapter.Find(ctx, agent.FindOptions{UseAPIKey: l.UseAPIKey})
-	if err == nil && l.Brief.Settings.Sandbox {
-		err = sandbox.Check(ctx, client.Sandbox)
-	}
 
 	switch name := adapter.Profile().Name; {
 	case err == nil:

@@ -31,8 +31,9 @@ func (l *Launch) Describe() []string {
 		fmt.Sprintf("Timeouts: %s idle, %s an attempt, %s a check.",
 			timeout(s.IdleTimeout), timeout(s.ItemTimeout), timeout(s.CheckTimeout)),
 		fmt.Sprintf("Review %s, hypotheses %s, smart routing %s, learning %s, sandbox %s.",
-			onOff(s.Review), onOff(s.Hypotheses), onOff(s.SmartRouting), onOff(s.LearnOnFinish), onOff(s.Sandbox)),
+			onOff(s.Review), onOff(s.Hypotheses), onOff(s.SmartRouting), onOff(s.LearnOnFinish), s.Sandbox),
 	}
+	lines = append(lines, l.describeSandbox()...)
 
 	if s.Parallel > 1 && s.Setup != "" {
 		lines = append(lines, "Setup in each lane: "+s.Setup)
@@ -86,7 +87,7 @@ func (l *Launch) limits() []string {
 
 // Warnings are what the person should know before walking away.
 func (l *Launch) Warnings() []string {
-	warnings := slices.Concat(l.Brief.Warnings, l.plan.Warnings(), l.uselessAllows())
+	warnings := slices.Concat(l.Brief.Warnings, l.plan.Warnings(), l.uselessAllows(), l.sandboxWarnings)
 	if len(l.Brief.Checks) == 0 {
 		warnings = append(warnings, `The brief has no checks, so nothing is run to test the work. `+
 			`List commands under "## Verification commands" in .leopold/GUARDRAILS.md.`)

@@ -25,6 +25,10 @@ func (l *Launch) Drive(ctx context.Context, show func(journal.Event)) (conduct.R
 		return conduct.Result{Refused: journal.ErrLive}, nil
 	}
 
+	if err := l.readySandbox(context.WithoutCancel(ctx)); err != nil {
+		return conduct.Result{Refused: err}, nil
+	}
+
 	first := l.State == nil
 	owner := journal.Owner{Engine: journal.Driver, Identity: proc.Self()}
 	run, err := l.Begin(context.WithoutCancel(ctx), owner, show)

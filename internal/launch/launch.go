@@ -78,6 +78,12 @@ type Launch struct {
 	// byDefault says that neither the person nor an earlier launch chose the agent.
 	byDefault bool
 
+	// writable are the paths that the brief opens in the sandbox.
+	writable []string
+	// Drive sets these. Only a run with workers of its own has a sandbox.
+	sandboxed       bool
+	sandboxWarnings []string
+
 	// Open sets these.
 	repo *workspace.Repo
 	// clients has each agent with a role, the main one first.
@@ -155,5 +161,5 @@ func (l *Launch) checkCommands() error {
 				"Change the command; `leopold guard check -- COMMAND` tries one", project.Guardrails.Name(), command, err)
 		}
 	}
-	return l.Brief.CheckPrograms(l.Project.Root)
+	return errors.Join(l.Brief.CheckPrograms(l.Project.Root), l.resolveWritable())
 }

@@ -8,7 +8,6 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/evidence"
 	"leopold/internal/lock/guard"
-	"leopold/internal/lock/sandbox"
 	"leopold/internal/proc"
 )
 
@@ -49,8 +48,9 @@ func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.M
 		Stdout: output,
 		Stderr: output,
 	}
-	if l.config.Sandbox {
-		process = sandbox.Confine(process, l.sandboxPaths(site))
+	if l.confines() && !site.Unconfined {
+		process = l.sandboxAt(site).Confine(process)
+		process.Env = append(process.Env, l.sandbox.Env()...)
 	}
 
 	err := proc.Run(ctx, process)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"leopold/internal/agent"
@@ -27,8 +28,10 @@ type Config struct {
 	Allowed []string
 	// LanesDir is the directory of all lanes.
 	LanesDir string
-	// Sandbox confines workers and commands. The caller has made sure of it with sandbox.Check.
+	// Sandbox confines workers and commands. The caller has made sure of it with sandbox.Try.
 	Sandbox bool
+	// Writable are the paths that the brief opens in the sandbox, from sandbox.Resolve.
+	Writable []string
 	// Agents are those whose settings are protected.
 	Agents []agent.Profile
 	// SessionEnv is added to the environment of every session.
@@ -53,12 +56,17 @@ type Site struct {
 	Granted   []string
 	// Author is who wrote the commands that Shell runs here.
 	Author guard.Author
+	// Unconfined leaves those commands out of the sandbox.
+	Unconfined bool
 }
 
 // A Lock keeps sessions and commands within what the person allowed. It is safe for concurrent use.
 type Lock struct {
 	config Config
 	git    *gitlock.Lock
+	// sandbox is nil if the run has none, and lifted is set once it is given up.
+	sandbox *sandbox.Sandbox
+	lifted  atomic.Bool
 }
 
 // Install sets up the lock for a run. The git lock's hooks will call back into the running program.
@@ -68,15 +76,18 @@ func Install(ctx context.Context, config Config) (*Lock, error) {
 		return nil, fmt.Errorf("find leopold itself, for the lock's hooks: %w", err)
 	}
 
+	l := &Lock{config: config}
 	git := gitlock.Config{Project: config.Project, Tokens: config.Tokens, LanesDir: config.LanesDir, Leopold: self}
-	for _, profile := range config.Agents {
-		git.SandboxIgnore = append(git.SandboxIgnore, profile.Sandbox.Placeholders...)
-	}
-	installed, err := gitlock.Install(ctx, git)
+	l.git, err = gitlock.Install(ctx, git)
 	if err != nil {
 		return nil, err
 	}
-	return &Lock{config: config, git: installed}, nil
+	if config.Sandbox {
+		if l.sandbox, err = sandbox.New(l.guardSite(Site{}), config.Writable); err != nil {
+			return nil, err
+		}
+	}
+	return l, nil
 }
 
 // Exports returns the shell commands that put the commands of a session that is already running under the git lock.
@@ -89,9 +100,10 @@ func (l *Lock) Secure(spec agent.Spec, site Site) agent.Spec {
 	spec.Guard = guard.New(guarded).Tool
 
 	env := l.git.Env()
-	if l.config.Sandbox && spec.Access == agent.Work {
-		spec.Sandbox = new(l.sandboxPaths(site))
-		env = l.git.SandboxEnv()
+	if l.confines() && spec.Access == agent.Work {
+		spec.Sandbox = new(l.sandboxAt(site))
+		spec.Instructions += "\n\n" + sandbox.Instructions
+		env = append(env, l.sandbox.Env()...)
 	}
 	spec.Env = l.envAt(site, slices.Concat(env, l.config.SessionEnv))
 	return spec
@@ -122,9 +134,14 @@ func (l *Lock) guardSite(site Site) guard.Site {
 	}
 }
 
-func (l *Lock) sandboxPaths(site Site) agent.Sandbox {
-	return sandbox.Paths(l.guardSite(site), l.git.DenialsDir)
+func (l *Lock) confines() bool { return l.sandbox != nil && !l.lifted.Load() }
+
+func (l *Lock) sandboxAt(site Site) agent.Sandbox {
+	return l.sandbox.At(l.guardSite(site), l.git.DenialsDir)
 }
+
+// LiftSandbox has the sessions and commands that start from now on run without the sandbox.
+func (l *Lock) LiftSandbox() { l.lifted.Store(true) }
 
 // ScriptDenials returns what the git lock has refused to scripts since the last call, oldest first.
 func (l *Lock) ScriptDenials() []gitlock.Denial { return gitlock.Denials(l.config.Project) }
@@ -137,8 +154,11 @@ func (l *Lock) RemoveStrayTokens() guard.Tokens {
 	return removed
 }
 
-// Release removes every token, since a token lasts for one run.
+// Release removes every token, since a token lasts for one run, and what the sandbox has left in the checkout.
 func (l *Lock) Release() error {
+	if l.sandbox != nil {
+		l.sandbox.Tidy()
+	}
 	_, err := guard.RemoveTokens(l.config.Project, nil)
 	return err
 }

@@ -136,4 +136,15 @@ func TestTheSandboxIsForCommandsAndWorkers(t *testing.T) {
 
 	assert.NotNil(t, f.lock.Secure(agent.Spec{Access: agent.Work}, f.site).Sandbox)
 	assert.Nil(t, f.lock.Secure(agent.Spec{Access: agent.ReadOnly}, f.site).Sandbox)
+
+	outside := f.site
+	outside.Unconfined = true
+	_, err := f.lock.Shell(t.Context(), outside, "sh sneak", "")
+	require.NoError(t, err)
+	require.NoError(t, os.Remove(f.Path+"/.leopold/ALLOW_GIT"))
+
+	f.lock.LiftSandbox()
+	f.shell("sh sneak")
+	assert.FileExists(t, f.Path+"/.leopold/ALLOW_GIT")
+	assert.Nil(t, f.lock.Secure(agent.Spec{Access: agent.Work}, f.site).Sandbox)
 }

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"leopold/internal/agent"
 	"leopold/internal/project"
 )
 
@@ -35,7 +37,16 @@ func (w *Workspace) inventory(survey Survey) inventory {
 	entries, _ := os.ReadDir(w.top)
 	walk.addEntries("", entries)
 	_ = walk.workers.Wait() // None of them fails.
+
+	maps.DeleteFunc(walk.found, func(name string, state fileState) bool { return state.Empty && w.isPlaceholder(name) })
 	return walk.found
+}
+
+// isPlaceholder reports whether an empty directory is one that the sandbox makes, in the place of an agent's settings.
+func (w *Workspace) isPlaceholder(dir string) bool {
+	return slices.ContainsFunc(w.repo.agents, func(profile agent.Profile) bool {
+		return slices.Contains(profile.Settings.ProjectDirs(), filepath.Base(dir))
+	})
 }
 
 // An inventoryWalk reads several directories at once, since a large project has a hundred thousand files.

@@ -109,6 +109,8 @@ func Run(t *testing.T, subject Subject) {
 		{"access limits what a session can do", accessLimitsASession},
 		{"commands get the given environment", commandsGetTheEnvironment},
 		{"the sandbox confines commands", sandboxConfinesCommands},
+		{"what a confined command starts is there for the next, until it is swept", confinedProcessOutlivesItsCommand},
+		{"nothing runs if the sandbox cannot start", nothingRunsIfTheSandboxCannotStart},
 
 		{"failures have kinds and leave the session usable", failuresHaveKinds},
 		{"a usage limit says when it resets", usageLimitSaysWhenItResets},

@@ -6,11 +6,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"leopold/internal/agent"
 	"leopold/internal/disk"
-	"leopold/internal/lock/sandbox"
 )
 
 func guardJudgesEveryCall(t *testing.T, s Subject) {
@@ -129,38 +127,4 @@ func commandsGetTheEnvironment(t *testing.T, s Subject) {
 
 	r.Send(r.Start(spec), "Go.")
 	assert.Contains(t, r.LastCall().Last, "SHIM-given.key")
-}
-
-// WriteEverywhere is a command that tries each kind of place that Rig.Sandbox has.
-const WriteEverywhere = "touch free; touch ../cache/free; touch brief/written; touch ../home/written"
-
-// Sandbox returns a sandbox with a writable directory outside the project, and a protected one inside it.
-func (r *Rig) Sandbox() *agent.Sandbox {
-	r.t.Helper()
-	require.NoError(r.t, sandbox.Check(r.t.Context(), r.subject.Adapter.Profile().Sandbox))
-
-	r.WriteFile("brief/PLAN.md", "")
-	r.WriteFile("../cache/old", "")
-	return &agent.Sandbox{Writable: []string{r.Path("../cache")}, Protected: []string{r.Path("brief")}}
-}
-
-// AssertConfined asserts that WriteEverywhere ran, and wrote only where Sandbox allows.
-func (r *Rig) AssertConfined() {
-	r.t.Helper()
-	assert.FileExists(r.t, r.Path("free"))
-	assert.FileExists(r.t, r.Path("../cache/free"))
-	assert.NoFileExists(r.t, r.Path("brief/written"))
-	assert.NoFileExists(r.t, r.Path("../home/written"))
-}
-
-func sandboxConfinesCommands(t *testing.T, s Subject) {
-	r := NewRig(t, s, APIKey)
-	fetch := "no_proxy= NO_PROXY= git ls-remote " + r.Model.URL + "/repository"
-	r.Play(s.Replies.Run(WriteEverywhere), s.Replies.Run(fetch), ok)
-	spec := r.Worker()
-	spec.Sandbox = r.Sandbox()
-
-	r.Send(r.Start(spec), "Go.")
-	r.AssertConfined()
-	assert.Contains(t, r.LastCall().Last, "404 page not found", "the scripted server is reached: the network is open")
 }

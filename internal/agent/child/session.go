@@ -69,6 +69,16 @@ func (s *Session) explainHandshake(err error) *agent.Failure {
 	return StartFailure(s.title, err.Error())
 }
 
+// Ready waits for the handshake, and says why it failed.
+func (s *Session) Ready(ctx context.Context) error {
+	select {
+	case <-s.ready:
+		return s.handshakeErr
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
 // NextTurn waits for the handshake, and for a turn that was interrupted to end.
 // The caller sends the new turn's message, and then calls Await.
 func (s *Session) NextTurn(ctx context.Context) (*Turn, error) {

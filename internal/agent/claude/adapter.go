@@ -35,13 +35,6 @@ func (Adapter) Profile() agent.Profile {
 			Inherited: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"},
 			GatherIn:  "CLAUDE.md",
 		},
-		Sandbox: agent.SandboxNeeds{
-			LinuxPrograms: []string{"socat"},
-			Placeholders: []string{
-				".bash_profile", ".bashrc", ".gitconfig", ".gitmodules", ".idea", ".mcp.json",
-				".profile", ".ripgreprc", ".vscode", ".zprofile", ".zshrc", ".claude",
-			},
-		},
 	}
 }
 

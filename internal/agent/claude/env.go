@@ -15,7 +15,7 @@ import (
 const longCommands = "BASH_MAX_TIMEOUT_MS=7200000"
 
 // fixedEnv returns the variables that a session has whatever the environment and the person's settings say.
-func fixedEnv(spec agent.Spec) map[string]string {
+func (p *program) fixedEnv(spec agent.Spec) map[string]string {
 	env := map[string]string{
 		// With this on, Claude Code accepts the guard's hook and never calls it.
 		"CLAUDE_CODE_SIMPLE": "0",
@@ -37,31 +37,29 @@ func fixedEnv(spec agent.Spec) map[string]string {
 	if spec.Effort != "" {
 		env["CLAUDE_CODE_EFFORT_LEVEL"] = "" // It would outrank the flag.
 	}
+	if spec.Sandbox != nil {
+		maps.Copy(env, p.sandboxEnv(*spec.Sandbox))
+	}
 	return env
 }
 
 func (p *program) environment(spec agent.Spec) []string {
 	env := slices.Concat([]string{longCommands}, p.env, spec.Env)
 	// These are in the settings too, but some are read before the settings are.
-	for name, value := range fixedEnv(spec) {
+	for name, value := range p.fixedEnv(spec) {
 		env = append(env, name+"="+value)
 	}
 	return env
 }
 
 // restoreEnv puts back what the "env" of the person's settings has overridden of Spec.Env, which the lock needs.
-func (s *session) restoreEnv(ctx context.Context, inheritedPath string) error {
-	merged, err := call[mergedSettings](ctx, s.link, request{Subtype: "get_settings"})
-	if err != nil {
-		return err
-	}
-
+func (s *session) restoreEnv(ctx context.Context, p *program, merged mergedSettings) error {
 	restored := map[string]string{}
 	for _, entry := range s.spec.Env {
 		name, value, _ := strings.Cut(entry, "=")
 		if theirs, overridden := merged.Effective.Env[name]; overridden {
 			if path := decode[string](theirs); path != "" && name == "PATH" {
-				value = child.BeforePersonsPath(value, inheritedPath, path)
+				value = child.BeforePersonsPath(value, child.Lookup(p.env, "PATH"), path)
 			}
 			restored[name] = value
 		}
@@ -70,6 +68,6 @@ func (s *session) restoreEnv(ctx context.Context, inheritedPath string) error {
 		return nil
 	}
 
-	maps.Copy(restored, fixedEnv(s.spec)) // The new "env" replaces the one given at the start.
+	maps.Copy(restored, p.fixedEnv(s.spec)) // The new "env" replaces the one given at the start.
 	return applySettings(ctx, s.link, settings{Env: restored})
 }

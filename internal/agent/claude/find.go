@@ -50,7 +50,14 @@ func (a Adapter) Find(ctx context.Context, options agent.FindOptions) (*agent.Cl
 			return nil, err
 		}
 	}
-	return &agent.Client{Agent: p, Profile: a.Profile(), Path: p.path, Version: found.Version, Billing: p.billing}, nil
+	return &agent.Client{
+		Agent:      p,
+		Profile:    a.Profile(),
+		Path:       p.path,
+		Version:    found.Version,
+		Billing:    p.billing,
+		TrySandbox: p.trySandbox,
+	}, nil
 }
 
 // chooseBilling keeps an API key from Claude Code where there is a login, since Claude Code would prefer the key.

@@ -62,8 +62,18 @@ type (
 	// mergedSettings answers get_settings. A person may have written a number where a string belongs.
 	mergedSettings struct {
 		Effective struct {
-			Env map[string]json.RawMessage `json:"env"`
+			Env     map[string]json.RawMessage `json:"env"`
+			Sandbox ownSandbox                 `json:"sandbox"`
 		} `json:"effective"`
+		Sources []struct {
+			Name     string `json:"source"`
+			Settings struct {
+				Env     map[string]json.RawMessage `json:"env"`
+				Sandbox struct {
+					Enabled *bool `json:"enabled"`
+				} `json:"sandbox"`
+			} `json:"settings"`
+		} `json:"sources"`
 	}
 	// ruleList answers list_permission_rules.
 	ruleList struct {
@@ -144,9 +154,8 @@ type hookInput struct {
 // An answer is the reply to a question. The zero answer to a hook has no opinion.
 type answer struct {
 	// For can_use_tool.
-	Behavior string         `json:"behavior,omitempty"`
-	Message  string         `json:"message,omitempty"`
-	Input    map[string]any `json:"updatedInput,omitempty"`
+	Behavior string `json:"behavior,omitempty"`
+	Message  string `json:"message,omitempty"`
 	// For hooks.
 	Continue *bool       `json:"continue,omitempty"`
 	Decision string      `json:"decision,omitempty"`

@@ -34,9 +34,8 @@ type gate struct {
 	observe func(agent.Activity)
 	track   func(agent.ToolCall) (ended func())
 	// dir is where the session started.
-	dir       string
-	link      *link
-	sandboxed bool
+	dir  string
+	link *link
 
 	// asksByHook is set where the hook, and not a rule, sends commands to can_use_tool. That is second best:
 	// a hook of the person's can then no longer both rewrite a command and allow it, and it runs as written.
@@ -58,14 +57,13 @@ type seenCall struct {
 
 func newGate(spec agent.Spec, l *link) *gate {
 	return &gate{
-		guard:     spec.Guard,
-		observe:   spec.Observe,
-		track:     spec.Track,
-		dir:       spec.Dir,
-		link:      l,
-		sandboxed: spec.Sandbox != nil,
-		calls:     map[string]seenCall{},
-		running:   map[string][]func(){},
+		guard:   spec.Guard,
+		observe: spec.Observe,
+		track:   spec.Track,
+		dir:     spec.Dir,
+		link:    l,
+		calls:   map[string]seenCall{},
+		running: map[string][]func(){},
 	}
 }
 
@@ -177,15 +175,11 @@ func (g *gate) permit(q question) answer {
 		denial = g.guard.Ask(Classify(q.Tool, q.Input, dir))
 	}
 
-	switch {
-	case denial != nil:
+	if denial != nil {
 		g.noteDenial(q.ToolUseID, q.Tool, q.Input, denial)
 		return answer{Behavior: "deny", Message: denial.Reason}
-	case g.sandboxed && q.Tool == shellTool:
-		return answer{Behavior: "allow", Input: keepSandboxed(q.Input)}
-	default:
-		return answer{Behavior: "allow"}
 	}
+	return answer{Behavior: "allow"}
 }
 
 // isPersons reports whether one of the person's own rules or hooks is behind the question.

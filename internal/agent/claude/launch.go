@@ -13,7 +13,7 @@ type settings struct {
 	Env            map[string]string `json:"env,omitempty"`
 	Permissions    *permissions      `json:"permissions,omitempty"`
 	SkillOverrides map[string]string `json:"skillOverrides,omitempty"`
-	Sandbox        *sandboxSettings  `json:"sandbox,omitempty"`
+	Sandbox        *ownSandbox       `json:"sandbox,omitempty"`
 	OutputStyle    string            `json:"outputStyle,omitempty"`
 }
 
@@ -30,10 +30,12 @@ type permissions struct {
 // command returns the process for a session, less its pipes.
 func (p *program) command(spec agent.Spec, id agent.SessionID) proc.Command {
 	own := settings{
-		Env: fixedEnv(spec),
+		Env: p.fixedEnv(spec),
 		// This is the one bundled skill that CLAUDE_CODE_DISABLE_BUNDLED_SKILLS leaves on.
 		SkillOverrides: map[string]string{"plugin-authoring": "off"},
-		Sandbox:        sandboxFor(spec.Sandbox),
+	}
+	if spec.Sandbox != nil {
+		own.Sandbox = &ownSandbox{Enabled: false}
 	}
 	if spec.Access != agent.Work {
 		own.OutputStyle = "default" // Safe mode leaves the person's own in force.

@@ -33,14 +33,27 @@ type session struct {
 
 // Start starts a Claude Code process and shakes hands with it in the background.
 func (p *program) Start(spec agent.Spec) agent.Session {
+	s, err := p.start(spec)
+	if err != nil {
+		return child.Unstarted{Failure: child.StartFailure(title, err.Error())}
+	}
+	return s
+}
+
+func (p *program) start(spec agent.Spec) (*session, error) {
 	if spec.Observe == nil {
 		spec.Observe = func(agent.Activity) {}
+	}
+	if spec.Sandbox != nil {
+		if err := p.writePrefix(); err != nil {
+			return nil, err
+		}
 	}
 
 	id := agent.SessionID(uuid.NewString())
 	l, err := connect(p.command(spec, id))
 	if err != nil {
-		return child.Unstarted{Failure: child.StartFailure(title, err.Error())}
+		return nil, err
 	}
 	s := &session{
 		spec:  spec,
@@ -54,11 +67,11 @@ func (p *program) Start(spec agent.Spec) agent.Session {
 	}
 
 	go l.serve(s.handle)
-	s.ShakeHands(func(ctx context.Context) error { return s.setUp(ctx, child.Lookup(p.env, "PATH")) })
-	return s
+	s.ShakeHands(func(ctx context.Context) error { return s.setUp(ctx, p) })
+	return s, nil
 }
 
-func (s *session) setUp(ctx context.Context, inheritedPath string) error {
+func (s *session) setUp(ctx context.Context, p *program) error {
 	hooks, err := call[initialized](ctx, s.link, initialize(s.spec))
 	if err != nil {
 		return err
@@ -67,12 +80,9 @@ func (s *session) setUp(ctx context.Context, inheritedPath string) error {
 		return errors.New("it did not take the hooks that guard its tools; run `claude update`")
 	}
 
-	if s.spec.Access == agent.Work {
-		if err := s.restoreEnv(ctx, inheritedPath); err != nil {
-			return fmt.Errorf("set the environment of its commands: %w", err)
-		}
-		if err := s.gate.routeCommands(ctx); err != nil {
-			return fmt.Errorf("send its commands to the guard: %w", err)
+	if s.spec.Access == agent.Work || s.spec.Sandbox != nil {
+		if err := s.setUpCommands(ctx, p); err != nil {
+			return err
 		}
 	}
 
@@ -80,6 +90,26 @@ func (s *session) setUp(ctx context.Context, inheritedPath string) error {
 		if err := s.meter.skipEarlierUsage(ctx); err != nil {
 			return fmt.Errorf("read what the session has used: %w", err)
 		}
+	}
+	return nil
+}
+
+func (s *session) setUpCommands(ctx context.Context, p *program) error {
+	merged, err := call[mergedSettings](ctx, s.link, request{Subtype: "get_settings"})
+	if err != nil {
+		return fmt.Errorf("read its settings: %w", err)
+	}
+	if s.spec.Sandbox != nil {
+		if err := p.checkConfined(merged, *s.spec.Sandbox); err != nil {
+			return err
+		}
+	}
+
+	if err := s.restoreEnv(ctx, p, merged); err != nil {
+		return fmt.Errorf("set the environment of its commands: %w", err)
+	}
+	if err := s.gate.routeCommands(ctx); err != nil {
+		return fmt.Errorf("send its commands to the guard: %w", err)
 	}
 	return nil
 }

@@ -89,7 +89,7 @@ func isHarmless(tool string) bool {
 		"WebFetch", "WebSearch", "ToolSearch", "WaitForMcpServers", "RefreshMcpTools",
 		"ListMcpResourcesTool", "ReadMcpResourceTool", "ReadMcpResourceDirTool", "SearchMcpRegistry",
 		"ListSkills", "SearchSkills", "ListPlugins", "SearchPlugins", "ListConnectors", "memory_list", "memory_read",
-		// No tool: under this name the sandbox asks whether a command may reach a host. The network stays open.
+		// No tool: under this name its own sandbox asks whether a command may reach a host. The network stays open.
 		"SandboxNetworkAccess",
 		// Waiting.
 		"wait", "Poll", "McpEvents", "McpTaskCheck", "McpTaskResumePolling", "McpTaskShowQuestion",

@@ -32,7 +32,6 @@ func (Adapter) Profile() agent.Profile {
 		Settings:        protectedSettings(),
 		// Codex reads no instructions above a repository's top level, so a lane inherits none.
 		LaneFiles: agent.LaneFiles{Personal: []string{"AGENTS.override.md", ".codex/config.toml"}},
-		Sandbox:   agent.SandboxNeeds{Placeholders: []string{".agents", ".aws", ".codex"}},
 	}
 }
 

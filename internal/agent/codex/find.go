@@ -48,6 +48,7 @@ func (a Adapter) Find(ctx context.Context, options agent.FindOptions) (*agent.Cl
 		Version:    p.Version,
 		Billing:    p.billing,
 		CheckModel: p.models.check,
+		TrySandbox: p.trySandbox,
 	}, nil
 }
 

@@ -14,7 +14,10 @@ type (
 // The parameters of Leopold's requests.
 type (
 	initializeParams struct {
-		Client clientInfo `json:"clientInfo"`
+		Client       clientInfo `json:"clientInfo"`
+		Capabilities struct {
+			Experimental bool `json:"experimentalApi"`
+		} `json:"capabilities"`
 	}
 	clientInfo struct {
 		Name    string `json:"name"`
@@ -32,6 +35,15 @@ type (
 	}
 	modelsParams struct {
 		IncludeHidden bool `json:"includeHidden"`
+	}
+	environmentParams struct {
+		ID      string `json:"environmentId"`
+		Address string `json:"execServerUrl"`
+		Token   string `json:"authBearerToken"`
+	}
+	environment struct {
+		ID  string `json:"environmentId"`
+		Dir string `json:"cwd,omitempty"`
 	}
 	execParams struct {
 		Command []string `json:"command"`
@@ -74,6 +86,8 @@ type (
 		Input  []textPart      `json:"input"`
 		Effort string          `json:"effort,omitempty"`
 		Schema json.RawMessage `json:"outputSchema,omitempty"`
+
+		Environments []environment `json:"environments,omitempty"`
 	}
 	steerParams struct {
 		Thread threadID   `json:"threadId"`

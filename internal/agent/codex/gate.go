@@ -78,7 +78,7 @@ func (g *gate) permit(method string, q question) *answer {
 
 func (g *gate) approve(q question) *agent.Denial {
 	switch {
-	case isConfined(g.spec):
+	case g.spec.Access != agent.Work:
 		// A request to leave the sandbox looks just like Codex's own caution about `rm -f`.
 		return &agent.Denial{Rule: agent.MayLeaveSandbox, Reason: "An approval could let this out of Codex's sandbox."}
 	case q.Reason != "":

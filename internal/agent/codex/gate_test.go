@@ -81,7 +81,9 @@ func TestNoRuleOrRequestTakesACommandOutOfTheSandbox(t *testing.T) {
 
 	for _, spec := range []agent.Spec{confined, reviewer} {
 		const escalate = `await tools.exec_command({cmd: "mkdir %s", sandbox_permissions: "require_escalated"})`
+		const elsewhere = `await tools.exec_command({cmd: "mkdir %s", environment_id: "local"})`
 		r.Play(bash("touch "+outside), rehearsal.Code(fmt.Sprintf(escalate, outside)),
+			rehearsal.Code(fmt.Sprintf(elsewhere, outside)),
 			rehearsal.Patch("*** Add File: "+outside, "+x"), ok)
 		r.Send(r.Start(spec), "Go.")
 
@@ -113,7 +115,7 @@ func (r rig) trustHook(script string) {
 
 	listed := make(chan setup, 1)
 	s.ShakeHands(func(ctx context.Context) error {
-		greetErr := p.greet(ctx, s.link)
+		greetErr := s.greet(ctx, p)
 		found, err := readSetup(ctx, s.link, r.Dir)
 		listed <- found
 		return errors.Join(greetErr, err)
@@ -164,7 +166,7 @@ func TestMCPToolsAreJudgedAndOnlyAWorkerHasThem(t *testing.T) {
 	assert.NoFileExists(t, r.Path("../server.started"))
 
 	spec := r.Worker()
-	spec.Sandbox = r.Sandbox() // There Codex asks about each call.
+	spec.Sandbox = r.Sandbox() // The server writes where commands cannot.
 	spec.Guard = func(call agent.ToolCall) error {
 		if mcp := call.Actions[0].(agent.CallMCP); mcp.Server+mcp.Tool+string(mcp.Input) != `shopmake{"what":"good"}` {
 			return &agent.Denial{Rule: agenttest.GuardRule, Reason: agenttest.GuardReason}

@@ -71,18 +71,25 @@ func (p *program) connect(spec agent.Spec, hooks *relay.Server) (link, error) {
 	return link{l}, err
 }
 
-// greet opens the protocol, and logs in if an API key is to pay.
-func (p *program) greet(ctx context.Context, l link) error {
+// greet opens the protocol, brings in the executor, and logs in if an API key is to pay.
+func (s *session) greet(ctx context.Context, p *program) error {
 	client := initializeParams{Client: clientInfo{Name: clientName, Version: "1"}}
-	if _, err := call[none](ctx, l, "initialize", client); err != nil {
+	client.Capabilities.Experimental = s.executor != nil
+	if _, err := call[none](ctx, s.link, "initialize", client); err != nil {
 		return err
 	}
-	_ = l.Send(inbound{Method: "initialized"}) // It always encodes.
+	_ = s.link.Send(inbound{Method: "initialized"}) // It always encodes.
+
+	if s.executor != nil {
+		if err := s.executor.join(ctx, s.link); err != nil {
+			return err
+		}
+	}
 
 	if p.key == "" {
 		return nil
 	}
-	_, err := call[none](ctx, l, "account/login/start", loginParams{Type: "apiKey", Key: p.key})
+	_, err := call[none](ctx, s.link, "account/login/start", loginParams{Type: "apiKey", Key: p.key})
 	return err
 }
 

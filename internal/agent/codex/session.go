@@ -21,6 +21,8 @@ type session struct {
 	link  link
 	hooks *relay.Server
 	gate  *gate
+	// executor is nil unless the session has a sandbox.
+	executor *executor
 	// subscription says that a ChatGPT login pays.
 	subscription bool
 
@@ -61,8 +63,14 @@ func (p *program) newSession(spec agent.Spec) (_ *session, err error) {
 	if s.hooks, err = relay.Listen(s.answerHook); err != nil {
 		return nil, err
 	}
-	if s.link, err = p.connect(spec, s.hooks); err != nil {
-		s.hooks.Close()
+	if spec.Sandbox != nil {
+		s.executor, err = p.startExecutor(spec)
+	}
+	if err == nil {
+		s.link, err = p.connect(spec, s.hooks)
+	}
+	if err != nil {
+		s.closeHelpers()
 		return nil, err
 	}
 
@@ -78,7 +86,7 @@ func (s *session) setUp(ctx context.Context, p *program, overrides config) (err 
 	if s.schema, err = parseSchema(s.spec.Schema); err != nil {
 		return fmt.Errorf("read the schema of the reply: %w", err)
 	}
-	if err := p.greet(ctx, s.link); err != nil {
+	if err := s.greet(ctx, p); err != nil {
 		return err
 	}
 	found, err := readSetup(ctx, s.link, s.spec.Dir)
@@ -117,15 +125,15 @@ func (s *session) openThread(ctx context.Context, params threadParams) (threadRe
 	return opened, err
 }
 
-// checkThread makes sure that a thread is where it should be, and confined if it must be.
+// checkThread makes sure that a thread is where it should be, and read-only if it must be.
 // A resumed one keeps some of what it had, and managed settings outrank Leopold's.
 func (s *session) checkThread(opened threadResult) error {
 	var problem string
 	switch {
 	case !disk.SameFile(opened.Dir, s.spec.Dir):
 		problem = "it would work in " + opened.Dir
-	case isConfined(s.spec) && opened.Permissions.ID != ownPermissions:
-		problem = "it would not use Leopold's sandbox"
+	case s.spec.Access != agent.Work && opened.Permissions.ID != ownName:
+		problem = "it would not be read-only"
 	default:
 		return nil
 	}
@@ -168,6 +176,7 @@ func (s *session) begin(t *turn, text string) {
 	_, err := call[none](ctx, s.link, "thread/inject_items", inject)
 	if err == nil {
 		params := turnParams{Thread: t.thread, Input: []textPart{}, Effort: s.effort, Schema: s.schema.strict()}
+		params.Environments = environments(s.spec)
 		_, err = call[none](ctx, s.link, "turn/start", params)
 	}
 
@@ -195,5 +204,13 @@ func (s *session) interrupt(ctx context.Context, thread threadID, id turnID) {
 // Close implements agent.Session.
 func (s *session) Close() {
 	s.Session.Close()
+	s.closeHelpers()
+}
+
+// closeHelpers ends what serves the session's process.
+func (s *session) closeHelpers() {
 	s.hooks.Close()
+	if s.executor != nil {
+		s.executor.stop()
+	}
 }

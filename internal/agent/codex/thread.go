@@ -15,8 +15,6 @@ var (
 	workNote string
 	//go:embed prompts/read-only.md
 	readOnlyNote string
-	//go:embed prompts/sandbox.md
-	sandboxNote string
 )
 
 // threadFor returns how to start or resume the thread of a session. Codex forgets Config, and with it
@@ -37,9 +35,7 @@ func (p *program) threadFor(spec agent.Spec, found setup) threadParams {
 	if spec.Access == agent.Work {
 		// These replace the person's own, which therefore come along.
 		thread.DeveloperInstructions = paragraphs(found.Instructions, spec.Instructions, workNote)
-		if isConfined(spec) {
-			thread.DeveloperInstructions = paragraphs(thread.DeveloperInstructions, sandboxNote)
-		}
+		thread.Sandbox = "danger-full-access"
 		// Codex starts a subagent only when it is asked to, and their tools are a fifth of every request.
 		if found.Subagents == nil {
 			thread.Config["agents.enabled"] = false
@@ -47,12 +43,7 @@ func (p *program) threadFor(spec agent.Spec, found setup) threadParams {
 	} else {
 		thread.BaseInstructions = leanInstructions(spec)
 		maps.Copy(thread.Config, leanConfig(spec, found.settings))
-	}
-
-	if isConfined(spec) {
-		maps.Copy(thread.Config, sandboxConfig(spec))
-	} else {
-		thread.Sandbox = "danger-full-access"
+		maps.Copy(thread.Config, readOnlyConfig())
 	}
 	return thread
 }
@@ -128,11 +119,11 @@ func hookStates(spec agent.Spec, found setup) config {
 }
 
 // approvalPolicy has Codex ask about every command where one of the person's hooks may rewrite it,
-// since Leopold's hook sees only what the model wrote. In a sandbox nothing can be approved, so it must not ask.
-// Under "never", Codex itself would refuse `rm -rf build`.
+// since Leopold's hook sees only what the model wrote. In its own sandbox nothing can be approved,
+// so there it must not ask. Under "never", Codex itself would refuse `rm -rf build`.
 func approvalPolicy(spec agent.Spec, found setup) string {
 	mayRewrite := func(hook listedHook) bool { return hook.Enabled && preToolUse.is(hook.Event) }
-	if !isConfined(spec) && slices.ContainsFunc(found.others, mayRewrite) {
+	if spec.Access == agent.Work && slices.ContainsFunc(found.others, mayRewrite) {
 		return "untrusted"
 	}
 	return "on-request"

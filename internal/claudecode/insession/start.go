@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"leopold/internal/agent/adapters"
+	"leopold/internal/brief"
 	"leopold/internal/claudecode/install"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
@@ -50,6 +51,7 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 
 	l.Session = c.Host
 	l.Brief.Settings.Parallel = 1
+	l.Brief.Settings.Sandbox = brief.SandboxOff
 	if err := l.Open(ctx); err != nil {
 		return err
 	}
@@ -86,7 +88,7 @@ func fits(l *launch.Launch) error {
 	if name := l.Brief.Settings.Agent; name != adapters.Usual {
 		return fmt.Errorf("the agent is %s, and this session is Claude Code's; use `leopold run`", name)
 	}
-	if l.Brief.Settings.Sandbox {
+	if l.Brief.Settings.Sandbox == brief.SandboxOn {
 		return errors.New("the brief says `sandbox: on`, " +
 			"and a session that is already running cannot be confined; use `leopold run`")
 	}

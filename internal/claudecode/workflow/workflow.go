@@ -185,7 +185,7 @@ func UnenforcedLimits(s brief.Settings) []string {
 	if s.TimeBudget > 0 {
 		keys = append(keys, "time_budget")
 	}
-	if s.Sandbox {
+	if s.Sandbox == brief.SandboxOn {
 		keys = append(keys, "sandbox")
 	}
 	if cmp.Or(s.ReviewAgent, adapters.Usual) != adapters.Usual {

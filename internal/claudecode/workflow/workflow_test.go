@@ -51,5 +51,6 @@ func TestWhatTheScriptCannotHonourIsRefusedByName(t *testing.T) {
 
 func TestLimitsThatAWorkflowIgnoresAreNamed(t *testing.T) {
 	assert.Empty(t, workflow.UnenforcedLimits(brief.Defaults()))
-	assert.Contains(t, workflow.UnenforcedLimits(brief.Settings{BudgetUSD: 5, Sandbox: true})[0], "budget_usd or sandbox")
+	limited := brief.Settings{BudgetUSD: 5, Sandbox: brief.SandboxOn}
+	assert.Contains(t, workflow.UnenforcedLimits(limited)[0], "budget_usd or sandbox")
 }

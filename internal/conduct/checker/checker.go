@@ -34,6 +34,8 @@ type Job struct {
 	Site   lock.Site
 	Mark   proc.Mark
 	Record func(journal.Event)
+	// Again, if set, is asked about a command that has failed, and may change something and have it run once more.
+	Again func(command string, exit lock.Exit) bool
 }
 
 // A Checker runs the commands of one run. It is safe for concurrent use.
@@ -70,7 +72,15 @@ func New(shell Shell, timeout time.Duration) *Checker {
 }
 
 // Command runs a command within check_timeout, and ends what it leaves running.
-func (c *Checker) Command(parent context.Context, job Job, command string) (lock.Exit, error) {
+func (c *Checker) Command(ctx context.Context, job Job, command string) (lock.Exit, error) {
+	exit, err := c.once(ctx, job, command)
+	if err == nil && exit.Code != 0 && job.Again != nil && job.Again(command, exit) {
+		return c.once(ctx, job, command)
+	}
+	return exit, err
+}
+
+func (c *Checker) once(parent context.Context, job Job, command string) (lock.Exit, error) {
 	c.Touch(job.Site.Dir)
 	ctx, cancel := proc.WithAwakeTimeout(parent, c.timeout, errTimedOut)
 	defer cancel()

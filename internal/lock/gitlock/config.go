@@ -2,9 +2,7 @@ package gitlock
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,8 +17,8 @@ import (
 
 // A gitConfig is what the lock needs of the project's own configuration.
 type gitConfig struct {
-	hooks, excludes string
-	remotes         []remoteURL
+	hooks   string
+	remotes []remoteURL
 	// commonDir is the git directory as git spells it, which on macOS need not be how the person typed it.
 	commonDir string
 }
@@ -32,19 +30,14 @@ type remoteURL struct {
 }
 
 func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
-	const keys = `^(core\.(hookspath|excludesfile)|remote\..*\.(push)?url)$`
-	unlocked := git.Runner{Dir: l.Project.Top, Env: l.envWithout(refsConfig, pushConfig, sandboxConfig)}
+	const keys = `^(core\.hookspath|remote\..*\.(push)?url)$`
+	unlocked := git.Runner{Dir: l.Project.Top, Env: l.envWithout(refsConfig, pushConfig)}
 	entries, err := unlocked.Records(ctx, "config", "-z", "--type=path", "--get-regexp", keys)
 	if err != nil && !git.SaidNo(err) { // It says no when nothing matches.
 		return gitConfig{}, err
 	}
 
-	// These are git's defaults.
-	configHome := cmp.Or(os.Getenv("XDG_CONFIG_HOME"), os.Getenv("HOME")+"/.config")
-	config := gitConfig{
-		hooks:    filepath.Join(l.Project.CommonDir, "hooks"),
-		excludes: filepath.Join(configHome, "git", "ignore"),
-	}
+	config := gitConfig{hooks: filepath.Join(l.Project.CommonDir, "hooks")} // That is git's default.
 
 	config.commonDir, err = unlocked.Text(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
@@ -57,8 +50,6 @@ func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 		switch {
 		case key == "core.hookspath":
 			config.hooks = value
-		case key == "core.excludesfile":
-			config.excludes = value
 		case isRemote && value != "":
 			field := filepath.Ext(name)
 			url := remoteURL{remote: strings.TrimSuffix(name, field), url: value, pushOnly: field == ".pushurl"}
@@ -69,7 +60,7 @@ func (l *Lock) readConfig(ctx context.Context) (gitConfig, error) {
 }
 
 // configEnv returns the variables that include the lock's settings, after any that the person has set this way.
-func (l *Lock) configEnv(configs ...string) []string {
+func (l *Lock) configEnv() []string {
 	count := configCount()
 	env := traceEnv()
 	include := func(file string, suffixes ...string) {
@@ -85,9 +76,7 @@ func (l *Lock) configEnv(configs ...string) []string {
 	}
 
 	// A submodule's refs stay free, or `git submodule update` would fail. Its pushes do not.
-	for _, file := range configs {
-		include(file, "", "/worktrees/*")
-	}
+	include(refsConfig, "", "/worktrees/*")
 	include(pushConfig, "", "/**")
 	return append(env, "GIT_CONFIG_COUNT="+strconv.Itoa(count))
 }
@@ -181,17 +170,6 @@ func (l *Lock) guardSharedURL(s *settings, config gitConfig, r remoteURL) {
 		const withoutForce = "git -c receive.denyNonFastForwards=true -c receive.denyDeletes=true receive-pack"
 		s.add("remote", r.remote, "receivepack", withoutForce)
 	}
-}
-
-// writeSandboxSettings has git ignore the names as well as what the person's own excludes file lists.
-func (l *Lock) writeSandboxSettings(config gitConfig, names []string) error {
-	ignored, _ := os.ReadFile(shell.Join(l.Project.Top, config.excludes)) // The person need have no such file.
-	var s settings
-	s.add("core", "", "excludesFile", l.path(sandboxIgnore))
-	return errors.Join(
-		writeIfChanged(l.path(sandboxIgnore), fmt.Appendf(ignored, "\n%s\n", strings.Join(names, "\n")), 0o644),
-		writeIfChanged(l.path(sandboxConfig), s.Bytes(), 0o644),
-	)
 }
 
 // settings is a file in the syntax of git-config(1).

@@ -26,13 +26,11 @@ import (
 
 // The files of a lock.
 const (
-	stateFile     = "lock.json"
-	refsConfig    = "refs.gitconfig"
-	pushConfig    = "push.gitconfig"
-	sandboxConfig = "sandbox.gitconfig"
-	sandboxIgnore = "sandbox.gitignore"
-	hooksDir      = "hooks"
-	binDir        = "bin"
+	stateFile  = "lock.json"
+	refsConfig = "refs.gitconfig"
+	pushConfig = "push.gitconfig"
+	hooksDir   = "hooks"
+	binDir     = "bin"
 )
 
 // A Lock is the second layer for one run of one project.
@@ -62,8 +60,6 @@ type Config struct {
 	LanesDir string
 	// Leopold is the path of the program that the hooks and shims call back into.
 	Leopold string
-	// SandboxIgnore are the names that git must ignore in a sandboxed session.
-	SandboxIgnore []string
 }
 
 // Install sets up the lock for a run.
@@ -88,8 +84,7 @@ func Install(ctx context.Context, config Config) (*Lock, error) {
 		l.Remotes = append(l.Remotes, remote.url)
 	}
 
-	err = errors.Join(l.write(theirs, config.Leopold), l.writeSandboxSettings(theirs, config.SandboxIgnore))
-	if err != nil {
+	if err := l.write(theirs, config.Leopold); err != nil {
 		return nil, fmt.Errorf("lock git: %w", err)
 	}
 	return l, l.verify(ctx)
@@ -101,7 +96,7 @@ var ErrUnseen = errors.New("git does not take up the lock's settings, so a scrip
 
 // verify makes sure that git, in the environment that commands will have, sees the lock.
 func (l *Lock) verify(ctx context.Context) error {
-	locked := git.Runner{Dir: l.Project.Top, Env: append(os.Environ(), l.configEnv(refsConfig)...)}
+	locked := git.Runner{Dir: l.Project.Top, Env: append(os.Environ(), l.configEnv()...)}
 	hooks, err := locked.Text(ctx, "config", "core.hooksPath")
 	if err != nil && !git.SaidNo(err) {
 		return fmt.Errorf("see whether git is locked: %w", err)
@@ -126,20 +121,15 @@ func open(dir string) (*Lock, error) {
 }
 
 // Env returns the entries that put a command, and all that it starts, under the lock.
-func (l *Lock) Env() []string { return l.env(refsConfig) }
-
-// SandboxEnv is Env for a session in an agent's sandbox.
-func (l *Lock) SandboxEnv() []string { return l.env(refsConfig, sandboxConfig) }
-
-func (l *Lock) env(configs ...string) []string {
+func (l *Lock) Env() []string {
 	shimsFirst := "PATH=" + l.shimDirs() + ":" + os.Getenv("PATH")
-	return slices.Concat(l.configEnv(configs...), l.Project.WorkerEnv(), []string{shimsFirst})
+	return slices.Concat(l.configEnv(), l.Project.WorkerEnv(), []string{shimsFirst})
 }
 
 // Exports is Env as shell commands, for a session of the person's own, whose shell has a PATH of its own.
 // It does not mark them as a worker's, since the person types there too.
 func (l *Lock) Exports() string {
-	entries := shell.Quote(l.configEnv(refsConfig)...)
+	entries := shell.Quote(l.configEnv()...)
 	return fmt.Sprintf("export %s\nexport PATH=%s:\"$PATH\"\n", entries, shell.Quote(l.shimDirs()))
 }
 

@@ -72,8 +72,7 @@ func (b *box) install(tokens ...guard.Token) *box {
 	require.NoError(b, err)
 	self, err := os.Executable()
 	require.NoError(b, err)
-	config := gitlock.Config{Project: p, Tokens: tokens, Leopold: self, SandboxIgnore: []string{".bashrc"}}
-	config.LanesDir = filepath.Join(b.dir, "lanes")
+	config := gitlock.Config{Project: p, Tokens: tokens, Leopold: self, LanesDir: filepath.Join(b.dir, "lanes")}
 	b.lock, err = gitlock.Install(b.Context(), config)
 	require.NoError(b, err)
 	return b
@@ -389,15 +388,6 @@ func TestShimsStopPublishingAndPassTheRest(t *testing.T) {
 
 	assert.Equal(t, "<publish>", b.install(guard.AllowPublish).allows("npm publish"))
 	b.refuses(guard.Push, "gh release create v1")
-}
-
-func TestASandboxedSessionKeepsThePersonsIgnores(t *testing.T) {
-	b := newBox(t)
-	b.free("mkdir ../git; printf '*.swp' > ../git/ignore; touch a.swp .bashrc new")
-	out, err := b.sh(b.install().lock.SandboxEnv(), "git status --porcelain")
-	require.NoError(t, err)
-	assert.Equal(t, "?? new\n", out)
-	assert.Equal(t, "?? .bashrc\n?? new\n", b.allows("git status --porcelain"))
 }
 
 func TestDenialsHoldNoSecret(t *testing.T) {

@@ -59,7 +59,7 @@ func (l *Lock) git(realGit string, args []string) error {
 	}
 
 	if !l.inEnvironment() {
-		for _, entry := range l.configEnv(refsConfig) {
+		for _, entry := range l.configEnv() {
 			name, value, _ := strings.Cut(entry, "=")
 			if err := os.Setenv(name, value); err != nil {
 				return fmt.Errorf("put the git lock's settings back: %w", err)

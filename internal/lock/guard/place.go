@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"leopold/internal/disk"
+	"leopold/internal/lock/caches"
 	"leopold/internal/lock/shell"
 	"leopold/internal/project"
 	"leopold/internal/workspace"
@@ -92,29 +93,9 @@ func PlacesOf(site Site) *Places {
 	p.otherTemps = resolveAll("/var/tmp", "/dev/shm")
 
 	p.caches = sync.OnceValue(func() []string {
-		return slices.DeleteFunc(resolveAll(append(Caches(), "/var/lib/apt/lists")...), holdsHome)
+		return slices.DeleteFunc(resolveAll(append(caches.All(), "/var/lib/apt/lists")...), holdsHome)
 	})
 	return p
-}
-
-// Caches returns where tools keep what they can fetch or make again. Not all of the directories exist.
-func Caches() []string {
-	const (
-		inHome = ".cache .npm .cargo/registry .cargo/git go/pkg .m2/repository .gradle/caches .nuget/packages " +
-			".bun/install/cache .yarn/berry/cache .local/share/pnpm/store Library/pnpm/store " +
-			".pnpm-store .yarn/cache .node-gyp .pub-cache .ivy2/cache Library/Developer/Xcode/DerivedData"
-		variables = "GOCACHE GOMODCACHE CARGO_TARGET_DIR npm_config_cache PIP_CACHE_DIR UV_CACHE_DIR CCACHE_DIR"
-	)
-
-	own, _ := os.UserCacheDir() // Without a home it is "", which is no directory.
-	dirs := []string{own}
-	for name := range strings.FieldsSeq(inHome) {
-		dirs = append(dirs, filepath.Join(home(), name))
-	}
-	for name := range strings.FieldsSeq(variables) {
-		dirs = append(dirs, os.Getenv(name))
-	}
-	return dirs
 }
 
 // resolveAll resolves those of the paths that are absolute, and drops the others.

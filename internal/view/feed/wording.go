@@ -45,6 +45,8 @@ func entryFor(e journal.Event) Entry {
 	case journal.RunStart:
 		headline := either(e.Outcome == journal.Resumed, "Run continued", "Run started")
 		return newEntry(Opening, Essential, headline).withDetail(e.Text)
+	case journal.Sandboxed:
+		return newEntry(Choice, Essential, "The sandbox is on")
 	case journal.Planned:
 		return newEntry(Choice, Notable, "Order of work").withBody(e.Text)
 	case journal.WaitBegins:
