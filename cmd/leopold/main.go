@@ -1,4 +1,4 @@
-// Leopold runs a checkbox plan with Claude Code workers while you are away.
+// Leopold runs a checkbox plan with Claude Code or Codex while you are away.
 package main
 
 import (

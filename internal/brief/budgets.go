@@ -46,7 +46,7 @@ func (s *Settings) HoldBudgets(
 		if now.Env != "" && now.Env != before.Env || now.Written != 0 && now.Written != before.Written {
 			value = now.Env // If it is empty, the guardrails are back in force.
 		}
-		value = cmp.Or(flags.value(key), value)
+		value = cmp.Or(flags.Value(key), value)
 
 		if value != "" && budget.set(value) == nil {
 			given.Values[key] = value

@@ -2,6 +2,7 @@ package brief
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -30,8 +31,18 @@ func BindFlags(flags *pflag.FlagSet, keys ...string) *Overrides {
 	return overrides
 }
 
-// value returns what was given for a setting, or "". o may be nil.
-func (o *Overrides) value(key string) string {
+// With returns the overrides with one more, whose value the caller knows to be good. o may be nil.
+func (o *Overrides) With(key, value string) *Overrides {
+	values := map[string]string{}
+	if o != nil {
+		maps.Copy(values, o.values)
+	}
+	values[key] = value
+	return &Overrides{values: values}
+}
+
+// Value returns what was given for a setting, or "". o may be nil.
+func (o *Overrides) Value(key string) string {
 	if o == nil {
 		return ""
 	}
@@ -76,7 +87,7 @@ func (s *Settings) override(flags *Overrides, getenv func(string) string) error 
 				return fmt.Errorf("%s: %w", setting.env, err)
 			}
 		}
-		if value := flags.value(setting.key); value != "" {
+		if value := flags.Value(setting.key); value != "" {
 			setting.form.read(value)
 		}
 	}

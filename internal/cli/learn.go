@@ -42,9 +42,14 @@ are proposed in .leopold/CHARTER-amendments.md. The charter itself is never edit
 			return err
 		},
 	}
-	bindAPIKey(cmd, &options)
-	options.Settings = brief.BindFlags(cmd.Flags(), "agent")
+	bindPayer(cmd, &options)
 	return cmd
+}
+
+// bindPayer adds the flags of a command that asks roles outside a run: which agent, who pays, and up to how much.
+func bindPayer(cmd *cobra.Command, options *launch.Options) {
+	bindAPIKey(cmd, options)
+	options.Settings = brief.BindFlags(cmd.Flags(), "agent", "budget_usd", "budget_tokens")
 }
 
 func outcomeLabel(outcome journal.Outcome) string {

@@ -62,7 +62,7 @@ A complete mission is archived first. Your charter and guardrails stay, and its 
 		},
 	}
 	b.bindFlags(cmd)
-	bindAPIKey(cmd, b.options)
+	bindPayer(cmd, b.options)
 	return cmd
 }
 
@@ -104,7 +104,7 @@ func (b *briefing) write(cmd *cobra.Command, args []string) (start bool, err err
 	}
 
 	start = b.toRun && verdict == accepted
-	return start, r.accept(request.Project, start)
+	return start, r.accept(request, start)
 }
 
 func (b *briefing) request(ctx context.Context, cmd *cobra.Command, words string) (draft.Request, error) {

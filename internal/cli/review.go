@@ -159,15 +159,20 @@ func (r review) show() error {
 }
 
 // accept puts the brief in place.
-func (r review) accept(p project.Project, starting bool) error {
+func (r review) accept(request draft.Request, starting bool) error {
 	notes, err := r.author.Accept()
 	if err != nil {
 		return refuse(err)
 	}
 
-	written := "The brief is in " + p.Dir() + "."
+	written := "The brief is in " + request.Project.Dir() + "."
 	if !starting {
-		written += advise(" Start it with `leopold run`.")
+		// Without the flag, the person's code could go to another agent than the one that they chose.
+		command := "leopold run"
+		if chosen := request.Options.Settings.Value("agent"); chosen != "" {
+			command += " --agent " + chosen
+		}
+		written += advise(" Start it with `" + command + "`.")
 	}
 	return r.say("\n" + text.Plain(strings.Join(append(notes, written), "\n")))
 }

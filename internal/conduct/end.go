@@ -84,7 +84,7 @@ func (r *Run) stop(why *journal.StopError) Result {
 	r.books.Record(event.Stop(r.books.totals()))
 
 	headline := why.Reason.Headline()
-	body := lines(why.Cause().String(), r.tally(), why.Reason.Next())
+	body := lines(why.Cause().String(), r.tally(), r.books.totals().Next())
 	r.overseer.Notify(journal.Notice{Title: headline, Body: body, Reason: why.Reason})
 	r.overseer.sending.Wait()
 

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/debug"
 	"leopold/internal/git"
@@ -22,8 +23,8 @@ import (
 )
 
 const (
-	liveBudgetUSD    = 2
-	liveBudgetTokens = 500_000
+	liveBudgetUSD    = "2"
+	liveBudgetTokens = "500k"
 	liveTimeLimit    = 10 * time.Minute
 	// longestLiveWait is the longest pause, for a usage limit or an outage, that a person at the terminal sits out.
 	longestLiveWait = 15 * time.Second
@@ -60,23 +61,27 @@ func openScratchRun(ctx context.Context, dir string, options launch.Options) (*l
 	if err != nil {
 		return nil, fmt.Errorf("make a scratch project: %w", err)
 	}
+
+	options.Settings = liveSettings(options.Settings)
 	l, err := launch.Read(p, options)
 	if err != nil {
 		return nil, err
 	}
-	// The agent is that of the project from which the person asks.
-	l.Brief.Settings.Agent = launch.Adapters(settingsHere(options.Settings))[0].Profile().Name
-	if err := l.Open(ctx); err != nil {
-		return nil, err
-	}
+	return l, l.Open(ctx)
+}
 
-	if l.Agent().ReportsDollars && l.Brief.Settings.BudgetUSD == 0 {
-		l.Brief.Settings.BudgetUSD = liveBudgetUSD
+// liveSettings chooses the agent of the project from which the person asks, and a budget that can hold it.
+func liveSettings(flags *brief.Overrides) *brief.Overrides {
+	profile := launch.Adapters(settingsHere(flags))[0].Profile()
+	flags = flags.With("agent", string(profile.Name))
+
+	if !profile.ReportsDollars {
+		return flags.With("budget_usd", "none").With("budget_tokens", liveBudgetTokens)
 	}
-	if l.Unpriced() != "" {
-		l.Brief.Settings.BudgetTokens = liveBudgetTokens
+	if theirs, _ := flags.Settings(os.Getenv); theirs.BudgetUSD > 0 { // Reading the launch reports a bad value.
+		return flags
 	}
-	return l, nil
+	return flags.With("budget_usd", liveBudgetUSD)
 }
 
 func makeLiveProject(ctx context.Context, dir string) (project.Project, error) {

@@ -198,7 +198,7 @@ func (a *Author) take(ctx context.Context, d role.Draft) error {
 		return err
 	}
 
-	own := terms{lanes: lanesFor(ctx, drafted), budgetUSD: budgetFor(drafted, a.drafter.launch)}
+	own := terms{lanes: lanesFor(ctx, drafted), budget: budgetFor(drafted, a.drafter.launch.Clients())}
 	for _, check := range d.Checks {
 		check = clean(check)
 		if check == "" || slices.Contains(a.drafter.commission.Checks, check) {

@@ -11,28 +11,35 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/evidence"
 	"leopold/internal/git"
-	"leopold/internal/launch"
 	"leopold/internal/lock/guard"
 	"leopold/internal/plan"
 	"leopold/internal/project"
+	"leopold/internal/text"
 )
 
 const (
 	// mostLanes is as many copies of a project, each with a worker and its checks, as a laptop carries well.
 	mostLanes = 4
 	// A drafted budget is a ceiling for a night that goes wrong, and no estimate.
-	leastBudgetUSD   = 20
-	budgetUSDPerItem = 5
+	budgetUSDPerItem    = 5
+	budgetTokensPerItem = 1_000_000
+	// leastBudgetItems is how many items even a shorter plan is budgeted for.
+	leastBudgetItems = 4
 )
 
 // terms are the checks and limits that come with a plan. Zero leaves a limit unset.
 type terms struct {
-	checks    []string
-	lanes     int
-	budgetUSD int
+	checks []string
+	lanes  int
+	budget budget
 }
 
-func (t terms) isZero() bool { return len(t.checks) == 0 && t.lanes == 0 && t.budgetUSD == 0 }
+type budget struct {
+	usd    int
+	tokens int64
+}
+
+func (t terms) isZero() bool { return len(t.checks) == 0 && t.lanes == 0 && t.budget == budget{} }
 
 // lanesFor returns how many of a plan's items are worth running at once.
 func lanesFor(ctx context.Context, p *plan.Plan) int {
@@ -50,12 +57,21 @@ func lanesFor(ctx context.Context, p *plan.Plan) int {
 	return min(widest, mostLanes)
 }
 
-// budgetFor returns a budget for a plan, if its dollars will be billed and all agents report them.
-func budgetFor(p *plan.Plan, l *launch.Launch) int {
-	if l.Agent().Billing.Subscription || l.Unpriced() != "" {
-		return 0
+// budgetFor returns a budget for a plan that holds each agent whose calls will be billed.
+func budgetFor(p *plan.Plan, clients []*agent.Client) budget {
+	items := max(p.Open(), leastBudgetItems)
+
+	var b budget
+	if slices.ContainsFunc(clients, func(c *agent.Client) bool { return c.ReportsDollars && !c.Billing.Subscription }) {
+		b.usd = budgetUSDPerItem * items
 	}
-	return max(leastBudgetUSD, budgetUSDPerItem*p.Open())
+
+	// Beside an agent that reports no dollars, a budget in dollars is refused without one in tokens.
+	needsTokens := func(c *agent.Client) bool { return !c.ReportsDollars && (!c.Billing.Subscription || b.usd > 0) }
+	if slices.ContainsFunc(clients, needsTokens) {
+		b.tokens = budgetTokensPerItem * int64(items)
+	}
+	return b
 }
 
 // checkCommand refuses a check that cannot run here, or that a worker could not type with no token granted.
@@ -102,8 +118,11 @@ func (t terms) write(file project.File) string {
 	}
 
 	out.WriteString("\n## Limits\n\n<!-- One `- key: value` a line. `leopold run --help` names the most used. -->\n\n")
-	if t.budgetUSD > 0 {
-		fmt.Fprintf(&out, "- budget_usd: $%d   # over all roles\n", t.budgetUSD)
+	if t.budget.usd > 0 {
+		fmt.Fprintf(&out, "- budget_usd: $%d   # over all roles\n", t.budget.usd)
+	}
+	if t.budget.tokens > 0 {
+		fmt.Fprintf(&out, "- budget_tokens: %s   # over all roles and agents\n", text.Thousands(t.budget.tokens))
 	}
 	if t.lanes > 0 {
 		fmt.Fprintf(&out, "- parallel: %d   # items at once, each in a worktree of its own\n", t.lanes)

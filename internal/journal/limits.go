@@ -13,12 +13,28 @@ func (s Public) OverLimit() error { return cmp.Or(s.OverBudget(), s.OverTime()) 
 // OverBudget returns an error once the run has spent either of its budgets.
 func (s Public) OverBudget() error {
 	switch {
-	case s.BudgetUSD > 0 && s.SpentUSD >= s.BudgetUSD:
+	case s.overDollars():
 		return BudgetExceeded.Because("The run has spent " + s.dollarsOfBudget() + ".")
-	case s.BudgetTokens > 0 && s.SpentTokens >= s.BudgetTokens:
+	case s.overTokens():
 		return BudgetExceeded.Because("The run has used " + s.tokensOfBudget() + ".")
 	default:
 		return nil
+	}
+}
+
+func (s Public) overDollars() bool { return s.BudgetUSD > 0 && s.SpentUSD >= s.BudgetUSD }
+
+func (s Public) overTokens() bool { return s.BudgetTokens > 0 && s.SpentTokens >= s.BudgetTokens }
+
+// Next is a sentence that names the next command to type after the run has stopped.
+func (s Public) Next() string {
+	switch {
+	case s.StoppedReason != BudgetExceeded || !s.overTokens():
+		return s.StoppedReason.Next()
+	case s.overDollars():
+		return "Continue with `leopold run --budget-usd N --budget-tokens N`, each with a higher N or `none`."
+	default:
+		return "Continue with `leopold run --budget-tokens N` and a higher N, or `none`."
 	}
 }
 

@@ -65,23 +65,19 @@ func adaptersOf(agents journal.Agents) []agent.Adapter {
 	return used
 }
 
-// Unpriced returns the title of an agent that has a role and reports no dollars, or "".
-func (l *Launch) Unpriced() string {
-	for _, adapter := range l.adapters() {
-		if profile := adapter.Profile(); !profile.ReportsDollars {
-			return profile.Title
-		}
-	}
-	return ""
-}
-
 // checkBudget refuses a budget that would leave an agent free to spend.
 func (l *Launch) checkBudget() error {
-	if s := l.Brief.Settings; s.BudgetUSD == 0 || s.BudgetTokens > 0 || l.Unpriced() == "" {
+	if s := l.Brief.Settings; s.BudgetUSD == 0 || s.BudgetTokens > 0 {
 		return nil
 	}
-	return fmt.Errorf("budget_usd cannot hold %s, which reports no dollars; "+
-		"set budget_tokens too, as with --budget-tokens 5M, or lift it with --budget-usd none", l.Unpriced())
+
+	for _, adapter := range l.adapters() {
+		if profile := adapter.Profile(); !profile.ReportsDollars {
+			return fmt.Errorf("budget_usd cannot hold %s, which reports no dollars; "+
+				"set budget_tokens too, as with --budget-tokens 5M, or lift it with --budget-usd none", profile.Title)
+		}
+	}
+	return nil
 }
 
 // findAgents makes sure of every agent that has a role, so that none fails for the first time in the night.
@@ -154,6 +150,9 @@ func (l *Launch) client(name agent.Name) *agent.Client {
 
 // Agent returns the workers' agent, once the launch is open.
 func (l *Launch) Agent() *agent.Client { return l.clients[0] }
+
+// Clients returns every agent that has a role, once the launch is open.
+func (l *Launch) Clients() []*agent.Client { return l.clients }
 
 // cast looks up who plays a role, once the launch is open.
 func (l *Launch) cast(name role.Name) []crew.Player {

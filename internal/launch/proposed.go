@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -28,7 +29,8 @@ func ReadProposed(p, staged project.Project, options Options) (*Launch, error) {
 	}
 
 	l.Tokens = tokensAfterLastRun(p)
-	return l, l.checkCommands()
+	l.chooseAgent()
+	return l, cmp.Or(l.checkBudget(), l.checkCommands())
 }
 
 // tokensAfterLastRun returns the tokens that the person has granted, and no crashed run has left.

@@ -23,7 +23,7 @@ func Stop(s journal.Public) journal.Event {
 		Name:    journal.Stop,
 		Reason:  s.StoppedReason,
 		Detail:  s.StoppedDetail,
-		Text:    strings.TrimSpace(s.StoppedDetail + "\n" + s.StoppedReason.Next()),
+		Text:    strings.TrimSpace(s.StoppedDetail + "\n" + s.Next()),
 		Seconds: s.ElapsedSeconds,
 	})
 }

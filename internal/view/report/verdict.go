@@ -64,7 +64,7 @@ func (o Overview) verdict() Verdict {
 func (o Overview) stoppedVerdict() Verdict {
 	reason := o.State.StoppedReason
 	cause := cmp.Or(o.State.StoppedCause, journal.Cause{Why: o.State.StoppedDetail})
-	v := newVerdict(feed.StopTone(reason), reason.Headline(), text.Safe(cause.Why), reason.Next())
+	v := newVerdict(feed.StopTone(reason), reason.Headline(), text.Safe(cause.Why), o.State.Next())
 	v.Output = text.Safe(cause.Output)
 	if o.Condition == Stopped && !strings.EqualFold(v.Headline, string(reason)) {
 		v.Reason = text.Safe(string(reason))
