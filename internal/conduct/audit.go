@@ -34,7 +34,11 @@ func (r *Run) audit(ctx context.Context) ([]journal.Gap, error) {
 
 // askAuditor gives the auditor a lane, so that nothing which it runs can change the project.
 func (r *Run) askAuditor(ctx context.Context) (panel.Answer[role.AuditReport], error) {
-	_, space, err := r.spareLane(ctx)
+	now, err := r.config.Repo.Checkout().Checkpoint(ctx)
+	if err != nil {
+		return panel.Answer[role.AuditReport]{}, fmt.Errorf("begin the audit: %w", err)
+	}
+	space, err := r.spareLane(ctx, now.Tree)
 	if ctx.Err() != nil {
 		return panel.Answer[role.AuditReport]{}, context.Cause(ctx)
 	}

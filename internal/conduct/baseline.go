@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"leopold/internal/conduct/checker"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/workspace"
 )
 
@@ -19,6 +22,9 @@ func (r *Run) baseline(context.Context) (results journal.CheckResults, _ error) 
 
 // firstChecks learns how each check stands before any item can be blamed for it.
 // In a parallel run it also shows that a lane can be made and can run them.
+//
+// It measures anew at each launch, since the person may have broken or mended what no tree shows.
+// But while the checkout holds an unfinished item's work, that would excuse whatever the item broke.
 func (r *Run) firstChecks(ctx context.Context) error {
 	if r.alreadyComplete {
 		return nil
@@ -29,7 +35,13 @@ func (r *Run) firstChecks(ctx context.Context) error {
 	}
 
 	state := r.State()
-	commands := unmeasured(state, r.config.Brief.Checks, now.Tree)
+	commands := r.config.Brief.Checks
+	if state.HasUnprovenWork() {
+		if err := r.measureNewChecks(ctx, state.BaselineTree); err != nil {
+			return err
+		}
+		commands = r.unmeasured()
+	}
 	firstLane := r.settings.Parallel > 1 && !state.Laned
 	if state.Origin != "" && len(commands) == 0 && !firstLane {
 		return nil
@@ -39,27 +51,85 @@ func (r *Run) firstChecks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.reportRedFromTheStart(results.Having(journal.Red))
+	if err := r.refuseMissingPrograms(results); err != nil {
+		return err
+	}
 
+	r.addToBaseline(results)
 	return r.books.save(func(s *journal.State) {
-		s.Baseline = s.Baseline.With(results.AsBaseline())
-		s.BaselineTree = tree
+		if !s.HasUnprovenWork() || s.BaselineTree == "" {
+			s.BaselineTree = tree
+		}
 		s.Origin = cmp.Or(s.Origin, tree)
 		s.Laned = s.Laned || firstLane
 	})
 }
 
-// unmeasured returns the checks whose standing on tree is not known.
-//
-// What the person has changed between launches is measured anew, so that no item is blamed for it.
-// But while the checkout holds an unfinished item's work, that would excuse whatever the item broke.
-func unmeasured(s *journal.State, checks []string, tree workspace.Tree) []string {
-	if !s.HasUnprovenWork() && s.BaselineTree != tree {
-		return checks
+// unmeasured returns the checks whose standing is not known.
+func (r *Run) unmeasured() []string {
+	var known []string
+	r.books.update(func(s *journal.State) { known = s.Baseline.Commands() })
+
+	isKnown := func(command string) bool { return slices.Contains(known, command) }
+	return slices.DeleteFunc(slices.Clone(r.config.Brief.Checks), isKnown)
+}
+
+// measureNewChecks learns how the checks that the person has added or reworded stood on an earlier tree,
+// if one is known.
+func (r *Run) measureNewChecks(ctx context.Context, tree workspace.Tree) error {
+	commands := r.unmeasured()
+	if len(commands) == 0 || tree == "" {
+		return nil
 	}
 
-	known := s.Baseline.Commands()
-	return slices.DeleteFunc(slices.Clone(checks), func(command string) bool { return slices.Contains(known, command) })
+	space, err := r.spareLane(ctx, tree)
+	if err != nil {
+		return refuse(ctx, fmt.Errorf("try the new checks without the unfinished item's work: %w", err))
+	}
+	results, err := r.checker.Check(ctx, r.job(space), checker.Request{Commands: commands})
+	if err != nil {
+		return err
+	}
+
+	r.addToBaseline(results)
+	return r.books.flush()
+}
+
+// addToBaseline notes how checks stand, and tells the person of those that were not known to be red.
+func (r *Run) addToBaseline(results journal.CheckResults) {
+	var knownRed []string
+	r.books.update(func(s *journal.State) {
+		knownRed = s.Baseline.Having(journal.StillRed).Commands()
+		s.Baseline = s.Baseline.With(results.AsBaseline())
+	})
+
+	isKnown := func(result journal.CheckResult) bool { return slices.Contains(knownRed, result.Command) }
+	r.reportRedFromTheStart(slices.DeleteFunc(results.Having(journal.Red), isKnown))
+}
+
+// refuseMissingPrograms refuses a check whose runner, such as npm or make, cannot find a program. It would be excused
+// all night, and so prove nothing. That is only red if some open item may be the one to bring the program.
+func (r *Run) refuseMissingPrograms(results journal.CheckResults) error {
+	inForce := r.books.plan.Plan()
+	if inForce.Open() == 0 || openItemMentions(inForce, "install") {
+		return nil
+	}
+
+	for _, result := range results.Having(journal.Red) {
+		program := evidence.NotInstalled(result.Output)
+		if program != "" && !openItemMentions(inForce, program) {
+			const remedy = "Install it, or name it in the item of the plan that does"
+			shown := journal.CheckResults{result}.Describe()
+			return refusal{fmt.Errorf("a check needs %s, which is not installed: %s\n%s", program, shown, remedy)}
+		}
+	}
+	return nil
+}
+
+func openItemMentions(p *plan.Plan, word string) bool {
+	return slices.ContainsFunc(p.Items, func(item *plan.Item) bool {
+		return !item.Done && strings.Contains(strings.ToLower(item.Text), strings.ToLower(word))
+	})
 }
 
 // measure runs commands on the checkout's tree where items will be checked, and returns the tree as that left it.
@@ -70,7 +140,7 @@ func (r *Run) measure(
 		return r.checkWorkspace(ctx, checkout, r.job(checkout), tree, commands)
 	}
 
-	tree, space, err := r.spareLane(ctx)
+	space, err := r.spareLane(ctx, tree)
 	if err != nil {
 		return nil, "", refuse(ctx, err)
 	}
@@ -122,8 +192,8 @@ func (r *Run) reportRedFromTheStart(red journal.CheckResults) {
 		return
 	}
 	const title = "A check is red before any work"
-	body := "It blocks no item that adds no failure to it, but the run cannot complete until it is green.\n" + red.Describe()
-	body = lines(body, r.sandboxHint())
+	const meaning = "It blocks no item that adds no failure to it, but the run cannot complete until it is green."
+	body := lines(meaning, red.Describe(), r.sandboxHint())
 	r.books.warn("%s. %s", title, body)
 	r.overseer.Notify(journal.Notice{Title: title, Body: body, Reason: journal.ChecksFailing})
 }
@@ -146,24 +216,19 @@ func (r *Run) refuseRedLane(ctx context.Context, red journal.CheckResults) error
 	return nil
 }
 
-// spareLane returns the checkout's tree, in a lane that no item has.
-func (r *Run) spareLane(ctx context.Context) (workspace.Tree, Workspace, error) {
-	now, err := r.config.Repo.Checkout().Checkpoint(ctx)
-	if err != nil {
-		return "", nil, err
-	}
-
+// spareLane returns a tree in a lane that no item has.
+func (r *Run) spareLane(ctx context.Context, tree workspace.Tree) (Workspace, error) {
 	var number int
 	r.books.update(func(s *journal.State) { number = freeLane(lanesInUse(s)) })
-	space, err := r.openLane(ctx, number, now.Tree, now.Tree)
+	space, err := r.openLane(ctx, number, tree, tree)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 
-	f := workspace.Furnishing{Base: now.Tree, Tree: now.Tree, Anew: true, Commands: r.commands(ctx, r.job(space))}
+	f := workspace.Furnishing{Base: tree, Tree: tree, Anew: true, Commands: r.commands(ctx, r.job(space))}
 	if err := space.Furnish(ctx, f); err != nil {
-		return "", nil, explainInstall(err, "a lane")
+		return nil, explainInstall(err, "a lane")
 	}
 	r.nameLeftOut(space)
-	return now.Tree, space, nil
+	return space, nil
 }

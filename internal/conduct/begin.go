@@ -107,6 +107,9 @@ func (r *Run) claim(s *journal.State, launch Launch, iterationLimit int) {
 	// After a crash, nothing says when an item that the run had not seen was added.
 	s.NoteTools(r.books.plan.Plan(), !s.Active || s.PersonsTools == nil)
 
+	isDropped := func(known journal.CheckResult) bool { return !slices.Contains(r.config.Brief.Checks, known.Command) }
+	s.Baseline = slices.DeleteFunc(s.Baseline, isDropped)
+
 	s.Active = true
 	s.Owner = launch.Owner
 	s.Mark = proc.NewMark()
@@ -150,6 +153,7 @@ func successor(last *journal.State) *journal.State {
 	s.Items = last.Items
 	if last.HasUnprovenWork() {
 		s.Baseline = last.Baseline
+		s.BaselineTree = last.BaselineTree
 		s.SandboxTrial = last.SandboxTrial
 		s.Unproven = true
 	}

@@ -40,16 +40,22 @@ func (it *item) checkpoint(ctx context.Context) error {
 // runChecks puts the results of all the checks on the item's files into its progress.
 // See checker.Request for before and afterPass.
 func (it *item) runChecks(ctx context.Context, before checker.Before, afterPass checker.AfterPass) error {
-	request := checker.Request{Commands: it.run.config.Brief.Checks, Before: before, AfterPass: afterPass}
-	if len(request.Commands) == 0 {
+	commands := it.run.config.Brief.Checks
+	if len(commands) == 0 {
 		return nil
 	}
-	if it.progress.CheckedTree == it.now.Tree {
-		request.WereRed = it.progress.Checks.Having(journal.Red, journal.Flaky).Commands()
+	wereRed, err := it.redOnTheseFiles(ctx)
+	if err != nil {
+		return err
 	}
 
 	it.setPhase(journal.Checking)
+	request := checker.Request{Commands: commands, Before: before, AfterPass: afterPass, WereRed: wereRed}
 	results, err := it.run.checker.Check(ctx, it.job(it.space), request)
+	if err != nil {
+		return err
+	}
+	ignored, err := it.ignoredIfRed(ctx, results)
 	if err != nil {
 		return err
 	}
@@ -57,8 +63,31 @@ func (it *item) runChecks(ctx context.Context, before checker.Before, afterPass 
 	it.update(func(p *journal.Progress) {
 		p.Checks = results
 		p.CheckedTree = it.now.Tree
+		p.CheckedIgnored = ignored
 	})
 	return nil
+}
+
+// redOnTheseFiles returns the checks that have been red on the item's files as they are now, ignored ones included.
+func (it *item) redOnTheseFiles(ctx context.Context) ([]string, error) {
+	last := it.progress.Checks
+	if it.progress.CheckedTree != it.now.Tree {
+		return nil, nil
+	}
+
+	ignored, err := it.ignoredIfRed(ctx, last)
+	if err != nil || ignored != it.progress.CheckedIgnored {
+		return nil, err
+	}
+	return last.Having(journal.Red, journal.Flaky).Commands(), nil
+}
+
+// ignoredIfRed returns a digest of the ignored files, which is worth its cost only if a result is red.
+func (it *item) ignoredIfRed(ctx context.Context, results journal.CheckResults) (string, error) {
+	if !results.AnyRed() {
+		return "", nil
+	}
+	return it.run.config.Inspector.IgnoredDigest(ctx, it.space.Top())
 }
 
 // complain sends the red checks back to the worker.

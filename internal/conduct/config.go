@@ -124,8 +124,12 @@ type Inspector interface {
 	Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error)
 	// IgnoredSource looks at files that an item has made in the working tree at top, and that git may ignore.
 	IgnoredSource(ctx context.Context, top string, made []string) ([]evidence.Doubt, error)
+	// IgnoredDigest changes when the ignored files of the working tree at top do, as by an install.
+	IgnoredDigest(ctx context.Context, top string) (string, error)
 	// Leaks says where the change adds a secret from the person's ignored files, and never quotes it.
 	Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error)
+	// Reread takes in the secrets that those files have gained.
+	Reread(ctx context.Context) error
 	// Redact takes those secrets out of a text.
 	Redact(string) string
 }

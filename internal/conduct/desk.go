@@ -25,6 +25,8 @@ type desk struct {
 	settings brief.Settings
 	// running reports whether an item's goroutine still has its progress.
 	running func(plan.ID) bool
+	// beforeNote, if set, is called before a note takes effect.
+	beforeNote func()
 
 	mu sync.Mutex
 }
@@ -58,6 +60,9 @@ func (d *desk) holdsRevision() bool {
 
 func (d *desk) read() error {
 	for _, note := range d.books.store.Inbox() {
+		if d.beforeNote != nil {
+			d.beforeNote()
+		}
 		progress, _ := d.books.progress(note.Answers)
 		open := progress.Question != "" && progress.Closing == nil
 

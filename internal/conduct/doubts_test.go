@@ -12,6 +12,7 @@ import (
 	"leopold/internal/agent"
 	"leopold/internal/evidence"
 	"leopold/internal/journal"
+	"leopold/internal/journal/inbox"
 	"leopold/internal/role"
 )
 
@@ -241,5 +242,41 @@ func TestAResultIsNotReusedOnceSomethingHasRun(t *testing.T) {
 			}
 		}
 		w.ends(t, journal.ChecksFailing, "xx")
+	})
+}
+
+func TestAResultIsNotReusedOnceThePersonHasActed(t *testing.T) {
+	story(t, []string{"Make f1", "@human Approve f2"}, func(t *testing.T, w *world) {
+		w.waits = true
+		time.AfterFunc(time.Hour, func() {
+			w.look(func() {
+				w.spaces[0].huge = "broken"
+				w.inbox = append(w.inbox, inbox.Note{Answers: w.state().Asking()[0], Text: "Done."})
+			})
+		})
+		w.ends(t, journal.ChecksFailing, "xx")
+	})
+}
+
+func TestWhatThePersonMendsBetweenLaunchesIsNoLongerExcused(t *testing.T) {
+	story(t, two, func(t *testing.T, w *world) {
+		w.spaces[0].huge = "broken"
+		w.settings.MaxIterations = 1
+		w.ends(t, journal.IterationBudget, "x-")
+
+		w.spaces[0].huge = ""
+		w.settings.MaxIterations = 10
+		w.model.afterWork = func(s *session) { s.spaces[0].huge = "broken" }
+		w.ends(t, journal.RepeatedFailure, "x-")
+	})
+}
+
+func TestACheckThatPassesOnceIgnoredFilesAreMendedIsNotFlaky(t *testing.T) {
+	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.model.afterWork = func(s *session) {
+			s.spaces[0].huge = map[string]string{"": "broken", "broken": "mended"}[s.spaces[0].huge]
+		}
+		w.ends(t, journal.PlanComplete, "x")
+		assert.Equal(t, []journal.Outcome{journal.Green, journal.Red, journal.Green}, w.outcomes(journal.Check))
 	})
 }

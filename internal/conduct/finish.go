@@ -21,25 +21,22 @@ func (r *Run) finish(ctx context.Context) error {
 	if err := r.catchUpCheckout(ctx); err != nil {
 		return err
 	}
-	job := r.job(r.config.Repo.Checkout())
-	results, err := r.checkCheckout(ctx, job, r.config.Brief.Checks)
-	if err != nil {
+	if err := r.requireGreenCheckout(ctx); err != nil {
 		return err
 	}
-	if red := results.Having(journal.Red, journal.StillRed); len(red) > 0 {
-		return journal.ChecksFailing.Because(r.explainRedCheckout(red)).Showing(red.Describe())
-	}
-	r.books.update(func(s *journal.State) {
-		s.Baseline = results.AsBaseline()
-		s.Unproven = false
-	})
 
-	results, err = r.checkCheckout(ctx, r.untried(job), r.config.Brief.FinalChecks)
+	results, err := r.checkCheckout(ctx, r.untried(r.job(r.config.Repo.Checkout())), r.config.Brief.FinalChecks)
 	if err != nil {
 		return err
 	}
 	if red := results.Having(journal.Red); len(red) > 0 {
 		return r.planRepairs(repairsOfChecks(red), journal.ChecksFailing.Because("").Showing(red.Describe()))
+	}
+	if len(results) > 0 {
+		// The final checks may have changed what the others depend on.
+		if err := r.requireGreenCheckout(ctx); err != nil {
+			return err
+		}
 	}
 
 	unmet, err := r.audit(ctx)
@@ -47,6 +44,23 @@ func (r *Run) finish(ctx context.Context) error {
 		return err
 	}
 	return r.planRepairs(repairsOfGaps(unmet), journal.MissionUnmet.Because(describeGaps(unmet)))
+}
+
+// requireGreenCheckout stops the run unless the checks pass in the person's checkout.
+func (r *Run) requireGreenCheckout(ctx context.Context) error {
+	results, err := r.checkCheckout(ctx, r.job(r.config.Repo.Checkout()), r.config.Brief.Checks)
+	if err != nil {
+		return err
+	}
+	if red := results.Having(journal.Red, journal.StillRed); len(red) > 0 {
+		return journal.ChecksFailing.Because(r.explainRedCheckout(red)).Showing(red.Describe())
+	}
+
+	r.books.update(func(s *journal.State) {
+		s.Baseline = results.AsBaseline()
+		s.Unproven = false
+	})
+	return nil
 }
 
 // checkCheckout returns how commands come out in the person's checkout.
@@ -76,7 +90,8 @@ func (r *Run) explainRedCheckout(red journal.CheckResults) string {
 		}
 	})
 
-	if !slices.ContainsFunc(red.Commands(), func(command string) bool { return slices.Contains(passedInLanes, command) }) {
+	passedThere := func(command string) bool { return slices.Contains(passedInLanes, command) }
+	if !slices.ContainsFunc(red.Commands(), passedThere) {
 		return ""
 	}
 	return "This passed in each item's lane, and fails in your checkout. Unless you have changed something since, " +
@@ -119,6 +134,7 @@ func (r *Run) planRepairs(repairs []journal.Repair, giveUp *journal.StopError) e
 		return giveUp
 	}
 
+	r.alreadyComplete = false
 	if err := r.books.addRepairs(); err != nil || !r.scheduler.nothingPending() {
 		return err
 	}

@@ -130,4 +130,11 @@ func (i inspector) Leaks(_ context.Context, from, to workspace.Tree) (places []s
 	return places, nil
 }
 
+func (i inspector) IgnoredDigest(_ context.Context, top string) (digest string, err error) {
+	i.look(func() { digest = i.spaceAt(top).huge })
+	return digest, nil
+}
+
+func (inspector) Reread(context.Context) error { return nil }
+
 func (inspector) Redact(s string) string { return strings.ReplaceAll(s, secret, "[masked]") }

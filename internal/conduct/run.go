@@ -95,6 +95,8 @@ func (r *Run) Conduct(ctx context.Context) Result {
 		Patient:  r.config.Wait,
 	})
 
+	r.desk.beforeNote = func() { r.noticePerson(ctx) }
+
 	work, stopSupervising := r.supervise(ctx)
 	err := r.work(work)
 	if err != nil && work.Err() != nil {
@@ -135,6 +137,14 @@ func (r *Run) work(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// noticePerson allows for what a person who speaks to the run may just have done, such as put a key in .env.
+func (r *Run) noticePerson(ctx context.Context) {
+	r.checker.Touch(r.config.Repo.Checkout().Dir())
+	if err := r.config.Inspector.Reread(ctx); err != nil && ctx.Err() == nil {
+		r.books.warn("Your .env files could not be read again, so a new secret there is not looked for: %v", err)
+	}
 }
 
 // didWork reports whether completing now is news, to be learned from and archived.

@@ -37,7 +37,6 @@ func (r *Run) beginSandboxTrial() {
 		r.goWithoutSandbox("the checks cannot be tried in it while the checkout holds an unfinished item.")
 	default:
 		r.sandboxTrial = journal.Green
-		r.books.update(func(s *journal.State) { s.BaselineTree = "" }) // No check is taken as known.
 	}
 }
 

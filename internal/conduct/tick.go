@@ -46,11 +46,11 @@ func (b *books) tick(id plan.ID) error {
 		return fmt.Errorf("enter item %d in the ledger: %w", progress.Number, err)
 	}
 	b.memory.addFinished(closing.Entry)
-	if len(progress.Checks) > 0 {
+	if progress.Kind == plan.Work || progress.Kind == plan.Tool {
 		// The next item is judged against these, so a check that has gone green must stay green.
 		b.update(func(s *journal.State) {
 			s.Baseline = s.Baseline.With(progress.Checks.AsBaseline())
-			s.BaselineTree = progress.CheckedTree
+			s.BaselineTree = closing.Entry.After
 			s.Unproven = false
 		})
 	}

@@ -54,7 +54,7 @@ var notFound = []func() *regexp.Regexp{
 	lazy.Regexp(`(?m)sh: (?:(?:line )?\d+: )?([\w.+-]+): (?:command )?not found$`),
 	lazy.Regexp(`(?m)^\S*make\S*: ([\w.+-]+): (?:No such file or directory|Command not found)$`),
 	lazy.Regexp(`ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL\W+Command "([\w.+-]+)" not found`),
-	lazy.Regexp("(?m)^error: Failed to spawn: `([\\w.+-]+)`"),
+	lazy.Regexp("(?m)^error: Failed to spawn: `?([\\w.+-]+)`?$"),
 	lazy.Regexp(`(?m)^\S*python[\d.]*: No module named (pytest|mypy|ruff)$`),
 }
 

@@ -72,6 +72,7 @@ func FuzzMissingProgram(f *testing.F) {
 func TestAProgramThatARunnerCannotFindIsNamed(t *testing.T) {
 	for output, want := range map[string]string{
 		"> vitest run\n\nsh: 1: vitest: not found\n ELIFECYCLE  Test failed.":                 "vitest",
+		"error: Failed to spawn: mypy\n  cause: No such file or directory":                    "mypy",
 		"sh: vitest: command not found":                                                       "vitest",
 		"make: pytest: No such file or directory\nmake: *** [Makefile:2: test] Error 127":     "pytest",
 		"error: Failed to spawn: `ruff`\n  Caused by: No such file or directory (os error 2)": "ruff",

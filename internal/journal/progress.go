@@ -92,6 +92,8 @@ type Progress struct {
 	Checks   CheckResults `json:"checks,omitempty"`
 	// CheckedTree is the tree that Checks are about.
 	CheckedTree workspace.Tree `json:"checked_tree,omitempty"`
+	// CheckedIgnored is a digest of the ignored files as the checks left them, if one was red.
+	CheckedIgnored string `json:"checked_ignored,omitempty"`
 	// Summaries are what its workers have said of their turns, and Next what they have left for the person.
 	Summaries []string `json:"summaries,omitempty"`
 	Next      []string `json:"left,omitempty"`

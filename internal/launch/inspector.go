@@ -33,6 +33,10 @@ func (i inspector) IgnoredSource(ctx context.Context, top string, made []string)
 	return evidence.IgnoredSourceIn(top, ignored), err
 }
 
+func (i inspector) IgnoredDigest(ctx context.Context, top string) (string, error) {
+	return evidence.IgnoredDigest(ctx, i.repo.At(top))
+}
+
 func (i inspector) Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error) {
 	leaks, err := i.Secrets.Leaks(ctx, i.repo, from, to)
 
