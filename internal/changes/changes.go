@@ -36,6 +36,8 @@ type Records struct {
 	state *journal.State
 	// journal is nil unless the run lock is held.
 	journal *journal.Journal
+	// notes are for the person, whatever becomes of the command.
+	notes []string
 }
 
 // Open reads the records for a caller in dir. It works during a run.
@@ -80,6 +82,9 @@ func withRunLock(ctx context.Context, p project.Project, dir string, act func(*R
 		return Refusal{journal.ErrLive}
 	}
 	r.journal = j
+	if r.notes, err = Recover(ctx, p); err != nil {
+		return err
+	}
 	return act(r)
 }
 

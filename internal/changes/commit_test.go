@@ -19,7 +19,7 @@ func (r *run) commit(without ...string) error {
 // log returns the items' commits, oldest first, each with the lines that it adds and removes.
 func (r *run) log() string {
 	return strings.Join(strings.Fields(r.Sh(
-		`git log --reverse --grep Leopold-Item --format='%s:' -p | grep -E '^(Task|[-+][^-+])' || true`)), " ")
+		`git log --reverse --grep ^Leopold- --format='%s:' -p | grep -E '^(Task|Update|[-+][^-+])' || true`)), " ")
 }
 
 func TestCommit(t *testing.T) {
@@ -110,8 +110,12 @@ func TestCommitThatCannotFinishChangesNothing(t *testing.T) {
 		"their staged line":    {[]string{"echo 1 > b; commit; echo mine > b; git add b; echo 1 > b", "item: echo 2 > b"}, "staged edits to b"},
 		"their file, moved":    {[]string{"touch z; commit; echo mine > a", "item: mv a b"}, "own edits to b"},
 		"a hook that stages their edit": {
-			[]string{"seq 5 > b; commit; seq 0 5 > b; echo 'git add b' > .git/hooks/pre-commit; chmod +x .git/hooks/*", "item: echo 6 >> b"},
+			[]string{"seq 5 > b; commit; seq 0 5 > b; echo 'git add -u' > .git/hooks/pre-commit; chmod +x .git/hooks/*", "item: touch a"},
 			"a hook staged your own edits to b",
+		},
+		"a hook that never stops fixing": {
+			[]string{"seq 5 > a; commit; seq 0 5 > a", hook("echo junk >> a; exit 1"), "item: echo 6 >> a", "item: echo 7 >> a; touch b"},
+			"nothing was committed",
 		},
 		"a hook that says no":    {[]string{"touch z; commit", secondFails, "item: touch a", "item: touch b"}, "item 2 (Task 2), which changes b"},
 		"the same on a new repo": {[]string{secondFails, "item: touch a", "item: touch b"}, "nothing was committed"},
@@ -148,7 +152,7 @@ func TestCommitOpensEachMessageInTheEditor(t *testing.T) {
 		return err
 	}
 	require.NoError(t, edit())
-	assert.Equal(t, "feat: Task 2\n\nLeopold-Item: 2\n\nfeat: Task 1\n\nLeopold-Item: 1\n", r.Sh("git log -2 --format=%B"))
+	assert.Equal(t, "feat: Task 2\nfeat: Task 1", r.Sh("git log -2 --format=%s"))
 
 	before := r.play("item: touch c", "item: touch d", `git config core.editor 'f() { ! grep -q "Task 4" "$1" || : > "$1"; }; f'`).everything()
 	require.ErrorContains(t, edit(), "nothing was committed", "an emptied message gives up")
@@ -160,7 +164,7 @@ func TestCommitNamesOnlyWhatItLeavesOut(t *testing.T) {
 	r.play("item: (cd lib; touch g; commit); git add lib; " + makeHuge + "huge")
 	commits, err := Commit(t.Context(), r.p, CommitRequest{Dir: r.Path})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"huge"}, commits[0].Omitted)
+	assert.Equal(t, []string{"huge"}, commits.Each[0].Omitted)
 	assert.Equal(t, "?? huge", r.Sh("git status --porcelain"))
 }
 
@@ -198,6 +202,5 @@ Checks passed:
 Leopold-Item: 3`, message(&journal.Finished{
 		Number: 3, Title: "Let people export every one of their invoices as a spreadsheet, with totals.",
 		Summary: "# Adds the command, \x1b[31mand tests it. It writes one sheet unless you pass --split-by-month.",
-		Checks:  []journal.CheckResult{{Command: "make test", Outcome: journal.Green}, {Command: "make lint", Outcome: journal.StillRed}},
-	}))
+	}, []string{"make test"}))
 }

@@ -13,11 +13,17 @@ import (
 // A draft is a commit that is yet to be made.
 type draft struct {
 	Committed
-	// files are those that the item changed.
+	// files are those that the item changed, and skip chooses the ones that stay out of its commit.
 	files []string
-	// tree is HEAD's with this item's change and those before it.
+	skip  workspace.FileFilter
+	// notReplayed are those of files that no earlier draft changed, and whose change is superseded.
+	notReplayed []string
+	// tree is HEAD's with this change and those before it.
 	tree workspace.Tree
 }
+
+// included returns the files that are in an item's commit.
+func (d draft) included() []string { return slices.DeleteFunc(slices.Clone(d.files), d.skip) }
 
 // forgetResetCommits makes the items uncommitted again whose commits the person has taken back with git reset.
 func (r *Records) forgetResetCommits(ctx context.Context, head workspace.Head) error {
@@ -42,44 +48,73 @@ func (r *Records) forgetResetCommits(ctx context.Context, head workspace.Head) e
 	return nil
 }
 
-// draftCommits works out each item's commit, before any is made.
-func (r *Records) draftCommits(ctx context.Context, head, now workspace.Tree, without []string) ([]draft, error) {
-	drafts, err := r.uncommitted(ctx)
-	if err != nil {
+// draftCommits works out each commit, before any is made.
+func (r *Records) draftCommits(
+	ctx context.Context, head, now workspace.Tree, without []string, withMine bool,
+) ([]draft, error) {
+	items, err := r.uncommitted(ctx)
+	if err != nil || len(items) == 0 {
 		return nil, err
 	}
+
+	// last is the tree of the latest draft. next is that, with any of the person's edits that are yet to get one.
+	last := head
+	next := head
+	own := &ownEdits{Records: r, now: now, leftBy: map[string]workspace.Tree{}}
+	if withMine {
+		if next, err = own.beforeAll(ctx, head, items, within(without)); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.chooseFiles(ctx, next, now, items, without); err != nil {
+		return nil, err
+	}
+
+	var drafts []draft
+	for _, d := range items {
+		if withMine {
+			if next, err = own.between(ctx, next, d); err != nil {
+				return nil, err
+			}
+			if drafts, err = own.appendMine(ctx, drafts, d.Item, last, next); err != nil {
+				return nil, err
+			}
+		}
+
+		if d.tree, err = r.replay(ctx, d, next); err != nil {
+			return nil, err
+		}
+		drafts = append(drafts, d)
+		last = d.tree
+		next = d.tree
+	}
+	return drafts, nil
+}
+
+// chooseFiles says of each draft which of its files are to be committed.
+func (r *Records) chooseFiles(ctx context.Context, head, now workspace.Tree, drafts []draft, without []string) error {
 	superseded, err := r.superseded(ctx, head, now, drafts)
 	if err != nil {
-		return nil, fmt.Errorf("find the changes that are committed already: %w", err)
+		return fmt.Errorf("find the changes that are committed already: %w", err)
 	}
 	discarded, err := r.discarded(ctx, now, drafts)
 	if err != nil {
-		return nil, fmt.Errorf("find the changes that were discarded: %w", err)
+		return fmt.Errorf("find the changes that were discarded: %w", err)
 	}
 	leftOut := within(append(discarded, without...))
 
-	tree := head
 	changedEarlier := map[string]bool{}
 	for i := range drafts {
 		d := &drafts[i]
-		skip := func(file string) bool { return leftOut(file) || i < superseded[file] }
-		notReplayed := func(file string) bool { return i < superseded[file] && !changedEarlier[file] }
-
-		if slices.ContainsFunc(d.files, func(file string) bool { return !skip(file) }) {
-			if err := r.requireOwnFilesUnmoved(ctx, *d, head, notReplayed, skip); err != nil {
-				return nil, err
-			}
-			if tree, err = r.replay(ctx, d.Item, tree, skip); err != nil {
-				return nil, err
-			}
-		}
-
-		d.tree = tree
+		d.skip = func(file string) bool { return leftOut(file) || i < superseded[file] }
 		for _, file := range d.files {
+			if i < superseded[file] && !changedEarlier[file] {
+				d.notReplayed = append(d.notReplayed, file)
+			}
 			changedEarlier[file] = true
 		}
 	}
-	return drafts, nil
+	return nil
 }
 
 // uncommitted returns a draft with no tree for each finished item that `leopold commit` has not dealt with.
@@ -109,10 +144,16 @@ func (r *Records) uncommitted(ctx context.Context) ([]draft, error) {
 }
 
 // replay returns onto with an item's change, less the files to skip.
-func (r *Records) replay(
-	ctx context.Context, item Item, onto workspace.Tree, skip workspace.FileFilter,
-) (workspace.Tree, error) {
-	after, err := r.repo.Graft(ctx, item.finished.After, item.finished.Before, skip)
+func (r *Records) replay(ctx context.Context, d draft, onto workspace.Tree) (workspace.Tree, error) {
+	if len(d.included()) == 0 {
+		return onto, nil
+	}
+	if err := r.requireOwnFilesUnmoved(ctx, d, onto); err != nil {
+		return "", err
+	}
+
+	item := d.Item
+	after, err := r.repo.Graft(ctx, item.finished.After, item.finished.Before, d.skip)
 	if err != nil {
 		return "", fmt.Errorf("leave files out of %s: %w", item, err)
 	}
@@ -129,10 +170,8 @@ func (r *Records) replay(
 
 // requireOwnFilesUnmoved refuses if an item has moved a file that only the person had. The replay does not see
 // the old name, and so would commit their content as the item's.
-func (r *Records) requireOwnFilesUnmoved(
-	ctx context.Context, d draft, head workspace.Tree, notReplayed, skip workspace.FileFilter,
-) error {
-	if !slices.ContainsFunc(d.files, notReplayed) {
+func (r *Records) requireOwnFilesUnmoved(ctx context.Context, d draft, onto workspace.Tree) error {
+	if len(d.notReplayed) == 0 {
 		return nil
 	}
 
@@ -141,14 +180,15 @@ func (r *Records) requireOwnFilesUnmoved(
 	if err != nil {
 		return err
 	}
-	committed, err := r.sameIn(ctx, head, f.Before)
+	committed, err := r.sameIn(ctx, onto, f.Before)
 	if err != nil {
 		return err
 	}
 
 	var moved []string
+	notReplayed := workspace.OneOf(d.notReplayed)
 	for _, change := range diff.Files {
-		if notReplayed(change.From) && !committed(change.From) && !skip(change.Path) {
+		if notReplayed(change.From) && !committed(change.From) && !d.skip(change.Path) {
 			moved = append(moved, change.Path)
 		}
 	}
@@ -160,5 +200,5 @@ func (r *Records) requireOwnFilesUnmoved(
 
 func refuseMixedEdits(item Item, files []string) error {
 	return refusef("the change of %s cannot be told apart from your own edits to %s; nothing was committed\n"+
-		"Leave a file out with `leopold commit --without FILE`, or commit it yourself first", item, text.Names(files))
+		"Add --with-mine to commit your earlier edits first, or commit that file yourself", item, text.Names(files))
 }

@@ -32,7 +32,7 @@ func (r *Records) planIndex(ctx context.Context, head, now workspace.Tree, draft
 
 	var items []Item
 	for _, d := range drafts {
-		if len(d.files) > 0 {
+		if len(d.files) > 0 && !d.isMine() {
 			items = append(items, d.Item)
 		}
 	}
@@ -75,10 +75,15 @@ func (r *Records) stagedWork(
 	}
 
 	for _, d := range drafts {
-		if f := d.Item.finished; slices.ContainsFunc(d.files, isStaged) {
-			if err := addWorkUpTo(f.After, d.tree, f.Ended); err != nil {
-				return "", err
-			}
+		switch f := d.Item.finished; {
+		case !slices.ContainsFunc(d.files, isStaged):
+		case d.isMine():
+			err = addWorkUpTo(d.tree, d.tree, time.Now())
+		default:
+			err = addWorkUpTo(f.After, d.tree, f.Ended)
+		}
+		if err != nil {
+			return "", err
 		}
 	}
 	if err := addWorkUpTo(now, drafts[len(drafts)-1].tree, time.Now()); err != nil {

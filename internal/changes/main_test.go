@@ -74,6 +74,8 @@ func (r *run) record(write func(*journal.Journal) error) {
 
 func (r *run) finish(work func()) {
 	item, began, before := r.nextItem("x"), time.Now(), r.checkpoint("")
+	head, err := r.repo.History().Head(r.T.Context())
+	require.NoError(r.T, err)
 	time.Sleep(fileClockLag)
 	work()
 	after := r.checkpoint(before.Tree)
@@ -81,6 +83,8 @@ func (r *run) finish(work func()) {
 		return j.AddToLedger(journal.Finished{
 			Key: fmt.Sprint(r.items), ID: item.ID, Number: item.Number, Title: item.Title, Began: began, Ended: time.Now(),
 			Before: before.Tree, After: after.Tree, Omitted: workspace.OmittedChanges(before, after),
+			Head: head.Tree, Checked: after.Tree,
+			Checks: journal.CheckResults{{Command: "test", Outcome: journal.Green}, {Command: "lint", Outcome: journal.StillRed}},
 		})
 	})
 	time.Sleep(fileClockLag)

@@ -62,7 +62,7 @@ func (r *Records) undo(ctx context.Context, items, staying []Item) (Undone, erro
 		return Undone{}, Refusal{err}
 	}
 
-	done := Undone{Items: items}
+	done := Undone{Items: items, Notes: r.notes}
 	now, undone, err := r.takeBack(ctx, steps, &done)
 	if blocked, ok := errors.AsType[*blockedError](err); ok {
 		return Undone{}, r.explainBlocked(ctx, blocked, staying)

@@ -163,7 +163,7 @@ func TestRandomItemsCommitAndUndoOneByOne(t *testing.T) {
 			commits, err := Commit(t.Context(), r.p, CommitRequest{Dir: r.Path})
 			require.NoError(t, err)
 			require.Empty(t, r.Sh("git status --porcelain"))
-			for i, c := range commits {
+			for i, c := range commits.Each {
 				require.Equal(t, string(c.Item.finished.After), r.Sh("git rev-parse "+c.Commit+"^{tree}"), "item %d", i+1)
 			}
 			for n := 5; n > 0; n -= 1 + random.IntN(2) {

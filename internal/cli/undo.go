@@ -53,9 +53,7 @@ func printUndone(out io.Writer, done changes.Undone) {
 	if len(done.Files) > 0 {
 		fmt.Fprintf(out, "%s changed: %s\n", text.Count(len(done.Files), "file"), text.Plain(text.Names(done.Files)))
 	}
-	for _, note := range done.Notes {
-		fmt.Fprintln(out, text.Plain(note))
-	}
+	printNotes(out, done.Notes)
 	if done.ReverseCommand != "" {
 		fmt.Fprintf(out, "\nA checkpoint has the files as they were. To get them back:\n  %s\n", done.ReverseCommand)
 	}

@@ -27,6 +27,8 @@ func seal(s *journal.State, id plan.ID, closing *journal.Closing) {
 	entry.Began = p.Began
 	entry.Ended = time.Now().UTC()
 	entry.Notes = p.Notes
+	entry.Head = p.Head
+	entry.Checked = p.CheckedTree
 	entry.Checks = p.Checks.WithoutOutput()
 }
 

@@ -27,6 +27,9 @@ type Finished struct {
 	// Before and After are the person's checkout on either side of the item's change. Both are empty if it made none.
 	Before workspace.Tree `json:"before,omitempty"`
 	After  workspace.Tree `json:"after,omitempty"`
+	// Head is the tree of HEAD when it began, and Checked the tree that Checks are about.
+	Head    workspace.Tree `json:"head,omitempty"`
+	Checked workspace.Tree `json:"checked,omitempty"`
 	// Extras are what it brought from a lane beside that change.
 	Extras workspace.Extras `json:"extras,omitempty"`
 	// Files has the first FilesListed of FileCount changed paths.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 
+	"leopold/internal/changes"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/lock/guard"
 	"leopold/internal/project"
@@ -38,6 +39,12 @@ func (l *Launch) clearLeftovers(ctx context.Context) (warnings []string, err err
 		warnings = append(warnings, stale.String()+" was left by a run that did not stop cleanly, and was removed. "+
 			"To grant it: stop, add it, and run again.")
 	}
+
+	recovered, err := changes.Recover(ctx, l.Project)
+	if err != nil {
+		return nil, err
+	}
+	warnings = append(warnings, recovered...)
 
 	if l.unreadable {
 		aside, err := l.journal.SetAside()

@@ -3,13 +3,11 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"leopold/internal/disk"
-	"leopold/internal/git"
 )
 
 // History is the checkout's HEAD and index. No run writes them: it is for commands that the person types.
@@ -156,60 +154,6 @@ func (h History) Stage(ctx context.Context, from, to Tree) error {
 	return nil
 }
 
-// A Console is where the person's hooks, editor and signing program talk to them.
-type Console struct {
-	In       io.Reader
-	Out, Err io.Writer
-	// Edit opens each message in their editor.
-	Edit bool
-}
-
-// A Committer makes commits one after another, and leaves the person's index alone.
-// They share one copy of it, so that git need not read the files of all earlier commits again for each.
-type Committer struct {
-	history History
-	index   *index
-	console Console
-}
-
-// Committer returns one that the caller must close.
-func (h History) Committer(console Console) (*Committer, error) {
-	ix, err := h.copyIndex()
-	if err != nil {
-		return nil, err
-	}
-	return &Committer{history: h, index: ix, console: console}, nil
-}
-
-// Close discards the copy of the index.
-func (c *Committer) Close() { c.index.discard() }
-
-// Commit commits tree as git commit does, with the person's identity, hooks and signing.
-// A hook may have changed the tree that it returns.
-func (c *Committer) Commit(ctx context.Context, tree Tree, message string) (Head, error) {
-	if err := c.index.git.Run(ctx, "read-tree", "--reset", string(tree)); err != nil {
-		return Head{}, fmt.Errorf("stage the commit's files: %w", err)
-	}
-
-	// A line of the message may begin with #, which git's usual clean-up would drop.
-	args := []string{"commit", "--quiet", "--cleanup=scissors", "--message", message}
-	if c.console.Edit {
-		args = append(args, "--edit")
-	}
-
-	asThePerson := git.Runner{
-		Dir:        c.history.repo.project.Top,
-		Env:        append(personalEnv(), "GIT_INDEX_FILE="+c.index.path()),
-		Foreground: true,
-		Stdin:      c.console.In,
-		Stderr:     c.console.Err,
-	}
-	if err := asThePerson.Stream(ctx, c.console.Out, args...); err != nil {
-		return Head{}, err
-	}
-	return c.history.Head(ctx)
-}
-
 // Rewind moves HEAD, and its branch, back to where it was. The index and the files stay.
 func (h History) Rewind(ctx context.Context, to Head) error {
 	now, err := headCommit(ctx, h.repo.git)
@@ -227,4 +171,16 @@ func (h History) Rewind(ctx context.Context, to Head) error {
 		return fmt.Errorf("take back the commits up to %s: %w", Short(now), err)
 	}
 	return nil
+}
+
+// Describe returns a commit's first parent, which may be "", and its message.
+func (h History) Describe(ctx context.Context, commit string) (parent, message string, err error) {
+	shown, err := h.repo.git.Text(ctx, "log", "-1", "--no-show-signature", "--format=%P%n%B", commit, "--")
+	if err != nil {
+		return "", "", fmt.Errorf("read the commit %s: %w", Short(commit), err)
+	}
+
+	parents, message, _ := strings.Cut(shown, "\n")
+	parent, _, _ = strings.Cut(parents, " ")
+	return parent, message, nil
 }
