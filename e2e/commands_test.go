@@ -24,6 +24,7 @@ func commands(t *testing.T) map[string]command {
 		"terminal":     takes(1, terminal),
 		"type":         takes(2, typeLine),
 		"ntfy":         takes(0, startNtfy(t)),
+		"github":       takes(0, startGitHub),
 		"tap":          takes(2, tap),
 		"signal":       takes(1, sendSignal),
 		"finish":       takes(1, finish),

@@ -51,6 +51,7 @@
 //	webhooks                 print what was posted to $WEBHOOK, one to a line
 //	ntfy                     start a real ntfy server, and make a topic of it the webhook
 //	tap N LABEL              wait for the Nth notice that has buttons, and tap one
+//	github                   make the remote a stand-in for GitHub, to which the real gh is logged in
 //
 // $BUILT is the directory of the programs that the Makefile installs, and [built:NAME] holds if it has that one.
 //

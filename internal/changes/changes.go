@@ -21,6 +21,9 @@ type Refusal struct{ error }
 
 func (r Refusal) Unwrap() error { return r.error }
 
+// Refuse marks err as the reason why nothing was done.
+func Refuse(err error) error { return Refusal{err} }
+
 func refusef(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
 
 // Records are what a project's runs have recorded about their items.

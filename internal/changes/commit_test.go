@@ -194,13 +194,13 @@ Let people export every one of their invoices as a spreadsheet, with
 totals
 
 # Adds the command, and tests it. It writes one sheet unless you pass
---split-by-month.
+--split-by-month. Fixes issue #3 in a.
 
 Checks passed:
 - make test
 
 Leopold-Item: 3`, message(&journal.Finished{
 		Number: 3, Title: "Let people export every one of their invoices as a spreadsheet, with totals.",
-		Summary: "# Adds the command, \x1b[31mand tests it. It writes one sheet unless you pass --split-by-month.",
-	}, []string{"make test"}))
+		Summary: "# Adds the command, and tests it. It writes one sheet unless you pass --split-by-month. Fixes #3 in a.",
+	}, []string{"make test"}, strings.TrimSpace))
 }

@@ -2,12 +2,15 @@ package changes
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/text"
+	"leopold/internal/workspace"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -21,9 +24,19 @@ const (
 	mineTrailer = "Leopold-Before-Item: "
 )
 
+// Scrubber returns a function that takes out of a text what must not leave this machine: secrets, and its paths.
+func Scrubber(ctx context.Context, repo *workspace.Repo) (func(string) string, error) {
+	secrets, err := evidence.LoadSecrets(ctx, repo)
+	if err != nil {
+		return nil, fmt.Errorf("read the secrets that must stay out of what is published: %w", err)
+	}
+	hidePaths := repo.PathHider()
+	return func(s string) string { return hidePaths(text.Mask(secrets.Redact(text.Plain(s)))) }, nil
+}
+
 // message describes an item's commit: its title, what its worker said that it did, and the checks that it passed.
-func message(f *journal.Finished, passed []string) string {
-	title := strings.TrimSuffix(strings.Join(strings.Fields(text.Plain(f.Title)), " "), ".")
+func message(f *journal.Finished, passed []string, scrub func(string) string) string {
+	title := strings.TrimSuffix(strings.Join(strings.Fields(scrub(f.Title)), " "), ".")
 	subject := cmp.Or(text.Line(title, messageWidth), fmt.Sprint("Item ", f.Number))
 
 	paragraphs := []string{subject}
@@ -35,12 +48,12 @@ func message(f *journal.Finished, passed []string) string {
 	if subject != title {
 		add(title)
 	}
-	add(text.Plain(f.Summary))
+	add(text.ClosingNothing(scrub(f.Summary)))
 
 	if len(passed) > 0 {
 		claim := checksHeading
 		for _, command := range passed {
-			claim += "\n- " + text.Line(command, 200)
+			claim += "\n- " + text.Line(scrub(command), 200)
 		}
 		paragraphs = append(paragraphs, claim)
 	}

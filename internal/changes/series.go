@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"leopold/internal/journal"
-	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
@@ -24,6 +23,7 @@ type series struct {
 	*Records
 	intent
 	committer *workspace.Committer
+	scrub     func(string) string
 }
 
 func (r *Records) beginSeries(ctx context.Context, p preparation, console workspace.Console) (*series, error) {
@@ -37,6 +37,9 @@ func (r *Records) beginSeries(ctx context.Context, p preparation, console worksp
 		return nil, err
 	}
 
+	if s.scrub, err = Scrubber(ctx, r.repo); err != nil {
+		return nil, err
+	}
 	s.committer, err = r.repo.History().Committer(console)
 	return s, err
 }
@@ -129,7 +132,7 @@ func (s *series) commitOnce(ctx context.Context, d *draft, tree workspace.Tree) 
 	if err != nil {
 		return err
 	}
-	words := message(d.Item.finished, passed)
+	words := message(d.Item.finished, passed, s.scrub)
 	if d.isMine() {
 		words = mineMessage(d.Mine, d.Item)
 	}
@@ -164,28 +167,12 @@ func (s *series) checksOf(ctx context.Context, d *draft, tree workspace.Tree) ([
 		return nil, nil
 	}
 
-	differing, known, err := s.differsFromChecked(ctx, f, tree)
+	differing, known, err := s.Unchecked(ctx, f, tree)
 	d.Unchecked = slices.Concat(differing, d.Omitted)
 	if err != nil || !known || len(d.Unchecked) > 0 {
 		return nil, err
 	}
 	return passed, nil
-}
-
-// differsFromChecked returns the files in which a commit's tree is not what an item's checks ran on, if that is known.
-func (r *Records) differsFromChecked(
-	ctx context.Context, f *journal.Finished, tree workspace.Tree,
-) (files []string, known bool, err error) {
-	if known, err = r.repo.Has(ctx, f.Checked); err != nil || !known {
-		return nil, false, err
-	}
-	files, err = r.repo.Changed(ctx, f.Checked, tree)
-	return slices.DeleteFunc(files, r.isOwnFile), true, err
-}
-
-// isOwnFile reports whether a file is in .leopold, which a commit may hold and no checkpoint does.
-func (r *Records) isOwnFile(file string) bool {
-	return within([]string{path.Join(r.project.Prefix(), project.DirName)})(file)
 }
 
 // mergeFavouring merges two trees, and takes whole from the favoured one each file in which they collide.

@@ -31,6 +31,7 @@ func commands() []*cobra.Command {
 		newReviseCmd(),
 		newUndoCmd(),
 		newCommitCmd(),
+		newPRCmd(),
 		newWorktreeCmd(),
 		newStatusCmd(),
 		newReportCmd(),

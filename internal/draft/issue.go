@@ -6,18 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
-	"time"
 
+	"leopold/internal/gh"
 	"leopold/internal/lazy"
-	"leopold/internal/proc"
 	"leopold/internal/project"
 	"leopold/internal/role"
 	"leopold/internal/text"
 )
-
-const issueTimeout = time.Minute
 
 // issueReference has an issue's address or number as one of its groups.
 // Within a sentence a number counts only after a word that makes it an issue, since "#333" may be a colour.
@@ -50,7 +46,7 @@ func readIssue(ctx context.Context, p project.Project, reference string) (*role.
 	if !strings.Contains(name, "/") {
 		name = "#" + name
 	}
-	if _, err := proc.LookPath("gh"); err != nil {
+	if !gh.Installed() {
 		return nil, fmt.Errorf("reading issue %s needs GitHub's `gh`, which is not on PATH; "+
 			"install it, or save the issue as a file and name that", name)
 	}
@@ -64,16 +60,7 @@ func readIssue(ctx context.Context, p project.Project, reference string) (*role.
 }
 
 func viewIssue(ctx context.Context, p project.Project, reference string) (issue, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, issueTimeout, errors.New("no answer in "+text.Duration(issueTimeout)))
-	defer cancel()
-
-	out, err := proc.Output(ctx, proc.Command{
-		Name: "gh",
-		Args: []string{"issue", "view", reference, "--json", "title,body,url,state,comments"},
-		Dir:  p.Root,
-		// The last two would colour the JSON.
-		Env: append(os.Environ(), "GH_PROMPT_DISABLED=1", "GH_FORCE_TTY=", "CLICOLOR_FORCE="),
-	})
+	out, err := gh.Run(ctx, p.Root, "", "issue", "view", reference, "--json", "title,body,url,state,comments")
 	if err != nil {
 		return issue{}, err
 	}

@@ -14,6 +14,13 @@ import (
 // sourceHeading opens the last section of a mission, which says where it came from. The person knows that.
 const sourceHeading = "## Source"
 
+// These open the lines of a mission that ReadOrigin reads back.
+const (
+	goalHeading = "## Goal"
+	askedLead   = "The person asked: "
+	issueLead   = "This is to resolve the issue "
+)
+
 // draftedMission returns MISSION.md for a draft. An issue's own text stays out, since a mission is the person's word.
 func draftedMission(p project.Project, source Source, d role.Draft, said []role.Remark) string {
 	sections := []string{"# Mission"}
@@ -23,7 +30,7 @@ func draftedMission(p project.Project, source Source, d role.Draft, said []role.
 		}
 	}
 
-	add("## Goal", paragraph(d.Goal))
+	add(goalHeading, paragraph(d.Goal))
 	add("## Done means", bullets(d.DoneMeans)...)
 	add("## Assumed", bullets(d.Questions)...)
 
@@ -51,10 +58,10 @@ func bullets(texts []string) []string {
 func origin(p project.Project, source Source) []string {
 	var paragraphs []string
 	if source.Sentence != "" {
-		paragraphs = append(paragraphs, "The person asked: "+paragraph(source.Sentence)+"\n")
+		paragraphs = append(paragraphs, askedLead+paragraph(source.Sentence)+"\n")
 	}
 	if source.Issue != nil {
-		paragraphs = append(paragraphs, "This is to resolve the issue "+paragraph(source.Issue.Name)+"\n")
+		paragraphs = append(paragraphs, issueLead+paragraph(source.Issue.Name)+"\n")
 	}
 	if source.File == nil {
 		return paragraphs

@@ -76,7 +76,7 @@ type meaning struct {
 var meanings = [...]meaning{
 	{
 		PlanComplete, 0, "The plan is complete",
-		"Read `leopold report`, then keep the work with `leopold commit`.",
+		"Read `leopold report`, then keep the work with `leopold commit` or `leopold pr`.",
 	},
 	{
 		Error, 1, "Stopped by an error",

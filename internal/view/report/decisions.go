@@ -77,6 +77,10 @@ func mentions(s string, phrases ...string) bool {
 }
 
 func (r *Report) writeDecisions(p page) {
+	p.list("## Decisions made for you, riskiest first", r.describeDecisions(), len(r.decisions), "")
+}
+
+func (r *Report) describeDecisions() []string {
 	var entries []string
 	for _, d := range r.decisions {
 		entry := fmt.Sprintf("**D%d.** %s", d.Number, prose(d.Title))
@@ -92,5 +96,5 @@ func (r *Report) writeDecisions(p page) {
 		entry += subEntry("To reverse", d.Reversal)
 		entries = append(entries, entry)
 	}
-	p.list("## Decisions made for you, riskiest first", entries, len(entries), "")
+	return entries
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"leopold/internal/journal"
@@ -14,33 +15,72 @@ func (r *Report) writeFinished(p page) {
 	if len(r.finished) > 0 {
 		p.part("## Finished")
 	}
-	for _, f := range r.finished {
-		p.part("### %d. %s", f.Number, prose(f.Title))
-		if f.Summary != "" {
-			p.part("%s", prose(f.Summary))
-		}
 
-		facts := []string{"Files: none changed", "Checks: " + describeChecks(f.Checks), "Cost: " + r.cost(f)}
-		if len(f.Files) > 0 {
-			facts[0] = "Files: " + codeList(f.Files, f.FileCount)
+	numbers := map[plan.ID]int{}
+	for _, standing := range r.Plan.Standings {
+		if standing.Item.Done {
+			numbers[standing.Item.ID] = standing.Item.Number
 		}
+	}
+
+	for _, f := range r.finished {
+		writeSummary(p, f)
+		facts := append(filesAndChecks(f), "Cost: "+r.cost(f))
 		if f.Parts.Unusual() {
 			facts = append(facts, "By: "+prose(f.Parts.String()))
 		}
-		for _, doubt := range f.Doubts {
-			facts = append(facts, "**Doubt:** "+feed.DoubtWords(doubt.Kind)+
-				subEntry("Measured", text.Line(doubt.Evidence, 600))+subEntry("Why the conductor accepted it", doubt.Why))
-		}
-		facts = append(facts, describeIgnored(f.Ignored)...)
+		facts = slices.Concat(facts, describeDoubts(f), describeIgnored(f.Ignored))
 		for _, note := range f.Notes {
-			if note.File == "" {
-				facts = append(facts, "Review note: "+prose(note.Issue))
-			} else {
-				facts = append(facts, "Review note on "+code(note.File)+": "+prose(note.Issue))
-			}
+			facts = append(facts, describeNote(note)+r.reviseEntry(numbers[f.ID], note))
 		}
 		p.list("", facts, len(facts), "")
 	}
+}
+
+func writeSummary(p page, f journal.Finished) {
+	p.part("### %d. %s", f.Number, prose(f.Title))
+	if f.Summary != "" {
+		p.part("%s", prose(f.Summary))
+	}
+}
+
+func filesAndChecks(f journal.Finished) []string {
+	files := "none changed"
+	if len(f.Files) > 0 {
+		files = codeList(f.Files, f.FileCount)
+	}
+	return []string{"Files: " + files, "Checks: " + describeChecks(f.Checks)}
+}
+
+func describeDoubts(f journal.Finished) (facts []string) {
+	for _, doubt := range f.Doubts {
+		facts = append(facts, "**Doubt:** "+feed.DoubtWords(doubt.Kind)+
+			subEntry("Measured", text.Line(doubt.Evidence, 600))+subEntry("Why the conductor accepted it", doubt.Why))
+	}
+	return facts
+}
+
+func describeNote(note journal.Finding) string {
+	if note.File == "" {
+		return "Review note: " + prose(note.Issue)
+	}
+	return "Review note on " + code(note.File) + ": " + prose(note.Issue)
+}
+
+// reviseEntry has the command that gets a note acted on, if its item is still in the plan and so has a number.
+func (r *Report) reviseEntry(number int, note journal.Finding) string {
+	if number == 0 {
+		return ""
+	}
+
+	// The words never begin with a dash, which would make them a flag.
+	feedback := "From the review: " + note.Issue
+	if note.File != "" {
+		feedback = "In " + note.File + ": " + note.Issue
+	}
+	revise := strings.Trim(r.worktree.Advise("`leopold revise`"), "`")
+	command := fmt.Sprintf("%s %d %s", revise, number, text.ShellWord(text.Line(text.Safe(feedback), 2000)))
+	return "\n- To have it fixed: " + span(command)
 }
 
 // describeIgnored names the person's ignored files that an item has changed, which no diff shows.

@@ -94,8 +94,10 @@ func escape(s string) string {
 }
 
 // code returns s as a code span of one line.
-func code(s string) string {
-	s = text.Line(text.Safe(s), 300)
+func code(s string) string { return span(text.Line(text.Safe(s), 300)) }
+
+// span is code for a line that is safe already, and must stay whole.
+func span(s string) string {
 	if !strings.Contains(s, "`") {
 		return "`" + s + "`"
 	}

@@ -31,10 +31,8 @@ func (r *Report) needs() []string {
 	if r.Plan.Problem != "" {
 		needs = append(needs, "**The plan cannot run as it is.**\n\n"+block(r.Plan.Problem))
 	}
-	for _, check := range r.State.Baseline {
-		if check.Outcome == journal.StillRed || check.Outcome == journal.Red {
-			needs = append(needs, "**A check is red:** "+code(check.Command)+"\n\n"+block(check.Output))
-		}
+	for _, check := range r.State.Baseline.Having(journal.StillRed, journal.Red) {
+		needs = append(needs, "**A check is red:** "+code(check.Command)+"\n\n"+block(check.Output))
 	}
 
 	needs = slices.Concat(needs, r.leftByWorkers(), r.untried(), r.doubted(), r.omissions())

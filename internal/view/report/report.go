@@ -143,8 +143,10 @@ func (r *Report) next() []string {
 			"Read an item's change with `leopold diff %d`, and what its worker did with `leopold log %[1]d`.",
 			r.finished[i].Number))
 		if !r.Live() {
-			next = append(next, "Keep the work with `leopold commit`, which makes one commit for each item.",
-				"Take back an item, and those finished after it, with `leopold undo N`.")
+			next = append(next, "Have an item reworked with `leopold revise N \"what to change\"`.",
+				"Take one back with `leopold undo --only N`, or all from N on with `leopold undo N`.",
+				"Keep the work with `leopold commit`, which makes one commit for each item, "+
+					"or with `leopold pr`, which also opens a pull request.")
 		}
 	}
 
