@@ -15,7 +15,7 @@ import (
 )
 
 func (w *world) feedbackOnFirstItem() inbox.Note {
-	return inbox.Note{Revises: plan.Parse("PLAN.md", w.planFile).Items[0].ID, Text: "Make f9 too.\nf1:1: tidy this"}
+	return inbox.Note{Revises: plan.Parse("PLAN.md", w.planFile).Items[0].ID, Text: "Once more.\nf1:1: tidy this"}
 }
 
 func TestARevisionArrivesWithWhatItRevises(t *testing.T) {
@@ -57,7 +57,7 @@ func TestARevisionDuringARunIsAddedOnceThroughACrashAtEveryStep(t *testing.T) {
 				w.ends(t, journal.PlanComplete, "xxx")
 			}
 			assert.Equal(t, "xxx", w.ticks())
-			assert.Equal(t, "good", w.spaces[0].files["f9"])
+			assert.Empty(t, w.inbox)
 		})
 	}
 }

@@ -127,7 +127,7 @@ func (p *Plan) AppendRevision(id ID, feedback string) (*Plan, error) {
 		return nil, errors.New("the item to revise has left the plan")
 	}
 
-	line := revisionTitle(revised, feedback)
+	line := p.revisionTitle(revised, feedback)
 	// What comes after an item that has taken a route is bypassed.
 	if len(revised.Routes) == 0 {
 		line = fmt.Sprintf("(after: %d) %s", revised.Number, line)
@@ -136,17 +136,27 @@ func (p *Plan) AppendRevision(id ID, feedback string) (*Plan, error) {
 	return p.append([]string{line}, append([]string{"", "@revises " + string(id)}, quote.lines()...))
 }
 
-// revisionTitle has the start of the feedback, unless that could be read as more than text.
-func revisionTitle(revised *Item, feedback string) string {
-	const width = 100
-	title := fmt.Sprintf("Revise item %d", revised.Number)
-
-	for _, words := range []string{feedback, revised.Title} {
-		words = text.Line(text.Safe(words), width)
-		_, _, closing := cutClosingAfter(words)
-		if !closing && !strings.Contains(words, "<!--") && !strayMarker().MatchString(" "+words) {
-			return title + ": " + words
+// revisionTitle names the work and begins the feedback, as far as neither could be read as more than text.
+func (p *Plan) revisionTitle(revised *Item, feedback string) string {
+	// A revision of a revision is named after the first item.
+	original := revised
+	for _, item := range slices.Backward(p.Items) {
+		if item.ID == original.Revises {
+			original = item
 		}
 	}
-	return title
+
+	title := fmt.Sprintf("Revise item %d", revised.Number)
+	if named := `Revise "` + text.Line(text.Safe(original.Title), 60) + `"`; isOnlyText(named) {
+		title = named
+	}
+	if longer := title + ": " + text.Line(text.Safe(feedback), 100); isOnlyText(longer) {
+		title = longer
+	}
+	return strings.TrimSpace(title)
+}
+
+func isOnlyText(line string) bool {
+	_, _, closing := cutClosingAfter(line)
+	return !closing && !strings.Contains(line, "<!--") && !strayMarker().MatchString(line)
 }
