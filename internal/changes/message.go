@@ -51,11 +51,11 @@ func message(f *journal.Finished, passed []string, scrub func(string) string) st
 	add(text.ClosingNothing(scrub(f.Summary)))
 
 	if len(passed) > 0 {
-		claim := checksHeading
+		claim := []string{checksHeading}
 		for _, command := range passed {
-			claim += "\n- " + text.Line(scrub(command), 200)
+			claim = append(claim, "- "+text.Line(scrub(command), 200))
 		}
-		paragraphs = append(paragraphs, claim)
+		paragraphs = append(paragraphs, strings.Join(claim, "\n"))
 	}
 	return strings.Join(append(paragraphs, fmt.Sprint(itemTrailer, f.Number)), "\n\n")
 }

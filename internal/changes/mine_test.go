@@ -17,20 +17,23 @@ func TestCommitWithMine(t *testing.T) {
 	}{
 		"with nothing of mine": {[]string{start, "item: echo 6 >> a"}, 0, "Task 1: +6", ""},
 		"on the next line": {
-			[]string{start, "echo m >> a; echo m >> other", "item: touch b", "item: echo 6 >> a"}, 0,
+			[]string{start, "echo m >> a; echo m >> other", "item: touch b", "item: echo 6 >> a"},
+			0,
 			"Update a: +m Task 1: Task 2: +6", " M other",
 		},
 		"staged":                     {[]string{start, "echo m >> a; git add a", "item: echo 6 >> a"}, 0, "Update a: +m Task 1: +6", ""},
 		"an untracked file":          {[]string{start, "echo m > n", "item: echo 6 >> n"}, 0, "Update n: +m Task 1: +6", ""},
 		"a file that the item moved": {[]string{start, "echo m > n", "item: mv n moved"}, 0, "Update n: +m Task 1:", ""},
 		"between two items": {
-			[]string{start, "item: echo 6 >> a", "echo m >> a", "item: echo 7 >> a", "echo later >> a"}, 0,
+			[]string{start, "item: echo 6 >> a", "echo m >> a", "item: echo 7 >> a", "echo later >> a"},
+			0,
 			"Task 1: +6 Update a: +m Task 2: +7", " M a",
 		},
 		"not what I have taken back": {[]string{start, "seq 0 5 > a", "item: echo 6 >> a", "seq 6 > a"}, 0, "Task 1: +6", ""},
 		"not an undone item":         {[]string{start, "item: seq 0 5 > a", "item: echo 6 >> a"}, 1, "Task 2: +6", ""},
 		"nor against a later commit": {
-			[]string{start, "echo m >> a", "item: echo 6 >> a", "cp a ../a; seq 0 5 > a; commit; { echo 0; cat ../a; } > a"}, 0,
+			[]string{start, "echo m >> a", "item: echo 6 >> a", "cp a ../a; seq 0 5 > a; commit; { echo 0; cat ../a; } > a"},
+			0,
 			"Update a: +m Task 1: +6", "",
 		},
 		"under a hook": {[]string{start, hook("git add -u"), "echo m >> a", "item: echo 6 >> a"}, 0, "Update a: +m Task 1: +6", ""},

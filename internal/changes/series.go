@@ -37,6 +37,11 @@ func (r *Records) beginSeries(ctx context.Context, p preparation, console worksp
 		return nil, err
 	}
 
+	if len(s.Files) > 0 && console.Err != nil {
+		fmt.Fprintln(console.Err, "For your hooks, the items' files will be as each commit has them, so edit none meanwhile. "+
+			"If this is killed, `leopold commit` puts them back.")
+	}
+
 	if s.scrub, err = Scrubber(ctx, r.repo); err != nil {
 		return nil, err
 	}
