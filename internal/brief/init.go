@@ -53,7 +53,7 @@ func Init(p project.Project, own *plan.Plan, checks []string) ([]InitNote, error
 		}
 		notes = append(notes, InitNote{file, note})
 	}
-	return notes, nil
+	return notes, project.OptOut(p.Dir())
 }
 
 // initialContent returns what Init writes in a file, and what it tells the person of it.

@@ -206,5 +206,5 @@ func (it *item) post() crew.Post {
 
 // job returns a job for the item's commands in a workspace.
 func (it *item) job(w Workspace) checker.Job {
-	return checker.Job{Site: it.run.personsSite(w), Mark: it.mark.Sub("command"), Record: it.record}
+	return it.run.jobIn(w, checker.Job{Mark: it.mark.Sub("command"), Record: it.record})
 }

@@ -169,7 +169,26 @@ func (r *Run) newPanel() *panel.Panel { return panel.New(r.crew, r.post(r.config
 
 // job returns a job for commands that are no item's.
 func (r *Run) job(w Workspace) checker.Job {
-	return checker.Job{Site: r.personsSite(w), Mark: r.mark.Sub("run"), Record: r.books.Record, Again: r.againOutside}
+	return r.jobIn(w, checker.Job{Mark: r.mark.Sub("run"), Record: r.books.Record, Again: r.againOutside})
+}
+
+// jobIn places a job in a workspace, and gives one in the checkout its way to a copy of that.
+func (r *Run) jobIn(w Workspace, job checker.Job) checker.Job {
+	job.Site = r.personsSite(w)
+	if w.Dir() != r.config.Repo.Checkout().Dir() {
+		return job
+	}
+
+	// While a check runs in the checkout nothing else does, so a lane is free.
+	inCheckout := job
+	inCheckout.Copy = func(ctx context.Context) (checker.Job, error) {
+		_, lane, err := r.spareLane(ctx)
+		if err != nil {
+			return checker.Job{}, err
+		}
+		return r.jobIn(lane, job), nil
+	}
+	return inCheckout
 }
 
 // together runs jobs side by side. The first error ends the others.

@@ -158,5 +158,5 @@ func (p *Proposal) install(makeWay func() error) error {
 			return err
 		}
 	}
-	return nil
+	return project.OptOut(target.Dir())
 }

@@ -19,6 +19,11 @@ func sparePath(p project.Project, file project.File) string { return p.Private("
 
 // Protect begins putting back what is deleted from .leopold, as it is now.
 func (j *Journal) Protect() error {
+	// Some tools walk git's directory too, and would find the spares.
+	if err := errors.Join(project.OptOut(j.project.Dir()), project.OptOut(j.project.Private())); err != nil {
+		return err
+	}
+
 	for _, file := range spared {
 		// The spare plan is the record of Leopold's own ticks, so only KeepPlan writes it.
 		if file == project.Plan {

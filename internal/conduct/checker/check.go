@@ -170,7 +170,7 @@ func (c *Checker) run(
 	mine := c.started
 	c.mu.Unlock()
 
-	exit, err = c.Command(ctx, job, command)
+	exit, err = c.runWithoutOwnFiles(ctx, job, command)
 
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -36,6 +36,8 @@ type Job struct {
 	Record func(journal.Event)
 	// Again, if set, is asked about a command that has failed, and may change something and have it run once more.
 	Again func(command string, exit lock.Exit) bool
+	// Copy is nil in a lane, which is such a copy.
+	Copy Copy
 }
 
 // A Checker runs the commands of one run. It is safe for concurrent use.
@@ -53,6 +55,8 @@ type Checker struct {
 	started int
 	// collisions counts how often each check has failed beside others, and then passed alone.
 	collisions map[string]int
+	// excused has the checks that have failed only on Leopold's own files.
+	excused map[string]bool
 }
 
 type checked struct {
@@ -68,6 +72,7 @@ func New(shell Shell, timeout time.Duration) *Checker {
 		turns:      semaphore.NewWeighted(allTurns),
 		fresh:      map[string]checked{},
 		collisions: map[string]int{},
+		excused:    map[string]bool{},
 	}
 }
 
