@@ -70,8 +70,8 @@ func startGitHub(ts *testscript.TestScript, _ []string) {
 	ts.Check(ts.Exec("git", "config", "http.proxy", server.URL))
 
 	// Only gh gets the proxy, since the model is on loopback too.
-	wrapper := fmt.Sprintf("#!/bin/sh\nexport HTTP_PROXY=%[1]s HTTPS_PROXY=%[1]s NO_PROXY= no_proxy=\nexec '%s' \"$@\"\n",
-		server.URL, filepath.Join(builtDir(), "gh"))
+	const script = "#!/bin/sh\nexport HTTP_PROXY=%[1]s HTTPS_PROXY=%[1]s NO_PROXY= no_proxy=\nexec '%s' \"$@\"\n"
+	wrapper := fmt.Sprintf(script, server.URL, filepath.Join(builtDir(), "gh"))
 	ts.Check(os.WriteFile(filepath.Join(ts.Getenv("WORK"), "bin", "gh"), []byte(wrapper), 0o755))
 	ts.Setenv("GH_HOST", githubHost)
 	ts.Setenv("GH_TOKEN", "dummy")

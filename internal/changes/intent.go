@@ -143,6 +143,15 @@ func Recover(ctx context.Context, p project.Project) (notes []string, err error)
 
 func (s *series) recover(ctx context.Context) error {
 	const killed = "`leopold commit` was killed before it had finished"
+	kept, err := s.repo.Has(ctx, s.Original, s.Shown)
+	if err != nil {
+		return err
+	}
+	if !kept {
+		s.notes = append(s.notes, killed+", and git has since pruned the checkpoints that would put the files back.")
+		return s.end()
+	}
+
 	ours, err := s.holdsHead(ctx)
 	if err != nil {
 		return err

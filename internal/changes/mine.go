@@ -104,7 +104,9 @@ func (o *ownEdits) takenBack(ctx context.Context, from, edited workspace.Tree) (
 }
 
 // appendMine adds to a series the commit that takes it from one tree to another before an item, if those differ.
-func (o *ownEdits) appendMine(ctx context.Context, drafts []draft, item Item, from, to workspace.Tree) ([]draft, error) {
+func (o *ownEdits) appendMine(
+	ctx context.Context, drafts []draft, item Item, from, to workspace.Tree,
+) ([]draft, error) {
 	files, err := o.repo.Changed(ctx, from, to)
 	if err != nil || len(files) == 0 {
 		return drafts, err

@@ -38,8 +38,8 @@ func (r *Records) beginSeries(ctx context.Context, p preparation, console worksp
 	}
 
 	if len(s.Files) > 0 && console.Err != nil {
-		fmt.Fprintln(console.Err, "For your hooks, the items' files will be as each commit has them, so edit none meanwhile. "+
-			"If this is killed, `leopold commit` puts them back.")
+		fmt.Fprintln(console.Err, "For your hooks, the items' files will be as each commit has them, "+
+			"so edit none meanwhile. If this is killed, `leopold commit` puts them back.")
 	}
 
 	if s.scrub, err = Scrubber(ctx, r.repo); err != nil {
@@ -91,7 +91,7 @@ func (s *series) commitAll(ctx context.Context, drafts []draft) error {
 	return nil
 }
 
-// commitWithFixes does what a person does when a hook fixes files and then fails the commit: it adds those, and retries.
+// commitWithFixes does as a person does when a hook fixes files and fails the commit: it adds those, and retries.
 func (s *series) commitWithFixes(ctx context.Context, d *draft, tree workspace.Tree) error {
 	for round := 0; ; round++ {
 		if err := s.show(ctx, tree); err != nil {
@@ -127,7 +127,8 @@ func (s *series) takeFixes(ctx context.Context, tree workspace.Tree) (workspace.
 
 	inCommit := workspace.OneOf(files)
 	isShown := workspace.OneOf(s.Files)
-	s.Shown, err = s.repo.Graft(ctx, tree, onDisk.Tree, func(file string) bool { return inCommit(file) && isShown(file) })
+	mayBeFixed := func(file string) bool { return inCommit(file) && isShown(file) }
+	s.Shown, err = s.repo.Graft(ctx, tree, onDisk.Tree, mayBeFixed)
 	return s.Shown, err
 }
 

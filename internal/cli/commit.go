@@ -51,7 +51,8 @@ passed on exactly the files of its commit.`,
 func addCommitFlags(cmd *cobra.Command, request *changes.CommitRequest) {
 	flags := cmd.Flags()
 	flags.BoolVarP(&request.Console.Edit, "edit", "e", false, "open each message in your editor")
-	flags.BoolVar(&request.WithMine, "with-mine", false, "first commit your earlier edits of the files that items changed")
+	flags.BoolVar(&request.WithMine, "with-mine", false,
+		"first commit your earlier edits of the files that items changed")
 	flags.StringArrayVar(&request.Without, "without", nil, "leave a `PATH` uncommitted; may be repeated")
 }
 

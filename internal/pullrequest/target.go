@@ -97,9 +97,12 @@ func (plan *Plan) chooseBranch(ctx context.Context) error {
 func (plan *Plan) unusedName(ctx context.Context) string {
 	history := plan.repo.History()
 	stem := slug(plan.Title)
+	isTaken := func(name string) bool {
+		return plan.isDefault(name) || history.HasBranch(ctx, "", name) || history.HasBranch(ctx, plan.Remote, name)
+	}
 
 	name := stem
-	for n := 2; plan.isDefault(name) || history.HasBranch(ctx, "", name) || history.HasBranch(ctx, plan.Remote, name); n++ {
+	for n := 2; isTaken(name); n++ {
 		name = fmt.Sprintf("%s-%d", stem, n)
 	}
 	return name

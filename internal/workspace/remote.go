@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +47,12 @@ func (h History) StartBranch(ctx context.Context, name string) (takeBack func(co
 	}
 
 	return func(ctx context.Context) error {
-		err := g.Run(ctx, "switch", "--quiet", "--no-guess", cmp.Or(was, "--detach"))
+		moveHead := []string{"symbolic-ref", "HEAD", branchPrefix + was}
+		if was == "" {
+			moveHead = []string{"update-ref", "--no-deref", "HEAD", "HEAD"}
+		}
+
+		err := g.Run(ctx, moveHead...)
 		if err == nil {
 			err = g.Run(ctx, "branch", "--quiet", "--delete", name)
 		}
@@ -88,7 +92,8 @@ func (h History) PushRemote(ctx context.Context, branch string) (string, error) 
 	case 1:
 		return remotes[0], nil
 	default:
-		return "", errors.New("it is not clear which remote to push to; name it with `git config remote.pushDefault NAME`")
+		return "", errors.New("it is not clear which remote to push to; " +
+			"name it with `git config remote.pushDefault NAME`")
 	}
 }
 

@@ -27,7 +27,8 @@ func (c *Checker) runWithoutOwnFiles(ctx context.Context, job Job, command strin
 		return exit, context.Cause(ctx)
 	}
 	if err != nil {
-		job.Record(event.Warningf("`%s` names Leopold's own files, and could not be tried without them: %v", command, err))
+		job.Record(event.Warningf("`%s` names Leopold's own files, and could not be tried without them: %v",
+			command, err))
 		return exit, nil
 	}
 

@@ -80,7 +80,8 @@ func (v *ForReviewers) Outline(room int) string {
 		var entries []string
 		width := max(room/max(len(v.report.finished), 1), 60)
 		for _, f := range v.report.finished {
-			entries = append(entries, prose(text.Line(fmt.Sprintf("Item %d: %s. %s", f.Number, f.Title, f.Summary), width)))
+			entry := fmt.Sprintf("Item %d: %s. %s", f.Number, f.Title, f.Summary)
+			entries = append(entries, prose(text.Line(entry, width)))
 		}
 		p.list("", entries, len(entries), "")
 	})
@@ -109,8 +110,8 @@ func (v *ForReviewers) cautions() []string {
 
 	var cautions []string
 	if files := v.proposal.Unchecked; len(files) > 0 {
-		cautions = append(cautions, "**No check has run on exactly this branch.** The last checks saw other versions of "+
-			codeList(files, len(files))+".")
+		cautions = append(cautions, "**No check has run on exactly this branch.** "+
+			"The last checks saw other versions of "+codeList(files, len(files))+".")
 	}
 	for _, check := range r.State.Baseline.Having(journal.StillRed, journal.Red) {
 		cautions = append(cautions, "**A check is red:** "+code(check.Command))
