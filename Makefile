@@ -118,14 +118,15 @@ chromium:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
 	echo "The dashboard's browser tests are SKIPPED: put chromium on PATH, or name Chromium or Chrome in CHROMIUM." >&2
 
-# The buttons' tests talk to a real ntfy server on loopback: conda-forge's, or else one that is on PATH.
-NTFY_VERSION := 2.21.0
-.PHONY: ntfy
-test: ntfy
-ntfy: .cache/bin/ntfy
-.cache/bin/ntfy:
-	@if command -v micromamba >/dev/null; then \
-	  micromamba create --quiet --yes --prefix "$(CURDIR)/.cache/ntfy" --channel conda-forge ntfy=$(NTFY_VERSION) && \
-	  mkdir -p $(@D) && ln -sf ../ntfy/bin/ntfy $@; \
-	else command -v ntfy >/dev/null || \
-	  echo "The tests of ntfy's buttons are SKIPPED: put micromamba, or ntfy's server, on PATH." >&2; fi
+# Some tests talk to a real ntfy server on loopback, or drive the real gh: conda-forge's, or else the one on PATH.
+ntfy_VERSION := 2.21.0
+gh_VERSION := 2.102.0
+.PHONY: ntfy gh
+test: ntfy gh
+ntfy gh: %: .cache/bin/%
+.cache/bin/ntfy .cache/bin/gh: .cache/bin/%:
+	@mkdir -p $(@D); if command -v micromamba >/dev/null; then \
+	  micromamba create --quiet --yes --prefix "$(CURDIR)/.cache/$*" --channel conda-forge $*=$($*_VERSION) && \
+	  ln -sf ../$*/bin/$* $@; \
+	elif command -v $* >/dev/null; then ln -sf "$$(command -v $*)" $@; \
+	else echo "The tests that need $* are SKIPPED: put it, or micromamba, on PATH." >&2; fi

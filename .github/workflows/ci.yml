@@ -31,7 +31,7 @@ jobs:
       - uses: actions/setup-node@v4
         with:
           node-version: 22
-      # micromamba fetches the ntfy server that the buttons' tests talk to.
+      # micromamba fetches the ntfy server and the gh that some tests use.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none

@@ -182,7 +182,11 @@ func (r *Run) jobIn(w Workspace, job checker.Job) checker.Job {
 	// While a check runs in the checkout nothing else does, so a lane is free.
 	inCheckout := job
 	inCheckout.Copy = func(ctx context.Context) (checker.Job, error) {
-		_, lane, err := r.spareLane(ctx)
+		now, err := w.Checkpoint(ctx)
+		if err != nil {
+			return checker.Job{}, err
+		}
+		lane, err := r.spareLane(ctx, now.Tree)
 		if err != nil {
 			return checker.Job{}, err
 		}
