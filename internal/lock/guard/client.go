@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"leopold/internal/lazy"
 	"leopold/internal/lock/shell"
 )
 
@@ -16,11 +15,8 @@ const (
 	// sqlClients are the programs that take SQL. For some it is one command among many.
 	sqlClients = fileDatabases + " psql pgcli mysql mariadb mycli mysqlsh sqlcmd sqlplus usql cqlsh clickhouse " +
 		"clickhouse-client cockroach snowsql snow trino bq turso pscale wrangler supabase heroku fly flyctl railway " +
-		"prisma typeorm wp drush console sqlite-utils cypher-shell"
+		"prisma typeorm wp drush console sqlite-utils cypher-shell influx surreal gel edgedb spark-sql beeline ysqlsh"
 	redisClients = "redis-cli valkey-cli keydb-cli"
-	// consoles take code that has the project's database at hand, and some take SQL too.
-	consoles     = "mongosh mongo manage.py django-admin flask rails artisan"
-	interpreters = "python python3 node tsx ts-node bun ruby php"
 )
 
 // clientRule returns the rule against what a client is told, or nil.
@@ -30,17 +26,11 @@ func (j *judgement) clientRule(c shell.Call) *Rule {
 		return j.redisRule(c)
 	case shell.Among(c.Name, sqlClients):
 		return j.sqlRule(c)
-	case shell.Among(c.Name, interpreters) || strings.HasPrefix(c.Name, "python3."):
-		o := shell.LeadingOptions(c.Args, "-c -e -p -r --eval --print --require --import")
-		code := o.Values("-c -e -p -r --eval --print")
-		if len(o.Operands) == 0 || o.Operand(0) == "-" {
-			code = append(code, c.Input())
-		}
-		return ruleIf(slices.ContainsFunc(code, codeDestroys), destroy)
-	case shell.Among(c.Name, consoles):
-		takesSQL := slices.Contains(c.Args, "dbshell") || slices.Contains(c.Args, "dbconsole")
-		destroys := func(text string) bool { return codeDestroys(text) || takesSQL && sqlDestroys(text) }
-		return ruleIf(slices.ContainsFunc(textsFor(c), destroys), destroy)
+	case consoleLanguage(c.Name) != "" && (slices.Contains(c.Args, "dbshell") || slices.Contains(c.Args, "dbconsole")):
+		return j.sqlRule(c)
+	case shell.Among(c.Name, "nc ncat netcat telnet"): // The client of Memcached, and of Redis for want of another.
+		verb, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(c.Input())), `\r`)
+		return ruleIf(shell.Among(strings.TrimSpace(verb), "flush_all flushall flushdb"), destroy)
 	}
 	return nil
 }
@@ -116,39 +106,3 @@ func mentions(text, words string) bool {
 	}
 	return false
 }
-
-var (
-	// codeAside matches a string or a comment in Python, JavaScript, Ruby or PHP.
-	codeAside = lazy.Regexp(`(?s)""".*?"""|'''.*?'''|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` +
-		"`[^`]*`" + `|(?:#|//)[^\n]*`)
-	// sqlCall matches the end of code that hands the next string to a database.
-	sqlCall = lazy.Regexp(`(?i)\b(?:exec\w*|query\w*|run|raw|sql|statement|prepare|unsafe|text)\s*\(?\s*f?$`)
-	// wipingCall matches the calls of the common libraries that empty a table or a database.
-	wipingCall = lazy.Regexp(`\.(?:drop_?[dD]atabase|drop_?[cC]ollection|drop_all|flush(?i:all|db))\(|` +
-		`(?:\.drop|\.deleteMany|::truncate|\)->truncate|\.objects\.all\(\)\.delete)\(\s*\)|` +
-		`\.(?:deleteMany|delete_many|remove)\(\s*\{\s*\}\s*\)|` +
-		`\.query\(\w+\)\.delete\(|\b(?:db|tx)\.delete\([\w.]+\)\s*(?:[^.\s]|$)|` +
-		`\b[A-Z]\w*(?:\.all)?\.(?:delete|destroy)_all\b|\.sync\(\s*\{\s*force:\s*true`)
-)
-
-// codeDestroys reports whether a piece of code that a command spells out would destroy data.
-func codeDestroys(code string) bool {
-	if !mentions(code, "drop delete truncate flush destroy remove force") || mentions(code, scratchWords) {
-		return false
-	}
-
-	const longestCall = 40
-	for _, span := range codeAside().FindAllStringIndex(code, -1) {
-		before := code[max(span[0]-longestCall, 0):span[0]]
-		if sqlCall().MatchString(before) && sqlDestroys(unquote(code[span[0]:span[1]])) {
-			return true
-		}
-	}
-	return wipingCall().MatchString(codeAside().ReplaceAllString(code, `""`))
-}
-
-// scratchWords are the signs that code makes a database of its own.
-const scratchWords = `:memory: sqlite://" sqlite://' tempfile mkdtemp tmpdir /tmp/`
-
-// unquote takes the quotation marks, one or three, from around a string.
-func unquote(text string) string { return strings.Trim(text, text[:1]) }

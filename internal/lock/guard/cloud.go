@@ -52,8 +52,16 @@ var clouds = []cloud{
 	{programs: "wrangler", local: "dev types init login telemetry --local", acts: "bulk"},
 	{programs: "firebase firebase-tools", local: "emulators init use login target setup experiments serve"},
 	{programs: "neon neonctl pscale turso", local: "auth config dev set-context"},
-	{programs: "vault doppler", local: "run login configure setup server"},
+	{programs: "vault doppler infisical op", local: "run login signin configure setup server inject init"},
+	{programs: "fastly", local: "build serve init profile auth"},
+	{programs: "confluent temporal-cloud tcld upstash auth0 ldcli", local: "local login config context"},
 }
+
+func cloudIndex(program string) int {
+	return slices.IndexFunc(clouds, func(t cloud) bool { return shell.Among(program, t.programs) })
+}
+
+func isCloudTool(program string) bool { return program == "aws" || cloudIndex(program) >= 0 }
 
 // cloudRules returns the rules against a command of a cloud's tool.
 func cloudRules(c shell.Call) []*Rule {
@@ -61,7 +69,7 @@ func cloudRules(c shell.Call) []*Rule {
 	var verb string
 	if c.Name == "aws" {
 		verb, acts = awsVerb(c.Args)
-	} else if i := slices.IndexFunc(clouds, func(t cloud) bool { return shell.Among(c.Name, t.programs) }); i >= 0 {
+	} else if i := cloudIndex(c.Name); i >= 0 {
 		verb, acts = clouds[i].verb(c)
 	}
 	if !acts || onlyShows(c.Args) || isLocalTarget(c) || slices.ContainsFunc(c.Args, isSelect) {

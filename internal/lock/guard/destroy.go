@@ -14,12 +14,12 @@ const (
 	engines = "docker|podman|nerdctl"
 	// withVolumes fits -v, also where it shares its dash.
 	withVolumes = "-v|-[a-z]v|-v[a-z]|--volumes|--volumes=true"
+	manySteps   = "[1-9][0-9]*"
 	django      = "manage.py|django-admin|django"
 	typeorm     = "typeorm|typeorm-ts-node-commonjs|typeorm-ts-node-esm"
 )
 
-// destroying lists the commands that destroy data; see effect. Taking back the latest migration is not among them,
-// since that is how a new one is tested. What a database's client is told is in client.go.
+// destroying lists the commands that destroy data; see effect. What a database's client is told is in client.go.
 var destroying = []string{
 	// The databases' own tools.
 	"dropdb|pg_dropcluster|pg_resetwal",
@@ -36,56 +36,14 @@ var destroying = []string{
 	"rpk topic delete",
 	"rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost",
 	"nats stream|str|kv|object purge|rm|delete",
-
-	// Migration tools.
-	"prisma migrate reset",
-	"prisma db push ... --force-reset|--accept-data-loss",
-	"prisma migrate diff ... --shadow-database-url* ! *[sS]hadow|*_shadow*", // It empties that database.
-	"drizzle-kit push|push:* ... --force",
 	"supabase db reset",
 	"supabase stop ... --no-backup",
-	"knex migrate:rollback ... --all",
-	"sequelize|sequelize-cli db:drop|db:migrate:undo:all|db:seed:undo:all",
-	typeorm + " schema:drop",
-	"mikro-orm|mikro-orm-esm schema:drop|schema:fresh|migration:fresh ! -d|--dump",
-	"payload migrate:fresh|migrate:reset|migrate:refresh",
-	"db-migrate reset|db:drop",
-	"ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate",
 	"convex import ... --replace|--replace-all",
-	"alembic downgrade base|*@base ! --sql",
-	"flask db downgrade base ! --sql",
-	django + " flush|reset_db|reset_schema",
-	django + " migrate ... zero ! --plan|--fake",
-	"rails|rake ... db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset*|db:seed:replant ! -T|-D",
-	"rails|rake ... db:schema:load*|db:structure:load|db:setup* ! -T|-D", // These make each table anew.
-	"rails|rake ... db:migrate*|db:rollback ... VERSION=0|STEP=[1-9][0-9]*",
-	"artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe ! --pretend",
-	"console doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d ! --dump-sql",
-	"console doctrine:fixtures:load|d:f:l ! --append",
-	"yii migrate_fresh",
-	"wp db reset|drop|clean",
-	"wp site empty",
-	"drush sql:drop|sql-drop|sql:create|sql-create|site:install|si",
-	"mix ... ecto.drop*|ecto.reset|ash.reset",
-	"mix ecto.rollback ... --all",
-	"diesel|sqlx database|db reset|drop",
-	"cargo sqlx database|db reset|drop",
-	"diesel migration revert|redo ... -a|--all",
-	"sea-orm-cli|sea migrate fresh|refresh|reset",
-	"migrate drop",
-	"migrate down ! [1-9]|[1-9][0-9]",
-	"goose ... reset ! create",
-	"goose ... down-to 0",
-	"dbmate drop",
-	"atlas schema clean",
-	"flyway clean",
-	"mvn|mvnw ... flyway:clean|liquibase:dropAll",
-	"gradle|gradlew ... flywayClean|*:flywayClean",
-	"liquibase dropAll|drop-all",
-	"dotnet ef database drop",
-	"dotnet ef database update 0",
-	"dotnet-ef database drop",
-	"dotnet-ef database update 0",
+	"celery ... purge",
+	"gel|edgedb database|branch drop|wipe",
+	"gel|edgedb instance destroy",
+	"solr delete",
+	"algolia index|indices delete|clear",
 
 	// Volumes, machines that hold them, disks and backups.
 	engines + " volume rm|remove|prune",
@@ -101,7 +59,8 @@ var destroying = []string{
 	"podman machine rm|reset",
 	"kubectl|oc delete pvc|pv|pvc[_,]*|pv[_,]*|*,pvc*|persistentvolume*",
 	"colima|minikube|multipass|limactl|ddev|orb|orbctl delete",
-	"vagrant|lando destroy",
+	"vagrant|lando|wp-env destroy",
+	"wp-env clean",
 	"mkfs|mkfs.ext4|mkfs.xfs|mkfs.btrfs|mkfs.vfat|wipefs|blkdiscard ... _dev_*",
 	"diskutil erase*|partitionDisk|reformat|zeroDisk|secureErase",
 	"diskutil apfs delete*|erase*",
@@ -111,9 +70,70 @@ var destroying = []string{
 	"restic|borg forget|prune|delete ! -n",
 }
 
-// migrationTools are the programs that take their database's address from an argument or a variable.
-const migrationTools = "prisma drizzle-kit knex sequelize sequelize-cli typeorm alembic flask manage.py django-admin " +
-	"django rails rake artisan console diesel sqlx cargo sea-orm-cli migrate goose dbmate atlas flyway usql"
+// resetting lists the same for the migration tools, which take their database's address from an argument or a variable.
+// Taking back the latest migrations is not among them, since that is how new ones are tested.
+// Ten or more stand for all.
+var resetting = []string{
+	"prisma migrate reset",
+	"prisma db push ... --force-reset|--accept-data-loss",
+	"prisma migrate diff ... --shadow-database-url* ! *[sS]hadow|*_shadow*", // It empties that database.
+	"drizzle-kit push|push:* ... --force",
+	"knex migrate:rollback ... --all",
+	"sequelize|sequelize-cli db:drop|db:migrate:undo:all|db:seed:undo:all",
+	typeorm + " schema:drop",
+	"mikro-orm|mikro-orm-esm schema:drop|schema:fresh|migration:fresh ! -d|--dump",
+	"payload migrate:fresh|migrate:reset|migrate:refresh",
+	"db-migrate reset|db:drop",
+	"ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate",
+	"alembic downgrade base|*@base|-" + manySteps + " ! --sql",
+	"aerich downgrade ... 0",
+	"yoyo rollback ... -a|--all",
+	"airflow db reset|clean",
+	"dbt run|build|seed ... -f|--full-refresh",
+	"flask db downgrade base ! --sql",
+	django + " flush|reset_db|reset_schema",
+	django + " migrate ... zero ! --plan|--fake",
+	"rails|rake ... db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset*|db:seed:replant ! -T|-D",
+	"rails|rake ... db:schema:load*|db:structure:load|db:setup* ! -T|-D", // These make each table anew.
+	"rails|rake ... db:migrate*|db:rollback ... VERSION=0|STEP=" + manySteps,
+	"hanami db drop",
+	"sequel ... -M 0",
+	"artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe ! --pretend",
+	"artisan migrate:rollback ... " + manySteps + "|--step=" + manySteps + " ! --pretend|--batch",
+	"console doctrine:migrations:migrate|d:m:m first|0",
+	"phinx rollback ... 0|--target=0|-t0",
+	"spark migrate:refresh",
+	"console doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d ! --dump-sql",
+	"console doctrine:fixtures:load|d:f:l ! --append",
+	"yii migrate_fresh",
+	"wp db reset|drop|clean",
+	"wp site empty",
+	"drush sql:drop|sql-drop|sql:create|sql-create|site:install|si",
+	"mix ... ecto.drop*|ecto.reset|ash.reset",
+	"mix ecto.rollback ... --all",
+	"diesel|sqlx database|db reset|drop",
+	"sqlx migrate revert ... --target-version 0",
+	"loco db reset|truncate",
+	"diesel migration revert|redo ... -a|--all",
+	"sea-orm-cli|sea migrate fresh|refresh|reset",
+	"migrate drop",
+	"migrate down ! [1-9]",
+	"goose ... reset ! create",
+	"goose ... down-to 0",
+	"dbmate drop",
+	"soda|buffalo ... drop|reset ! generate|g",
+	"tern migrate ... -d|--destination 0",
+	"sql-migrate down ... -limit=0",
+	"sqitch revert|rebase ! --to*|@*",
+	"atlas schema clean",
+	"atlas schema apply ... --auto-approve", // It drops what the schema lacks.
+	"flyway clean",
+	"mvn|mvnw ... flyway:clean|liquibase:dropAll",
+	"gradle|gradlew ... flywayClean|*:flywayClean|dropAll",
+	"liquibase dropAll|drop-all",
+	"ef|dotnet-ef database drop",
+	"ef|dotnet-ef database update 0",
+}
 
 // containerDataRule returns the rule against deleting, inside a container, a volume's files or a database's; or nil.
 func containerDataRule(c shell.Call) *Rule {
@@ -145,7 +165,7 @@ func databaseAddresses(c shell.Call) []string {
 		return optionValues(c.Args, "-S --socket")
 	case shell.Among(c.Name, redisClients):
 		return optionValues(c.Args, "-s")
-	case !shell.Among(c.Name, migrationTools) && !shell.Among(c.Name, interpreters):
+	case !takesAddress(c):
 		return nil
 	}
 
@@ -159,6 +179,13 @@ func databaseAddresses(c shell.Call) []string {
 		}
 	}
 	return addresses
+}
+
+// takesAddress reports whether a program is of a kind that is told where its database is.
+func takesAddress(c shell.Call) bool {
+	_, isInterpreter := interpreterOf(c.Name)
+	hasProgram := func(row string) bool { return slices.Contains(splitPattern(row)[0], c.Name) }
+	return isInterpreter || c.Name == "usql" || namedRule(c) == destroy || slices.ContainsFunc(resetting, hasProgram)
 }
 
 // databaseFile returns the first operand of SQLite's client or its kin, whose options are words after one dash or two.
@@ -202,11 +229,11 @@ func assignedValues(c shell.Call, patterns string) []string {
 }
 
 func (j *judgement) isScratchAddress(c shell.Call, address string) bool {
-	if strings.Contains(address, ":memory:") || strings.Contains(address, "mode=memory") {
+	if mentions(address, ":memory: mode=memory h2:mem:") || address == "sqlite://" {
 		return true
 	}
 
-	path, _, _ := strings.Cut(address, "?")
+	path, _, _ := strings.Cut(strings.TrimPrefix(address, "jdbc:"), "?")
 	if scheme, rest, found := strings.Cut(path, ":"); found {
 		if !strings.HasPrefix(scheme, "sqlite") && !shell.Among(scheme, "file duckdb") {
 			return false

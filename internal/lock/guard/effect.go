@@ -5,21 +5,25 @@ import (
 	"strings"
 	"sync"
 
+	"leopold/internal/lock/inline"
 	"leopold/internal/lock/shell"
 )
 
 // listings say what a command has looked up. A later word that only running could give is taken to come from there.
 type listings struct {
-	// processes were found by name, pattern or port. containers and keys are all that there are.
-	processes, containers, keys bool
+	// processes were found by name, pattern or port. keys are all that there are.
+	processes, keys bool
+	// containers are all that there are, or those on a port. containerIDs says that only their ids were printed.
+	containers, containerIDs bool
 	// statements were made by a query, and destroy data.
 	statements bool
 }
 
 // effects judges what a program would do beyond files and git: to data, to other machines and to this one.
-func (j *judgement) effects(c shell.Call) error {
+func (j *judgement) effects(c shell.Call, code inline.Reading) error {
 	rules := append(listedEffects(c), cloudRules(c)...)
 	rules = append(rules, j.clientRule(c), remoteCommandRule(c), requestRule(c), j.killRule(c), containerDataRule(c))
+	rules = append(rules, namedRule(c), ruleIf(j.codeDestroys(c, code), destroy))
 
 	for _, rule := range []*Rule{destroy, deploy, processes, system} {
 		switch {
@@ -37,8 +41,8 @@ func (j *judgement) effects(c shell.Call) error {
 	return nil
 }
 
-// An effect is one row of the tables destroying, deploying, ending and unsettling. A row is written as a form's
-// pattern, and may end in " ! " and the alternatives of an argument that makes the command harmless.
+// An effect is one row of the tables destroying, resetting, deploying, ending and unsettling. A row is written as
+// a form's pattern, and may end in " ! " and the alternatives of an argument that makes the command harmless.
 type effect struct {
 	splitForm
 	unless []string
@@ -46,7 +50,12 @@ type effect struct {
 
 var effectsOf = sync.OnceValue(func() map[string][]effect {
 	byProgram := map[string][]effect{}
-	tables := map[*Rule][]string{destroy: destroying, deploy: deploying, processes: ending, system: unsettling}
+	tables := map[*Rule][]string{
+		destroy:   slices.Concat(destroying, resetting),
+		deploy:    deploying,
+		processes: ending,
+		system:    unsettling,
+	}
 	for rule, rows := range tables {
 		for _, row := range rows {
 			pattern, unless, _ := strings.Cut(row, " ! ")

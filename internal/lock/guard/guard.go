@@ -106,6 +106,8 @@ type judgement struct {
 	site *Site
 	// words are the part of the command that is being judged, or the tool and its path.
 	words []string
+	// inCode is the call, in a program's code, that those words stand for.
+	inCode string
 	// typed is all of it, as the person would be asked to allow it.
 	typed  string
 	isMCP  bool
@@ -149,7 +151,7 @@ func (j *judgement) command(dir, command string) error {
 }
 
 // subject names what is being judged, for a denial.
-func (j *judgement) subject() string { return strings.Join(j.words, " ") }
+func (j *judgement) subject() string { return cmp.Or(j.inCode, strings.Join(j.words, " ")) }
 
 // check denies what is being judged under a rule, unless the rule is nil or lifted.
 func (j *judgement) check(rule *Rule) error {
@@ -176,9 +178,14 @@ func (j *judgement) isLifted(rule *Rule) bool {
 
 // Call implements shell.Visitor.
 func (j *judgement) Call(c shell.Call) error {
+	code, err := j.code(c)
+	if err != nil {
+		return err
+	}
+
 	j.words = append([]string{c.Name}, c.Args...)
 	j.roams = c.Roams()
-	if err := j.effects(c); err != nil {
+	if err := j.effects(c, code); err != nil {
 		return err
 	}
 	if c.Elsewhere() {

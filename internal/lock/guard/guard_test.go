@@ -34,7 +34,7 @@ func TestEverydayCommandsAreAllowed(t *testing.T) {
 }
 
 func TestCommandsAsAgentsTypeThemAreJudgedRightly(t *testing.T) {
-	newFixture(t).expect(readTable(t, "reported.txt")...)
+	newFixture(t).expect(slices.Concat(readTable(t, "reported.txt"), readTable(t, "stacks.txt"))...)
 }
 
 func TestVerdictsAreTheSameInZsh(t *testing.T) {
@@ -45,7 +45,7 @@ func TestVerdictsAreTheSameInZsh(t *testing.T) {
 		return strings.Contains(r.command, "; $CMD") || strings.Contains(r.command, "extglob") ||
 			strings.Contains(r.command, "${!")
 	}
-	for _, table := range []string{"denied.txt", "allowed.txt", "reported.txt"} {
+	for _, table := range []string{"denied.txt", "allowed.txt", "reported.txt", "stacks.txt"} {
 		f.expect(slices.DeleteFunc(readTable(t, table), isBashOnly)...)
 	}
 }
@@ -384,6 +384,7 @@ func BenchmarkVerdict(b *testing.B) {
 		{"pipeline", `cd src && FOO=1 npm test -- --grep "a b" 2>&1 | tail -20 > out.txt`},
 		{"denied", `git add -A && git commit -m "Fix the thing"`},
 		{"sql", `docker compose exec db psql -c "DELETE FROM users WHERE id = 1"`},
+		{"code", `python3 -c "import json; print(json.load(open('package.json'))['version'])"`},
 		{"cloud", "gcloud run services describe api --region r"},
 		{"asks-git", "rm -rf node_modules"},
 	} {

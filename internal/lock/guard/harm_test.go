@@ -113,6 +113,22 @@ func TestAGrantFreesExactlyWhatWasDenied(t *testing.T) {
 	assert.NoError(t, guard.New(f.Site).Command("docs", "terraform apply"))
 }
 
+func TestCodeIsJudgedOnlyIfAModelTypedIt(t *testing.T) {
+	f := newFixture(t)
+	const clean = `node -e "fs.rmSync('docs', {recursive: true})"`
+	assert.Contains(t, f.denial(".", clean).Reason, "refused `fs.rmSync('docs', {recursive: true})`: it recursively")
+	require.NoError(t, guard.New(f.Site).OwnCommand(f.Dir, clean, guard.Person))
+
+	const drop = `python3 -c "os.system('dropdb a')"`
+	f.Granted = []string{f.denial(".", drop).Allowable}
+	f.Allowed = []string{"dropdb b"}
+	f.expect(
+		row{allowed, drop},
+		row{allowed, `python3 -c "os.system('dropdb b')"`},
+		row{"destroy", `python3 -c "os.system('dropdb c')"`},
+	)
+}
+
 func TestAWorkerMayEndOnlyItsOwnProcesses(t *testing.T) {
 	f := newFixture(t)
 	run := proc.NewMark()

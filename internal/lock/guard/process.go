@@ -42,9 +42,20 @@ var unsettling = []string{
 	"pacman|yay|paru -R*",
 	"apk del",
 	"brew uninstall|remove|rm|autoremove ! -n",
+	"brew bundle ... cleanup|--cleanup",
 	"port uninstall",
 	"npm|pnpm uninstall|remove|rm|un ... -g|--global",
 	"npm|pnpm -g|--global uninstall|remove|rm|un",
+	"yarn global remove",
+	"bun remove|rm ... -g|--global",
+	"dotnet tool uninstall ... -g|--global",
+	"composer global remove",
+	"pip|pip3 uninstall ... --break-system-packages",
+	"uv tool|python uninstall",
+	"pipx uninstall|uninstall-all",
+	"cargo|nvm|fnm|volta|pyenv|rbenv|rvm|asdf|mise|sdk uninstall",
+	"rustup ... uninstall",
+	"rustup toolchain remove",
 	"nix-env -e|--uninstall",
 	"conda|mamba|micromamba env remove ... -n|--name*",
 	"conda|mamba|micromamba remove ... --all",
@@ -63,7 +74,7 @@ var unsettling = []string{
 // killRule returns the rule against ending a process that is not the worker's own, or nil.
 func (j *judgement) killRule(c shell.Call) *Rule {
 	switch c.Name {
-	case "pgrep", "pidof", "ps", "lsof", "fuser", "ss", "netstat", "nvidia-smi":
+	case "pgrep", "pidof", "ps", "lsof", "fuser", "ss", "netstat", "nvidia-smi", "jps", "jcmd", "pstree", "top":
 		j.listed.processes = j.listed.processes || !j.picksOwn(c)
 	case shell.Unknown: // A script that the search has printed.
 		return ruleIf(j.listed.processes && strings.Contains(j.typed, "kill "), processes)
@@ -131,7 +142,7 @@ func (j *judgement) isOwnProcess(target string) bool {
 	return pid != 1 && (!proc.Identify(pid).Alive() || j.site.Started != nil && j.site.Started(pid))
 }
 
-// containerKillRule refuses to end all containers at once, as `docker kill $(docker ps -q)` does.
+// containerKillRule refuses to end containers that a search has found, as `docker kill $(docker ps -q)` does.
 func (j *judgement) containerKillRule(c shell.Call) *Rule {
 	o := shell.ParseOptions(c.Args, "-f --filter")
 	verb := o.Operand(0)
@@ -139,9 +150,16 @@ func (j *judgement) containerKillRule(c shell.Call) *Rule {
 		verb = o.Operand(1)
 	}
 
-	if shell.Among(verb, "ps ls") && o.Has("-q --quiet") && !o.Has("-f --filter -l --latest") {
+	filters := o.Values("-f --filter")
+	isPort := func(filter string) bool { return strings.HasPrefix(filter, "publish=") }
+	findsOthers := !o.Has("-l --latest") && (len(filters) == 0 || slices.ContainsFunc(filters, isPort))
+	if shell.Among(verb, "ps ls") && findsOthers {
 		j.listed.containers = true
+		j.listed.containerIDs = j.listed.containerIDs || o.Has("-q --quiet") || slices.Contains(c.Args, "{{.ID}}")
 	}
-	endsAll := j.listed.containers && slices.Contains(c.Args, shell.Unknown)
-	return ruleIf(shell.Among(verb, "kill stop rm") && endsAll, processes)
+
+	// A table of containers may be only for the eye, unless something is made of it with xargs.
+	takesListing := j.listed.containerIDs || j.listed.containers && c.Via()[0][0] == "xargs"
+	endsListed := takesListing && slices.Contains(c.Args, shell.Unknown)
+	return ruleIf(shell.Among(verb, "kill stop rm") && endsListed, processes)
 }

@@ -17,6 +17,9 @@ const controlHosts = "backboard.railway.* api.vercel.* api.netlify.* api.cloudfl
 // requestRule returns the rule against an HTTP request that deletes something elsewhere, commands a cloud,
 // or empties a search index; or nil. Any request to the worker's own server is free.
 func requestRule(c shell.Call) *Rule {
+	if shell.Among(c.Name, "gh glab") && len(c.Args) > 0 && c.Args[0] == "api" {
+		return ruleIf(deletesOnForge(c.Args[1:]), deploy)
+	}
 	if !shell.Among(c.Name, "curl wget http https xh") {
 		return nil
 	}
@@ -41,6 +44,7 @@ func requestRule(c shell.Call) *Rule {
 		case !shell.Known(host):
 		case method == "DELETE" && namesStore(address),
 			strings.HasSuffix(address.Path, "/_delete_by_query") && strings.Contains(body, "match_all"),
+			strings.HasPrefix(address.Path, "/solr/") && mentions(body, "delete") && mentions(body, "*:*"),
 			address.Port() == "8123" && slices.ContainsFunc(o.Values(data), sqlDestroys):
 			return destroy
 		case method == "DELETE" && !isLocalHost(host), fitsAny(strings.Fields(controlHosts), host) && !onlyQueries:
@@ -48,6 +52,13 @@ func requestRule(c shell.Call) *Rule {
 		}
 	}
 	return nil
+}
+
+// deletesOnForge reports whether the arguments of `gh api` delete something, other than a remark or a ref.
+func deletesOnForge(args []string) bool {
+	method := shell.ParseOptions(args, "-X --method").Value("-X --method")
+	isRemark := mentions(strings.Join(args, " "), talkEndpoints+" /labels/ /reactions/")
+	return strings.EqualFold(method, "DELETE") && !isRemark && apiRule(args) == nil
 }
 
 // namesStore reports whether an address is that of a whole index or database, on the usual port of its server.

@@ -120,9 +120,10 @@ var (
 		modelsOnly: true,
 	}
 	deleteIgnored = &Rule{
-		Name:    "delete_ignored",
-		Harm:    "it destroys an ignored file that was here before the run and exists nowhere else",
-		Instead: "Leave it in place. If you need a clean one, work on a copy under `mktemp -d`.",
+		Name: "delete_ignored",
+		Harm: "it destroys an ignored file that was here before the run and exists nowhere else",
+		Instead: "Leave it in place, or edit the lines that must change. If you need a clean one, " +
+			"work on a copy under `mktemp -d`.",
 	}
 	deleteProject = &Rule{
 		Name:    "delete_project",

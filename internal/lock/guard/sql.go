@@ -31,7 +31,7 @@ func splitSQL(sql string) []statement {
 			last.generates = strings.HasPrefix(token, `\gexec`)
 			all = append(all, statement{})
 		case token[0] == '\'':
-			last.strings = append(last.strings, unquote(token))
+			last.strings = append(last.strings, strings.Trim(token, "'"))
 		case token[0] == '$' && len(token) > 1:
 			_, body, _ := strings.Cut(token[1:], "$")
 			last.strings = append(last.strings, body)
@@ -43,7 +43,7 @@ func splitSQL(sql string) []statement {
 }
 
 // sqlWords are those of which every destroying statement has one.
-const sqlWords = "drop truncate delete"
+const sqlWords = "drop truncate delete update"
 
 // sqlDestroys is sqlReader.destroys for a database of unknown make.
 func sqlDestroys(sql string) bool { return sqlReader{}.destroys(sql) }
@@ -59,7 +59,7 @@ type sqlReader struct {
 	undoesAll bool
 }
 
-// destroys reports whether SQL would drop, truncate or empty something that holds data.
+// destroys reports whether SQL would drop, truncate, empty or overwrite the whole of something that holds data.
 // It leaves out a temporary table, one that the same text has made, and a transaction that is rolled back.
 func (r sqlReader) destroys(sql string) bool {
 	if !mentions(sql, sqlWords) {
@@ -83,7 +83,7 @@ func (r sqlReader) destroys(sql string) bool {
 		case s.is("CREATE") && !slices.Contains(s.words, "EXISTS"):
 			made = append(made, s.after("TABLE"))
 		case !destroys, isScratchTable(table, made) && !slices.Contains(s.words, ","):
-		case inTransaction && (r.undoesAll || slices.Contains(s.words, "DELETE")):
+		case inTransaction && (r.undoesAll || s.is("UPDATE") || slices.Contains(s.words, "DELETE")):
 			pending = true
 		default:
 			return true
@@ -144,6 +144,8 @@ func (s statement) destroys() (table string, destroys bool) {
 		return s.after("TRUNCATE"), len(s.words) > 1 && s.words[1] != "("
 	case s.is("DELETE"):
 		return s.after("FROM"), len(s.words) > 1 && !s.limitsRows()
+	case s.is("UPDATE"): // It leaves no more of a column than dropping it would.
+		return s.after("UPDATE"), slices.Contains(s.words, "SET") && !s.limitsRows()
 	case s.is("MATCH"): // Cypher, in which braces hold a condition too.
 		return "", slices.Contains(s.words, "DELETE") && !s.limitsRows() && !slices.Contains(s.words, "{")
 	case s.is("ALTER", "TABLE"):
@@ -161,5 +163,5 @@ func (s statement) limitsRows() bool {
 	if at < 0 {
 		return slices.Contains(s.words, "LIMIT") || slices.Contains(s.words, "JOIN")
 	}
-	return !shell.Among(strings.Join(s.words[at+1:], ""), "1 1=1 TRUE")
+	return !shell.Among(strings.Join(s.words[at+1:], ""), "1 1=1 TRUE ID>0 ID>=0 IDISNOTNULL")
 }

@@ -13,7 +13,7 @@ import (
 func interpreted(name string, args []string) []string {
 	const (
 		interpreters = "py php ruby node tsx ts-node"
-		scripts      = "manage.py artisan console rails rake ace yii"
+		scripts      = "manage.py artisan console rails rake ace yii spark"
 	)
 	isPython := strings.HasPrefix(name, "python") || name == "py" || !Known(name)
 	if !isPython && !Among(name, interpreters) {
@@ -39,13 +39,23 @@ func hosted(name string, args []string) []string {
 	case len(args) < 2:
 	case Among(name, "microk8s k3s k0s") && Among(args[0], "kubectl helm"):
 		return args
+	case name == "cargo" && Among(args[0], "sqlx loco shuttle lambda make"),
+		name == "dotnet" && Among(args[0], "ef lambda"):
+		return args
+	case name == "dotnet" && args[0] == "tool" && args[1] == "run":
+		return args[2:]
+	case name == "deno" && Among(args[0], "run x"):
+		if command := LeadingOptions(args[1:], "").Operands; len(command) > 0 && strings.HasPrefix(command[0], "npm:") {
+			tool, _, _ := strings.Cut(strings.TrimPrefix(command[0], "npm:"), "@")
+			return slices.Concat([]string{tool}, command[1:])
+		}
 	case name == "nix":
 		_, command := splitBefore(args, func(arg string) bool { return arg == "-c" || arg == "--command" })
 		if len(command) > 1 {
 			return command[1:]
 		}
 	case name == "go" && args[0] == "run":
-		command := LeadingOptions(args[1:], "-tags -mod").Operands
+		command := afterWordOptions(args[1:], "tags mod ldflags")
 		if len(command) > 0 && !strings.HasPrefix(command[0], ".") && strings.Contains(command[0], ".") {
 			module, _, _ := strings.Cut(command[0], "@")
 			return slices.Concat([]string{module}, command[1:])
@@ -65,6 +75,9 @@ func (s *scope) packageProgram(w wrapper, words []string) string {
 
 	switch verb := words[0]; {
 	case verb == "workspace" && len(words) > 2:
+		s.roams = true
+		return s.wrapped(w, words[2:])
+	case verb == "workspaces" && len(words) > 2 && words[1] == "foreach":
 		s.roams = true
 		return s.wrapped(w, words[2:])
 	case verb == "run" || verb == "run-script":

@@ -116,6 +116,16 @@ func (c Call) Script(dir, source string) error {
 	return child.err
 }
 
+// Start walks a program that this one would start in dir.
+func (c Call) Start(dir string, words []string) error {
+	child := c.scope.fork()
+	child.dir = dir
+	child.stdin = Unknown
+	child.spend(len(strings.Join(words, "")) >> 6)
+	child.run(words)
+	return child.err
+}
+
 // Walk tells v what source would do if it ran in dir with this process's environment.
 func (d Dialect) Walk(dir, source string, v Visitor) error {
 	s := newScope(dir, v)

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -9,6 +10,8 @@ import (
 type wrapper struct {
 	// programs are its names, and verbs the subcommands that make it a wrapper, if it needs one.
 	programs, verbs string
+	// optionalVerbs may come before the command too.
+	optionalVerbs string
 	// valued are the options that take a value, besides chdir and script.
 	valued string
 	// chdir are the options that name the command's directory, and script those that give it as shell text.
@@ -39,14 +42,21 @@ var wrappers = []wrapper{
 	{programs: "strace ltrace", valued: "-e -o -p -s -u -E"},
 	{programs: "xvfb-run", valued: "-n -s -e -f -p -w"},
 	{programs: "flock", valued: "-w -E --timeout", script: "-c --command", skip: 1},
-	{programs: "su runuser script", valued: "-u -s", script: "-c --command", skip: 1},
+	{programs: "su runuser script", optionalVerbs: "-", valued: "-u -s", script: "-c --command", skip: 1},
 	{programs: "nix-shell", valued: "-p -A", script: "--run --command"},
 	{programs: "screen", valued: "-S -c -t"},
-	{programs: "tmux", verbs: "new new-session new-window", valued: "-L -S -s -n -t -e -x -y", chdir: "-c", joins: true},
+	{
+		programs: "tmux",
+		verbs:    "new new-session new-window", valued: "-L -S -s -n -t -e -x -y", chdir: "-c", joins: true,
+	},
 	{programs: "watch", valued: "-n --interval", joins: true},
 	{programs: "sshpass", valued: "-p -f -d -P"},
 	{programs: "sandbox-exec", valued: "-f -n -p -D"},
-	{programs: "dotenv dotenv-cli env-cmd", valued: "-e -f -v -c"},
+	{programs: "dotenv dotenv-cli env-cmd godotenv", valued: "-e -f -v -c", optionalVerbs: "run"},
+	{programs: "watchexec nodemon", valued: "-e -w -i --exts --ext --watch --ignore", script: "-x --exec"},
+	{programs: "lerna nx", verbs: "exec", valued: "--scope"},
+	{programs: "nvm", verbs: "exec", skip: 1},
+	{programs: "rvm", skip: 1, optionalVerbs: "do"},
 	{programs: "npx pnpx bunx", valued: npmOptions, script: "-c --call", roams: npmWorkspaces},
 	{programs: "npm", verbs: "exec x", valued: npmOptions, script: "-c --call", roams: npmWorkspaces},
 	{programs: "pnpm", verbs: "exec dlx", valued: "-F --filter --package", chdir: "-C --dir", roams: pnpmWorkspaces},
@@ -67,11 +77,13 @@ var wrappers = []wrapper{
 	},
 	{programs: "aws-vault chamber", verbs: "exec", skip: 1},
 	{programs: "heroku", verbs: "run run:detached", valued: "-a -r --app --remote", joins: true, leaves: true},
-	{programs: "sail ddev lando symfony", valued: "-s -d --service --dir"},
+	{programs: "sail ddev lando symfony herd valet", optionalVerbs: "exec", valued: "-s -d --service --dir"},
+	{programs: "redwood rw blitz"},
 	{programs: "mise", verbs: "exec x", script: "-c --command", versions: true},
 	{programs: "direnv", verbs: "exec", skip: 1},
 	{programs: "rustup", verbs: "run", skip: 1},
 	{programs: "go", verbs: "tool"},
+	{programs: "vagrant", verbs: "ssh", script: "-c --command", skip: 1, leaves: true},
 }
 
 const (
@@ -119,7 +131,12 @@ func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
 		}
 		return Unknown, true
 	case "xcrun", "arch":
-		return s.fork().run(afterWordOptions(args)), true
+		command := afterWordOptions(args, "sdk toolchain arch e d")
+		onlyFinds := func(option string) bool { return Among(option, "-f -find --find") }
+		if slices.ContainsFunc(args[:len(args)-len(command)], onlyFinds) {
+			return Unknown, true
+		}
+		return s.fork().run(command), true
 	case "docker", "podman", "nerdctl", "docker-compose", "podman-compose":
 		s.container(args)
 		return Unknown, true
@@ -144,13 +161,10 @@ func (s *scope) unwrap(name string, args []string) (out string, ok bool) {
 	return "", false
 }
 
-// afterWordOptions returns the command of xcrun or arch, whose options are whole words after one dash or two.
-func afterWordOptions(args []string) []string {
+// afterWordOptions returns what follows options that are whole words after one dash or two.
+func afterWordOptions(args []string, valued string) []string {
 	for len(args) > 0 && strings.HasPrefix(args[0], "-") {
-		switch option := strings.TrimLeft(args[0], "-"); {
-		case Among(option, "f find"): // It only prints the path.
-			return nil
-		case Among(option, "sdk toolchain arch e d") && len(args) > 1:
+		if Among(strings.TrimLeft(args[0], "-"), valued) && len(args) > 1 {
 			args = args[1:]
 		}
 		args = args[1:]
@@ -173,7 +187,7 @@ func (s *scope) wrapped(w wrapper, args []string) string {
 	for skip := w.skip; !o.Has(w.script) && len(o.Operands) > 0 && s.spend(1); {
 		word := o.Operand(0)
 		isVersion := w.versions && o.Separator != 0 && strings.Contains(word, "@")
-		if !Among(word, w.verbs) && !isVersion && word != "-" { // The dash is that of `su - USER`.
+		if !Among(word, w.verbs+" "+w.optionalVerbs) && !isVersion {
 			if skip == 0 {
 				break
 			}
