@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -23,7 +24,7 @@ func failure(kind agent.Kind, format string, args ...any) *agent.Failure {
 
 // explain gives a failed turn its kind. The API's wording is quoted, and decides nothing.
 func (s *session) explain(cause turnError) *agent.Failure {
-	detail := child.Quote(cause.Message)
+	detail := cause.detail()
 
 	switch name, status := cause.kind(); name {
 	case "contextWindowExceeded":
@@ -39,14 +40,14 @@ func (s *session) explain(cause turnError) *agent.Failure {
 	case "badRequest", "cyberPolicy", "bioPolicy", "misalignmentPolicyViolation", "inferenceHookDenied":
 		return httpFailure(http.StatusBadRequest, detail)
 	case "other":
-		return unnamedFailure(cause.Message)
+		return unnamedFailure(cause.Message, detail)
 	default:
 		return httpFailure(status, detail)
 	}
 }
 
-func unnamedFailure(message string) *agent.Failure {
-	switch detail := child.Quote(message); {
+func unnamedFailure(message, detail string) *agent.Failure {
+	switch {
 	case strings.HasSuffix(message, filtered):
 		return failure(agent.Rejected, "a content filter blocked the reply")
 	case strings.HasSuffix(message, overlong):
@@ -56,6 +57,14 @@ func unnamedFailure(message string) *agent.Failure {
 	default:
 		return httpFailure(http.StatusBadRequest, detail)
 	}
+}
+
+// detail returns an error's message for a person. For a bad request Codex passes on the whole body of the response.
+func (e turnError) detail() string {
+	type body struct {
+		Error turnError `json:"error"`
+	}
+	return child.Quote(cmp.Or(child.Decode[body]([]byte(e.Message)).Error.Message, e.Message))
 }
 
 // kind returns Codex's name for an error, and the HTTP status if it gives one.

@@ -6,8 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"leopold/internal/agent"
 	"leopold/internal/agent/child"
@@ -68,14 +67,19 @@ func (p *program) examine(ctx context.Context, options agent.FindOptions) error 
 	s.ShakeHands(func(ctx context.Context) error {
 		return s.setUp(ctx, p, config{"model_provider": "leopold", "model_providers.leopold": nowhere})
 	})
-	if err := s.proveHooks(ctx); err != nil {
+	if err := s.Ready(ctx); ctx.Err() != nil {
+		return child.StartFailure(title, context.Cause(ctx).Error())
+	} else if err != nil {
 		return err
 	}
 
-	var group errgroup.Group
-	group.Go(func() error { return checkSandbox(ctx, s.link) })
-	group.Go(func() error { return p.readAccount(ctx, s.link, dir, options) })
-	return group.Wait()
+	var sandboxErr, accountErr error
+	var others sync.WaitGroup
+	others.Go(func() { sandboxErr = checkSandbox(ctx, s.link) })
+	others.Go(func() { accountErr = p.readAccount(ctx, s.link, dir, options) })
+	hooksErr := s.proveHooks(ctx)
+	others.Wait()
+	return cmp.Or(hooksErr, sandboxErr, accountErr)
 }
 
 // proveHooks takes a turn, whose one model call must come to the hooks.
@@ -86,8 +90,6 @@ func (s *session) proveHooks(ctx context.Context) error {
 		return nil
 	case ctx.Err() != nil:
 		return child.StartFailure(title, err.Error())
-	case s.turn.Load() == nil:
-		return err
 	default:
 		return child.StartFailure(title, errUnguarded.Error())
 	}

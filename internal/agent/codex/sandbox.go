@@ -21,10 +21,15 @@ const ownName = "leopold"
 
 // readOnlyConfig turns on Codex's own sandbox for a session that is not for work. It can write nothing, and has
 // no network.
-func readOnlyConfig() config {
-	// A command that one of the person's rules allows would leave the sandbox.
-	// Codex lets no rule do that in a sandbox that hides a path, so this one hides a path that does not exist.
-	files := map[string]string{":root": "read", "/leopold-keeps-commands-confined": "deny"}
+func readOnlyConfig(access agent.Access) config {
+	files := map[string]string{":root": "read"}
+
+	// A command that one of the person's rules allows would leave the sandbox. Codex lets no rule do that in a sandbox
+	// that hides a path, so this one hides a path that does not exist. That costs some twenty processes at the start,
+	// which a session with no shell is spared.
+	if access == agent.ReadOnly {
+		files["/leopold-keeps-commands-confined"] = "deny"
+	}
 
 	return config{
 		"default_permissions":    ownName,

@@ -57,6 +57,7 @@ func TestAWorkerHasThePersonsSetUpAndAPanelHasNot(t *testing.T) {
 		}
 		assert.NotContains(t, sent, "SKILL-BODY", "a dollar sign is plain text")
 		assert.NotContains(t, r.LastCall().Tools, "spawn_agent", "the person has not asked for subagents")
+		assert.NotContains(t, sent, "# Personality", "nobody is there to be chatted to")
 	}
 }
 
@@ -114,6 +115,23 @@ func TestACommandThatRunsOnIsTrackedAndExcusesNoStall(t *testing.T) {
 	assert.EqualValues(t, 1, ended.Load())
 }
 
+func TestAServerStartedAsTheWorkerIsToldOutlivesItsCommand(t *testing.T) {
+	_, advice, _ := strings.Cut(workNote, "start a server as `")
+	advice, _, _ = strings.Cut(advice, "`")
+	start := strings.NewReplacer("SERVER", "sh serve.sh", "LOG", "serve.log").Replace(advice)
+
+	r := newRig(t, bash(start), bash("touch asked"), ok)
+	r.WriteFile("serve.sh", "until test -e asked; do sleep 0.05; done; touch served")
+	r.Work()
+	require.Eventually(t, func() bool { return disk.Exists(r.Path("served")) }, 20*time.Second, 10*time.Millisecond)
+}
+
+func TestABadRequestIsExplainedInTheAPIsWords(t *testing.T) {
+	r := newRig(t, rehearsal.Reply{Code: 400, Text: "THEIR-WORDS"})
+	_, failure := r.Fail(r.Start(r.Worker()), agent.Message{Text: "Go."}, agent.Rejected)
+	assert.Equal(t, "the API refused the conversation: THEIR-WORDS", failure.Detail)
+}
+
 func TestASessionThatLosesItsHooksEnds(t *testing.T) {
 	r := newRig(t, ok, bash("touch ran"))
 	started := r.Start(r.Worker())
@@ -146,7 +164,7 @@ func TestAResumedSessionKeepsNeitherItsOldFreedomNorItsOldDirectory(t *testing.T
 	}
 	r.AssertConfined()
 
-	spec.Dir = r.Path("../cache")
+	spec.Dir = t.TempDir()
 	r.Fail(r.Start(spec), agent.Message{Text: "Go."}, agent.Forgotten)
 }
 

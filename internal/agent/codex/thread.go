@@ -43,7 +43,7 @@ func (p *program) threadFor(spec agent.Spec, found setup) threadParams {
 	} else {
 		thread.BaseInstructions = leanInstructions(spec)
 		maps.Copy(thread.Config, leanConfig(spec, found.settings))
-		maps.Copy(thread.Config, readOnlyConfig())
+		maps.Copy(thread.Config, readOnlyConfig(spec.Access))
 	}
 	return thread
 }
@@ -64,6 +64,7 @@ func fixedConfig() config {
 		"features.memories": false,
 
 		// These are for a person at a terminal, and would be sent with every request.
+		"personality":                                   "none",
 		"include_permissions_instructions":              false,
 		"tools.experimental_request_user_input.enabled": false,
 		"features.tool_suggest":                         false,

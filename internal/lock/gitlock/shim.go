@@ -37,8 +37,11 @@ case $PATH in
 # A build has remembered where it found git, and the person runs it outside the run.
 *) exec "$leopold_real" "$@" ;;
 esac
-leopold_verb=$1
-[ "$1" != -C ] || leopold_verb=$3
+leopold_find_verb() {
+	while [ $# -gt 2 ] && { [ "$1" = -C ] || [ "$1" = -c ]; }; do shift 2; done
+	leopold_verb=$1
+}
+leopold_find_verb "$@"
 case $leopold_verb in %s) exec "$leopold_real" "$@" ;; esac
 exec %s "$leopold_real" "$@"
 `
