@@ -89,7 +89,7 @@ func table(s *Settings) []setting {
 		{
 			key: "max_iterations", flag: "max-iterations",
 			initial: "auto", form: orAuto(count(&s.MaxIterations, 1, many), &s.MaxIterations),
-			about: "attempts in a run; auto is 50, or three for each open item if that is more",
+			about: "the most attempts in a run; auto is 50, or 3 per open item if that is more",
 		},
 		{
 			key: "max_failures", flag: "max-failures",
@@ -99,18 +99,18 @@ func table(s *Settings) []setting {
 		{
 			key: "max_turns_per_item", env: "LEOPOLD_MAX_TURNS_PER_ITEM",
 			initial: "40", form: count(&s.MaxTurnsPerItem, 1, many),
-			about: "a worker's model calls in one attempt; its subagents together get five times as many",
+			about: "the most model calls by a worker in one attempt; its subagents share 5 times as many",
 		},
 		{
 			key: "budget_usd", flag: "budget-usd", env: "LEOPOLD_BUDGET_USD",
 			initial: "none", form: dollars(&s.BudgetUSD),
-			about: "the most that a run may spend, over all roles",
+			about: "the most dollars that a run may spend",
 			limit: func() float64 { return s.BudgetUSD },
 		},
 		{
 			key: "budget_tokens", flag: "budget-tokens",
 			initial: "none", form: tokens(&s.BudgetTokens),
-			about: "the most input and output tokens that a run may use, over all roles and less cache reads",
+			about: "the most tokens that a run may use: input and output, without cache reads",
 			limit: func() float64 { return float64(s.BudgetTokens) },
 		},
 		{
@@ -122,7 +122,7 @@ func table(s *Settings) []setting {
 		{
 			key:     "idle_timeout",
 			initial: "10m", form: duration(&s.IdleTimeout, Forever),
-			about: "how long a session may show no sign of life while no tool runs",
+			about: "how long an agent may be silent, with no tool running, before its session is resumed",
 		},
 		{
 			key:     "item_timeout",
@@ -142,32 +142,32 @@ func table(s *Settings) []setting {
 		{
 			key: "max_review_rounds", flag: "max-review-rounds", env: "LEOPOLD_MAX_REVIEW_ROUNDS",
 			initial: "2", form: count(&s.MaxReviewRounds, 0, many),
-			about: "fixes after blocking findings, in one attempt",
+			about: "how often one attempt may fix what a review blocks",
 		},
 		{
 			key: "audit", flag: "audit", env: "LEOPOLD_AUDIT",
 			initial: "on", form: toggle(&s.Audit),
-			about: "try the mission's Done means when the plan is done; off with review",
+			about: "at the end, test the mission's \"Done means\" criteria; needs review on",
 		},
 		{
 			key: "hypotheses", flag: "hypotheses", env: "LEOPOLD_HYPOTHESES",
 			initial: "on", form: toggle(&s.Hypotheses),
-			about: "look for the root cause before a retry",
+			about: "investigate why an attempt failed before the next one",
 		},
 		{
 			key: "smart_routing", flag: "smart-routing", env: "LEOPOLD_SMART_ROUTING",
 			initial: "off", form: toggle(&s.SmartRouting),
-			about: "look at what an item touches before choosing its effort",
+			about: "have a model read the code before it picks an item's reasoning effort",
 		},
 		{
 			key: "learn_on_finish", flag: "learn-on-finish", env: "LEOPOLD_LEARN_ON_FINISH",
 			initial: "off", form: toggle(&s.LearnOnFinish),
-			about: "propose charter amendments when the plan is complete",
+			about: "propose new charter rules when the plan is complete",
 		},
 		{
 			key: "parallel", flag: "parallel", env: "LEOPOLD_PARALLEL",
 			initial: "1", form: count(&s.Parallel, 1, maxLanes),
-			about: "items to run at once, each in a lane of its own",
+			about: "items to run at once, each in its own copy of the project (a lane)",
 		},
 		{
 			key:     "setup",
@@ -177,33 +177,33 @@ func table(s *Settings) []setting {
 		{
 			key:     "install",
 			initial: "none", form: command(&s.Install),
-			about: "a command to run in the lanes and your checkout when an item changes a lock file, " +
-				"in place of the one that the file implies",
+			about: "the command that installs dependencies in the lanes and your checkout " +
+				"when an item changes a lock file; none uses the lock file's usual one",
 		},
 		{
 			key: "sandbox", flag: "sandbox",
 			initial: "off", form: sandboxMode(&s.Sandbox),
-			about: "confine what commands write; auto does if the checks pass so",
+			about: "keep commands from writing outside the project; auto does so if the checks allow it",
 		},
 		{
 			key:     "on_finish",
 			initial: "keep", form: finish(&s.OnFinish),
-			about: "leave the decisions and events in place, or move them to .leopold/runs/",
+			about: "when the plan is complete, keep its decisions and events, or move them to .leopold/runs/",
 		},
 		{
 			key: "agent", flag: "agent", env: "LEOPOLD_AGENT",
 			initial: "auto", form: agentOr(&s.Agent, "auto"),
-			about: "the agent of every role; auto is claude, or codex if only that is installed",
+			about: "the coding agent to use; auto is claude, or codex if only that is installed",
 		},
 		{
 			key: "review_agent", flag: "review-agent",
 			initial: "same", form: agentOr(&s.ReviewAgent, "same"),
-			about: "the agent of the reviewers and the auditor",
+			about: "the agent for the reviews and the final audit",
 		},
 		{
 			key: "fallback_agent", flag: "fallback-agent",
 			initial: "none", form: agentOr(&s.FallbackAgent, "none"),
-			about: "the agent that takes over every role while the other is at its usage limit",
+			about: "the agent that takes over while the other is at its usage limit",
 		},
 		{
 			key: "worker_model", env: "LEOPOLD_WORKER_MODEL",
@@ -213,12 +213,12 @@ func table(s *Settings) []setting {
 		{
 			key: "conductor_model", env: "LEOPOLD_CONDUCTOR_MODEL",
 			initial: "default", form: models(&s.ConductorModel),
-			about: "the model of the conductor and the panels",
+			about: "the model that plans, answers workers' questions and judges their work",
 		},
 		{
 			key: "reviewer_model", env: "LEOPOLD_REVIEWER_MODEL",
 			initial: "default", form: models(&s.ReviewerModel),
-			about: "the model of the reviewers and the auditor; default is conductor_model, for the agent that has one",
+			about: "the model for the reviews and the final audit; default is that agent's conductor_model",
 		},
 	}
 }

@@ -18,11 +18,12 @@ func newAnswerCmd() *cobra.Command {
 		Use:     "answer [--item N] [--allow] TEXT",
 		GroupID: groupRun,
 		Short:   "Answer the question that the run is waiting on",
-		Long: `Answer gives your words to the worker that asked, and logs them in DECISIONS.md.
-For a @human item it ticks the item. It works on a live run and on one that stopped long ago.
+		Long: `Send your answer to the worker that asked, and log it in DECISIONS.md.
+Answering a @human item marks it done. The run may be live or stopped.
 
-A question shows the commands that the lock denied in its item, such as dropping a database. Words alone do not
-lift the lock: --allow lets that item run exactly those commands, and then needs no TEXT.`,
+A question also lists the commands that the worker was denied, such as dropping
+a database. An answer alone does not permit them. With --allow, that item may
+run exactly those commands, and TEXT is optional.`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if allow {
 				return nil

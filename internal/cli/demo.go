@@ -30,7 +30,7 @@ Watch for:
   1. a false "done", caught by a check
   2. a question, decided from the charter
   3. a fault that the tests miss, caught in review
-  4. a test that is bent to fit, doubted
+  4. a weakened test, sent back
   5. a commit, denied
 
 `
@@ -44,7 +44,7 @@ it, read what happened and why, and see one item's change:
   %s report
   %[2]s diff 1
 
-For a project of your own, start with ` + "`leopold init`.\n"
+For a project of your own, start with ` + "`leopold run \"what you want done\"`.\n"
 
 // demoCutShort corrects the run's own advice to continue, which would use the person's real login.
 const demoCutShort = "\nThe scripted model ends with this demo, so do not continue that run. To see it\n" +
@@ -56,8 +56,9 @@ func newDemoCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "See a whole run on a sample project, with no login",
-		Long: `Runs a four-item plan on a sample project in a temporary directory, with the real agent
-and a scripted model. It needs no login, costs nothing, and leaves your home and your projects alone.`,
+		Long: `Run a four-item plan on a sample project in a temporary directory. The agent is
+real and the model is scripted, so it needs no login and costs nothing. Your
+home directory and your projects are left alone.`,
 		GroupID: groupRun,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -74,7 +75,7 @@ and a scripted model. It needs no login, costs nothing, and leaves your home and
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&watch, "watch", false, "play slowly, in two lanes, and serve the dashboard")
+	cmd.Flags().BoolVar(&watch, "watch", false, "play slowly, two items at a time, and serve the dashboard")
 	overrides = brief.BindFlags(cmd.Flags(), "agent")
 	return cmd
 }

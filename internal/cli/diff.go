@@ -28,7 +28,7 @@ func newDiffCmd() *cobra.Command {
 		Short:   "Show one item's change",
 		Long: `Show what item N changed, without the other items and without your own edits.
 
-With no N, it shows the item in flight in this checkout or lane, or else the one
+With no N, it shows the item in progress in this directory, or else the one
 that finished last. Piped, the output is a patch that git apply takes.`,
 		Example: "  leopold diff\n  leopold diff 3 --stat\n  leopold diff 3 -- src/",
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -27,8 +27,8 @@ func newGraphCmd() *cobra.Command {
 		GroupID: groupRun,
 		Short:   "Show the plan as Leopold reads it",
 		Long: `Show the plan's items and what each waits for, with the critical path and the
-speed-up that lanes could give. It calls no model and writes nothing. If the
-plan has an error it exits 2, naming the line.`,
+speed-up that --parallel could give. It calls no model and writes nothing.
+If the plan has an error, it names the line and exits 2.`,
 		Example: "  leopold graph\n  leopold graph --plan docs/tasks.md --mermaid",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return options.run(cmd) },

@@ -18,7 +18,7 @@ import (
 func newGuardCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "guard",
-		Short:   "Ask the lock about a command",
+		Short:   "Ask whether a worker may run a command",
 		GroupID: groupSee,
 	}
 	cmd.AddCommand(newGuardCheckCmd())
@@ -29,8 +29,10 @@ func newGuardCheckCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check -- COMMAND",
 		Short: "Say whether a worker could run a command here",
-		Long: `Say whether a worker could run COMMAND in this directory, with the tokens now in .leopold/
-and the commands that GUARDRAILS.md allows. Every file and process that is there now counts as yours.
+		Long: `Say whether a worker could run COMMAND in this directory. It takes account of the
+permission files in .leopold/, such as ALLOW_GIT, and of what GUARDRAILS.md allows.
+Every file and process that exists now counts as yours.
+
 Nothing is run. The exit status is 0 if the command is allowed and 1 if it is denied.
 
 One argument is read as a whole shell command; several are a program and its arguments.`,

@@ -19,10 +19,12 @@ func newInitCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "init",
 		GroupID: groupRun,
-		Short:   "Write a brief to fill in",
-		Long: `Write MISSION.md, CHARTER.md, GUARDRAILS.md and PLAN.md into .leopold/ at the top of this repository,
-with the checks that it detects for Go, Node, Cargo, Python and make. In a monorepo they are those of the package
-that you are in. A file that is already there is never touched.`,
+		Short:   "Write templates for a plan, mission, charter and guardrails",
+		Long: `Write MISSION.md, CHARTER.md, GUARDRAILS.md and PLAN.md into .leopold/ at the
+top of this repository, for you to fill in. Existing files are left alone.
+
+It detects the checks of Go, Node, Cargo, Python and make projects. In a
+monorepo it takes those of the package that you are in.`,
 		Example: "  leopold init\n  leopold init --plan docs/tasks.md",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return runInit(cmd, file) },

@@ -18,9 +18,11 @@ func newLearnCmd() *cobra.Command {
 		Use:     "learn",
 		GroupID: groupRun,
 		Short:   "Propose charter rules from how you have decided so far",
-		Long: `Learn mines the decision log, your answers and steering, git history, and what you typed in this project
-to the agents that the brief gives a role. A skeptic judges each rule alone, and those that survive
-are proposed in .leopold/CHARTER-amendments.md. The charter itself is never edited.`,
+		Long: `Look for rules in past decisions, your answers and steering, git history, and
+what you typed in this project to the agents that your settings name.
+
+A second model call challenges each rule. Those that hold up are written to
+.leopold/CHARTER-amendments.md. The charter itself is never edited.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			l, err := readLaunch(options)

@@ -16,8 +16,8 @@ func newLogCmd() *cobra.Command {
 		Use:     "log [N]",
 		GroupID: groupSee,
 		Short:   "Show what the workers did",
-		Long: `Print the run's events in full: each tool call, the exchange with the conductor,
-check output, findings and denials. With N, print only those of item N.`,
+		Long: `Print the run's events in full: tool calls, questions and answers, check output,
+review findings and denials. With N, print only those of item N.`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if len(args) == 1 {

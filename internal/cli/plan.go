@@ -31,9 +31,9 @@ type briefing struct {
 
 func (b *briefing) bindFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVarP(&b.yes, "yes", "y", false, "take the brief that SOURCE gives, and ask nothing")
-	flags.BoolVar(&b.replace, "replace", false, "archive the present mission although it is not finished")
-	flags.BoolVar(&b.redraft, "draft", false, "have a model draft the plan even from a file that has boxes")
+	flags.BoolVarP(&b.yes, "yes", "y", false, "accept the plan from SOURCE without asking")
+	flags.BoolVar(&b.replace, "replace", false, "archive the current plan even if it is not finished")
+	flags.BoolVar(&b.redraft, "draft", false, "have a model draft the plan even from a file that has checkboxes")
 }
 
 func newPlanCmd() *cobra.Command {
@@ -41,12 +41,15 @@ func newPlanCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "plan SOURCE",
 		GroupID: groupRun,
-		Short:   "Write a brief from a sentence, a file or a GitHub issue",
-		Long: `Plan writes a brief in .leopold/ and shows it. A file with boxes is taken as it is, with no model.
-Anything else goes to a drafter, which reads the repository. On a terminal you answer its few questions,
-and then accept the draft, edit it, or say what to change. Until then nothing is written.
+		Short:   "Write a plan from a sentence, a file or a GitHub issue",
+		Long: `Write a plan in .leopold/ and show it. A file with checkboxes is taken as it is.
+From anything else, a model reads the repository and drafts the plan.
 
-A complete mission is archived first. Your charter and guardrails stay, and its items can still be committed.`,
+On a terminal you answer its few questions. Then you accept the draft, edit it,
+or say what to change. Nothing is written until you accept.
+
+A finished plan is archived first, and its items can still be committed.
+Your charter and guardrails stay.`,
 		Example: `  leopold plan "add CSV export"
   leopold plan docs/tasks.md
   leopold plan "#12"`,

@@ -13,7 +13,7 @@ func newReportCmd() *cobra.Command {
 		Short:   "Sum up the run as one page of Markdown",
 		Long: `Print the latest run as Markdown, to read or to paste into a pull request:
 what needs you, each item's summary, files, checks and cost, the decisions made
-for you and how to reverse them, what the lock denied, and the next commands.`,
+for you and how to reverse them, what was denied, and what to do next.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p, err := findProject()

@@ -14,10 +14,10 @@ func newRestoreCmd() *cobra.Command {
 	return &cobra.Command{
 		Use:     "restore FILE...",
 		GroupID: groupChanges,
-		Short:   "Put files back as the item in flight found them",
-		Long: `Put files or directories back as the item in flight found them, with the work
-of earlier items and your own edits. A file that the item made is deleted,
-unless git ignores it. An ignored file that it changed is brought back too.
+		Short:   "Put files back as they were before the current item",
+		Long: `Put files or directories back as they were before the unfinished item began.
+Earlier items' work and your own edits stay. A file that the item made is
+deleted, unless git ignores it. An ignored file that it changed is put back too.
 
 Workers use this in place of git restore, which would discard that work too.`,
 		Args: cobra.MinimumNArgs(1),

@@ -89,18 +89,25 @@ func newRootCmd() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "leopold",
 		Short: "Run a checkbox plan with Claude Code or Codex while you are away",
-		Long: `Leopold runs the plan in .leopold/ with a fresh worker for each item.
-It answers their questions from your charter, checks and reviews their work,
-keeps git locked, and tells you when it is done or needs you.
+		Long: `Leopold works through a checkbox plan while you are away. Each item goes to a
+worker, a fresh Claude Code or Codex session. Leopold then runs your checks and
+has the change reviewed. Workers cannot commit or push.
 
-New here? Try ` + "`leopold demo`, then `leopold run \"what you want done\"`.",
+  leopold run "add CSV export"    see the plan, say yes, and walk away
+  leopold report                  read what happened
+  leopold pr                      commit each item, and open a pull request
+
+It keeps the brief in .leopold/: the plan, the mission (your goal), the charter
+(how you would decide) and the guardrails (limits and checks).
+
+New here? ` + "`leopold demo` shows a whole run, with no login.",
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 
 	root.AddGroup(
-		&cobra.Group{ID: groupRun, Title: "Brief and run:"},
+		&cobra.Group{ID: groupRun, Title: "Plan and run:"},
 		&cobra.Group{ID: groupSee, Title: "See what happened:"},
 		&cobra.Group{ID: groupChanges, Title: "Work with the changes:"},
 		&cobra.Group{ID: groupSetup, Title: "Set up:"},

@@ -26,13 +26,16 @@ func newRunCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "run [SOURCE]",
 		GroupID: groupRun,
-		Short:   "Do what a sentence, a file or an issue asks for, or continue the plan",
-		Long: `Run takes the open items of .leopold/PLAN.md, each with a fresh worker, and ticks one
-only when its checks and its review pass. After any stop, running again continues the same run.
+		Short:   "Plan and run a sentence, a file or an issue, or continue the plan",
+		Long: `Give each open item of .leopold/PLAN.md to a fresh worker. An item is marked
+done only when its checks and its review pass. After any stop, run the command
+again to continue.
 
-With a SOURCE it first writes a brief, as ` + "`leopold plan`" + ` does, and starts once you have said yes.
+SOURCE is a sentence, a file or a GitHub issue. With one, Leopold first writes
+a plan, as ` + "`leopold plan`" + ` does, and starts when you say yes.
 
-Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 stopped, 130 or 143 interrupted.`,
+Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit,
+5 stopped, 130 or 143 interrupted.`,
 		Example: `  leopold run "add CSV export"
   leopold run --detach docs/tasks.md
   leopold run`,
@@ -65,11 +68,11 @@ Exit status: 0 complete, 1 error, 2 nothing ran, 3 needs you, 4 hit a limit, 5 s
 	b.bindFlags(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&b.dryRun, "dry-run", false,
-		"show the order, limits, checks and tokens; call no model and write nothing")
+		"show the order, limits, checks and permissions; call no model and write nothing")
 	flags.BoolVar(&options.Wait, "wait", false,
-		"stay up for your answer to a question, and through a usage limit of any length")
+		"wait for your answers, and for a usage limit of any length, instead of exiting")
 	flags.BoolVar(&toDetach, "detach", false,
-		"return once the run has started; it outlives the terminal, as with --wait")
+		"run in the background, so that you can close the terminal; implies --wait")
 	flags.BoolVar(&options.Detached, detachedFlag, false, "")
 	flags.Lookup(detachedFlag).Hidden = true
 	flags.BoolVar(&options.Fresh, "fresh", false, "start a new run, with new counters, instead of continuing the last")

@@ -15,8 +15,8 @@ func newStopCmd() *cobra.Command {
 		Use:     "stop",
 		GroupID: groupRun,
 		Short:   "Stop the live run, keeping its work",
-		Long: "Stop throws the kill switch, .leopold/STOP. The workers are interrupted within two seconds,\n" +
-			"and `leopold run` continues where they were.",
+		Long: "Stop the run by creating .leopold/STOP. The workers are interrupted within\n" +
+			"two seconds. `leopold run` continues where they left off.",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p, err := findOwnProject()

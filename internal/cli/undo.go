@@ -17,10 +17,10 @@ func newUndoCmd() *cobra.Command {
 		GroupID: groupChanges,
 		Short:   "Take back and reopen an item, alone or with those after it",
 		Long: `Take back the changes of item N and of every item that finished after it, and
-open their boxes again. Your own edits, earlier and later, stay. The answers and
-decisions on those items no longer stand.
+reopen them in the plan. Your own edits, earlier and later, stay. The answers
+and decisions about those items no longer apply.
 
-It takes a checkpoint first and prints the command that brings the work back.
+It saves the files first, and prints the command that brings the work back.
 If a later edit is in the way, it changes nothing and names the file.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -18,8 +18,10 @@ func newWorkflowCmd() *cobra.Command {
 		Use:     "workflow",
 		GroupID: groupRun,
 		Short:   "Compile the brief into a Claude Code workflow",
-		Long: `Write .leopold/workflow-args.json and the script that takes it, ` + workflow.ScriptPath + `.
-The script builds, checks and reviews each open item inside a Claude Code session. It has no conductor and ticks no box.
+		Long: `Write .leopold/workflow-args.json and the script ` + workflow.ScriptPath + `.
+The script builds, checks and reviews each open item inside a Claude Code
+session. It answers no worker's question and marks no item done.
+
 Compiling calls no model, and the same brief always gives the same files.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runWorkflow(cmd, onlyPrint) },

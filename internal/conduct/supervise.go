@@ -114,7 +114,7 @@ func (it *item) checkRefs(ctx context.Context) error {
 	}
 
 	if len(moves) > 0 {
-		const note = "Git moved during the run, and no token allowed it. It may have been you, so it was left as it is"
+		const note = "Git moved during the run, without a permission file. It may have been you, so it was left as it is"
 		it.warn("%s: %s", note, strings.Join(moves, "; "))
 		it.run.overseer.Notify(journal.Notice{
 			Title:  "Git moved during the run",

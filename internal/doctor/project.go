@@ -28,7 +28,7 @@ func settingsHere(flags *brief.Overrides) brief.Settings {
 func (e *examination) project(context.Context) []Finding {
 	p, err := project.Find(".")
 	if errors.Is(err, project.ErrNoBrief) || errors.Is(err, project.ErrNoRepository) {
-		return one(Unused, "brief", "none here; in a project, write one with `leopold init` or /leopold-brief", "")
+		return one(Unused, "brief", "none here; in a project, `leopold run \"what you want done\"` writes one", "")
 	}
 	if err != nil {
 		return one(Broken, "brief", err.Error(), "")

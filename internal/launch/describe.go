@@ -57,9 +57,9 @@ func (l *Launch) Describe() []string {
 	}
 
 	if len(l.Tokens) == 0 {
-		return append(lines, "Git is locked: no tokens.")
+		return append(lines, "Git is locked: workers cannot commit or push.")
 	}
-	return append(lines, "Tokens for this run: "+l.Tokens.String()+".")
+	return append(lines, "Permission files for this run: "+l.Tokens.String()+".")
 }
 
 func (l *Launch) limits() []string {

@@ -116,7 +116,7 @@ func MoveTokens(from, to project.Project) error {
 	for _, token := range guard.ReadTokens(from) {
 		file := project.File(token)
 		if err := errors.Join(os.WriteFile(to.Path(file), nil, 0o644), os.RemoveAll(from.Path(file))); err != nil {
-			return fmt.Errorf("move the token %s to the worktree: %w", token, err)
+			return fmt.Errorf("move the permission file %s to the worktree: %w", token, err)
 		}
 	}
 	return nil

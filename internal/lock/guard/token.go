@@ -55,7 +55,7 @@ func RemoveTokens(p project.Project, keep Tokens) (removed Tokens, err error) {
 	for _, token := range slices.DeleteFunc(ReadTokens(p), keep.Has) {
 		// A directory of that name counts as a token, so it goes too.
 		if cause := os.RemoveAll(p.Path(project.File(token))); cause != nil {
-			err = errors.Join(err, fmt.Errorf("remove the token %s: %w", token, cause))
+			err = errors.Join(err, fmt.Errorf("remove the permission file %s: %w", token, cause))
 			continue
 		}
 		removed = append(removed, token)
