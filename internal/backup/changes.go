@@ -170,8 +170,8 @@ func (s *Store) Notice(survey workspace.Survey, authorOf func(path string) Autho
 		if s.files[path] != nil || !utf8.ValidString(path) {
 			continue
 		}
-		_, isPart := survey.Files[wholeOf(path)]
-		if isPart || s.files[wholeOf(path)] != nil {
+		_, isPart := survey.Files[disk.DatabaseOf(path)]
+		if isPart || s.files[disk.DatabaseOf(path)] != nil {
 			continue
 		}
 		by := authorOf(path)

@@ -99,7 +99,7 @@ func (s *Store) versions() (versions []version, total int64) {
 		dir := s.beforeDir(Owner(owner.Name()))
 		keptAt := disk.ChangeTime(dir)
 		eachFile(dir, func(kept string, _ fs.FileInfo) {
-			if whole := wholeOf(kept); whole == "" || !disk.Exists(whole) {
+			if whole := disk.DatabaseOf(kept); whole == "" || !disk.Exists(whole) {
 				_, size := stampAt(kept)
 				path := strings.TrimPrefix(kept, dir+"/")
 				versions = append(versions, version{path: path, copy: kept, size: size, keptAt: keptAt})

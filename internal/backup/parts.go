@@ -15,23 +15,9 @@ import (
 	"leopold/internal/disk"
 )
 
-// A SQLite database is up to three files, which make sense only together. An old log beside a newer database
-// corrupts it, and the log goes by itself when the database is closed. So they count as the parts of one file.
+// The logs of a database count as parts of one file, and its index is never copied.
 // The file itself is last, which is the order in which they are put in place.
-var partSuffixes = [...]string{"-wal", "-journal", ""}
-
-// indexSuffix ends the name of SQLite's index to its log, which it makes again. That is never copied.
-const indexSuffix = "-shm"
-
-// wholeOf returns the file that path would be a part of, or "".
-func wholeOf(path string) string {
-	for _, suffix := range append(partSuffixes[:], indexSuffix) {
-		if whole, ok := strings.CutSuffix(path, suffix); ok && suffix != "" {
-			return whole
-		}
-	}
-	return ""
-}
+var partSuffixes = [...]string{disk.WriteAheadSuffix, disk.JournalSuffix, ""}
 
 // A stamp names a version of a file with its parts. A copy has the stamp of its original. It is "" for no file.
 type stamp string
@@ -147,7 +133,7 @@ func move(source, target string) error {
 
 // removeLogs removes all the parts of a file but itself.
 func removeLogs(path string) error {
-	for _, suffix := range append(partSuffixes[:], indexSuffix) {
+	for _, suffix := range append(partSuffixes[:], disk.IndexSuffix) {
 		if info, err := os.Lstat(path + suffix); suffix != "" && err == nil && info.Mode().IsRegular() {
 			if err := os.Remove(path + suffix); err != nil {
 				return err

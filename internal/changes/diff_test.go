@@ -71,6 +71,22 @@ func TestDiffAndRestoreInALane(t *testing.T) {
 	assert.Equal(t, "b", r.diff(lane.Top(), 0))
 }
 
+func TestRestoreInALaneBringsBackAnIgnoredFile(t *testing.T) {
+	r := newRun(t, "echo .env > .gitignore; commit; echo mine > .env")
+	tree := r.checkpoint("").Tree
+	lane, _, err := r.repo.Lane(t.Context(), 1, tree)
+	require.NoError(t, err)
+	_, err = lane.Furnish(t.Context(), workspace.Furnishing{Base: tree, Tree: tree})
+	require.NoError(t, err)
+	r.begin(func(p *journal.Progress) { p.Lane = 1 })
+	r.In(lane.Top()).Sh("echo work > .env")
+
+	restored, err := r.records(lane.Top()).Restore(t.Context(), []string{".env"})
+	require.NoError(t, err)
+	assert.Equal(t, "mine", r.In(lane.Top()).Sh("cat .env"))
+	assert.Equal(t, files{".env": "work\n"}, r.In(restored.Displaced).Files())
+}
+
 func TestRestorePutsBackOnlyWhatIsNamed(t *testing.T) {
 	r := newRun(t, "mkdir d; echo 1 > a; echo .env > .gitignore; commit; echo mine >> a; touch d/x .env; ln -s d link; "+makeHuge+"big")
 	r.begin(func(*journal.Progress) {

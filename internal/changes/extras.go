@@ -32,12 +32,20 @@ func (r *Records) takeBackExtras(ctx context.Context, tree workspace.Tree, done 
 		}
 		done.Notes = append(done.Notes, notes...)
 	}
+}
 
+// noteInstalls leaves the installs that an undo calls for to the person or the next run, since they need the network.
+func (r *Records) noteInstalls(done *Undone) {
 	lockFiles := slices.DeleteFunc(slices.Clone(done.Files), isNoLockFile)
+	next := " The next `leopold run` installs it too."
+	if err := r.here.OweInstalls(lockFiles); err != nil {
+		next = fmt.Sprintf(" No run will do that for you: %v", err)
+	}
+
 	for _, command := range installer.Commands(r.project.Top, r.project.Top, lockFiles) {
 		done.Notes = append(done.Notes,
-			fmt.Sprintf("%s has changed. To install what it says now, run `%s` beside it.",
-				command.LockFile, command.Line))
+			fmt.Sprintf("%s has changed. To install what it says now, run `%s` beside it.%s",
+				command.LockFile, command.Line, next))
 	}
 }
 
@@ -48,15 +56,19 @@ func (r *Records) takeBackExtrasOf(ctx context.Context, item Item, tree workspac
 
 	// No checkpoint holds an ignored file, so the item's versions are kept first.
 	dir := filepath.Join(r.project.Path(project.Unlanded), fmt.Sprintf("undone-%d-%.8s", item.Number, extras))
-	if _, _, err := r.repo.SetAside(extras, within([]string{"."}), dir); err != nil {
+	kept, _, err := r.repo.SetAside(extras, within([]string{"."}), dir)
+	if err != nil {
 		return nil, err
 	}
 
 	back, err := r.here.TakeBack(ctx, extras, tree)
 	if len(back.Written) > 0 {
-		notes = append(notes, fmt.Sprintf(
-			"These ignored files are as they were before item %d: %s. Its versions are in %s",
-			item.Number, text.Names(back.Written), dir))
+		note := fmt.Sprintf("These ignored files are as they were before item %d: %s.",
+			item.Number, text.Names(back.Written))
+		if len(kept) > 0 {
+			note += " Its versions are in " + dir
+		}
+		notes = append(notes, note)
 	}
 	if len(back.Blocked) > 0 {
 		notes = append(notes, fmt.Sprintf("These ignored files have changed since item %d, and stay: %s.",

@@ -1,11 +1,13 @@
 package changes
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"leopold/internal/backup"
 	"leopold/internal/custody"
+	"leopold/internal/disk"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
@@ -58,28 +60,57 @@ func describeStayed(stayed []backup.Stayed) (notes []string) {
 	return notes
 }
 
-// ignoredOf returns the ignored files of an item in flight, or nil if it is in a lane, which has only copies.
-func (r *Records) ignoredOf(item Item) *backup.Store {
-	if item.progress.Lane > 0 {
-		return nil
-	}
-	return custody.Ignored(r.project, item.key())
+// ignoredFiles are those of an item in flight, in its place.
+type ignoredFiles interface {
+	// knows reports whether a file at or under path could be brought back.
+	knows(path string) bool
+	// restore brings back those at or under paths. What it overwrites goes to the directory displaced.
+	restore(ctx context.Context, paths []string, displaced string, done *Restored) error
 }
 
-// restoreIgnored is undoIgnored for some paths of an item in flight. A file that is named itself comes back
-// even if it has changed since. What is overwritten goes to the directory displaced.
-func restoreIgnored(store *backup.Store, paths []string, displaced string, done *Restored) error {
-	if store == nil {
-		return nil
+func (r *Records) ignoredOf(item Item) (ignoredFiles, error) {
+	if item.progress.Lane == 0 {
+		return inCheckout{custody.Ignored(r.project, item.key())}, nil
 	}
+	given, err := r.here.GivenIgnored()
+	if err != nil {
+		return nil, fmt.Errorf("list the lane's ignored files: %w", err)
+	}
+	return inLane{lane: r.here, given: given}, nil
+}
 
+// inCheckout has them from the run's copies.
+type inCheckout struct{ store *backup.Store }
+
+func (c inCheckout) knows(path string) bool { return c.store.Knows(within([]string{path})) }
+
+// restore brings back a file that is named itself even if it has changed since.
+func (c inCheckout) restore(_ context.Context, paths []string, displaced string, done *Restored) error {
 	isNamed := workspace.OneOf(paths)
-	reversed, err := store.TakeBack(backup.Reversal{Wanted: within(paths), Forced: isNamed, Displaced: displaced})
+	reversed, err := c.store.TakeBack(backup.Reversal{Wanted: within(paths), Forced: isNamed, Displaced: displaced})
 	done.Ignored = reversed.Files
 	done.Displaced = reversed.Displaced
 	done.Notes = describeStayed(reversed.Stayed)
 
-	made := slices.DeleteFunc(store.Changes().Made, func(file string) bool { return !isNamed(file) })
+	made := slices.DeleteFunc(c.store.Changes().Made, func(file string) bool { return !isNamed(file) })
 	done.Left = slices.Concat(done.Left, reversed.NoCopy, made)
 	return err
+}
+
+// inLane has them from where the lane got them.
+type inLane struct {
+	lane  *workspace.Workspace
+	given []string
+}
+
+func (l inLane) knows(path string) bool { return slices.ContainsFunc(l.given, within([]string{path})) }
+
+func (l inLane) restore(ctx context.Context, paths []string, displaced string, done *Restored) (err error) {
+	isNamed := within(paths)
+	named := slices.DeleteFunc(slices.Clone(l.given), func(file string) bool { return !isNamed(file) })
+	done.Ignored, err = l.lane.BringBack(ctx, named, displaced)
+	if disk.Exists(displaced) {
+		done.Displaced = displaced
+	}
+	return refuseIfInTheWay(err)
 }

@@ -51,9 +51,11 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 	if err != nil {
 		return Restored{}, err
 	}
-	ignored := r.ignoredOf(item)
-	isIgnored := func(path string) bool { return ignored != nil && ignored.Knows(within([]string{path})) }
-	if err := r.requireKnownPaths(ctx, paths, start, now, isIgnored); err != nil {
+	ignored, err := r.ignoredOf(item)
+	if err != nil {
+		return Restored{}, err
+	}
+	if err := r.requireKnownPaths(ctx, paths, start, now, ignored.knows); err != nil {
 		return Restored{}, err
 	}
 
@@ -63,7 +65,7 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 		return Restored{}, err
 	}
 	notePath := custody.NewRestore(r.here.Top())
-	err = restoreIgnored(ignored, paths, notePath, &done)
+	err = ignored.restore(ctx, paths, notePath, &done)
 
 	// The run says in its report how to get back what a worker has removed.
 	if r.state.Live() && len(done.Files)+len(done.Ignored) > 0 {

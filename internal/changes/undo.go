@@ -78,6 +78,7 @@ func (r *Records) undo(ctx context.Context, items, staying []Item) (Undone, erro
 
 	r.takeBackExtras(ctx, undone, &done)
 	r.undoIgnored(&done)
+	r.noteInstalls(&done)
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}

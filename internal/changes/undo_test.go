@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"leopold/internal/git/gittest"
+	"leopold/internal/installer"
 	"leopold/internal/journal"
 	"leopold/internal/proc"
+	"leopold/internal/workspace"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -128,6 +130,20 @@ func TestUndoOfAnItemInALaneSaysWhereItsWorkIs(t *testing.T) {
 	_, command, _ := strings.Cut(done.Notes[0], "\n")
 	r.Sh(command)
 	assert.Equal(t, files{"a": "1\n"}, r.Files())
+}
+
+func TestTheNextRunInstallsALockFileThatIsUndone(t *testing.T) {
+	r := newRun(t, "echo {} > package.json; echo 1 > pnpm-lock.yaml; commit").play("item: echo 2 > pnpm-lock.yaml")
+	_, err := Undo(t.Context(), r.p, 1)
+	require.NoError(t, err)
+
+	var installed []installer.Command
+	require.NoError(t, r.repo.Checkout().CatchUp(workspace.Commands{Install: func(owed []installer.Command) error {
+		installed = owed
+		return nil
+	}}))
+	require.Len(t, installed, 1)
+	assert.Equal(t, "pnpm-lock.yaml", installed[0].LockFile)
 }
 
 func TestUndoAndCommitWaitForALiveRun(t *testing.T) {

@@ -226,7 +226,7 @@ func (r *Run) spareLane(ctx context.Context, tree workspace.Tree) (Workspace, er
 	}
 
 	f := workspace.Furnishing{Base: tree, Tree: tree, Anew: true, Commands: r.commands(ctx, r.job(space))}
-	if err := space.Furnish(ctx, f); err != nil {
+	if _, err := space.Furnish(ctx, f); err != nil {
 		return nil, explainInstall(err, "a lane")
 	}
 	r.nameLeftOut(space)

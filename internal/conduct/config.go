@@ -95,8 +95,8 @@ type Workspace interface {
 
 	// These are for a lane. Reset gives it a tree, Furnish all else, and Gather finds what else an item has changed.
 	Reset(ctx context.Context, base, tree workspace.Tree) error
-	Furnish(ctx context.Context, f workspace.Furnishing) error
-	Gather(ctx context.Context, tree workspace.Tree) (workspace.Gathered, error)
+	Furnish(ctx context.Context, f workspace.Furnishing) (workspace.Checkpoint, error)
+	Gather(ctx context.Context, tree workspace.Tree, typed []string) (workspace.Gathered, error)
 
 	// These are for the checkout. Land writes an item's change, and CatchUp runs the installs that are owed for it.
 	Land(ctx context.Context, from, to workspace.Tree, extras workspace.Extras) (workspace.Overlaid, error)

@@ -7,32 +7,67 @@ import (
 
 	"leopold/internal/installer"
 	"leopold/internal/journal"
+	"leopold/internal/plan"
 	"leopold/internal/role"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
 )
 
 // gather notes what the item has changed beside its tree, which travels with that through the queue.
-func (l *lane) gather(ctx context.Context) error {
-	gathered, err := l.space.Gather(ctx, l.now.Tree)
+// It returns the deleted files that the next furnishing puts back.
+func (l *lane) gather(ctx context.Context) (putBack []string, err error) {
+	gathered, err := l.space.Gather(ctx, l.now.Tree, l.progress.Written)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
-	l.made = slices.Concat(gathered.Made, l.progress.Written)
+	l.made = gathered.Made
 	l.update(func(p *journal.Progress) {
 		p.Extras = gathered.Extras
 		p.Ignored.Changed = firstFiles(gathered.Changed)
-		stranded := slices.Sorted(slices.Values(slices.Concat(p.Stranded, gathered.Stranded)))
-		p.Stranded = firstFiles(slices.Compact(stranded))
+		p.Ignored.Deleted = firstFiles(gathered.Deleted)
 	})
-	return nil
+	l.strand(gathered.Stranded)
+	return gathered.PutBack, nil
 }
 
-// dropIgnoredOutput takes out of the lane the ignored files that the checks wrote, which are not the item's work.
+func (l *lane) strand(paths []string) {
+	l.update(func(p *journal.Progress) {
+		stranded := slices.Sorted(slices.Values(slices.Concat(p.Stranded, paths)))
+		p.Stranded = firstFiles(slices.Compact(stranded))
+	})
+}
+
+// gatherOrPutBack is gather, and proceeds unless the worker must hear that files which it deleted are there again.
+func (l *lane) gatherOrPutBack(ctx context.Context) result {
+	putBack, err := l.gather(ctx)
+	if err != nil || len(putBack) == 0 {
+		return haltOn(err)
+	}
+	if l.Kind != plan.Work || l.progress.Attempt.Calls >= l.run.settings.MaxTurnsPerItem {
+		l.strand(putBack) // Nobody can say that it was meant.
+		return proceed()
+	}
+
+	// The message is saved as the furnishing begins: only then is a second deletion taken as meant.
+	message := role.PutBack(firstFiles(putBack))
+	l.update(func(p *journal.Progress) {
+		p.Attempt.Next = message
+		p.Attempt.Report = nil
+	})
+	l.toldOf = putBack
+	if err := l.refresh(ctx); err != nil {
+		return haltOn(err)
+	}
+
+	l.warn("A command deleted %s, which git ignores. Leopold put back its copy.", text.Names(putBack))
+	return rework(message)
+}
+
+// dropIgnoredOutput takes back what the checks did to the lane's ignored files, which is not the item's work.
 func (l *lane) dropIgnoredOutput(ctx context.Context) error {
-	gathered, err := l.space.Gather(ctx, l.now.Tree)
-	if err != nil || gathered.Extras == l.progress.Extras && len(gathered.Stranded) == 0 {
+	gathered, err := l.space.Gather(ctx, l.now.Tree, l.progress.Written)
+	if err != nil || gathered.Extras == l.progress.Extras && len(gathered.Stranded)+len(gathered.PutBack) == 0 {
 		return err
 	}
 	return l.refresh(ctx)
@@ -84,8 +119,11 @@ func (l *lane) saveExtras(
 }
 
 func (l *lane) warnOfClash(files []string, where string) {
+	if where != "" {
+		where = " Its own are in " + where
+	}
 	l.warn("Ignored files that it changed have also changed in your checkout, or in an item ahead, and those "+
-		"versions stay: %s. Its own are in %s", text.Names(files), where)
+		"versions stay: %s.%s", text.Names(files), where)
 }
 
 // handOverClashes has the worker make its change again, to ignored files that git cannot merge.
@@ -126,7 +164,7 @@ func (l *lane) explainInstall(err error) error {
 // reportExtras tells the person of the ignored files that have landed, and keeps those that could not.
 func (l *lane) reportExtras(extras workspace.Extras, done workspace.Overlaid) error {
 	if len(done.Written) > 0 {
-		l.warn("It changed files that git ignores. They are in your checkout, and no commit will hold them: %s",
+		l.warn("It changed files that git ignores. The change is in your checkout, and no commit will hold it: %s",
 			text.Names(done.Written))
 	}
 	if stranded := l.progress.Stranded; len(stranded) > 0 {

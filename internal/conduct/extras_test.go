@@ -139,3 +139,51 @@ func TestWhatALaneLacksIsNamedToThePersonOnceAndToEachWorker(t *testing.T) {
 		assert.Contains(t, w.named(journal.Warning)[0].Text, "data (too large)")
 	})
 }
+
+func TestAnIgnoredFileThatIsDeletedInALaneIsPutBackOnce(t *testing.T) {
+	for deletions, want := range map[int]string{1: "mine", 2: ""} {
+		inLanes(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+			w.spaces[0].ignored = files{"env": "mine"}
+			w.model.afterWork = func(s *session) {
+				assert.Equal(t, "mine", s.ignored()["env"])
+				if deletions--; deletions >= 0 {
+					delete(s.ignored(), "env")
+				}
+			}
+			w.ends(t, journal.PlanComplete, "x")
+
+			require.Len(t, w.named(journal.Instruction), 1)
+			assert.Contains(t, w.named(journal.Instruction)[0].Text, "put them back")
+			assert.Equal(t, want, w.spaces[0].ignored["env"])
+		})
+	}
+}
+
+func TestACheckoutThatNeverHoldsStillHoldsUpNoItemForEver(t *testing.T) {
+	inLanes(t, two, func(t *testing.T, w *world) {
+		w.duringCheck = func(s *space) {
+			if s.number > 0 {
+				w.spaces[0].files["server.out"] += "a line"
+			}
+		}
+		w.ends(t, journal.PlanComplete, "xx")
+
+		assert.Empty(t, w.named(journal.Instruction))
+		assert.Contains(t, w.named(journal.Warning)[0].Text, "latest changes to server.out")
+		assert.Equal(t, strings.Repeat("a line", w.checkRuns-1), w.spaces[0].files["server.out"])
+	})
+}
+
+func TestNoLaneIsLeftForTheLastChecksToLeanOn(t *testing.T) {
+	inLanes(t, two, func(t *testing.T, w *world) {
+		lanesAtLastCheck := -1
+		w.duringCheck = func(s *space) {
+			if s.number == 0 {
+				lanesAtLastCheck = len(w.spaces) - 1
+			}
+		}
+		w.ends(t, journal.PlanComplete, "xx")
+
+		assert.Zero(t, lanesAtLastCheck)
+	})
+}

@@ -16,6 +16,8 @@ type furnishings struct {
 	ignored files
 	// baseline is ignored as the lane was given it, without the item's own changes.
 	baseline files
+	// deletedOnce are the ignored files that may be deleted.
+	deletedOnce []string
 	// installed names the lock files that the dependencies match. In the checkout, owed says that they may not.
 	installed string
 	owed      bool
@@ -91,7 +93,13 @@ func (s *space) LeftOut() (leftOut []workspace.LeftOut, err error) {
 	return leftOut, nil
 }
 
-func (s *space) Furnish(_ context.Context, f workspace.Furnishing) error {
+func (s *space) Furnish(_ context.Context, f workspace.Furnishing) (now workspace.Checkpoint, err error) {
+	err = s.furnish(f)
+	s.look(func() { now = s.checkpoint() })
+	return now, err
+}
+
+func (s *space) furnish(f workspace.Furnishing) error {
 	if err := s.step(func() { s.ignored = files{"half": "furnished"} }); err != nil {
 		return err
 	}
@@ -100,6 +108,7 @@ func (s *space) Furnish(_ context.Context, f workspace.Furnishing) error {
 	err := s.step(func() {
 		if f.Anew || !s.ready {
 			s.installed = s.spaces[0].installed
+			s.deletedOnce = nil
 		}
 		s.baseline = overlay(s.spaces[0].ignored, f.Ahead...)
 		s.ignored = maps.Clone(s.baseline)
@@ -107,6 +116,7 @@ func (s *space) Furnish(_ context.Context, f workspace.Furnishing) error {
 			s.baseline[path] = change[0]
 			s.ignored[path] = change[1]
 		}
+		s.deletedOnce = append(s.deletedOnce, f.PutBack...)
 		s.ready = true
 		stale = s.installed != s.lockFiles()
 	})
@@ -116,14 +126,19 @@ func (s *space) Furnish(_ context.Context, f workspace.Furnishing) error {
 	return f.Install(nil)
 }
 
-func (s *space) Gather(context.Context, workspace.Tree) (workspace.Gathered, error) {
+func (s *space) Gather(context.Context, workspace.Tree, []string) (gathered workspace.Gathered, err error) {
 	extras := fakeExtras{}
 	s.look(func() {
 		for _, path := range differing(s.baseline, s.ignored) {
-			extras[path] = [2]string{s.baseline[path], s.ignored[path]}
+			if s.ignored[path] == "" && !slices.Contains(s.deletedOnce, path) {
+				gathered.PutBack = append(gathered.PutBack, path)
+			} else {
+				extras[path] = [2]string{s.baseline[path], s.ignored[path]}
+			}
 		}
 	})
-	return workspace.Gathered{Extras: extras.id()}, nil
+	gathered.Extras = extras.id()
+	return gathered, nil
 }
 
 func (s *space) Land(ctx context.Context, from, to workspace.Tree, id workspace.Extras) (workspace.Overlaid, error) {

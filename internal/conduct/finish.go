@@ -18,6 +18,11 @@ const (
 // finish tries the whole, once every item is done: the checks in the person's checkout, the final checks, the mission.
 // What the last two find is added to the plan as repairs.
 func (r *Run) finish(ctx context.Context) error {
+	// The lanes go first, so that no check passes on a path into one. The end of the run names any that must stay.
+	var inUse []int
+	r.books.update(func(s *journal.State) { inUse = lanesInUse(s) })
+	_ = r.config.Repo.RemoveLanes(ctx, inUse)
+
 	if err := r.catchUpCheckout(ctx); err != nil {
 		return err
 	}
@@ -95,8 +100,8 @@ func (r *Run) explainRedCheckout(red journal.CheckResults) string {
 		return ""
 	}
 	return "This passed in each item's lane, and fails in your checkout. Unless you have changed something since, " +
-		"it did not test the lanes' own files: a container that mounts the checkout, or a fixed path, does that. " +
-		"Such a check needs a run without --parallel."
+		"it did not test the lanes' own files, as when a container mounts the checkout; such a check needs a run " +
+		"without --parallel. Or it needs what stayed in a lane: build output, or the lane's own path."
 }
 
 func repairsOfChecks(red journal.CheckResults) []journal.Repair {

@@ -3,6 +3,7 @@ package conduct
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"leopold/internal/journal"
@@ -12,13 +13,16 @@ import (
 	"leopold/internal/workspace"
 )
 
+// checksForEdits is how often an item is checked again because the checkout has been edited.
+const checksForEdits = 3
+
 // check takes the item into the queue, merges it onto all that is ahead, and checks it there.
 func (l *lane) check(ctx context.Context) result {
 	if outcome := l.refuseUnlandable(ctx); !outcome.ok() {
 		return outcome
 	}
-	if err := l.gather(ctx); err != nil {
-		return haltOn(err)
+	if outcome := l.gatherOrPutBack(ctx); !outcome.ok() {
+		return outcome
 	}
 	if outcome := l.join(ctx); !outcome.ok() {
 		return outcome
@@ -270,8 +274,11 @@ func (l *lane) land(ctx context.Context, closing *journal.Closing) result {
 	}
 	// An edit to the plan may have put another item before this one.
 	predecessors, hopeless := l.run.scheduler.predecessors(l.ID)
-	if landed != l.progress.Start.Tree || len(predecessors) > 0 || hopeless {
+	if len(predecessors) > 0 || hopeless {
 		return repeat()
+	}
+	if outcome := l.allowForEdits(ctx, landed); !outcome.ok() {
+		return outcome
 	}
 	switch clashes, err := l.run.config.Repo.Clashes(l.progress.Extras, nil); {
 	case err != nil:
@@ -280,7 +287,7 @@ func (l *lane) land(ctx context.Context, closing *journal.Closing) result {
 		return repeat()
 	}
 
-	closing.Entry.Before = landed
+	closing.Entry.Before = l.progress.Start.Tree
 	closing.Entry.After = l.now.Tree
 	closing.Entry.Extras = l.progress.Extras
 	outcome := l.close(ctx, closing)
@@ -293,6 +300,33 @@ func (l *lane) land(ctx context.Context, closing *journal.Closing) result {
 		l.run.queue.land(l.entry)
 	}
 	return outcome
+}
+
+// allowForEdits repeats if the checkout has been edited since the item was merged, but only so often:
+// a person who keeps typing, or a server's log that git does not ignore, would hold it for ever.
+func (l *lane) allowForEdits(ctx context.Context, checkout workspace.Tree) result {
+	if checkout == l.progress.Start.Tree {
+		return proceed()
+	}
+	if l.overtaken++; l.overtaken <= checksForEdits {
+		return repeat()
+	}
+
+	edited, err := l.run.config.Repo.Changed(ctx, l.progress.Start.Tree, checkout)
+	if err != nil {
+		return haltOn(err)
+	}
+	own, err := l.run.config.Repo.Changed(ctx, l.progress.Start.Tree, l.now.Tree)
+	if err != nil {
+		return haltOn(err)
+	}
+	if slices.ContainsFunc(edited, workspace.OneOf(own)) {
+		return repeat()
+	}
+
+	l.warn("Your checkout keeps changing, so it lands without being checked with the latest changes to %s. "+
+		"The last checks cover those.", text.Names(edited))
+	return proceed()
 }
 
 // explainObstacle merges again if the person has just edited the files. If no checkpoint shows them, that cannot help.

@@ -18,6 +18,10 @@ type lane struct {
 	entry *entry
 	// failedInstall is set while the lane lacks the dependencies of its lock files.
 	failedInstall *installError
+	// toldOf are the deleted files that the worker is about to hear are back, for the next furnishing to note.
+	toldOf []string
+	// overtaken counts how often the person's edits have kept its checked work from landing.
+	overtaken int
 }
 
 func (l *lane) open(ctx context.Context) result {
@@ -146,19 +150,19 @@ func (l *lane) furnish(ctx context.Context, base, tree workspace.Tree, reset fun
 
 	p := l.progress
 	f := workspace.Furnishing{Base: base, Tree: tree, Anew: p.Anew, Ahead: p.ExtrasAhead, Own: p.Extras}
+	f.PutBack = l.toldOf
+	l.toldOf = nil
 	f.Commands = l.run.commands(ctx, l.job(l.space))
 	if len(p.Conflicts) > 0 {
 		f.Install = nil // It would fail on conflict markers, and runs once they are resolved.
 	}
-	err = l.space.Furnish(ctx, f)
+	now, err := l.space.Furnish(ctx, f)
 	if l.failedInstall, _ = errors.AsType[*installError](err); err != nil && l.failedInstall == nil {
 		return err
 	}
+	l.now = now
 	l.run.nameLeftOut(l.space)
 
-	if l.now, err = l.space.Checkpoint(ctx); err != nil {
-		return err
-	}
 	return l.save(func(p *journal.Progress) {
 		p.Reset = ""
 		p.Start.Omitted = l.now.Omitted
@@ -219,5 +223,6 @@ func (l *lane) lookAgain(ctx context.Context) error {
 	if l.now, err = space.Checkpoint(ctx); err != nil || fresh {
 		return err
 	}
-	return l.gather(ctx)
+	_, err = l.gather(ctx)
+	return err
 }

@@ -3,6 +3,7 @@ package custody
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -170,6 +171,23 @@ func TestTheReportSaysHowToGetBackWhatARestoreRemoved(t *testing.T) {
 	}
 	require.Len(t, f.events, 1)
 	assert.Equal(t, "work", f.Sh(f.events[0].Command+"; cat made"))
+}
+
+func TestWhatARestoreOverwroteInALaneOutlivesTheLane(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+	lane, _, err := f.repo.Lane(t.Context(), 1, f.look().Now.Tree)
+	require.NoError(t, err)
+
+	restore := Restore{Ignored: []string{".env"}, Displaced: NewRestore(lane.Top())}
+	require.NoError(t, os.MkdirAll(restore.Displaced, 0o700))
+	f.In(restore.Displaced).Sh("echo work > .env")
+	require.NoError(t, restore.Note(restore.Displaced))
+	require.NoError(t, f.keeper.ReportRestores(t.Context(), lane.Top(), f.record))
+	require.NoError(t, f.repo.RemoveLanes(t.Context(), nil))
+
+	_, kept, _ := strings.Cut(f.warnings(), "What was there is in ")
+	assert.Equal(t, "work", f.In(strings.TrimSpace(kept)).Sh("cat .env"))
 }
 
 func TestWhatAnItemHasExposedStaysPrivateInTheNextRun(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"leopold/internal/backup"
@@ -61,6 +62,9 @@ func (k *Keeper) ReportRestores(ctx context.Context, top string, record func(jou
 
 		var r Restore
 		if disk.ReadJSON(note, &r) == nil {
+			if r.Displaced != "" && top != k.project.Top {
+				r.Displaced = k.outOfLane(strings.TrimSuffix(note, ".json"))
+			}
 			if err := k.reportRestore(ctx, r, record); err != nil {
 				return fmt.Errorf("keep what `leopold restore` removed: %w", err)
 			}
@@ -70,6 +74,16 @@ func (k *Keeper) ReportRestores(ctx context.Context, top string, record func(jou
 		}
 	}
 	return backup.RemoveExpired(dir)
+}
+
+// outOfLane moves what a restore has displaced to where it outlives the lane, if it can, and returns where it is.
+func (k *Keeper) outOfLane(displaced string) string {
+	home := restoresDir(k.project.Top)
+	kept := filepath.Join(home, filepath.Base(displaced))
+	if os.MkdirAll(home, 0o700) != nil || os.Rename(displaced, kept) != nil {
+		return displaced
+	}
+	return kept
 }
 
 func (k *Keeper) reportRestore(ctx context.Context, r Restore, record func(journal.Event)) error {

@@ -16,7 +16,7 @@ var buildOutput = []string{
 	".hypothesis", ".tox", ".nox", ".venv", "venv", ".eggs", ".coverage", ".gradle", ".build", ".dart_tool",
 	".stack-work", "dist-newstyle", ".zig-cache", "zig-out", "DerivedData", "Pods", "CMakeFiles", "CMakeCache.txt",
 	"coverage.out", "cover.out", "coverage.xml", "lcov.info", ".DS_Store", ".yarn", ".pnp.cjs", ".pnp.js",
-	".pnp.loader.mjs", ".pnp.data.json",
+	".pnp.loader.mjs", ".pnp.data.json", ".nx",
 }
 
 // buildSuffixes are the endings of such names.

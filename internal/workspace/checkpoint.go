@@ -21,8 +21,6 @@ type indexCache struct {
 	index stamp
 	// tree is what the index holds, or "" if that is not known.
 	tree Tree
-	// matches are those of the latest checkpoint.
-	matches matches
 	alignment
 }
 
@@ -152,7 +150,7 @@ func (w *Workspace) update(ctx context.Context, ix *index, r request, cache *ind
 	if r.glance && !w.fitsGlance(changed) {
 		return nil, ErrNoGlance
 	}
-	cache.matches = seen.matches
+	w.latest = &seen.matches
 
 	// Git's status does not show a missing file that has come back, if it is ignored.
 	for _, file := range cache.missing {
@@ -192,7 +190,7 @@ type classified struct {
 
 func (w *Workspace) classify(ctx context.Context, changed differences, start Tree) (classified, error) {
 	found := classified{entries: map[string]version{}}
-	var huge []string
+	var huge, links []string
 	for _, file := range slices.Sorted(maps.Keys(changed)) {
 		if repository, nested := strings.CutSuffix(file, "/"); nested {
 			found.omitted = append(found.omitted, repository)
@@ -204,12 +202,20 @@ func (w *Workspace) classify(ctx context.Context, changed differences, start Tre
 		case info.Mode().IsRegular() && unix.Access(w.abs(file), unix.R_OK) != nil:
 			// One unreadable file, as containers leave them, must not end a run.
 			found.omitted = append(found.omitted, file)
+		case w.lane > 0 && w.linksWithin(file, info):
+			links = append(links, file)
 		case info.Size() > hugeFile && w.lane == 0:
 			huge = append(huge, file)
 		default:
 			found.present = append(found.present, file)
 		}
 	}
+
+	linked, err := w.linksAsInCheckout(ctx, start, links)
+	if err != nil {
+		return found, err
+	}
+	maps.Copy(found.entries, linked)
 
 	tracked, err := w.tracked(ctx, huge)
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"leopold/internal/furnish"
 )
@@ -12,7 +11,7 @@ import (
 // A Clash is an ignored file that an item has changed, and someone else too.
 type Clash struct {
 	Path string
-	// ByProduct says that it is a log or not text, and so more likely came of running something than of an edit.
+	// ByProduct says that it is deleted, a log or not text, and so is no edit that a worker could make again.
 	ByProduct bool
 }
 
@@ -23,13 +22,9 @@ func (r *Repo) Clashes(own Extras, ahead []Extras) ([]Clash, error) {
 	}
 	checkout := r.checkout.view()
 
-	var manifests []manifest
-	for _, id := range append([]Extras{own}, ahead...) {
-		m, err := checkout.store.manifest(id)
-		if err != nil {
-			return nil, err
-		}
-		manifests = append(manifests, m)
+	manifests, err := checkout.store.manifests(append([]Extras{own}, ahead...))
+	if err != nil {
+		return nil, err
 	}
 
 	var clashes []Clash
@@ -45,7 +40,7 @@ func (r *Repo) Clashes(own Extras, ahead []Extras) ([]Clash, error) {
 		}
 
 		if e := manifests[0][file]; now == unknown || now != e.Before && now != e.After {
-			isText := furnish.IsTextFile(checkout.store.path(e.After.Sum))
+			isText := e.After != content{} && furnish.IsTextFile(checkout.store.path(e.After.Sum))
 			clashes = append(clashes, Clash{Path: file, ByProduct: !isText || isLog(file)})
 		}
 	}
@@ -53,7 +48,7 @@ func (r *Repo) Clashes(own Extras, ahead []Extras) ([]Clash, error) {
 }
 
 // SetAside copies some of the ignored files among extras into dir, where only the person can read them.
-// It returns which those were, and the extras without them.
+// It returns which those were, and the extras without them and without the deletion of any that is wanted.
 func (r *Repo) SetAside(extras Extras, wanted FileFilter, dir string) (files []string, rest Extras, err error) {
 	checkout := r.checkout.view()
 	m, err := checkout.store.manifest(extras)
@@ -61,20 +56,24 @@ func (r *Repo) SetAside(extras Extras, wanted FileFilter, dir string) (files []s
 		return nil, "", err
 	}
 
-	files = slices.DeleteFunc(m.paths(ignoredExtra), func(file string) bool { return !wanted(file) })
-	if len(files) == 0 {
-		return nil, extras, nil
-	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, "", err
-	}
-
 	err = r.inScratch(func(scratch string) error {
-		for _, file := range files {
-			if err := checkout.write(filepath.Join(dir, file), m[file].After, scratch); err != nil {
+		for _, file := range m.paths(ignoredExtra) {
+			if !wanted(file) {
+				continue
+			}
+			after := m[file].After
+			delete(m, file)
+			if after == (content{}) {
+				continue
+			}
+
+			files = append(files, file)
+			if err := os.MkdirAll(dir, 0o700); err != nil {
+				return err
+			}
+			if err := checkout.write(filepath.Join(dir, file), after, scratch); err != nil {
 				return fmt.Errorf("set %s aside: %w", file, err)
 			}
-			delete(m, file)
 		}
 		return nil
 	})

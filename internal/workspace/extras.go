@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,6 +63,12 @@ func (m manifest) reversed() manifest {
 		back[file] = extra{Kind: e.Kind, Before: e.After, After: e.Before}
 	}
 	return back
+}
+
+func (m manifest) without(kind extraKind) manifest {
+	rest := maps.Clone(m)
+	maps.DeleteFunc(rest, func(_ string, e extra) bool { return e.Kind == kind })
+	return rest
 }
 
 // An extraStore is a private directory of files that are named by their sums.
@@ -143,6 +150,18 @@ func (s extraStore) manifest(id Extras) (manifest, error) {
 		return nil, fmt.Errorf("read what an item changed beside its tree: %w", err)
 	}
 	return m, nil
+}
+
+func (s extraStore) manifests(ids []Extras) ([]manifest, error) {
+	var all []manifest
+	for _, id := range ids {
+		m, err := s.manifest(id)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, m)
+	}
+	return all, nil
 }
 
 // sweep removes what has outlived extrasLife, as far as it can.

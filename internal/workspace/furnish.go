@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
+	"slices"
 
 	"leopold/internal/disk"
 	"leopold/internal/installer"
@@ -21,6 +22,8 @@ type Furnishing struct {
 	// Ahead are the extras of the unlanded work in Base, in order, and Own the item's.
 	Ahead []Extras
 	Own   Extras
+	// PutBack are the files of Gathered.PutBack that the worker now hears of. It may delete those again.
+	PutBack []string
 	Commands
 }
 
@@ -49,6 +52,10 @@ type furnishings struct {
 	SetupDirs []string        `json:"setup_dirs,omitempty"`
 	// Generated are the ignored files, other than build output, that an install has written for this item.
 	Generated []string `json:"generated,omitempty"`
+	// PutBack are the ignored files that this item's worker has deleted once.
+	PutBack []string `json:"put_back,omitempty"`
+	// Typed are the files that count although they lie in build output. See addTyped.
+	Typed []string `json:"typed,omitempty"`
 
 	// Installed has the sum of each lock file that a lane's dependencies match, and AtSetup had when the setup ran.
 	Installed map[string]string `json:"installed,omitempty"`
@@ -83,19 +90,21 @@ func (w *Workspace) LeftOut() ([]LeftOut, error) {
 // Furnish makes a lane all that the checkout will be once the work in it has landed: it has its own copy of the
 // ignored files, the exact bytes and modes, and the dependencies that its lock files pin.
 // Other ignored files go, so the item's own must be gathered first. After a failure or a crash it can be called again.
+// It follows Reset or a checkpoint, and returns the checkpoint that it leaves.
 //
 // An error of the commands is returned as it is, and only if the lane is whole but for what they were to do.
-func (w *Workspace) Furnish(ctx context.Context, f Furnishing) error {
+func (w *Workspace) Furnish(ctx context.Context, f Furnishing) (Checkpoint, error) {
 	s, err := w.newStocking(ctx, f.Tree)
 	if err != nil {
-		return w.furnishError(err)
+		return Checkpoint{}, w.furnishError(err)
 	}
 	if !s.record.Furnished {
 		s.record = furnishings{}
 		f.Anew = true
 	}
-	if err := s.stockLane(ctx, f); err != nil {
-		return w.furnishError(err)
+	now, err := s.stockLane(ctx, f)
+	if err != nil {
+		return Checkpoint{}, w.furnishError(err)
 	}
 
 	ran, commandErr := s.runCommands(ctx, f.Commands)
@@ -103,13 +112,17 @@ func (w *Workspace) Furnish(ctx context.Context, f Furnishing) error {
 		// What the commands changed in files that are not ignored is no item's work.
 		f.Anew = false
 		if err = w.Reset(ctx, f.Base, f.Tree); err == nil {
-			err = s.stockLane(ctx, f)
+			now, err = s.stockLane(ctx, f)
 		}
 	}
 	if err == nil && s.record.Furnished {
-		err = w.markReady(ctx)
+		err = w.markReady(now)
 	}
-	return cmp.Or(w.furnishError(err), commandErr)
+	if err == nil && len(f.PutBack) > 0 {
+		s.record.PutBack = append(s.record.PutBack, f.PutBack...)
+		err = w.saveFurnishings(s.record)
+	}
+	return now, cmp.Or(w.furnishError(err), commandErr)
 }
 
 func (w *Workspace) furnishError(err error) error {
@@ -120,42 +133,84 @@ func (w *Workspace) furnishError(err error) error {
 }
 
 // stockLane gives a lane all that needs no command, and makes that its baseline.
-func (s *stocking) stockLane(ctx context.Context, f Furnishing) error {
+// In a large project each look at all the files is what takes the time, so one checkpoint serves all that follows it.
+func (s *stocking) stockLane(ctx context.Context, f Furnishing) (Checkpoint, error) {
+	layers, err := s.store.manifests(append(slices.Clone(f.Ahead), f.Own))
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	base, err := s.stockIgnored(ctx, f, layers)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	if err := s.redirectLinks(ctx); err != nil {
+		return Checkpoint{}, err
+	}
+
+	sight, err := s.Look(ctx, f.Tree)
+	if err != nil {
+		return Checkpoint{}, err
+	}
+	s.addTyped(sight.Ignored, s.record.Typed)
+	s.noteLockFiles(maps.Keys(sight.Ignored.Files))
+	base.Unlisted = s.fingerprintsOf(sight.Ignored.Unlisted)
+
+	if base.Files, err = s.stockForms(ctx, f.Tree, layers, sight.Ignored); err != nil {
+		return Checkpoint{}, err
+	}
+	return sight.Checkpoint, s.saveBaseline(base)
+}
+
+// stockIgnored gives a lane the ignored files of the checkout, and of each layer of extras. The last is the item's own.
+// It returns the part of the baseline that says where they came from.
+func (s *stocking) stockIgnored(ctx context.Context, f Furnishing, layers []manifest) (baseline, error) {
 	if err := s.copyFromCheckout(ctx, f.Anew); err != nil {
-		return err
+		return baseline{}, err
+	}
+	if err := s.keepTyped(layers); err != nil {
+		return baseline{}, err
 	}
 
 	base := baseline{Sources: s.source.Files, Ahead: map[string]content{}, Own: f.Own}
-	for _, id := range f.Ahead {
-		m, done, err := s.add(ctx, id, f.Tree, unlessChanged)
+	for i, m := range layers {
+		isOwn := i == len(layers)-1
+		p := unlessChanged
+		if isOwn {
+			p = regardless
+		}
+		done, err := s.overlay(ctx, m.without(trackedExtra), f.Tree, p)
 		if err != nil {
-			return err
+			return baseline{}, err
 		}
-		for _, file := range done.Written {
-			base.Ahead[file] = m[file].After
-		}
-	}
-	if _, _, err := s.add(ctx, f.Own, f.Tree, regardless); err != nil {
-		return err
-	}
 
-	survey, files, err := s.removeStrays(ctx)
-	if err != nil {
-		return err
+		for _, file := range done.Written {
+			if !isOwn {
+				base.Ahead[file] = m[file].After
+			}
+		}
 	}
-	s.noteLockFiles(maps.Keys(survey.Files))
-	base.Files = files
-	base.Unlisted = s.fingerprintsOf(survey.Unlisted)
-	return s.saveBaseline(base)
+	return base, s.removeStrays(ctx)
 }
 
-func (s *stocking) add(ctx context.Context, id Extras, tree Tree, p policy) (manifest, Overlaid, error) {
-	m, err := s.store.manifest(id)
+// stockForms gives a lane the directories, modes and bytes of the checkout and of each layer. It returns its inventory.
+func (s *stocking) stockForms(ctx context.Context, tree Tree, layers []manifest, survey Survey) (inventory, error) {
+	files, err := s.matchCheckout(ctx, survey)
 	if err != nil {
-		return nil, Overlaid{}, err
+		return nil, err
 	}
-	done, err := s.overlay(ctx, m, tree, p)
-	return m, done, err
+
+	for _, m := range layers {
+		if forms := m.without(ignoredExtra); len(forms) > 0 {
+			files = nil
+			if _, err := s.overlay(ctx, forms, tree, unlessChanged); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if files == nil {
+		files = s.inventory(survey)
+	}
+	return files, nil
 }
 
 // runCommands runs the setup and the install if they are due, and reports whether either was.

@@ -34,14 +34,16 @@ func (f fixture) begin(n int, commands Commands) *errand {
 
 func (e *errand) set() error {
 	require.NoError(e.T, e.w.Reset(e.T.Context(), e.Base, e.Tree))
-	return e.w.Furnish(e.T.Context(), e.Furnishing)
+	e.checkout.checkpoint()
+	_, err := e.w.Furnish(e.T.Context(), e.Furnishing)
+	return err
 }
 
 // work runs a script as the item's worker, and gathers its change.
-func (e *errand) work(script string) Gathered {
+func (e *errand) work(script string, typed ...string) Gathered {
 	e.T.Helper()
 	e.Tree = e.after(script)
-	gathered, err := e.w.Gather(e.T.Context(), e.Tree)
+	gathered, err := e.w.Gather(e.T.Context(), e.Tree, typed)
 	require.NoError(e.T, err)
 	e.Own = gathered.Extras
 	return gathered
@@ -219,9 +221,97 @@ func TestANewItemFindsNothingOfTheLastOne(t *testing.T) {
 
 func TestWhatCannotLandIsNamed(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, ignoring+"echo 1 > .env; touch old.log")
+	f := newFixture(t, ignoring+"echo 1 > old.db; touch old.log")
 	lane := f.begin(1, Commands{})
-	assert.Equal(t, Gathered{Stranded: []string{".env", "lib"}}, lane.work("rm .env old.log; git init -q lib"))
+	assert.Equal(t, Gathered{Stranded: []string{"lib", "new.db", "old.db"}},
+		lane.work("rm old.log; git init -q lib; echo rows | tee new.db new.db-wal > old.db-wal"))
+}
+
+func TestADeletedIgnoredFileIsPutBackOnceAndThenLands(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, ignoring+"mkdir lib; echo 1 | tee .env lib/a > edited.db")
+	before := f.exactly()
+	lane := f.begin(1, Commands{})
+
+	const deletions = "rm -r .env lib edited.db"
+	lane.PutBack = lane.work(deletions).PutBack
+	require.NoError(t, lane.set())
+	assert.Equal(t, before, lane.exactly())
+
+	assert.Equal(t, []string{".env", "edited.db", "lib/a"}, lane.work(deletions).Deleted)
+	require.NoError(t, lane.merge())
+	assert.Equal(t, ".git\n.gitignore", lane.Sh("ls -A"))
+	f.Sh("echo mine > edited.db")
+	assert.Equal(t, Overlaid{Written: []string{".env", "lib/a"}, Blocked: []string{"edited.db"}}, lane.land())
+	assert.Equal(t, "mine", f.Sh("test ! -e .env -a ! -e lib; cat edited.db; echo 1 > edited.db"))
+
+	_, err := f.w.TakeBack(t.Context(), lane.Own, lane.Base)
+	require.NoError(t, err)
+	assert.Equal(t, before, f.exactly())
+	assert.Equal(t, []string{".env"}, f.begin(1, Commands{}).work("rm .env").PutBack, "for the next item")
+}
+
+func TestATypedFileIsNoBuildOutput(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, ignoring+"touch a")
+	author := f.begin(1, Commands{})
+	other := f.begin(2, Commands{})
+
+	gathered := author.work("mkdir -p src/target; echo 1 | tee src/target/typed > src/target/built", "src/target/typed")
+	assert.Equal(t, []string{"src/target/typed"}, gathered.Made)
+	require.NoError(t, author.merge())
+	assert.Equal(t, gathered.Extras, author.work("true").Extras)
+	author.land()
+	assert.Equal(t, "typed", f.Sh("ls src/target"))
+
+	require.NoError(t, other.merge())
+	assert.Equal(t, []string{"src/target/typed"}, other.work("echo 2 >> src/target/typed").Changed)
+	other.land()
+	assert.Equal(t, "1\n2", f.Sh("cat src/target/typed"))
+}
+
+func TestAbsoluteSymlinksLeadIntoTheLaneAndLandLeadingIntoTheCheckout(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `echo 1 > source; ln -s "$PWD/source" tracked; commit; ln -s "$PWD/source" untracked`)
+	lane := f.begin(1, Commands{})
+	assert.Equal(t, lane.Base, lane.checkpoint().Tree)
+	assert.Empty(t, lane.Sh("git status --porcelain"))
+
+	lane.work(`echo 2 >> tracked; echo 3 >> untracked; ln -s "$PWD/source" made`)
+	assert.Equal(t, "1", f.Sh("cat source"))
+	f.Sh("touch meanwhile")
+	require.NoError(t, lane.merge())
+	assert.Equal(t, lane.Path+"/source", lane.Sh("readlink made"))
+
+	lane.land()
+	for _, link := range []string{"tracked", "untracked", "made"} {
+		assert.Equal(t, f.Path+"/source\n1\n2\n3", f.Sh("readlink "+link+"; cat "+link))
+	}
+}
+
+func TestIgnoredFilesAreBroughtBackInALane(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, ignoring+`mkdir lib; echo "$PWD" | tee .env lib/deleted lib/same > lib/ahead`)
+	first := f.begin(1, Commands{})
+	first.work("echo first > lib/ahead")
+	lane := f.begin(2, Commands{})
+	lane.Ahead = []Extras{first.Own}
+	require.NoError(t, lane.set())
+	before := lane.exactly()
+
+	lane.work("echo mine > .env")
+	require.NoError(t, lane.set())
+	lane.Sh("rm lib/deleted; echo mine > lib/ahead")
+	given, err := lane.w.GivenIgnored()
+	require.NoError(t, err)
+	displaced := f.In(t.TempDir())
+	brought, err := lane.w.BringBack(t.Context(), given, displaced.Path)
+	require.NoError(t, err)
+
+	assert.Equal(t, []string{".env", "lib/ahead", "lib/deleted"}, brought)
+	assert.Equal(t, map[string]string{".env": "mine\n", "lib/ahead": "mine\n"}, displaced.Files())
+	assert.Equal(t, before, lane.exactly())
+	assert.Equal(t, Gathered{}, lane.work("true"))
 }
 
 func TestWhatIsOverTheLimitIsNamedUnlessItIsAskedFor(t *testing.T) {

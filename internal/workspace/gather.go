@@ -2,90 +2,50 @@ package workspace
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/google/renameio/v2"
-
+	"leopold/internal/disk"
 	"leopold/internal/furnish"
 )
 
 // landingLimit is how many bytes of ignored files one item may land.
 const landingLimit = 1 << 30
 
-// A baseline is how a lane stood when it was last furnished. What differs from it is the item's doing.
-type baseline struct {
-	Files inventory
-	// Unlisted has a fingerprint for each of the survey's unlisted directories.
-	Unlisted map[string]string
-	// Sources are the checkout's ignored files when they were copied, and Ahead those that came from unlanded work.
-	Sources map[string]IgnoredFile
-	Ahead   map[string]content
-	// Own are the item's extras that were in the lane already.
-	Own Extras
-}
-
-func (w *Workspace) baselinePath() string { return filepath.Join(w.gitDir, "leopold-baseline") }
-
-// baseline is empty for a lane that was never furnished, in which every ignored file is then new.
-func (w *Workspace) baseline() (b baseline, err error) {
-	file, err := os.Open(w.baselinePath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return b, nil
-	}
-	if err != nil {
-		return b, err
-	}
-	defer file.Close()
-
-	err = gob.NewDecoder(file).Decode(&b)
-	return b, err
-}
-
-func (w *Workspace) saveBaseline(b baseline) error {
-	file, err := renameio.NewPendingFile(w.baselinePath(), renameio.WithTempDir(w.gitDir))
-	if err != nil {
-		return err
-	}
-	defer file.Cleanup() //nolint:errcheck // It has work to do only after another error.
-
-	if err := gob.NewEncoder(file).Encode(b); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
-}
-
 // Gathered is what an item has changed in its lane, beside its tree.
 type Gathered struct {
 	Extras Extras
-	// Made and Changed are the ignored files among them.
-	Made, Changed []string
-	// Stranded are the ignored paths whose change cannot land: the item deleted them, they are the setup's,
-	// they are repositories or crowded, or they are over the limit.
+	// Made, Changed and Deleted are the ignored files among them.
+	Made, Changed, Deleted []string
+	// PutBack are the ignored files that it has deleted for the first time. The next Furnish puts them back.
+	PutBack []string
+	// Stranded are the ignored paths whose change cannot land: they are the setup's, they are repositories,
+	// crowded or databases that were not closed, or they are over the limit.
 	Stranded []string
 }
 
 // Gather returns the extras of the item in a lane, whose latest checkpoint is tree.
-func (w *Workspace) Gather(ctx context.Context, tree Tree) (Gathered, error) {
+// Typed are the files that its worker has made with a file tool, which are no build output wherever they lie.
+func (w *Workspace) Gather(ctx context.Context, tree Tree, typed []string) (Gathered, error) {
 	g := gathering{lane: w.view(), checkout: w.repo.checkout.view(), room: landingLimit}
-	id, err := g.gather(ctx, tree)
+	id, err := g.gather(ctx, tree, typed)
 	if err != nil {
 		return Gathered{}, fmt.Errorf("see what else has changed in lane %d: %w", w.lane, err)
 	}
 
+	slices.Sort(g.putBack)
 	slices.Sort(g.stranded)
-	gathered := Gathered{Extras: id, Stranded: g.stranded}
+	gathered := Gathered{Extras: id, PutBack: g.putBack, Stranded: slices.Compact(g.stranded)}
 	for _, file := range g.extras.paths(ignoredExtra) {
-		if g.extras[file].Before == (content{}) {
+		switch e := g.extras[file]; {
+		case e.Before == content{}:
 			gathered.Made = append(gathered.Made, file)
-		} else {
+		case e.After == content{}:
+			gathered.Deleted = append(gathered.Deleted, file)
+		default:
 			gathered.Changed = append(gathered.Changed, file)
 		}
 	}
@@ -99,12 +59,12 @@ type gathering struct {
 	record         furnishings
 	now            inventory
 
-	extras   manifest
-	stranded []string
-	room     int64
+	extras            manifest
+	putBack, stranded []string
+	room              int64
 }
 
-func (g *gathering) gather(ctx context.Context, tree Tree) (_ Extras, err error) {
+func (g *gathering) gather(ctx context.Context, tree Tree, typed []string) (_ Extras, err error) {
 	if g.base, err = g.lane.baseline(); err != nil {
 		return "", err
 	}
@@ -114,13 +74,16 @@ func (g *gathering) gather(ctx context.Context, tree Tree) (_ Extras, err error)
 	if g.extras, err = g.lane.store.manifest(g.base.Own); err != nil {
 		return "", err
 	}
-	survey, err := g.lane.SurveyIgnored(ctx)
+	survey, err := g.lane.latestSurvey(ctx)
 	if err != nil {
 		return "", err
 	}
+	g.lane.addTyped(survey, slices.Concat(g.record.Typed, typed))
 	g.now = g.lane.inventory(survey)
 
-	g.noteRemovals()
+	if err := g.noteRemovals(); err != nil {
+		return "", err
+	}
 	for _, dir := range survey.Unlisted {
 		if furnish.Fingerprint(g.lane.abs(dir)) != g.base.Unlisted[dir] {
 			g.stranded = append(g.stranded, dir)
@@ -155,23 +118,35 @@ func (g *gathering) set(name string, e extra) {
 	g.extras[name] = e
 }
 
-func (g *gathering) noteRemovals() {
+func (g *gathering) noteRemovals() error {
+	deletedBefore := setOf(g.record.PutBack)
 	for name, was := range g.base.Files {
 		if _, listed := g.now[name]; listed || g.lane.lstat(name) != nil {
 			continue
 		}
-		if was.Empty {
-			g.set(name, extra{Kind: directoryExtra, Before: content{Mode: was.Mode}})
-			continue
-		}
 
-		delete(g.extras, name)
-		_, copied := g.base.Sources[name]
+		source, copied := g.base.Sources[name]
 		_, fromAhead := g.base.Ahead[name]
-		if (copied || fromAhead) && !isScratch(name) && !isLog(name) {
+		_, fromSetup := g.record.Setup[name]
+		switch {
+		case was.Mode.IsDir():
+			g.set(name, extra{Kind: directoryExtra, Before: content{Mode: was.Mode}})
+		case !copied && !fromAhead || isScratch(name) || isLog(name):
+			delete(g.extras, name)
+		case fromSetup || source.Size > g.room:
 			g.stranded = append(g.stranded, name)
+		case !deletedBefore[name]:
+			g.putBack = append(g.putBack, name)
+		default:
+			g.room -= source.Size
+			before, err := g.original(name, content{})
+			if err != nil {
+				return err
+			}
+			g.set(name, extra{Kind: ignoredExtra, Before: before})
 		}
 	}
+	return nil
 }
 
 func (g *gathering) addDirectory(name string, was, now fileState) {
@@ -200,23 +175,21 @@ func (g *gathering) addFiles(ctx context.Context, tree Tree, touched []string, s
 			if err := g.addIgnored(file); err != nil {
 				return err
 			}
+		} else if database := disk.DatabaseOf(file); ignored && g.lacksItsLog(database) {
+			g.stranded = append(g.stranded, database)
 		}
 	}
 	return g.addTracked(ctx, tree, tracked)
 }
 
 // isScratch reports whether an ignored file has a meaning only while some process runs, as a database's journal does.
-func isScratch(file string) bool {
-	return slices.ContainsFunc([]string{".pid", "-wal", "-shm", "-journal"}, func(suffix string) bool {
-		return strings.HasSuffix(file, suffix)
-	})
-}
+func isScratch(file string) bool { return filepath.Ext(file) == ".pid" || disk.DatabaseOf(file) != "" }
 
 func isLog(file string) bool { return filepath.Ext(file) == ".log" }
 
 func (g *gathering) addIgnored(file string) error {
 	size := g.now[file].Size
-	if _, fromSetup := g.record.Setup[file]; fromSetup || size > g.room {
+	if _, fromSetup := g.record.Setup[file]; fromSetup || size > g.room || g.lacksItsLog(file) {
 		g.stranded = append(g.stranded, file)
 		return nil
 	}
@@ -235,6 +208,9 @@ func (g *gathering) addIgnored(file string) error {
 	g.set(file, extra{Kind: ignoredExtra, Before: before, After: after})
 	return err
 }
+
+// lacksItsLog reports whether a file is a database of which a part is still in its write-ahead log.
+func (g *gathering) lacksItsLog(file string) bool { return g.now[file+disk.WriteAheadSuffix].Size > 0 }
 
 // original returns what an ignored file held when the lane was given it. Its bytes are read only now,
 // from the checkout, so they are unknown if that copy has changed since.
@@ -256,78 +232,4 @@ func (g *gathering) original(file string, after content) (content, error) {
 		return unknown, nil
 	}
 	return before, err
-}
-
-// addTracked notes the files that would not come out as they are if git wrote them.
-func (g *gathering) addTracked(ctx context.Context, tree Tree, files []delta) error {
-	files, err := g.irregular(ctx, tree, files)
-	if err != nil || len(files) == 0 {
-		return err
-	}
-	originals, err := g.checkout.onDisk(ctx, files)
-	if err != nil {
-		return err
-	}
-
-	for _, d := range files {
-		e := extra{Kind: trackedExtra}
-		if e.After, err = g.lane.verbatim().keep(d.path); err != nil {
-			return err
-		}
-		e.After.Object = d.after.object
-
-		if was := g.base.Files[d.path]; was.Mode != 0 && was.Mode.IsRegular() {
-			if e.Before, err = g.checkout.keep(d.path); err != nil {
-				return err
-			}
-			e.Before.Mode = was.Mode
-			e.Before.Object = originals[d.path].object
-		}
-		g.set(d.path, e)
-	}
-	return nil
-}
-
-// irregular returns those of files whose tree does not tell all.
-func (g *gathering) irregular(ctx context.Context, tree Tree, files []delta) ([]delta, error) {
-	state, err := g.lane.laneState()
-	if err != nil || len(files) == 0 {
-		return nil, err
-	}
-	changed, err := g.lane.repo.Changed(ctx, state.Start, tree)
-	if err != nil {
-		return nil, err
-	}
-	inTree := setOf(changed)
-
-	ix, err := g.lane.newIndex()
-	if err != nil {
-		return nil, err
-	}
-	defer ix.discard()
-	rewritten := slices.DeleteFunc(slices.Clone(files), func(d delta) bool { return !inTree[d.path] })
-	dir, err := ix.checkOut(ctx, rewritten)
-	if err != nil {
-		return nil, err
-	}
-	byGit := view{Workspace: &Workspace{top: dir}}
-
-	irregular := map[string]delta{}
-	for _, d := range files {
-		was, existed := g.base.Files[d.path]
-		now := g.now[d.path]
-		_, known := g.extras[d.path]
-		differs := known || existed && (was.Mode != now.Mode || !inTree[d.path] && was.Size != now.Size)
-
-		if !differs && inTree[d.path] {
-			theirs, theirErr := byGit.describe(d.path)
-			ours, ourErr := g.lane.verbatim().describe(d.path)
-			unlike := ours.Sum != theirs.Sum || !existed && ours.Mode != theirs.Mode
-			differs = unlike && theirErr == nil && ourErr == nil
-		}
-		if differs {
-			irregular[d.path] = d
-		}
-	}
-	return slices.Collect(maps.Values(irregular)), nil
 }

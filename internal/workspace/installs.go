@@ -86,9 +86,9 @@ func (s *stocking) runInstall(ctx context.Context, due []string, install func([]
 	return s.furnishError(s.saveFurnishings(s.record))
 }
 
-// oweInstalls notes that the checkout's dependencies no longer match the lock files among changed.
-func (w *Workspace) oweInstalls(changed []string) error {
-	lockFiles := slices.DeleteFunc(changed, func(file string) bool { return !installer.IsLockFile(file) })
+// OweInstalls notes that the checkout's dependencies no longer match the lock files among changed.
+func (w *Workspace) OweInstalls(changed []string) error {
+	lockFiles := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !installer.IsLockFile(file) })
 	if len(lockFiles) == 0 {
 		return nil
 	}
@@ -113,6 +113,7 @@ func (w *Workspace) CatchUp(commands Commands) error {
 	}
 	w.repo.installing.Lock()
 	defer w.repo.installing.Unlock()
+	defer w.outdateSurvey()
 
 	if record.NeedsSetup && commands.Setup != nil {
 		if err := commands.Setup(); err != nil {

@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"leopold/internal/agent"
+	"leopold/internal/disk"
 	"leopold/internal/project"
 )
 
@@ -34,9 +37,18 @@ func (w *Workspace) inventory(survey Survey) inventory {
 	walk.found = inventory{}
 	walk.workers.SetLimit(runtime.GOMAXPROCS(0))
 
-	entries, _ := os.ReadDir(w.top)
+	entries, _ := disk.List(w.top)
 	walk.addEntries("", entries)
 	_ = walk.workers.Wait() // None of them fails.
+
+	for file := range survey.Files {
+		if _, found := walk.found[file]; found {
+			continue
+		}
+		if info := w.lstat(file); storable(info) { // It is a typed file in build output.
+			walk.found[file] = stateOf(info)
+		}
+	}
 
 	maps.DeleteFunc(walk.found, func(name string, state fileState) bool { return state.Empty && w.isPlaceholder(name) })
 	return walk.found
@@ -67,12 +79,11 @@ func (walk *inventoryWalk) add(name string, state fileState) {
 }
 
 // addEntries adds what is in a directory, whose path is "" or ends in a slash.
-func (walk *inventoryWalk) addEntries(dir string, entries []fs.DirEntry) {
-	for _, entry := range entries {
-		name := dir + entry.Name()
-		info, err := entry.Info()
+func (walk *inventoryWalk) addEntries(dir string, entries []fs.FileInfo) {
+	for _, info := range entries {
+		name := dir + info.Name()
 		switch {
-		case err != nil || entry.Name() == ".git" || entry.Name() == project.DirName:
+		case info.Name() == ".git" || info.Name() == project.DirName:
 		case info.IsDir():
 			work := func() error {
 				walk.addDirectory(name, info)
@@ -88,16 +99,29 @@ func (walk *inventoryWalk) addEntries(dir string, entries []fs.DirEntry) {
 }
 
 func (walk *inventoryWalk) addDirectory(name string, info fs.FileInfo) {
-	entries, err := os.ReadDir(filepath.Join(walk.top, name))
-	empty := err == nil && len(entries) == 0
-	if walk.closed[name] && !empty {
+	dir := filepath.Join(walk.top, name)
+	if walk.closed[name] && !isEmpty(dir) {
 		return
 	}
+	entries, err := disk.List(dir)
+	empty := err == nil && len(entries) == 0
 
 	walk.add(name, fileState{Mode: modeOf(info), Empty: empty})
-	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".git" }) {
+	if !slices.ContainsFunc(entries, func(entry fs.FileInfo) bool { return entry.Name() == ".git" }) {
 		walk.addEntries(name+"/", entries)
 	}
+}
+
+// isEmpty reads no more of a directory than it must.
+func isEmpty(dir string) bool {
+	file, err := os.Open(dir)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+
+	_, err = file.Readdirnames(1)
+	return errors.Is(err, io.EOF)
 }
 
 func stateOf(info fs.FileInfo) fileState {

@@ -51,15 +51,11 @@ func (w *Workspace) saveState(state laneState) error {
 // Lane returns the number of the lane, or 0 for the checkout.
 func (w *Workspace) Lane() int { return w.lane }
 
-// markReady records that the lane has been furnished, and its setup has run.
-func (w *Workspace) markReady(ctx context.Context) error {
+// markReady records that the lane has been furnished, and its setup has run, which has left it as now.
+func (w *Workspace) markReady(now Checkpoint) error {
 	state, err := w.laneState()
 	if err != nil || state.Ready {
 		return err
-	}
-	now, err := w.TemporaryCheckpoint(ctx, state.Start)
-	if err != nil {
-		return fmt.Errorf("record the setup of lane %d: %w", w.lane, err)
 	}
 
 	state.Ready = true
@@ -121,17 +117,18 @@ func (w *Workspace) reset(ctx context.Context, state *laneState, base, tree Tree
 
 // replaceFiles makes the files, which began as start, those of tree, with base as the lane's own index.
 func (w *Workspace) replaceFiles(ctx context.Context, start, base, tree Tree) error {
-	if err := w.overwrite(ctx, start, base, tree); err != nil {
+	replaced, err := w.overwrite(ctx, start, base, tree)
+	if err != nil {
+		return err
+	}
+	changed, err := w.repo.Changed(ctx, replaced, tree)
+	if err != nil {
 		return err
 	}
 
 	// Files that only the earlier ignore rules hid are still there, and would count as the next item's work.
-	now, err := w.CheckpointSince(ctx, tree)
-	if err != nil {
-		return err
-	}
-	if now.Tree != tree {
-		if err := w.overwrite(ctx, tree, base, tree); err != nil {
+	if slices.ContainsFunc(changed, isIgnoreFile) {
+		if _, err := w.overwrite(ctx, tree, base, tree); err != nil {
 			return err
 		}
 	}
@@ -174,9 +171,9 @@ func (w *Workspace) detach(ctx context.Context, commit string) error {
 	return w.git.Run(ctx, "update-ref", "--no-deref", "HEAD", commit)
 }
 
-// overwrite saves the lane's files, then makes them tree and the lane's own index base.
-func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error {
-	_, err := w.capture(ctx, start, func(ix *index, before indexCache) error {
+// overwrite saves the lane's files, then makes them tree and the lane's own index base. It returns what it saved.
+func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) (Tree, error) {
+	saved, err := w.capture(ctx, start, func(ix *index, before indexCache) error {
 		if err := w.repo.protect(ctx, before.tree); err != nil {
 			return err
 		}
@@ -186,7 +183,7 @@ func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error
 		if err := notSparse.Run(ctx, "read-tree", "--reset", "-u", string(tree)); err != nil {
 			return err
 		}
-		if _, err := ix.save(w.savedIndex); err != nil {
+		if err := w.saveIndex(ix, indexCache{tree: tree}); err != nil {
 			return err
 		}
 
@@ -202,7 +199,7 @@ func (w *Workspace) overwrite(ctx context.Context, start, base, tree Tree) error
 		_, err := ix.save(filepath.Join(w.gitDir, "index"))
 		return err
 	})
-	return err
+	return saved.Tree, err
 }
 
 // saveAndRemove saves what the lane holds and removes it.

@@ -39,7 +39,7 @@ func TestALaneIsReopenedUntouchedAndIsFreshUntilReady(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, wantFresh, fresh)
 		assert.FileExists(t, filepath.Join(w.Top(), "work"))
-		require.NoError(t, w.markReady(t.Context()))
+		require.NoError(t, w.markReady(Checkpoint{}))
 	}
 }
 
@@ -106,7 +106,7 @@ func TestALaneWithARepositoryOfItsOwnMakingStays(t *testing.T) {
 	f := newFixture(t, "")
 	lane := f.lane(1, f.checkpoint().Tree)
 	lane.Sh("git init -q from-setup")
-	require.NoError(t, lane.w.markReady(t.Context()))
+	require.NoError(t, lane.w.markReady(lane.checkpoint()))
 	lane.Sh("git init -q from-item")
 	require.ErrorContains(t, f.repo.RemoveLanes(t.Context(), nil), "from-item")
 	lane.Sh("rm -rf from-item")

@@ -165,6 +165,7 @@ func (r *Repo) RemoveLanes(ctx context.Context, keep []int) error {
 	if r.lanesDir != "" && len(r.Lanes()) == 0 {
 		r.removeIfUnused(r.lanesDir)
 		r.extras().sweep()
+		failures = append(failures, r.checkout.forgetTyped())
 	}
 	return errors.Join(failures...)
 }

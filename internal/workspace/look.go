@@ -63,7 +63,7 @@ func (w *Workspace) fitsGlance(changed differences) bool {
 func (w *Workspace) look(ctx context.Context, r request) (Sight, error) {
 	var seen matches
 	r.finish = func(ix *index, cache indexCache) error {
-		seen = cache.matches
+		seen = *w.latest
 		return w.saveIndex(ix, cache)
 	}
 	checkpoint, err := w.captureAs(ctx, r)

@@ -14,7 +14,7 @@ import (
 
 // Overlaid is what became of the ignored files among some extras.
 type Overlaid struct {
-	// Written hold their new content. Blocked had changed meanwhile, and were left as they were.
+	// Written hold their new content, or are gone. Blocked had changed meanwhile, and were left as they were.
 	Written, Blocked []string
 }
 
@@ -25,14 +25,13 @@ func (w *Workspace) Land(ctx context.Context, from, to Tree, extras Extras) (Ove
 	if err != nil {
 		return Overlaid{}, err
 	}
+	defer w.outdateSurvey()
 
-	var changed []string
-	if from != to {
-		if changed, err = w.repo.Changed(ctx, from, to); err != nil {
-			return Overlaid{}, err
-		}
+	changed, err := w.repo.Changed(ctx, from, to)
+	if err != nil {
+		return Overlaid{}, err
 	}
-	if err := w.oweInstalls(append(changed, m.paths(ignoredExtra)...)); err != nil {
+	if err := errors.Join(w.OweInstalls(append(changed, m.paths(ignoredExtra)...)), w.noteTyped(m.typed())); err != nil {
 		return Overlaid{}, err
 	}
 
@@ -147,7 +146,7 @@ func (v view) overlayIgnored(m manifest, p policy, scratch string) (done Overlai
 
 // current is describe for a file that may be replaced. In the checkout, a database that is open must not be.
 func (v view) current(file string) (content, error) {
-	if v.lane == 0 && (disk.Exists(v.abs(file)+"-wal") || disk.Exists(v.abs(file)+"-journal")) {
+	if v.lane == 0 && disk.IsOpenDatabase(v.abs(file)) {
 		return unknown, nil
 	}
 

@@ -90,9 +90,11 @@ type Workspace struct {
 	// savedIndex is the file that holds the private index between checkpoints.
 	savedIndex string
 
-	// mu lets one checkpoint be taken at a time, and guards cache.
+	// mu lets one checkpoint be taken at a time, and guards the rest.
 	mu    sync.Mutex
 	cache indexCache
+	// latest is what the latest checkpoint passed over. It is nil if Leopold has written ignored files since.
+	latest *matches
 }
 
 // Top returns the top level of the working tree.

@@ -32,10 +32,6 @@ func (s *stocking) runSetup(ctx context.Context, setup func() error) error {
 	return nil
 }
 
-func (s Survey) everything() []string {
-	return slices.Concat(slices.Collect(maps.Keys(s.Files)), s.BuildOutput, s.Unlisted)
-}
-
 func (s *stocking) keepSetup(ctx context.Context, prints map[string]string, dirs inventory) error {
 	after, err := s.SurveyIgnored(ctx)
 	if err != nil {

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"leopold/internal/disk"
 	"leopold/internal/furnish"
@@ -42,8 +39,12 @@ type stocking struct {
 	// files are those of the tree that the workspace holds, and dirs the directories above them.
 	files map[string]version
 	dirs  map[string]bool
-	// source is the checkout's survey.
-	source Survey
+	// source is the checkout's survey, and own the workspace's from before anything was copied.
+	source, own Survey
+	// typed are the checkout's files that count although they lie in build output. See addTyped.
+	typed []string
+	// newest is the latest time among the build output that has been copied.
+	newest time.Time
 	// lockFiles are those of the tree, and the ignored ones that have been seen so far.
 	lockFiles map[string]bool
 }
@@ -70,39 +71,37 @@ func (w *Workspace) newStocking(ctx context.Context, tree Tree) (*stocking, erro
 	return s, nil
 }
 
-// copyFromCheckout makes the workspace like the checkout in all but its tree. Unless anew, build output stays as it is.
-func (s *stocking) copyFromCheckout(ctx context.Context, anew bool) error {
+// copyFromCheckout gives the workspace the checkout's ignored files. Unless anew, build output stays as it is.
+// Both are taken to have the ignored paths that their latest checkpoints saw.
+func (s *stocking) copyFromCheckout(ctx context.Context, anew bool) (err error) {
 	if anew {
 		// An install in the checkout would leave the copy with half of each version.
 		s.repo.installing.RLock()
 		defer s.repo.installing.RUnlock()
 		s.record.Generated = nil
 		s.record.LeftOut = nil
+		s.record.PutBack = nil
 	}
 
-	var own Survey
-	var surveys errgroup.Group
-	surveys.Go(func() (err error) {
-		s.source, err = s.repo.checkout.SurveyIgnored(ctx)
-		return err
-	})
-	surveys.Go(func() (err error) {
-		own, err = s.SurveyIgnored(ctx)
-		return err
-	})
-	if err := surveys.Wait(); err != nil {
+	checkout := s.repo.checkout
+	if s.source, err = checkout.latestSurvey(ctx); err != nil {
 		return err
 	}
-
-	s.noteLockFiles(maps.Keys(s.source.Files))
-	newest, err := s.copyIgnored(ctx, own, anew)
+	if s.own, err = s.latestSurvey(ctx); err != nil {
+		return err
+	}
+	landed, err := checkout.furnishings()
 	if err != nil {
 		return err
 	}
-	if err := s.matchCheckout(ctx, s.inventory(own), newest); err != nil || !anew {
+	s.typed = landed.Typed
+	checkout.addTyped(s.source, s.typed)
+	s.addTyped(s.own, s.record.Typed)
+	s.noteLockFiles(maps.Keys(s.source.Files))
+
+	if err := s.copyIgnored(ctx, anew); err != nil || !anew {
 		return err
 	}
-
 	if err := errors.Join(s.noteInstalled(), s.noteTools()); err != nil {
 		return err
 	}
@@ -110,21 +109,23 @@ func (s *stocking) copyFromCheckout(ctx context.Context, anew bool) error {
 }
 
 // copyIgnored mirrors the ignored files of the checkout, and those of the setup.
-// If it copied build output, it returns the latest time among what it wrote.
-func (s *stocking) copyIgnored(ctx context.Context, own Survey, anew bool) (newest time.Time, err error) {
-	paths := slices.Concat(slices.Collect(maps.Keys(s.source.Files)), slices.Collect(maps.Keys(own.Files)))
+func (s *stocking) copyIgnored(ctx context.Context, anew bool) (err error) {
+	paths := slices.Concat(slices.Collect(maps.Keys(s.source.Files)), slices.Collect(maps.Keys(s.own.Files)))
 	if anew {
-		paths = slices.Concat(paths, s.source.BuildOutput, s.source.Unlisted, own.BuildOutput, own.Unlisted)
+		paths = slices.Concat(paths, s.source.BuildOutput, s.source.Unlisted, s.own.BuildOutput, s.own.Unlisted)
 	}
 	paths = outermost(slices.DeleteFunc(paths, s.keeper()))
 
 	fromCheckout := furnish.Mirror{From: s.repo.checkout.top, To: s.top, Redirect: s.inward}
 	if paths, err = s.withinLimit(ctx, fromCheckout, paths); err != nil {
-		return newest, err
+		return err
 	}
 	done, err := fromCheckout.Update(ctx, paths)
 	if err != nil {
-		return newest, err
+		return err
+	}
+	if anew {
+		s.newest = done.Newest
 	}
 	s.leaveOut(done.Unreadable, Unreadable)
 	s.leaveOut(done.Worktrees, GitWorktree)
@@ -136,10 +137,7 @@ func (s *stocking) copyIgnored(ctx context.Context, own Survey, anew bool) (newe
 		}
 	}
 	_, err = furnish.Mirror{From: s.setupDir(), To: s.top}.Update(ctx, outermost(ofSetup))
-	if anew {
-		newest = done.Newest
-	}
-	return newest, err
+	return err
 }
 
 // keeper returns a test for the ignored paths that do not come from the checkout.
@@ -211,105 +209,29 @@ func (s *stocking) leaveOut(paths []string, why WhyLeftOut) {
 	}
 }
 
-// matchCheckout gives the workspace the checkout's empty directories, modes and exact bytes.
-// It also dates its sources after newest, or a build tool would take output from other sources for up to date.
-func (s *stocking) matchCheckout(ctx context.Context, own inventory, newest time.Time) error {
-	source := s.repo.checkout.inventory(s.source)
-	if err := s.matchDirectories(own, source); err != nil {
-		return err
-	}
-
-	now := time.Now()
-	otherSize := map[string]version{}
-	for file, v := range s.files {
-		ours, found := own[file]
-		if !found || !ours.Mode.IsRegular() {
-			continue
-		}
-		if time.Unix(0, ours.Time).Before(newest) {
-			if err := os.Chtimes(s.abs(file), now, now); err != nil {
-				return err
-			}
-		}
-
-		theirs, found := source[file]
-		if !found || !theirs.Mode.IsRegular() {
-			continue
-		}
-		if mode := withExecutableBit(theirs.Mode, ours.Mode) | 0o400; mode != ours.Mode {
-			if err := os.Chmod(s.abs(file), mode); err != nil {
-				return err
-			}
-		}
-		if theirs.Size != ours.Size && theirs.Mode&0o400 != 0 {
-			otherSize[file] = v
-		}
-	}
-	return s.matchBytes(ctx, otherSize)
-}
-
-// matchBytes copies the files that git takes for the same version although their bytes differ, as line ends may.
-func (s *stocking) matchBytes(ctx context.Context, candidates map[string]version) error {
-	files, err := s.repo.checkout.stillAt(ctx, candidates)
+// removeStrays removes the copies that the workspace's own rules do not ignore, which would pass for an item's work.
+func (s *stocking) removeStrays(ctx context.Context) error {
+	private, err := s.repo.readPrivate()
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		if err := copyFile(s.repo.checkout.abs(file), s.abs(file)); err != nil {
+
+	wasIgnored := setOf(s.own.everything())
+	suspects := slices.DeleteFunc(s.source.everything(), func(name string) bool {
+		_, isPrivate := s.privateMatch(private, name)
+		return wasIgnored[name] || isPrivate || private.kinds[name] != "" || s.inTree(name) || s.lstat(name) == nil
+	})
+	ignored, err := ignoredAmong(ctx, s.git, suspects)
+	if err != nil {
+		return err
+	}
+
+	for _, stray := range slices.DeleteFunc(suspects, OneOf(ignored)) {
+		if err := furnish.RemoveAll(s.abs(stray)); err != nil {
 			return err
 		}
 	}
-	return s.rereadInIndex(ctx, files)
-}
-
-func (s *stocking) matchDirectories(own, source inventory) error {
-	for _, dir := range s.record.SetupDirs {
-		if _, found := source[dir]; !found {
-			source[dir] = fileState{Mode: os.ModeDir | 0o755, Empty: true}
-		}
-	}
-
-	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(own))) {
-		if own[dir].Mode.IsDir() && !source[dir].Mode.IsDir() && !s.inTree(dir) && s.abs(dir) != s.Dir() {
-			_ = os.Remove(s.abs(dir)) // One that is not empty stays.
-		}
-	}
-
-	for dir, theirs := range source {
-		ours, found := own[dir]
-		mode := theirs.Mode | 0o700
-		switch {
-		case !theirs.Mode.IsDir() || found && (!ours.Mode.IsDir() || ours.Mode == mode):
-		case found || theirs.Empty && s.lstat(dir) == nil && len(s.obstacles(dir, nil)) == 0:
-			if err := errors.Join(os.MkdirAll(s.abs(dir), 0o777), os.Chmod(s.abs(dir), mode.Perm())); err != nil {
-				return err
-			}
-		}
-	}
 	return nil
-}
-
-// removeStrays removes the copies that the workspace's own rules do not ignore, which would pass for an item's work.
-// It returns what is there afterwards.
-func (s *stocking) removeStrays(ctx context.Context) (Survey, inventory, error) {
-	survey, err := s.SurveyIgnored(ctx)
-	if err != nil {
-		return Survey{}, nil, err
-	}
-
-	files := s.inventory(survey)
-	copied := setOf(s.source.everything())
-	for name, state := range files {
-		_, ignored := survey.Files[name]
-		if ignored || state.Mode.IsDir() || s.files[name].exists() || !copied[name] && !liesIn(name, copied) {
-			continue
-		}
-		if err := disk.Remove(s.abs(name)); err != nil {
-			return Survey{}, nil, err
-		}
-		delete(files, name)
-	}
-	return survey, files, nil
 }
 
 func (s *stocking) fingerprintsOf(paths []string) map[string]string {

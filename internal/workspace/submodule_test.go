@@ -25,7 +25,7 @@ func TestALaneHasSubmodulesAsTheCheckoutDoes(t *testing.T) {
 			if len(f.In("lib").Files()) > 0 {
 				assert.Equal(t, f.Sh(history), lane.Sh(history))
 			}
-			require.NoError(t, lane.w.markReady(t.Context()))
+			require.NoError(t, lane.w.markReady(lane.checkpoint()))
 			require.NoError(t, f.repo.RemoveLanes(t.Context(), nil))
 		})
 	}
@@ -36,7 +36,7 @@ func TestALanesSubmoduleFollowsThePersonsAndNeverWritesIt(t *testing.T) {
 	const theirs = "cd lib; " + personal + "; git config --local --list; git worktree list"
 	untouched, start := f.Sh(theirs), f.checkpoint().Tree
 	lane := f.lane(1, start)
-	require.NoError(t, lane.w.markReady(t.Context()))
+	require.NoError(t, lane.w.markReady(lane.checkpoint()))
 	before := lane.checkpoint()
 	lane.Sh("git submodule -q update --init")
 	assert.Empty(t, RepositoryChanges(before, lane.checkpoint()))

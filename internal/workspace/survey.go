@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -47,6 +48,29 @@ func (w *Workspace) SurveyIgnored(ctx context.Context) (Survey, error) {
 		return Survey{}, fmt.Errorf("list the ignored files of %s: %w", w.top, err)
 	}
 	return w.survey(ctx, seen.matches)
+}
+
+// latestSurvey is SurveyIgnored for a caller to whom the latest checkpoint is recent enough, which spares the status.
+func (w *Workspace) latestSurvey(ctx context.Context) (Survey, error) {
+	w.mu.Lock()
+	latest := w.latest
+	w.mu.Unlock()
+
+	if latest == nil {
+		return w.SurveyIgnored(ctx)
+	}
+	return w.survey(ctx, *latest)
+}
+
+// outdateSurvey makes the next latestSurvey look for itself.
+func (w *Workspace) outdateSurvey() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.latest = nil
+}
+
+func (s Survey) everything() []string {
+	return slices.Concat(slices.Collect(maps.Keys(s.Files)), s.BuildOutput, s.Unlisted)
 }
 
 // survey looks at what ignore rules have matched.

@@ -19,6 +19,9 @@ func everyFile(string) bool { return true }
 
 // Changed returns the files in which two trees differ. A renamed file counts under both its names.
 func (r *Repo) Changed(ctx context.Context, from, to Tree) ([]string, error) {
+	if from == to {
+		return nil, nil
+	}
 	deltas, err := r.deltas(ctx, from, to)
 	return pathsOf(deltas), err
 }
@@ -85,14 +88,20 @@ func (r *Repo) Files(ctx context.Context, tree Tree, wanted FileFilter) ([]strin
 	return pathsOf(entries), err
 }
 
+// mostNamed is how many paths are put on git's command line. For more, it lists the whole tree.
+const mostNamed = 50
+
 // versions returns what tree, which may be "", holds for a few files.
 func (r *Repo) versions(ctx context.Context, tree Tree, files []string) (map[string]version, error) {
 	if tree == "" || len(files) == 0 {
 		return nil, nil
 	}
 
-	wanted := setOf(files)
-	entries, err := r.entriesOf(ctx, tree, func(file string) bool { return wanted[file] })
+	var named []string
+	if len(files) <= mostNamed {
+		named = files
+	}
+	entries, err := r.entriesOf(ctx, tree, OneOf(files), named...)
 	versions := map[string]version{}
 	for _, d := range entries {
 		versions[d.path] = d.after
@@ -101,7 +110,8 @@ func (r *Repo) versions(ctx context.Context, tree Tree, files []string) (map[str
 }
 
 // entriesOf returns some of tree's files, as the deltas that would add them.
-func (r *Repo) entriesOf(ctx context.Context, tree Tree, wanted FileFilter) ([]delta, error) {
+// If any paths are named, git looks only at those.
+func (r *Repo) entriesOf(ctx context.Context, tree Tree, wanted FileFilter, named ...string) ([]delta, error) {
 	var entries []delta
 	err := r.git.EachRecord(ctx, func(record string) {
 		// A record is "MODE TYPE OBJECT", a tab and the path.
@@ -109,7 +119,7 @@ func (r *Repo) entriesOf(ctx context.Context, tree Tree, wanted FileFilter) ([]d
 			fields := strings.Fields(head)
 			entries = append(entries, delta{path: file, after: version{fields[0], fields[2]}})
 		}
-	}, "ls-tree", "-r", "-z", string(tree))
+	}, append([]string{"ls-tree", "-r", "-z", string(tree), "--"}, named...)...)
 	if err != nil {
 		return nil, fmt.Errorf("list the files of %s: %w", Short(tree), err)
 	}

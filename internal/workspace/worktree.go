@@ -146,7 +146,10 @@ func (w *Workspace) fillWorktree(ctx context.Context, tree Tree) error {
 	if err := s.copyFromCheckout(ctx, true); err != nil {
 		return err
 	}
-	if _, _, err := s.removeStrays(ctx); err != nil {
+	if err := s.removeStrays(ctx); err != nil {
+		return err
+	}
+	if _, err := s.matchCheckout(ctx, s.source); err != nil {
 		return err
 	}
 
