@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"leopold/internal/custody"
+	"leopold/internal/plan"
 	"leopold/internal/workspace"
 )
 
@@ -25,6 +26,23 @@ func (r *Records) Change(ctx context.Context, n int) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	return r.changeOf(ctx, item)
+}
+
+// Diff returns the change of the item with an id, with about limit bytes of its patch. It is empty if there is none.
+func (r *Records) Diff(ctx context.Context, id plan.ID, limit int) (workspace.Diff, error) {
+	item, found := r.latest(func(it Item) bool { return it.ID == id })
+	if !found {
+		return workspace.Diff{}, nil
+	}
+	change, err := r.changeOf(ctx, item)
+	if err != nil {
+		return workspace.Diff{}, err
+	}
+	return r.repo.Diff(ctx, change.From, change.To, limit)
+}
+
+func (r *Records) changeOf(ctx context.Context, item Item) (_ Change, err error) {
 	if f := item.finished; f != nil {
 		if f.Before != f.After {
 			err = r.requireTrees(ctx, item, f.Before, f.After)

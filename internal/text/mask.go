@@ -24,8 +24,11 @@ func shape(pattern string, hints ...string) credential {
 	return credential{hints, lazy.Regexp(pattern)}
 }
 
+// privateKey is the one shape that runs over several lines.
+var privateKey = shape(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)`, "private key")
+
 var credentials = []credential{
-	shape(`(?s)()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|\z)`, "private key"),
+	privateKey,
 	shape(`()(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,}|glpat-[\w-]{16,})`,
 		"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-"),
 	shape(`()\b(?:sk-(?:ant-|proj-)[\w-]{8,}|sk-[A-Za-z0-9]{20,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,})`,
@@ -51,7 +54,7 @@ var credentials = []credential{
 		secretNames...),
 }
 
-var secretNames = []string{"secret", "token", "passw", "key"}
+var secretNames = []string{"secret", "token", "passw", "_key", "-key", "apikey", "accesskey"}
 
 // mask hides the secret part of a match.
 func (c credential) mask(match string) string {

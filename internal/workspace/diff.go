@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -141,10 +142,19 @@ func parseDeltas(records []string) (deltas []delta, rest []string) {
 	return deltas, records
 }
 
+// newMode returns the mode that the path has come to have, if there is a change in that to tell of.
+func (d delta) newMode() Mode {
+	modes := map[string]Mode{"100644": Plain, "100755": Executable, "120000": Symlink, modeGitlink: Submodule}
+	if d.after.mode == cmp.Or(d.before.mode, "100644") {
+		return ""
+	}
+	return modes[d.after.mode]
+}
+
 // change completes d with the first of the numstat records, and returns the others.
 func (d delta) change(counts []string) (Change, []string) {
 	fields := strings.SplitN(counts[0], "\t", 3)
-	c := Change{Path: d.path, From: d.renamedFrom, Status: Modified, Binary: fields[0] == "-"}
+	c := Change{Path: d.path, From: d.renamedFrom, Status: Modified, Mode: d.newMode(), Binary: fields[0] == "-"}
 	c.Added, _ = strconv.Atoi(fields[0]) // A binary file has dashes, and no lines.
 	c.Removed, _ = strconv.Atoi(fields[1])
 

@@ -52,12 +52,25 @@ const (
 	Renamed  Status = "renamed"
 )
 
+// A Mode says what kind of file something has become.
+type Mode string
+
+// The modes.
+const (
+	Plain      Mode = "plain"
+	Executable Mode = "executable"
+	Symlink    Mode = "symlink"
+	Submodule  Mode = "submodule"
+)
+
 // A Change is one file's part in a Diff. Its paths start at the top level of the checkout.
 type Change struct {
 	Path string `json:"path"`
 	// From is the earlier path of a renamed file.
 	From   string `json:"from,omitempty"`
 	Status Status `json:"status"`
+	// Mode is empty if that is as it was, and for a new file that is plain.
+	Mode Mode `json:"mode,omitempty"`
 	// Added and Removed count lines.
 	Added   int  `json:"added"`
 	Removed int  `json:"removed"`
