@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: [".cache/", "dist/", "**/testdata/", "internal/view/dashboard/web/dagre/"] },
+  { ignores: [".cache/", "dist/", "**/testdata/", "internal/view/dashboard/web/*/"] },
   js.configs.recommended,
   {
     linterOptions: { reportUnusedDisableDirectives: "error" },

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"leopold/internal/claudecode/insession"
 	"leopold/internal/proc"
 	"leopold/internal/view/dashboard"
 )
@@ -20,12 +21,13 @@ func newWatchCmd() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "watch",
 		GroupID: groupSee,
-		Short:   "Follow the run in a browser",
+		Short:   "Follow the run and review its work in a browser",
 		Long: `Serve this project's dashboard on 127.0.0.1 until Ctrl-C. It shows the plan, the lanes,
 each item's work and diff, the decisions and the spend, for a live run or the last one.
 
-From it you can answer a question, steer and stop. It cannot start a run or unlock git,
-and closing it leaves the run alone. It opens only with the key in the address that is printed.`,
+From it you can answer a question, steer and stop, and review each finished item: comment on
+its lines for one revision, or undo it. It cannot start a run or unlock git, and closing it
+leaves the run alone. It opens only with the key in the address that is printed.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			p, err := findOwnProject()
@@ -37,6 +39,8 @@ and closing it leaves the run alone. It opens only with the key in the address t
 				return refuse(fmt.Errorf("%w; choose another with `leopold watch --port N`, "+
 					"or any free one with --port 0", err))
 			}
+
+			d.AskAboutWorkflows(func() bool { return insession.WorkflowRuns(p) })
 
 			ctx, stop := proc.UntilSignal(cmd.Context())
 			defer stop()

@@ -1,18 +1,15 @@
 package dashboard
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
-	"strconv"
-	"strings"
+	"time"
 
-	"leopold/internal/journal"
-	"leopold/internal/journal/inbox"
-	"leopold/internal/plan"
 	"leopold/internal/text"
-	"leopold/internal/view/feed"
+
+	"github.com/coder/websocket"
 )
 
 var errNoSuchItem = errors.New("that item is no longer in the plan")
@@ -27,80 +24,62 @@ func readHandler[T any](read func(*http.Request) (T, error)) http.Handler {
 		case err != nil:
 			http.Error(w, text.Safe(err.Error()), http.StatusInternalServerError)
 		default:
-			w.Header().Set("Content-Type", "application/json")
-			_ = json.NewEncoder(w).Encode(value) // If this fails the page has gone, and there is nobody to tell.
+			writeJSON(w, value)
 		}
 	})
 }
 
-// stream sends the whole picture and then each change to it, as server-sent events.
+// actionHandler passes the request's message to act, and serves its receipt or its error for the page to show.
+func actionHandler[Message any](h *hub, act func(context.Context, Message) (receipt string, err error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var message Message
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20)).Decode(&message); err != nil {
+			http.Error(w, "the message is too long, or is not JSON", http.StatusBadRequest)
+			return
+		}
+
+		// A tab that is closed must not leave an undo half done.
+		receipt, err := act(context.WithoutCancel(r.Context()), message)
+		h.refresh()
+		if err != nil {
+			http.Error(w, h.project.Worktree.Advise(text.Safe(err.Error())), http.StatusConflict)
+			return
+		}
+		writeJSON(w, map[string]string{"receipt": text.Safe(receipt)})
+	})
+}
+
+func writeJSON[T any](w http.ResponseWriter, value T) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(value) // If this fails the page has gone, and there is nobody to tell.
+}
+
+// stream sends the whole picture and then each change to it. Between them it sends empty messages,
+// by whose absence a page knows that this process is suspended or cut off.
 func (d *Dashboard) stream(w http.ResponseWriter, r *http.Request) {
+	const heartbeat = 1500 * time.Millisecond
+
+	socket, err := websocket.Accept(w, r, nil)
+	if err != nil {
+		return // Accept has answered.
+	}
+	defer socket.CloseNow() //nolint:errcheck // The page connects again, whatever the reason.
+	ctx := socket.CloseRead(r.Context())
+
 	updates := d.hub.subscribe()
 	defer d.hub.unsubscribe(updates)
 	d.visit.Do(func() { close(d.visited) })
 
-	w.Header().Set("Content-Type", "text/event-stream")
-	fmt.Fprint(w, "retry: 1000\n\n")
-	for {
+	for open := true; open; {
+		var message []byte
 		select {
-		case <-r.Context().Done():
+		case <-ctx.Done():
 			return
-		case update, open := <-updates:
-			if !open {
-				return
-			}
-			fmt.Fprintf(w, "data: %s\n\n", update)
-			if err := http.NewResponseController(w).Flush(); err != nil {
-				return
-			}
+		case message, open = <-updates:
+		case <-time.After(heartbeat):
 		}
-	}
-}
-
-func (d *Dashboard) events(r *http.Request) (feedPage, error) {
-	values := r.URL.Query()
-	q := query{item: plan.ID(values.Get("item"))}
-	q.before, _ = strconv.Atoi(values.Get("before")) // Without it, the latest.
-	for topic := range strings.FieldsSeq(values.Get("topics")) {
-		q.topics = append(q.topics, feed.Topic(topic))
-	}
-	return d.hub.feedPage(q)
-}
-
-// A message is what the person typed, and for an answer the number of the item that asked.
-type message struct {
-	Item int    `json:"item"`
-	Text string `json:"text"`
-}
-
-// actionHandler passes the request's message to act, and serves its error as a sentence for the page to show.
-func (d *Dashboard) actionHandler(act func(message) error) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var m message
-		if r.ContentLength != 0 {
-			if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20)).Decode(&m); err != nil {
-				http.Error(w, "the message is too long, or is not JSON", http.StatusBadRequest)
-				return
-			}
-		}
-
-		if err := act(m); err != nil {
-			http.Error(w, text.Safe(err.Error()), http.StatusConflict)
+		if socket.Write(ctx, websocket.MessageText, message) != nil {
 			return
 		}
-		d.hub.refresh()
-		w.WriteHeader(http.StatusNoContent)
-	})
-}
-
-func (d *Dashboard) stop(message) error {
-	// With no run to take the request, it would stay and end the next one.
-	if state, _ := journal.ReadState(d.project); !state.Live() {
-		return errors.New("no run is live, so there is nothing to stop")
 	}
-	return inbox.RequestStop(d.project)
 }
-
-func (d *Dashboard) answer(m message) error { return inbox.PostAnswer(d.project, m.Item, m.Text) }
-
-func (d *Dashboard) steer(m message) error { return inbox.PostSteering(d.project, m.Text) }

@@ -11,45 +11,88 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/performance"
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 )
+
+// untilShown waits in the page, since asking it again and again would take the processor from what is measured.
+func (b *browser) untilShown(selector, text string) {
+	b.t.Helper()
+	evaluate[*int](b, fmt.Sprintf(`(async () => {
+		while (!%s?.textContent.includes(%q)) await new Promise(requestAnimationFrame);
+		await new Promise((painted) => setTimeout(painted));
+	})()`, first(selector), text))
+}
 
 // BenchmarkPage measures in Chromium, on a long live run and on one ten times as long.
 func BenchmarkPage(b *testing.B) {
 	for _, events := range []int{100_000, 1_000_000} {
 		b.Run(fmt.Sprint(events, "-events"), func(b *testing.B) {
-			run, page := journaltest.Large(b, events/100, events), openBrowser(b)
+			run := journaltest.Large(b, events/100, events)
+			page := openBrowser(b)
 			open := func(b *testing.B) *server {
 				s := serve(b, run.Project, 0)
 				page.visit(s.url)
-				page.see("#feed li:first-child", "#")
+				page.untilShown("#feed .entry", "#")
 				return s
 			}
+			openAndAddUp := func(b *testing.B) {
+				open(b)
+				page.untilShown("#spend", "worker")
+			}
+
 			// From starting the server, which has read nothing, to the plan and the feed on screen.
 			b.Run("first-page", func(b *testing.B) {
 				for b.Loop() {
-					open(b).close()
+					s := open(b)
+					b.StopTimer()
+					page.untilShown("#spend", "worker")
+					s.close()
+					b.StartTimer()
 				}
 			})
 			b.Run("new-event", func(b *testing.B) {
-				open(b)
+				openAndAddUp(b)
 				for n := 0; b.Loop(); n++ {
 					text := fmt.Sprintf("news %d.", n)
 					run.Record(event{Name: journal.Warning, Index: 1, Text: text})
-					page.see("#feed li:first-child", text)
+					page.untilShown("#feed .entry", text)
 				}
 			})
 			b.Run("idle", func(b *testing.B) {
-				open(b)
+				openAndAddUp(b)
 				time.Sleep(time.Second)
-				serverBefore, pageBefore := ownSeconds(b), page.busySeconds()
+				serverBefore := ownSeconds(b)
+				pageBefore := page.busySeconds()
 				for b.Loop() {
 					time.Sleep(time.Second)
 				}
 				b.ReportMetric(100*(ownSeconds(b)-serverBefore)/b.Elapsed().Seconds(), "server-%core")
 				b.ReportMetric(100*(page.busySeconds()-pageBefore)/b.Elapsed().Seconds(), "page-%core")
 			})
+		})
+	}
+}
+
+// BenchmarkDiff measures in Chromium from opening an item to its first lines on screen, which a 20,000-line change has.
+func BenchmarkDiff(b *testing.B) {
+	for _, files := range []int{1, 100, 1000} {
+		b.Run(fmt.Sprint(files, "-files"), func(b *testing.B) {
+			run := newRepository(b, "- [ ] Write it\n", "")
+			const line = `  const value& = await client.fetch("items", { key: &, retries: 3 }); // why`
+			run.finish(journal.Finished{Number: 1},
+				fmt.Sprintf(`for n in $(seq %d); do seq %d | sed 's|.*|%s|' > $n.ts; done`, files, 20_000/files, line))
+			page := watch(b, run.Run)
+
+			for b.Loop() {
+				evaluate[string](page, fmt.Sprintf("location.hash = %q", run.Item(1).ID))
+				page.untilShown(".line", "value1 ")
+
+				b.StopTimer()
+				page.settle()
+				evaluate[string](page, `location.hash = ""`)
+				page.settle()
+				b.StartTimer()
+			}
 		})
 	}
 }
@@ -62,11 +105,8 @@ func ownSeconds(b *testing.B) float64 {
 
 // busySeconds is the processor time of the page's renderer, all its threads together.
 func (b *browser) busySeconds() float64 {
-	_, err := chromedp.Call(b.ctx, performance.Enable, performance.EnableParams{})
-	require.NoError(b.t, err)
-	result, err := chromedp.Call(b.ctx, performance.GetMetrics, cdp.Empty{})
-	require.NoError(b.t, err)
-	for _, metric := range result.Metrics {
+	call(b.chromium(), performance.Enable, performance.EnableParams{})
+	for _, metric := range call(b.chromium(), performance.GetMetrics, cdp.Empty{}).Metrics {
 		if metric.Name == "ProcessTime" {
 			return metric.Value
 		}

@@ -2,75 +2,90 @@ package dashboard_test
 
 import (
 	"cmp"
-	"context"
+	"encoding/json"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
-	"github.com/stretchr/testify/assert"
+	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 )
 
-// A browser is a page in real headless Chromium.
+// A driver works a page in a real browser, with the input that a person would give.
+type driver interface {
+	visit(url string)
+	// run returns the string that an expression promises.
+	run(expression string) (string, error)
+	press(keys string)
+	clickAt(point)
+	// wheel scrolls what is at a point, and takes the pointer away.
+	wheel(at point, pixels float64)
+}
+
+type point struct{ X, Y float64 }
+
+// A browser is one page.
 type browser struct {
-	t   testing.TB
-	ctx context.Context
+	t testing.TB
+	driver
 }
 
-func openBrowser(t testing.TB) *browser {
-	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1280, 900), chromedp.UserDataDir(t.TempDir()))
-	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
-		options = append(options, chromedp.Flag(flag, true))
+func tryToEvaluate[T any](b *browser, expression string) (value T, err error) {
+	encoded, err := b.run("(async () => JSON.stringify((await (" + expression + ")) ?? null))()")
+	if err != nil {
+		return value, err
 	}
-	options = append(options, chromedp.ExecPath(findChromium(t)))
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	ctx, _ = chromedp.NewContext(ctx)
-	t.Cleanup(func() { assert.NoError(t, chromedp.Cancel(ctx)) })
-	require.NoError(t, chromedp.Do(ctx))
-	return &browser{t, ctx}
-}
-
-// findChromium skips the test on a machine with no browser, as `make test` then says. In CI that is a failure.
-func findChromium(t testing.TB) string {
-	t.Helper()
-	path, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	const remedy = "put chromium on PATH, or name Chromium or Chrome in CHROMIUM"
-	if err != nil && os.Getenv("CHROMIUM") == "" && os.Getenv("CI") == "" {
-		t.Skip(remedy)
-	}
-	require.NoError(t, err, remedy)
-	return path
-}
-
-func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
-	defer cancel()
-	require.NoError(b.t, chromedp.Do(ctx, steps...))
-}
-
-func (b *browser) visit(url string) { b.t.Helper(); b.do(chromedp.Navigate(url)) }
-
-func (b *browser) address() string { b.t.Helper(); return evaluate[string](b, "location.href") }
-
-func (b *browser) click(selector string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
-
-func (b *browser) typeIn(selector, keys string) {
-	b.t.Helper()
-	b.do(chromedp.SendKeys(chromedp.CSS(selector), keys))
+	return value, json.Unmarshal([]byte(encoded), &value)
 }
 
 func evaluate[T any](b *browser, expression string) T {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
-	require.NoError(b.t, err)
+	value, err := tryToEvaluate[T](b, expression)
+	require.NoError(b.t, err, expression)
 	return value
+}
+
+func first(selector string) string { return fmt.Sprintf("document.querySelector(%q)", selector) }
+
+// await waits until an expression is true.
+func (b *browser) await(expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		holds, err := tryToEvaluate[bool](b, "Boolean("+expression+")") // It fails while the page is loading.
+		if holds {
+			return
+		}
+		if time.Now().After(deadline) {
+			shown := cmp.Or(b.text("dialog[open]"), b.text("body"))
+			require.Failf(b.t, "not on the page", "%s (%v); the page says:\n%.3000s", expression, err, shown)
+		}
+	}
+}
+
+func visibleText(selector string) string {
+	const all = `[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`
+	return fmt.Sprintf(all, selector)
+}
+
+// text is what a person can see in the elements that match.
+func (b *browser) text(selector string) string {
+	b.t.Helper()
+	return evaluate[string](b, visibleText(selector))
+}
+
+// see waits until each text is on the page.
+func (b *browser) see(selector string, texts ...string) {
+	b.t.Helper()
+	for _, text := range texts {
+		b.await(fmt.Sprintf("%s.includes(%q)", visibleText(selector), text))
+	}
+}
+
+func (b *browser) seeNo(selector string) {
+	b.t.Helper()
+	b.await(visibleText(selector) + ` === ""`)
 }
 
 func (b *browser) count(selector string) int {
@@ -78,18 +93,97 @@ func (b *browser) count(selector string) int {
 	return evaluate[int](b, fmt.Sprintf("document.querySelectorAll(%q).length", selector))
 }
 
-// text is what a person can see in the elements that match.
-func (b *browser) text(selector string) string {
+func (b *browser) value(selector string) string {
 	b.t.Helper()
-	return evaluate[string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join("\n")`, selector))
+	return evaluate[string](b, first(selector)+".value")
 }
 
-// see waits until the text is on the page.
-func (b *browser) see(selector, text string) {
+func (b *browser) address() string {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); !strings.Contains(b.text(selector), text); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			require.Failf(b.t, "not on the page", "%q in %s; the page says:\n%s", text, selector, b.text("body"))
-		}
+	return evaluate[string](b, "location.href")
+}
+
+// centre brings an element into sight, and returns its middle.
+func (b *browser) centre(selector string) point {
+	b.t.Helper()
+	b.await(first(selector) + "?.checkVisibility()")
+	return evaluate[point](b, `((element) => {
+		element.scrollIntoView({block: "nearest"});
+		const {x, y, width, height} = element.getBoundingClientRect();
+		return {X: x + width / 2, Y: y + height / 2};
+	})(`+first(selector)+")")
+}
+
+// top is where an element is on the screen.
+func (b *browser) top(selector string) float64 {
+	b.t.Helper()
+	return evaluate[float64](b, first(selector)+".getBoundingClientRect().top")
+}
+
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.clickAt(b.centre(selector))
+}
+
+func (b *browser) focus(selector string) {
+	b.t.Helper()
+	b.await(first(selector) + "?.checkVisibility()")
+	evaluate[*int](b, first(selector)+".focus()")
+}
+
+func (b *browser) typeIn(selector, keys string) {
+	b.t.Helper()
+	b.focus(selector)
+	b.press(keys)
+}
+
+// scroll turns the wheel over an element, and waits until the page is at rest.
+func (b *browser) scroll(selector string, pixels float64) {
+	b.t.Helper()
+	before := evaluate[float64](b, first(selector)+".scrollTop")
+	b.wheel(b.centre(selector), pixels)
+	b.await(fmt.Sprintf("%s.scrollTop !== %v", first(selector), before))
+	b.settle()
+}
+
+// settle waits for a few frames, in which whatever was going to move has.
+func (b *browser) settle() {
+	b.t.Helper()
+	evaluate[*int](b, "(async () => { for (let i = 0; i < 6; i++) await new Promise(requestAnimationFrame) })()")
+}
+
+func (b *browser) reload() {
+	b.t.Helper()
+	b.chromium().do(chromedp.Reload())
+}
+
+// send presses Ctrl and Enter.
+func (b *browser) send() {
+	b.t.Helper()
+	b.chromium().do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+}
+
+// show opens a project's dashboard, and waits until it has been heard from.
+func (b *browser) show(s *server) *browser {
+	b.t.Helper()
+	b.visit(s.url)
+	b.await(`document.body.dataset.condition && document.body.dataset.condition !== "loading"`)
+	return b
+}
+
+// openItem opens the drawer of the item with a number.
+func (b *browser) openItem(number int) {
+	b.t.Helper()
+	b.await(fmt.Sprintf(`[...document.querySelectorAll("#plan a")]
+		.find((a) => a.querySelector(".number").textContent === "%d")
+		?.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}))`, number))
+	b.see("#item-state", fmt.Sprintf("Item %d ", number))
+}
+
+func numbered(format string, from, to int) string {
+	var lines strings.Builder
+	for n := from; n <= to; n++ {
+		fmt.Fprintf(&lines, format+"\n", n)
 	}
+	return lines.String()
 }

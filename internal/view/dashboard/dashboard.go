@@ -1,7 +1,7 @@
 // Package dashboard serves a page that follows a project's run.
 //
-// One goroutine keeps a model of .leopold up to date and pushes what changed to every open page.
-// A page can answer, steer and stop through the same files as the commands do, and nothing more.
+// One goroutine follows the mission as package report reads it, and pushes what changed to every open page.
+// A page can answer, steer, stop, revise and undo through the same functions as the commands do, and nothing more.
 package dashboard
 
 import (
@@ -25,7 +25,7 @@ const DefaultPort = 4179
 // ErrPortInUse reports that another program has the port.
 var ErrPortInUse = errors.New("is in use, perhaps by another dashboard")
 
-//go:embed web/*.html web/*.css web/*.js web/*.svg web/dagre/dagre.js web/dagre/LICENSE
+//go:embed web/*.html web/*.css web/*.js web/*.svg web/dagre/dagre.js web/dagre/LICENSE web/highlight
 var web embed.FS
 
 // A Dashboard is the page of one project.
@@ -67,6 +67,9 @@ func (d *Dashboard) URL() string { return d.Origin() + "/?key=" + d.door.key }
 // OneUseURL is an address that lets in one browser, soon. It is fit for a command line, which any program can read.
 func (d *Dashboard) OneUseURL() string { return d.Origin() + "/?key=" + d.door.newTicket() }
 
+// AskAboutWorkflows gives the dashboard a way to know that a session runs the plan as a workflow. Call it before Serve.
+func (d *Dashboard) AskAboutWorkflows(runs func() bool) { d.hub.model.inWorkflow = runs }
+
 // Visited is closed once a page has connected.
 func (d *Dashboard) Visited() <-chan struct{} { return d.visited }
 
@@ -78,7 +81,11 @@ func (d *Dashboard) Serve(ctx context.Context) error {
 	defer cancel()
 	following.Go(func() { d.hub.follow(ctx) })
 
-	server := &http.Server{Handler: d.routes(), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{
+		Handler:           d.routes(),
+		ReadHeaderTimeout: 10 * time.Second,
+		BaseContext:       func(net.Listener) context.Context { return ctx }, // Close leaves WebSockets open.
+	}
 	context.AfterFunc(ctx, func() { server.Close() })
 	if err := server.Serve(d.listener); !errors.Is(err, http.ErrServerClosed) {
 		return fmt.Errorf("serve the dashboard: %w", err)
@@ -94,13 +101,18 @@ func (d *Dashboard) routes() http.Handler {
 	mux.Handle("GET /{$}", static)
 	mux.Handle("GET /{file}", static)
 	mux.Handle("GET /dagre/{file}", static)
+	mux.Handle("GET /highlight/{file}", static)
 	mux.HandleFunc("GET /api/stream", d.stream)
 	mux.Handle("GET /api/events", readHandler(d.events))
 	mux.Handle("GET /api/items/{id}", readHandler(d.item))
 	mux.Handle("GET /api/items/{id}/diff", readHandler(d.diff))
-	mux.Handle("POST /api/stop", d.actionHandler(d.stop))
-	mux.Handle("POST /api/answer", d.actionHandler(d.answer))
-	mux.Handle("POST /api/steer", d.actionHandler(d.steer))
+	mux.Handle("GET /api/runs", readHandler(d.otherRuns))
+	mux.Handle("POST /api/stop", actionHandler(d.hub, d.stop))
+	mux.Handle("POST /api/answer", actionHandler(d.hub, d.answer))
+	mux.Handle("POST /api/steer", actionHandler(d.hub, d.steer))
+	mux.Handle("POST /api/seen", actionHandler(d.hub, d.seen))
+	mux.Handle("POST /api/revise", actionHandler(d.hub, d.revise))
+	mux.Handle("POST /api/undo", actionHandler(d.hub, d.undo))
 
 	refuse := http.HandlerFunc(locked)
 	outer := http.NewServeMux()

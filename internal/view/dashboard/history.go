@@ -6,70 +6,47 @@ import (
 	"slices"
 	"time"
 
+	"leopold/internal/agent/adapters"
 	"leopold/internal/journal"
-	"leopold/internal/plan"
-	"leopold/internal/project"
+	"leopold/internal/text"
 	"leopold/internal/view/feed"
 	"leopold/internal/view/report"
 )
 
-const (
-	// pageSize is about three screens of the feed. Drawing its rows is the largest part of showing the page.
-	pageSize = 50
-	// keptSpans is how far back the timeline goes.
-	keptSpans = 600
-)
+// keptSpans is how far back the timeline goes.
+const keptSpans = 600
 
-// A history is what the events add up to.
-// It keeps where each event is in the file, not what it says, and reads it again when asked.
+// A history is what the events of the latest run add up to: its timeline, and what each role has spent.
 type history struct {
-	reader    *journal.Reader
-	locations []location
-	// subjects has each subject once, and subjectIndex its index there.
-	// That keeps pointers out of locations, so the garbage collector need not scan it.
-	subjects     []subject
-	subjectIndex map[subject]int
-	// restarted says that the figures have started again, so the pages need the whole picture.
-	restarted bool
+	reader *journal.Reader
 
 	run     string
 	tally   *report.Tally
 	actions report.Actions
+	spent   map[journal.Part]journal.Spending
 	// spans has the latest closed spans. unsent counts those at its end that the pages have not been sent.
 	spans  []span
 	unsent int
+	// restarted says that the spans have started again, so the pages need all of them.
+	restarted bool
 	// zero is the moment that the timeline counts from, and latest is the last moment of work.
 	zero, latest time.Time
 }
 
-// A location is where an entry of the feed is in the file, and the index of its subject.
-type location struct {
-	at      journal.Position
-	subject int
-}
-
-// A subject is what a query chooses entries by.
-type subject struct {
-	item  plan.ID
-	topic feed.Topic
-}
-
-func newHistory(p project.Project) *history {
-	h := &history{reader: journal.NewReader(p), subjectIndex: map[subject]int{}}
+func newHistory(reader *journal.Reader) *history {
+	h := &history{reader: reader}
 	h.startRun("")
 	return h
 }
 
 func (h *history) startRun(run string) {
 	*h = history{
-		reader:       h.reader,
-		locations:    h.locations,
-		subjects:     h.subjects,
-		subjectIndex: h.subjectIndex,
-		restarted:    true,
-		run:          run,
-		tally:        report.NewTally(),
-		actions:      report.Actions{},
+		reader:    h.reader,
+		restarted: true,
+		run:       run,
+		tally:     report.NewTally(),
+		actions:   report.Actions{},
+		spent:     map[journal.Part]journal.Spending{},
 	}
 
 	h.tally.Closed = func(s report.Span) {
@@ -81,50 +58,56 @@ func (h *history) startRun(run string) {
 	}
 }
 
+// catchUp takes in the events so far, which in a long run takes a while.
+func (h *history) catchUp() {
+	_ = h.reader.Read(func(e *journal.Event, _ journal.Position) { h.add(e) }) // The next read meets the same error.
+}
+
 // read adds the new events to u.
 func (h *history) read(u *update, crashed bool) error {
-	known := len(h.locations)
+	var added []journal.PlacedEvent
 	err := h.reader.Read(func(e *journal.Event, at journal.Position) {
-		h.add(e, at)
-		if e.Name == journal.Cost && e.ID != "" && !h.restarted {
-			if u.Spend == nil {
-				u.Spend = map[plan.ID]journal.Spending{}
-			}
-			u.Spend[e.ID] = h.tally.ByItem[e.ID].Spending
+		h.add(e)
+		if _, described := feed.TopicOf(e.Name); described && len(added) <= pageSize {
+			added = append(added, journal.PlacedEvent{Event: *e, At: at})
 		}
 	})
 	if crashed {
 		h.tally.CloseAll()
 	}
 
+	u.Retimed = h.restarted
 	if h.unsent > 0 {
 		u.Spans = h.lastSpans(h.unsent)
 	}
-	u.Whole = h.restarted
-	u.Gap = len(h.locations)-known > pageSize
+	u.Gap = h.restarted || len(added) > pageSize
+	if !u.Gap {
+		for _, e := range added {
+			u.Entries = append(u.Entries, entryOf(e))
+		}
+	}
+
 	h.restarted = false
 	h.unsent = 0
 	if err != nil {
 		return fmt.Errorf("read the new events: %w", err)
 	}
-	if u.Gap {
-		return nil
-	}
-
-	var added []int
-	for i := known; i < len(h.locations); i++ {
-		added = append(added, i)
-	}
-	u.Entries, err = h.entries(added)
-	return err
+	return nil
 }
 
-func (h *history) add(e *journal.Event, at journal.Position) {
+func (h *history) add(e *journal.Event) {
 	if report.BeginsRun(e, h.run) {
 		h.startRun(e.Run)
 	}
 	h.tally.Add(e)
 	h.actions.Add(e)
+
+	if e.Name == journal.Cost {
+		part := journal.Part{Role: cmp.Or(e.Role, "other"), Agent: e.Agent}
+		spent := h.spent[part]
+		spent.AddSpending(e.Spending())
+		h.spent[part] = spent
+	}
 
 	if h.zero.IsZero() {
 		h.zero = e.Time
@@ -136,20 +119,6 @@ func (h *history) add(e *journal.Event, at journal.Position) {
 	if e.Name == journal.RunStart || e.Name == journal.Stop || len(h.tally.Open) > 0 || e.Name == journal.ItemDone {
 		h.latest = e.Time
 	}
-
-	if topic, described := feed.TopicOf(e.Name); described {
-		h.locations = append(h.locations, location{at, h.indexOf(subject{e.ID, topic})})
-	}
-}
-
-func (h *history) indexOf(k subject) int {
-	i, known := h.subjectIndex[k]
-	if !known {
-		i = len(h.subjects)
-		h.subjects = append(h.subjects, k)
-		h.subjectIndex[k] = i
-	}
-	return i
 }
 
 func (h *history) span(s report.Span) span {
@@ -176,63 +145,17 @@ func (h *history) openSpans() []span {
 	return spans
 }
 
-func (h *history) whole() (map[plan.ID]journal.Spending, []span) {
-	spend := make(map[plan.ID]journal.Spending, len(h.tally.ByItem))
-	for id, item := range h.tally.ByItem {
-		spend[id] = item.Spending
-	}
-	return spend, h.lastSpans(keptSpans)
-}
-
-// A query asks for the latest entries before the one with that N. Its zero values match everything.
-type query struct {
-	item   plan.ID
-	topics []feed.Topic
-	before int
-}
-
-func (q query) matches(k subject) bool {
-	return (q.item == "" || k.item == q.item) && (len(q.topics) == 0 || slices.Contains(q.topics, k.topic))
-}
-
-func (h *history) feedPage(q query) (feedPage, error) {
-	end := len(h.locations)
-	if q.before > 0 {
-		end = min(q.before-1, end)
-	}
-
-	// Finding one more than fits tells that there are more.
-	var found []int
-	for i := end - 1; i >= 0 && len(found) <= pageSize; i-- {
-		if q.matches(h.subjects[h.locations[i].subject]) {
-			found = append(found, i)
+func (h *history) shares(nameAgents bool) []share {
+	shares := []share{}
+	for part, spent := range h.spent {
+		s := share{Role: text.Safe(part.Role), Spending: spent, Cost: spent.Cost()}
+		if nameAgents {
+			s.Agent = text.Safe(adapters.Title(part.Agent))
 		}
+		shares = append(shares, s)
 	}
-	more := len(found) > pageSize
-	found = found[:min(len(found), pageSize)]
-	slices.Reverse(found)
-
-	entries, err := h.entries(found)
-	return feedPage{Entries: append([]entry{}, entries...), More: more}, err
-}
-
-// entries reads again the entries at these indexes of the feed.
-func (h *history) entries(indexes []int) ([]entry, error) {
-	positions := make([]journal.Position, len(indexes))
-	for i, index := range indexes {
-		positions[i] = h.locations[index].at
-	}
-	events, err := h.reader.At(positions)
-
-	var entries []entry
-	for i, e := range events {
-		entries = append(entries, entry{
-			Entry:  feed.Describe(e),
-			N:      indexes[i] + 1,
-			Time:   e.Time,
-			ID:     e.ID,
-			Number: e.Index,
-		})
-	}
-	return entries, err
+	slices.SortFunc(shares, func(a, b share) int {
+		return cmp.Or(cmp.Compare(a.Role, b.Role), cmp.Compare(a.Agent, b.Agent))
+	})
+	return shares
 }

@@ -3,26 +3,30 @@ package dashboard
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 	"sync"
 	"time"
 
-	"leopold/internal/plan"
+	"leopold/internal/journal"
 	"leopold/internal/project"
+	"leopold/internal/view/report"
 
 	"github.com/fsnotify/fsnotify"
 )
 
 // A hub shares one model between the pages that are open.
 type hub struct {
-	dir string
+	project project.Project
 
 	mu    sync.Mutex
 	model *model
-	pages map[chan []byte]bool
+	// reader is that of the model's history, or of the one that is being read to replace it.
+	reader *journal.Reader
+	pages  map[chan []byte]bool
 }
 
 func newHub(p project.Project) *hub {
-	return &hub{dir: p.Dir(), model: newModel(p), pages: map[chan []byte]bool{}}
+	return &hub{project: p, model: newModel(p), pages: map[chan []byte]bool{}}
 }
 
 // follow refreshes the model whenever .leopold changes. The slow poll sees what no notification tells:
@@ -39,7 +43,7 @@ func (h *hub) follow(ctx context.Context) {
 		changes = watcher.Events
 		failures = watcher.Errors
 		// This is tried again at each poll, since the directory may be deleted and put back.
-		watch = func() { _ = watcher.Add(h.dir) }
+		watch = func() { _ = watcher.Add(h.project.Dir()) }
 	}
 
 	ticker := time.NewTicker(poll)
@@ -70,8 +74,27 @@ func (h *hub) refresh() {
 
 // publish refreshes the model and sends what changed to every page. The caller holds h.mu.
 func (h *hub) publish() {
-	changed, news := h.model.refresh()
-	if !news || len(h.pages) == 0 {
+	if following := h.model.history.reader; h.reader == nil || following != nil && following.Stale() {
+		h.reader = journal.NewReader(h.project)
+		h.model.history.reader = nil
+		go h.readHistory(newHistory(h.reader))
+	}
+	h.send(h.model.refresh())
+}
+
+// readHistory works through a whole journal while the pages are served. Only their timeline and spending wait for it.
+func (h *hub) readHistory(read *history) {
+	read.catchUp()
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.model.history = read
+	h.publish()
+}
+
+// send passes an update to every page, unless it says nothing. The caller holds h.mu.
+func (h *hub) send(changed update) {
+	if len(h.pages) == 0 || reflect.ValueOf(changed).IsZero() {
 		return
 	}
 
@@ -92,8 +115,11 @@ func (h *hub) subscribe() chan []byte {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.publish()
+
+	whole := h.model.whole()
+	whole.Seen = readSeen(h.project)
 	page := make(chan []byte, 64)
-	page <- encode(h.model.whole())
+	page <- encode(whole)
 	h.pages[page] = true
 	return page
 }
@@ -104,23 +130,30 @@ func (h *hub) unsubscribe(page chan []byte) {
 	delete(h.pages, page)
 }
 
-func (h *hub) feedPage(q query) (feedPage, error) {
+// journal returns the reader whose positions the pages have.
+func (h *hub) journal() *journal.Reader {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.publish()
-	return h.model.history.feedPage(q)
+	return h.reader
 }
 
-func (h *hub) item(id plan.ID) (*plan.Item, error) {
+// mission returns the mission as it is now.
+func (h *hub) mission() *report.Mission {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.publish()
-	for _, standing := range h.model.overview.Plan.Standings {
-		if standing.Item.ID == id {
-			return standing.Item, nil
-		}
+	return h.model.mission
+}
+
+func (h *hub) markSeen(key string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if err := addSeen(h.project, key); err != nil {
+		return err
 	}
-	return nil, errNoSuchItem
+	h.send(update{Seen: []string{key}})
+	return nil
 }
 
 func encode(u update) []byte {

@@ -2,12 +2,9 @@ package dashboard_test
 
 import (
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
-	"net/url"
 	"strings"
-	"sync"
 	"testing"
 
 	"leopold/internal/journal"
@@ -15,7 +12,6 @@ import (
 	"leopold/internal/journal/journaltest"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestWithoutTheKeyNothingCanBeReadOrDone(t *testing.T) {
@@ -89,41 +85,18 @@ func TestThePageWorksThroughAForwardedPort(t *testing.T) {
 	page.see("h1", "Stopping")
 }
 
-// A tunnel passes bytes from another port to a dashboard's, as `ssh -L` does.
-type tunnel struct {
-	url string
-}
+func TestANewStartNeedsItsNewAddressAndKeepsWhatWasTyped(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	s := serve(t, run.Project, 0)
+	page := openBrowser(t).show(s)
+	page.typeIn("#steer input", "Go slow")
 
-func forward(t *testing.T, s *server) *tunnel {
-	address, err := url.Parse(s.url)
-	require.NoError(t, err)
-	far := address.Host
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	address.Host = strings.Replace(listener.Addr().String(), "127.0.0.1", "localhost", 1)
+	s.close()
+	page.see("#offline", "open the address that it printed")
+	again := serve(t, run.Project, s.port)
+	page.reload()
+	page.see("h1", "needs its key")
 
-	var accepting sync.WaitGroup
-	t.Cleanup(accepting.Wait)
-	t.Cleanup(func() { listener.Close() })
-	accepting.Go(func() {
-		for {
-			in, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			out, err := new(net.Dialer).DialContext(t.Context(), "tcp", far)
-			if err != nil {
-				in.Close()
-				continue
-			}
-			go pass(in, out)
-			go pass(out, in)
-		}
-	})
-	return &tunnel{url: address.String()}
-}
-
-func pass(from, to net.Conn) {
-	defer to.Close()
-	_, _ = io.Copy(to, from) // Either end may go at any time.
+	page.show(again)
+	assert.Equal(t, "Go slow", page.value("#steer input"))
 }

@@ -1,211 +1,164 @@
 package dashboard
 
 import (
+	"crypto/sha256"
 	"errors"
-	"io/fs"
-	"maps"
-	"os"
+	"fmt"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"time"
 
-	"leopold/internal/agent/adapters"
-	"leopold/internal/journal"
+	"leopold/internal/brief"
 	"leopold/internal/journal/inbox"
-	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
+	"leopold/internal/view/feed"
 	"leopold/internal/view/report"
 )
 
-// A model is what the pages know of a project.
-// Refreshing it reads only the files that changed, and only the new events.
+// A model is what the pages have been told of a project, from which it works out what is news to them.
 type model struct {
-	project project.Project
-	seen    map[project.File]fs.FileInfo
+	project  project.Project
+	follower *report.Follower
+	// inWorkflow reports whether a session runs the plan as a workflow, of which the project keeps no record.
+	inWorkflow func() bool
+	history    *history
 
-	overview               report.Overview
-	stateErr, decisionsErr error
-	history                *history
-
+	mission   *report.Mission
 	status    *status
-	items     []item
+	needs     []report.Need
 	decisions []decision
 }
 
 func newModel(p project.Project) *model {
 	return &model{
-		project:  p,
-		seen:     map[project.File]fs.FileInfo{},
-		overview: report.Overview{State: &journal.State{}},
+		project:    p,
+		follower:   report.NewFollower(p),
+		inWorkflow: func() bool { return false },
+		history:    newHistory(nil),
+		mission:    &report.Mission{},
 	}
 }
 
 // whole returns everything, as of the last refresh.
 func (m *model) whole() update {
-	u := update{Whole: true, Status: m.status, Replanned: true, Items: m.items, Decisions: &m.decisions}
-	u.Spend, u.Spans = m.history.whole()
-	return u
+	return update{
+		Whole:     true,
+		Status:    m.status,
+		Replanned: true,
+		Items:     m.mission.Items,
+		Needs:     m.needs,
+		Decisions: m.decisions,
+		Retimed:   true,
+		Spans:     m.history.lastSpans(keptSpans),
+	}
 }
 
-// refresh returns what has changed since the last time, and whether anything has.
-func (m *model) refresh() (update, bool) {
-	var u update
-	before := m.overview.State
-	m.readState()
-	state := m.overview.State
+// refresh returns what has changed since the last time.
+func (m *model) refresh() (u update) {
+	before := m.mission
+	var readErr, eventsErr error
+	m.mission, readErr = m.follower.Read()
 
-	if m.changed(project.Plan) || state != before && !samePlanState(before, state) {
-		m.readPlan(&u)
+	if m.mission.Edition != before.Edition {
+		u.Replanned, u.Items = changedItems(before.Items, m.mission.Items)
+		if decisions := decisionsOf(m.mission); !reflect.DeepEqual(decisions, m.decisions) {
+			m.decisions = decisions
+			u.Decisions = decisions
+		}
 	}
-	if m.changed(project.Decisions) || !state.StartedAt.Equal(before.StartedAt) {
-		m.readDecisions(state.StartedAt)
-		u.Decisions = &m.decisions
+	if m.history.reader != nil {
+		eventsErr = m.history.read(&u, m.mission.Condition == report.Crashed)
 	}
 
-	if m.history == nil || m.history.reader.Stale() {
-		m.history = newHistory(m.project)
+	status := m.currentStatus(errors.Join(readErr, eventsErr))
+	if !reflect.DeepEqual(status.Needs, m.needs) {
+		m.needs = status.Needs
+		u.Needs = m.needs
 	}
-	eventsErr := m.history.read(&u, m.overview.Condition == report.Crashed)
-
-	status := m.currentStatus(errors.Join(m.stateErr, m.decisionsErr, eventsErr))
-	if !reflect.DeepEqual(status, m.status) {
+	status.Needs = nil // They can be many, and seldom change.
+	if m.status == nil || !slices.Equal(encode(update{Status: status}), encode(update{Status: m.status})) {
 		m.status = status
 		u.Status = status
 	}
-	if u.Whole {
-		return m.whole(), true
-	}
-	return u, !reflect.ValueOf(u).IsZero()
+	return u
 }
 
-// changed reports whether a file is other than it was at the last call.
-func (m *model) changed(file project.File) bool {
-	now, _ := os.Stat(m.project.Path(file)) // Whoever reads it reports why it cannot be read.
-	before, looked := m.seen[file]
-	m.seen[file] = now
-	if now == nil || before == nil {
-		return !looked || now != before
-	}
-	return !os.SameFile(before, now) || before.Size() != now.Size() || !before.ModTime().Equal(now.ModTime())
-}
-
-func (m *model) readState() {
-	ownerDied := m.overview.Live() && !m.overview.State.Live()
-	if !m.changed(project.State) && m.stateErr == nil && !ownerDied {
-		return
+// changedItems returns those that differ, or all of them if the list itself is another.
+func changedItems(before, now []report.Item) (replanned bool, changed []report.Item) {
+	if !slices.EqualFunc(before, now, func(a, b report.Item) bool { return a.ID == b.ID }) {
+		return true, now
 	}
 
-	survey := m.overview.Plan
-	m.overview, m.stateErr = report.ReadRunOverview(m.project)
-	if m.stateErr != nil {
-		m.overview.Condition = report.Unreadable
-	}
-	m.overview.Plan = survey
-}
-
-// samePlanState reports whether two states agree on all that decides how the plan is read.
-func samePlanState(a, b *journal.State) bool {
-	return reflect.DeepEqual(a.Flow, b.Flow) &&
-		reflect.DeepEqual(a.Order, b.Order) &&
-		reflect.DeepEqual(a.Bindings, b.Bindings)
-}
-
-func (m *model) readPlan(u *update) {
-	m.overview.Plan = report.ReadSurvey(m.project, m.overview.State)
-	items := make([]item, len(m.overview.Plan.Standings))
-	for i, standing := range m.overview.Plan.Standings {
-		items[i] = itemOf(standing)
-	}
-
-	if slices.EqualFunc(m.items, items, func(a, b item) bool { return a.ID == b.ID }) {
-		for i := range items {
-			if !reflect.DeepEqual(&items[i], &m.items[i]) {
-				u.Items = append(u.Items, items[i])
-			}
+	for i := range now {
+		if !reflect.DeepEqual(&before[i], &now[i]) {
+			changed = append(changed, now[i])
 		}
-	} else {
-		u.Replanned = true
-		u.Items = items
 	}
-	m.items = items
+	return false, changed
 }
 
-func itemOf(standing plan.Standing) item {
-	planned := standing.Item
-	shown := item{
-		ID:     planned.ID,
-		Number: planned.Number,
-		Title:  text.Line(text.Safe(planned.Title), 200),
-		Kind:   planned.Kind,
-		State:  standing.State,
-		After:  planned.After,
+func decisionsOf(mission *report.Mission) []decision {
+	given := func(field string) string {
+		if text.SaysNothing(field) {
+			return ""
+		}
+		return field
 	}
-	for _, route := range planned.Routes {
-		shown.Routes = append(shown.Routes, route.Target)
-	}
-	return shown
-}
 
-func (m *model) readDecisions(since time.Time) {
-	var read []report.Decision
-	read, m.decisionsErr = report.ReadDecisions(m.project, since)
-
-	m.decisions = make([]decision, len(read))
-	for i, d := range read {
-		m.decisions[i] = decision{
+	decisions := make([]decision, len(mission.Decisions))
+	for i, d := range mission.Decisions {
+		decisions[i] = decision{
 			Number:   d.Number,
+			Item:     d.Item,
 			Title:    d.Title,
 			Risk:     d.Risk.String(),
-			Fork:     d.Fork,
-			Charter:  d.Charter,
+			Yours:    d.Risk == report.Yours,
+			Answers:  d.By == brief.ByPersonAnswering,
+			When:     feed.Date(d.At),
+			Fork:     given(d.Fork),
+			Charter:  given(d.Charter),
 			Decision: d.Decision.Decision,
-			Why:      d.Why,
-			Reversal: d.Reversal,
+			Why:      given(d.Why),
+			Reversal: given(d.Reversal),
 		}
 	}
+	return decisions
 }
 
 func (m *model) currentStatus(failure error) *status {
+	mission := m.mission
 	h := m.history
-	o := m.overview
-	o.Inbox = inbox.Read(m.project)
+	agents := mission.State.DescribeAgents()
+	id := sha256.Sum256([]byte(m.project.Root))
 
 	s := &status{
-		Status:      o.Status(h.actions),
+		Status:      mission.Status(h.actions),
 		Project:     text.Safe(filepath.Base(m.project.Root)),
-		Verdict:     o.Verdict(),
-		Working:     o.Working(),
-		SecondsLeft: o.SecondsLeft(h.tally),
-		SpentByRole: maps.Clone(h.tally.SpentByRole),
-		Tokens:      tokensToShow(o.State.Public, h.tally),
+		ProjectID:   fmt.Sprintf("%x", id[:8]),
+		Verdict:     mission.Verdict(),
+		Working:     mission.Working(),
+		SecondsLeft: mission.SecondsLeft(time.Now()),
+		Spend:       mission.Spend(),
+		Agents:      text.Safe(agents),
+		Started:     feed.Date(mission.State.StartedAt),
+		Shares:      h.shares(agents != ""),
 		Zero:        h.zero,
 		Open:        h.openSpans(),
-		Stopping:    o.Live() && inbox.StopRequested(m.project),
+		Stopping:    mission.Live() && inbox.StopRequested(m.project),
+	}
+	if m.inWorkflow() {
+		s.Verdict = report.WorkflowVerdict()
 	}
 
-	for _, note := range o.Inbox {
+	for _, note := range mission.Inbox {
 		if note.Steers() {
-			s.Steering++
+			s.Steering = append(s.Steering, text.Safe(note.Text))
 		}
 	}
 	if failure != nil {
 		s.Failure = text.Safe(failure.Error())
 	}
 	return s
-}
-
-func tokensToShow(totals journal.Public, tally *report.Tally) map[string]int64 {
-	if totals.CountsDollars() && totals.UnpricedTokens == 0 && totals.BudgetTokens == 0 {
-		return nil
-	}
-
-	tokens := map[string]int64{}
-	for name, roles := range tally.Tokens {
-		for role, used := range roles {
-			tokens[text.Safe(adapters.Title(name)+" "+role)] = used
-		}
-	}
-	return tokens
 }

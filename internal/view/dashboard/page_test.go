@@ -1,133 +1,127 @@
 package dashboard_test
 
 import (
-	"bytes"
+	"cmp"
 	"fmt"
-	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"leopold/internal/agent/rehearsal"
 	"leopold/internal/brief"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/journaltest"
+	"leopold/internal/journal/roster"
 	"leopold/internal/project"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-// realRun returns a repository with a brief, and the command that runs it with the real Claude Code and a scripted model.
-func realRun(t *testing.T, plan, model string) (*journaltest.Run, *exec.Cmd) {
-	t.Helper()
-	claude, err := rehearsal.PinnedClaude()
-	require.NoError(t, err)
-	script, err := rehearsal.Parse(model)
-	require.NoError(t, err)
-	api, err := rehearsal.Serve(script)
-	require.NoError(t, err)
-	t.Cleanup(api.Close)
-
-	run, home := journaltest.New(t, plan), t.TempDir()
-	run.Write(project.Mission, "Make two files.\n")
-	run.Write(project.Charter, "Keep it small.\n")
-	command := func(name string, args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), name, args...)
-		cmd.Dir, cmd.Env = run.Root, append(api.Env(home, os.Getenv("PATH")), "LEOPOLD_CLAUDE="+claude)
-		cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-		return cmd
-	}
-	require.NoError(t, command("git", "init").Run())
-	return run, command("leopold", "run", "--wait")
-}
-
-func TestThePageFollowsAnswersSteersAndStopsARealRun(t *testing.T) {
-	run, leopold := realRun(t, "- [ ] Create a.txt\n- [ ] Create b.txt\n", `
-worker a.txt
-	status needs-decision Plums or pears?
-	bash echo pears > a.txt
-	done Wrote the fruit down.
-conductor a.txt
-	escalate The charter is silent on fruit.
-	finish Good.
-worker b.txt
-	bash sleep 321
-`)
-	page := openBrowser(t)
-	page.visit(serve(t, run.Project, 0).url)
-	page.see("h1", "No run yet")
-	page.see("#plan", "Create b.txt")
-
-	var output bytes.Buffer
-	leopold.Stdout, leopold.Stderr = &output, &output
-	require.NoError(t, leopold.Start())
-	page.see(".question", "Plums or pears?")
-	page.typeIn(".question textarea", "Pears, please.")
-	page.typeIn("#steer input", "Write no more than you must."+kb.Enter)
-	page.see("#feed", "You steered: Write no more than you must.")
-	page.click(".question button") // What was typed there has outlasted the updates.
-	page.see("#decisions", "Pears, please.")
-
-	page.see("#now", "Bash: sleep 321")
-	page.see("#meters", "1 of 2 items")
-	page.see("#spend", "Conductor")
-	assert.Positive(t, page.count(`#timeline [data-phase="working"]`))
-	page.typeIn(`#plan [data-state="done"]`, kb.Enter)
-	page.see("#item", "Wrote the fruit down.")
-	page.do(chromedp.KeyEvent(kb.Enter)) // A key that repeats does not close it again.
-	page.see("#item", "Conductor escalates: The charter is silent on fruit.")
-	page.click("#item-views :last-child")
-	page.see("#item .added", "+pears")
-	page.do(chromedp.KeyEvent(kb.Escape))
-
-	page.click("#stop")
-	page.see("h1", "Stopped at your request")
-	require.Error(t, leopold.Wait())
-	assert.Equal(t, journal.KillSwitch.ExitCode(), leopold.ProcessState.ExitCode(), output.String())
-	assert.Empty(t, page.text("#stop"))
-}
-
 func TestMarkupStaysText(t *testing.T) {
-	const markup = `<img class=injected src=x onerror=alert(1)><b class=injected>bold</b>`
-	run := journaltest.New(t, "- [ ] Add "+markup+"\n- [ ] Ask `"+markup+"`\n")
-	run.Record(event{Name: journal.RunStart}, event{Name: journal.Check, Outcome: journal.Red, Index: 1, Command: markup, Text: markup},
-		event{Name: journal.Cost, Index: 1, Role: markup, USD: 1}, event{Name: journal.Activity, Index: 2, Tool: markup})
-	run.Finish(journal.Finished{Number: 1, Summary: markup, Notes: []journal.Finding{{File: markup, Issue: markup}}})
-	run.Save(journal.State{Public: journaltest.Live(), Items: run.Begun(journal.Progress{Number: 2, Question: markup})})
-	_, err := brief.AppendDecision(run.Project, brief.Decision{At: run.Now, Title: markup, Decision: markup, Reversal: markup})
-	require.NoError(t, err)
+	const markup = `<img class=injected src=x onerror=alert(1)><b class=injected>bold`
+	run := newRepository(t, "- [ ] Add "+markup+"\n- [ ] Ask `"+markup+"`\n", "")
+	run.Record(
+		event{Name: journal.RunStart},
+		event{Name: journal.Check, Outcome: journal.Red, Index: 1, Command: markup, Text: markup},
+		event{Name: journal.Cost, Index: 1, Role: markup, USD: 1},
+		event{Name: journal.Activity, Index: 2, Tool: markup})
+	run.finish(journal.Finished{
+		Number:   1,
+		Summary:  markup,
+		Next:     []string{markup},
+		Notes:    []journal.Finding{{File: markup, Issue: markup}},
+		Doubts:   []journal.AcceptedDoubt{{Doubt: evidence.Doubt{Kind: markup, Evidence: markup}, Why: markup}},
+		Spending: journal.Spending{SpentUSD: 1},
+	}, fmt.Sprintf("echo '%s &amp;' > '%[1]s.html'", markup))
+	asking := journal.Progress{Number: 2, Question: markup, Options: []string{markup}}
+	run.Save(journal.State{Public: journaltest.Live(), Items: run.Begun(asking)})
+	decide(t, run.Run, brief.Decision{Title: markup, Decision: markup, Reversal: markup})
 
-	page := openBrowser(t)
-	page.visit(serve(t, run.Project, 0).url + "#" + string(run.Item(1).ID))
-	for _, part := range []string{"#plan", "#feed", "#now", "#spend a", "#decisions", ".question", "#item-title", "#item-details", "#item-feed pre"} {
+	page := watch(t, run.Run)
+	for _, part := range []string{"#plan", "#feed", "#now", "#spend a", "#decisions", "#needs", ".asked", ".options"} {
 		page.see(part, markup)
 	}
+	page.openItem(1)
+	for _, part := range []string{"#item-title", ".summary", "#item-details pre", ".path", ".line"} {
+		page.see(part, markup)
+	}
+	page.settle()
+	assert.Equal(t, markup+" &amp;", page.text(".code"))
+	page.click("#item-tabs :nth-child(2)")
+	page.see("#item-feed pre", markup)
+
 	assert.Zero(t, page.count(".injected"))
-	assert.Equal(t, "TypeError", evaluate[string](page, `try { document.body.innerHTML = "<b>" } catch (error) { error.name }`))
+	attempt := `(() => { try { document.body.innerHTML = "<b>" } catch (error) { return error.name } })()`
+	assert.Equal(t, "TypeError", evaluate[string](page, attempt))
 }
 
-func TestThePageCountsDownAWaitAndSaysWhenItHasLostTouch(t *testing.T) {
+func TestThePageCountsDownAWait(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	waiting := journaltest.Live()
 	waiting.Wait = &journal.Wait{Until: time.Now().Add(2*time.Hour + 30*time.Minute), Why: "a usage limit"}
 	run.Save(journal.State{Public: waiting})
-	page, s := openBrowser(t), serve(t, run.Project, 0)
-	page.visit(s.url)
-	page.see("#countdown", "2:2")
+	watch(t, run).see("#countdown", "2:2")
+}
 
-	s.close()
-	page.see("#offline", "Lost touch")
-	run.Record(event{Name: journal.Warning, Text: "It happened meanwhile."})
-	page.visit(serve(t, run.Project, s.port).url)
-	page.see("#feed", "It happened meanwhile.")
-	assert.Empty(t, page.text("#offline"))
-	page.click("#stop")
-	page.see("h1", "Stopping")
+func TestThePageShowsTokensAndWhichAgentDidWhat(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n- [ ] Add b\n")
+	run.Record(
+		event{Name: journal.RunStart},
+		event{Name: journal.Cost, Index: 1, Role: "worker", Agent: "claude", USD: 1.2, Tokens: 10_000},
+		event{Name: journal.Cost, Index: 1, Role: "reviewer", Agent: "codex", Tokens: 34_000, Unpriced: 34_000})
+	totals := journaltest.Live()
+	totals.ReviewAgent = "codex"
+	totals.Spending = journal.Spending{SpentUSD: 1.2, SpentTokens: 44_000, UnpricedTokens: 34_000}
+	totals.BudgetTokens = 2_000_000
+	parts := journal.Parts{{Role: "worker", Agent: "claude"}, {Role: "reviewer", Agent: "codex"}}
+	run.Finish(journal.Finished{Number: 1, Spending: totals.Spending, Parts: parts})
+	working := journal.Progress{Number: 2, Phase: journal.Working, Attempt: &journal.Attempt{Agent: "claude"}}
+	run.Save(journal.State{Public: totals, Items: run.Begun(working)})
+
+	page := watch(t, run)
+	page.see("#meters", "44k of 2M tokens")
+	page.see("#terms", "Codex reviews")
+	page.see("#spend", "eviewer · Codex", "34k tokens")
+	page.see("#now", "Claude Code")
+	page.see("#plan", "$1.20 + 34k tokens")
+	page.openItem(1)
+	page.see("#item-details", "Claude Code as worker; Codex as reviewer")
+}
+
+func TestThePageListsThePersonsOtherRuns(t *testing.T) {
+	here := newRepository(t, "- [ ] Add a\n", "")
+	other := newRepository(t, "- [ ] Add b\n", "")
+	here.Save(journal.State{Public: journaltest.Live()})
+	asking := journal.Progress{Number: 1, Question: "Which?"}
+	other.Save(journal.State{Public: journaltest.Live(), Items: other.Begun(asking)})
+	require.NoError(t, roster.Add(here.Project))
+	require.NoError(t, roster.Add(other.Project))
+
+	page := watch(t, here.Run)
+	page.see("#runs", other.Root, "Waiting for your answer", "0 of 1 item done")
+	assert.Equal(t, 1, page.count("#runs li"))
+}
+
+func TestTheDecisionsAreAFewKeysAway(t *testing.T) {
+	run := journaltest.Large(t, 130, 1300)
+	decide(t, run, brief.Decision{Title: "Use tabs", Why: "They are there."})
+	page := watch(t, run)
+	page.see("#feed", "Check passed")
+
+	stops := 0
+	for ; !evaluate[bool](page, first("#decisions")+`.matches(":focus-within")`); stops++ {
+		require.Less(t, stops, 20)
+		page.press(kb.Tab)
+	}
+
+	page.typeIn("#plan a", kb.ArrowDown+kb.ArrowDown)
+	page.see(":focus", "module 123 ")
+	page.press("d")
+	page.see(":focus", "Decisions made for you")
+	page.press("?")
+	page.see("#help", "The next item that you have not looked at")
 }
 
 func TestALongRunStaysASmallPageAtAnyWidth(t *testing.T) {
@@ -135,19 +129,23 @@ func TestALongRunStaysASmallPageAtAnyWidth(t *testing.T) {
 	page := openBrowser(t)
 	page.visit(serve(t, run.Project, 0).url)
 	page.see(`#plan [data-state="running"]`, "Delete the old router")
-	page.typeIn("#find", "module 1234 ")
-	page.see("#plan", "module 1234 to")
-	assert.Equal(t, 1, page.count("#plan .item"))
+	for _, typed := range []string{"module 1234 ", "item 1234", "#1234"} {
+		evaluate[string](page, first("#find")+`.value = ""`)
+		page.typeIn("#find", typed)
+		page.see("#plan", "module 1234 to")
+		assert.Equal(t, 1, page.count("#plan .item"), typed)
+	}
 	page.click("#feed-filters :nth-child(4)")
-	page.see("#feed li:first-child", "Check passed")
-	assert.NotContains(t, page.text("#feed"), "Review")
+	page.await(`!` + first("#feed") + `.innerText.includes("Review")`)
+	page.see("#feed", "Check passed")
 	assert.Less(t, page.count("*"), 5000)
 
-	page.do(chromedp.EmulateViewport(360, 740))
-	assert.LessOrEqual(t, evaluate[int](page, "document.documentElement.scrollWidth"), 360)
+	page.chromium().becomePhone()
+	page.settle()
+	assert.LessOrEqual(t, evaluate[int](page, "document.documentElement.scrollWidth"), 390)
 }
 
-func TestNoTwoNodesOfTheGraphOverlap(t *testing.T) {
+func TestTheGraphReadsDownwardsAndNoTwoNodesOverlap(t *testing.T) {
 	run := journaltest.New(t, "")
 	page := openBrowser(t)
 	page.visit(serve(t, run.Project, 0).url)
@@ -155,6 +153,9 @@ func TestNoTwoNodesOfTheGraphOverlap(t *testing.T) {
 		"sequence": func(int) string { return "" },
 		"tree":     func(n int) string { return fmt.Sprintf("(after: %d)", n/2) },
 		"ladder":   func(n int) string { return fmt.Sprintf("(after: %d, %d)", max(n-2, 1), max(n-5, 1)) },
+		"fan":      func(int) string { return "(after: 1)" },
+		"chains":   func(n int) string { return map[bool]string{true: fmt.Sprintf("(after: %d)", n-7)}[n > 7] },
+		"layers":   func(n int) string { return fmt.Sprintf("(after: %d, %d)", max(n-8, 1), max(n-7-n%3, 1)) },
 		"cycle":    func(n int) string { return fmt.Sprintf("(after: %d)", n%3+2) },
 		"pair":     func(n int) string { return map[int]string{2: "(after: 1)"}[n] },
 	} {
@@ -165,8 +166,19 @@ func TestNoTwoNodesOfTheGraphOverlap(t *testing.T) {
 		}
 		run.Write(project.Plan, source.String())
 		page.see("#plan", "The "+shape+", part 30")
-		assert.Zero(t, evaluate[int](page, `[...document.querySelectorAll("#plan .item")].map((e) => e.getBoundingClientRect())
-			.filter((a, i, all) => all.some((b, j) => i !== j && a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom)).length`), shape)
+
+		type box struct{ Left, Right, Top, Bottom float64 }
+		boxes := evaluate[[]box](page, `[...document.querySelectorAll("#plan a")].map((e) => e.getBoundingClientRect())`)
+		upsideDown := 0
+		for i, a := range boxes {
+			for _, b := range boxes[i+1:] {
+				require.False(t, a.Left < b.Right && b.Left < a.Right && a.Top < b.Bottom && b.Top < a.Bottom, shape)
+				if a.Left == b.Left {
+					upsideDown += cmp.Compare(a.Top, b.Top)
+				}
+			}
+		}
+		assert.LessOrEqual(t, upsideDown, 0, "%s: in a column, later items are mostly on top", shape)
 	}
 }
 
@@ -188,7 +200,8 @@ func TestThePageShowsWhatItCanOfTheOriginalLeopoldsFiles(t *testing.T) {
 func TestTheLanesAreDrawnWhileInSight(t *testing.T) {
 	page := openBrowser(t)
 	page.visit(serve(t, journaltest.Large(t, 5, 100).Project, 0).url)
-	page.see("#feed li:first-child", "#")
-	page.do(chromedp.ScrollIntoView(chromedp.CSS("#timeline")))
+	page.see("#feed", "#")
+	page.centre("#timeline")
 	page.see("#timeline .span", "4")
+	assert.Equal(t, "Work\nChecks", page.text("#legend li"), "nothing was reviewed")
 }

@@ -15,7 +15,12 @@ func Clock(moment, now time.Time) string {
 	if moment.Format(time.DateOnly) == now.Local().Format(time.DateOnly) {
 		return moment.Format("15:04")
 	}
-	return moment.Format("Mon 2 Jan 15:04")
+	return Date(moment)
+}
+
+// Date shows a moment in local time, with its day. It is empty for the zero time.
+func Date(moment time.Time) string {
+	return either(moment.IsZero(), "", moment.Local().Format("Mon 2 Jan 15:04"))
 }
 
 // waitHeadline says when a wait ends. A wait of under two minutes is given by its length instead.

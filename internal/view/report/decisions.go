@@ -77,12 +77,12 @@ func mentions(s string, phrases ...string) bool {
 }
 
 func (r *Report) writeDecisions(p page) {
-	p.list("## Decisions made for you, riskiest first", r.describeDecisions(), len(r.decisions), "")
+	p.list("## Decisions made for you, riskiest first", r.describeDecisions(), len(r.Decisions), "")
 }
 
 func (r *Report) describeDecisions() []string {
 	var entries []string
-	for _, d := range r.decisions {
+	for _, d := range r.Decisions {
 		entry := fmt.Sprintf("**D%d.** %s", d.Number, prose(d.Title))
 		if d.Risk != Routine {
 			entry += " (**" + d.Risk.String() + "**)"

@@ -24,37 +24,38 @@ func (r *Report) writeFinished(p page) {
 	}
 
 	for _, f := range r.finished {
-		writeSummary(p, f)
-		facts := append(filesAndChecks(f), "Cost: "+r.cost(f))
-		if f.Parts.Unusual() {
-			facts = append(facts, "By: "+prose(f.Parts.String()))
+		account := r.Account(f)
+		writeSummary(p, f, account)
+		facts := append(filesAndChecks(f, account), "Cost: "+prose(account.Cost))
+		if account.By != "" {
+			facts = append(facts, "By: "+prose(account.By))
 		}
-		facts = slices.Concat(facts, describeDoubts(f), describeIgnored(f.Ignored))
-		for _, note := range f.Notes {
+		facts = slices.Concat(facts, describeDoubts(account), describeIgnored(account.Ignored))
+		for _, note := range account.Notes {
 			facts = append(facts, describeNote(note)+r.reviseEntry(numbers[f.ID], note))
 		}
 		p.list("", facts, len(facts), "")
 	}
 }
 
-func writeSummary(p page, f journal.Finished) {
+func writeSummary(p page, f journal.Finished, account Account) {
 	p.part("### %d. %s", f.Number, prose(f.Title))
-	if f.Summary != "" {
-		p.part("%s", prose(f.Summary))
+	if account.Summary != "" {
+		p.part("%s", prose(account.Summary))
 	}
 }
 
-func filesAndChecks(f journal.Finished) []string {
+func filesAndChecks(f journal.Finished, account Account) []string {
 	files := "none changed"
 	if len(f.Files) > 0 {
 		files = codeList(f.Files, f.FileCount)
 	}
-	return []string{"Files: " + files, "Checks: " + describeChecks(f.Checks)}
+	return []string{"Files: " + files, "Checks: " + describeChecks(account.Checks)}
 }
 
-func describeDoubts(f journal.Finished) (facts []string) {
-	for _, doubt := range f.Doubts {
-		facts = append(facts, "**Doubt:** "+feed.DoubtWords(doubt.Kind)+
+func describeDoubts(account Account) (facts []string) {
+	for _, doubt := range account.Doubts {
+		facts = append(facts, "**Doubt:** "+prose(doubt.Words)+
 			subEntry("Measured", text.Line(doubt.Evidence, 600))+subEntry("Why the conductor accepted it", doubt.Why))
 	}
 	return facts
@@ -97,67 +98,40 @@ func describeIgnored(ignored journal.IgnoredChanges) (facts []string) {
 	return facts
 }
 
-func describeChecks(results []journal.CheckResult) string {
-	if len(results) == 0 {
+func describeChecks(checks []Check) string {
+	if len(checks) == 0 {
 		return "none ran"
 	}
-	described := make([]string, len(results))
-	for i, result := range results {
-		described[i] = code(result.Command) + " " + checkOutcome(result)
+
+	described := make([]string, len(checks))
+	for i, check := range checks {
+		outcome := check.Outcome
+		if check.Tone != feed.Good {
+			outcome = "**" + outcome + "**"
+		}
+		described[i] = strings.TrimSpace(code(check.Command) + " " + outcome + " " + check.Remark)
 	}
 	return strings.Join(described, "; ")
-}
-
-func checkOutcome(result journal.CheckResult) string {
-	if len(result.NewFailures) > 0 {
-		return "**red**, with failures that this item added"
-	}
-
-	switch result.Outcome {
-	case journal.Green:
-		return "passed"
-	case journal.Flaky:
-		return "red, then green on the same files (**flaky**)"
-	case journal.StillRed:
-		return "**red**, as it was before this item"
-	default:
-		return "**red**"
-	}
-}
-
-func (r *Report) cost(f journal.Finished) string {
-	cost := f.Cost() + ", " + text.Duration(f.Ended.Sub(f.Began))
-	if f.Attempts > 1 {
-		cost += ", " + text.Count(f.Attempts, "attempt")
-	}
-	if r.HasRun() && f.Run != r.State.Run {
-		cost += ", in an earlier run"
-	}
-	if f.Commit != "" {
-		cost += "; committed as " + code(f.Commit[:min(len(f.Commit), 10)])
-	}
-	return cost
 }
 
 func (r *Report) writeUnfinished(p page) {
 	var begun, open, bypassed, settled, left []string
 	planned := map[plan.ID]bool{}
-	for _, standing := range r.Plan.Standings {
-		item := standing.Item
+	for _, item := range r.Items[:len(r.Plan.Standings)] {
 		planned[item.ID] = true
 		// A large plan has many items that are never named, so the name is made only when it is needed.
 		name := func() string { return fmt.Sprintf("Item %d: %s", item.Number, prose(item.Title)) }
 
 		switch progress := r.State.Items[item.ID]; {
-		case standing.State == plan.Done:
-		case standing.State == plan.Bypassed:
+		case item.State == plan.Done:
+		case item.State == plan.Bypassed:
 			bypassed = append(bypassed, name())
-		case standing.State == plan.Settled:
+		case item.State == plan.Settled:
 			settled = append(settled, name()+subEntry("How it failed", text.Line(text.Safe(r.incidents.failures[item.ID]), 600)))
 		case progress != nil:
 			begun = append(begun, name()+r.attempts(progress))
 		case len(open) < maxListed:
-			open = append(open, name()+subEntry("Lacks the signals", strings.Join(standing.MissingSignals, ", ")))
+			open = append(open, name()+subEntry("Lacks the signals", describeSignals(item.Lacks)))
 		default:
 			open = append(open, "") // Only counted.
 		}
@@ -177,6 +151,14 @@ func (r *Report) writeUnfinished(p page) {
 	p.list("### Bypassed by a route", bypassed, len(bypassed), "")
 	p.list("### Failed, and settled by a route", settled, len(settled), "")
 	p.list("### Left the plan", left, len(left), "")
+}
+
+func describeSignals(signals []Signal) string {
+	names := make([]string, len(signals))
+	for i, signal := range signals {
+		names[i] = signal.Name
+	}
+	return strings.Join(names, ", ")
 }
 
 // attempts describes the work so far on an item that is not finished.

@@ -1,5 +1,5 @@
 // Package report reads what a project's runs have left in .leopold, and sums it up:
-// status, insights and the morning report.
+// as a Mission, which status, the morning report and the dashboard show, and as insights.
 // It writes nothing, and works alike for a run that is live, paused, crashed, finished or archived.
 package report
 
@@ -7,14 +7,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
-	"leopold/internal/plan"
 	"leopold/internal/project"
-	"leopold/internal/text"
 )
 
 // A Condition is how a project's run stands.
@@ -113,48 +110,3 @@ func (o Overview) ShownPhase(phase journal.Phase) journal.Phase {
 func (o Overview) Spend() string {
 	return o.State.Spend()
 }
-
-// A Question is an item that waits for the person.
-type Question struct {
-	ID     plan.ID `json:"id"`
-	Number int     `json:"index"`
-	Title  string  `json:"item"`
-	Text   string  `json:"question"`
-	// Human says that the item itself is theirs to do.
-	Human bool `json:"human,omitempty"`
-	// Denied are the commands that the lock has denied in the item, which inbox.PostAllowance allows.
-	Denied []string `json:"denied,omitempty"`
-	// Answered says that an answer waits for the run to take it.
-	Answered bool `json:"answered"`
-}
-
-// Questions returns what waits for the person, in plan order.
-func (o Overview) Questions() []Question {
-	questions := []Question{}
-	for _, id := range o.State.Asking() {
-		item := o.State.Items[id]
-		questions = append(questions, Question{
-			ID:       id,
-			Number:   item.Number,
-			Title:    text.Safe(item.Title),
-			Text:     text.Safe(item.Asked()),
-			Human:    item.Kind == plan.Human,
-			Denied:   safeAll(item.Permits.DeniedCommands()),
-			Answered: o.answered(id),
-		})
-	}
-	return questions
-}
-
-func safeAll(texts []string) []string {
-	for i := range texts {
-		texts[i] = text.Safe(texts[i])
-	}
-	return texts
-}
-
-func (o Overview) answered(id plan.ID) bool {
-	return slices.ContainsFunc(o.Inbox, func(note inbox.Note) bool { return note.Answers == id })
-}
-
-func (o Overview) unanswered() int { return len(slices.DeleteFunc(o.State.Asking(), o.answered)) }

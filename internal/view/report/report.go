@@ -2,16 +2,13 @@ package report
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"time"
 
-	"leopold/internal/brief"
 	"leopold/internal/journal"
-	"leopold/internal/plan"
 	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/view/feed"
@@ -19,58 +16,19 @@ import (
 
 // A Report is the morning-after summary of the latest run.
 type Report struct {
-	Overview
-	// finished is the work of this run, and what earlier runs left uncommitted.
-	finished   []journal.Finished
-	decisions  []Decision
-	amendments int
-	incidents  incidents
+	*Mission
+	incidents incidents
 }
 
 // Read gathers a project's report.
 func Read(p project.Project) (*Report, error) {
-	o, err := ReadOverview(p)
-	if err != nil {
-		return nil, err
-	}
-	r := &Report{Overview: o}
-
-	since, err := r.readFinished(p)
+	m, err := ReadMission(p)
 	if err != nil {
 		return nil, err
 	}
 
-	var decisionsErr error
-	r.decisions, decisionsErr = ReadDecisions(p, since)
-	amendments, amendmentsErr := brief.ReadAmendments(p)
-	r.amendments = len(amendments)
-	eventsErr := journal.NewReader(p).Read(r.incidents.add)
-	return r, errors.Join(decisionsErr, amendmentsErr, eventsErr)
-}
-
-// readFinished fills in r.finished, and returns when the work that the report covers began.
-func (r *Report) readFinished(p project.Project) (since time.Time, err error) {
-	ledger, err := journal.ReadLedger(p)
-	if err != nil {
-		return time.Time{}, fmt.Errorf("read the finished items: %w", err)
-	}
-
-	ticked := map[plan.ID]bool{}
-	for _, standing := range r.Plan.Standings {
-		ticked[standing.Item.ID] = standing.Item.Done
-	}
-
-	since = r.State.StartedAt
-	for _, f := range ledger {
-		uncommitted := f.Commit == "" && ticked[f.ID]
-		if f.Run == r.State.Run || uncommitted {
-			r.finished = append(r.finished, f)
-			if f.Began.Before(since) {
-				since = f.Began
-			}
-		}
-	}
-	return since, nil
+	r := &Report{Mission: m}
+	return r, journal.NewReader(p).Read(r.incidents.add)
 }
 
 // WriteMarkdown writes the report: first what needs the person, then what was done for them, and last what to type.
@@ -79,7 +37,7 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	fmt.Fprintf(p, "# Leopold: %s\n", r.Verdict().Headline)
 	p.part("%s", r.figures())
 
-	if needs := r.needs(); len(needs) > 0 {
+	if needs := describeNeeds(r.Needs()); len(needs) > 0 {
 		p.list("## Needs you", needs, len(needs), "")
 	} else if r.HasRun() {
 		p.part("Nothing needs you.")
@@ -113,7 +71,7 @@ func (r *Report) figures() string {
 			r.Spend(),
 			feed.Seconds(r.Elapsed(time.Now())),
 			text.Count(r.State.Iteration, "attempt"),
-			"started "+r.State.StartedAt.Local().Format("Mon 2 Jan 15:04"))
+			"started "+feed.Date(r.State.StartedAt))
 	}
 
 	figures := strings.Join(parts, " · ")

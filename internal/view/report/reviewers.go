@@ -49,7 +49,8 @@ func ReadForReviewers(p project.Project, proposal Proposal) (*ForReviewers, erro
 		}
 	}
 	decisions = slices.DeleteFunc(decisions, func(d Decision) bool { return d.By.IsPerson() || !proposed[d.Item] })
-	return &ForReviewers{&Report{Overview: o, finished: items, decisions: decisions}, proposal}, nil
+	mission := &Mission{Overview: o, finished: items, Decisions: decisions}
+	return &ForReviewers{&Report{Mission: mission}, proposal}, nil
 }
 
 // Complete reports whether the mission has been seen through.
@@ -61,14 +62,15 @@ func (v *ForReviewers) Complete() bool {
 func (v *ForReviewers) Markdown() string {
 	return v.render(func(p page) {
 		for _, f := range v.report.finished {
-			writeSummary(p, f)
-			facts := append(filesAndChecks(f), describeDoubts(f)...)
-			for _, note := range f.Notes {
+			account := v.report.Account(f)
+			writeSummary(p, f, account)
+			facts := append(filesAndChecks(f, account), describeDoubts(account)...)
+			for _, note := range account.Notes {
 				facts = append(facts, describeNote(note))
 			}
 			p.list("", facts, len(facts), "")
 		}
-		p.list("## Decisions, riskiest first", v.report.describeDecisions(), len(v.report.decisions), "")
+		p.list("## Decisions, riskiest first", v.report.describeDecisions(), len(v.report.Decisions), "")
 	})
 }
 
@@ -119,7 +121,7 @@ func (v *ForReviewers) cautions() []string {
 	if !v.Complete() {
 		cautions = append(cautions, "**The work is not complete.**"+v.whatIsLeft())
 	}
-	return slices.Concat(cautions, r.leftByWorkers(), r.untried(), r.doubted(), r.omissions())
+	return slices.Concat(cautions, describeNeeds(r.cautions()))
 }
 
 func (v *ForReviewers) whatIsLeft() string {

@@ -39,7 +39,8 @@ func ReadRuns() (Runs, error) {
 		status, err := ReadStatus(p)
 		if err != nil {
 			// One project must not hide the others. `leopold status` there says what is wrong.
-			status = Overview{Condition: Unreadable, State: &journal.State{}, Plan: &Survey{}}.Status(nil)
+			unreadable := Mission{Overview: Overview{Condition: Unreadable, State: &journal.State{}, Plan: &Survey{}}}
+			status = unreadable.Status(nil)
 		}
 		if status.Condition == Unstarted {
 			continue
@@ -53,14 +54,14 @@ func ReadRuns() (Runs, error) {
 	}
 
 	slices.SortFunc(runs, func(a, b ProjectRun) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), b.overview.State.UpdatedAt.Compare(a.overview.State.UpdatedAt))
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), b.mission.State.UpdatedAt.Compare(a.mission.State.UpdatedAt))
 	})
 	return runs, nil
 }
 
 func (r ProjectRun) rank() int {
 	switch {
-	case r.overview.unanswered() > 0:
+	case r.mission.unanswered() > 0:
 		return 0
 	case r.Active:
 		return 1
@@ -77,24 +78,35 @@ func (runs Runs) Text(p feed.Printer) string {
 
 	var entries []string
 	for _, r := range runs {
-		v := r.overview.Verdict()
-		entry := p.Block(feed.Opening, text.Plain(r.place()), 0)
+		v := r.Verdict()
+		entry := p.Block(feed.Opening, r.Place(), 0)
 		entry += p.Block(v.Tone, v.Tone.Mark()+" "+v.title(), 2)
-		if r.Public != nil {
-			facts := []string{r.Progress.String(), r.overview.Spend(), "started " + feed.Clock(r.StartedAt, time.Now())}
-			entry += p.Block(feed.Faint, strings.Join(facts, " · "), 2)
+		if figures := r.Figures(); figures != "" {
+			entry += p.Block(feed.Faint, figures, 2)
 		}
 		entries = append(entries, entry)
 	}
 	return strings.Join(entries, "\n")
 }
 
-// place says where to type a command about the run, and what to add to it.
-func (r ProjectRun) place() string {
-	if r.Worktree == "" {
-		return fromHome(r.Project)
+// Verdict says how the run stands.
+func (r ProjectRun) Verdict() Verdict { return r.mission.Verdict() }
+
+// Figures has the run's progress, spending and start, if its state can be read.
+func (r ProjectRun) Figures() string {
+	if r.Public == nil {
+		return ""
 	}
-	return fromHome(r.Checkout) + " --worktree " + r.Worktree
+	figures := []string{r.Progress.String(), r.mission.Spend(), "started " + feed.Clock(r.StartedAt, time.Now())}
+	return strings.Join(figures, " · ")
+}
+
+// Place says where to type a command about the run, and what to add to it.
+func (r ProjectRun) Place() string {
+	if r.Worktree == "" {
+		return text.Plain(fromHome(r.Project))
+	}
+	return text.Plain(fromHome(r.Checkout) + " --worktree " + r.Worktree)
 }
 
 func fromHome(path string) string {

@@ -95,12 +95,15 @@ func TestTimeLeftKnowsWhatLanesCannotShorten(t *testing.T) {
 	} {
 		run := journaltest.New(t, source)
 		run.Save(journal.State{Public: journal.Public{Parallel: 2}})
-		o, err := report.ReadOverview(run.Project)
+		follower := report.NewFollower(run.Project)
+		m, err := follower.Read()
 		require.NoError(t, err)
-		tally := report.NewTally()
-		assert.Zero(t, o.SecondsLeft(tally))
-		tally.Add(&event{Name: journal.ItemDone, Seconds: 60})
-		assert.InDelta(t, want, o.SecondsLeft(tally), 0)
+		assert.Zero(t, m.SecondsLeft(run.Now))
+
+		run.Finish(journal.Finished{Number: 1})
+		m, err = follower.Read()
+		require.NoError(t, err)
+		assert.InDelta(t, want, m.SecondsLeft(run.Now), 0)
 	}
 }
 

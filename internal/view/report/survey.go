@@ -76,21 +76,3 @@ func (p Progress) String() string {
 	}
 	return s
 }
-
-// SecondsLeft estimates the working time to come from the items finished so far. It is 0 until one has finished.
-func (o Overview) SecondsLeft(t *Tally) float64 {
-	if t.Items.Done == 0 {
-		return 0
-	}
-
-	longest := 0
-	for _, standing := range o.Plan.Standings {
-		longest = max(longest, standing.Height)
-	}
-	// Lanes share out the open items, but cannot shorten their longest chain.
-	rounds := max(float64(o.Plan.Progress.Open)/float64(max(o.State.Parallel, 1)), float64(longest))
-	if len(o.State.Items) > 0 {
-		rounds = max(rounds-0.5, 0) // Those in progress are half done, on average.
-	}
-	return rounds * t.doneSeconds / float64(t.Items.Done)
-}

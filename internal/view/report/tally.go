@@ -42,8 +42,6 @@ type Tally struct {
 	// ByItem has every item that an event was about.
 	ByItem map[plan.ID]*ItemTally
 	*Timeline
-
-	doneSeconds float64
 }
 
 // An ItemTally is one item's share.
@@ -94,7 +92,6 @@ func (t *Tally) Add(e *journal.Event) {
 	case journal.ItemDone:
 		t.Items.Done++
 		t.Items.FirstTry += oneIf(item.Attempts <= 1)
-		t.doneSeconds += e.Seconds
 	case journal.ItemIncomplete:
 		t.Items.HandedOver += oneIf(e.Outcome == journal.HandedOver)
 		t.Items.Failed += oneIf(e.Outcome != journal.HandedOver && e.Outcome != journal.Left)

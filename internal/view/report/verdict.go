@@ -22,6 +22,8 @@ type Verdict struct {
 	Output string `json:"output,omitempty"`
 	// Next names the next command to type.
 	Next string `json:"next"`
+	// Until is when the run goes on by itself, if that is all that it waits for.
+	Until time.Time `json:"until,omitzero"`
 }
 
 func newVerdict(tone feed.Tone, headline, detail, next string) Verdict {
@@ -35,9 +37,31 @@ func (v Verdict) title() string {
 	return v.Headline + " (" + v.Reason + ")"
 }
 
+// Verdict says how the mission stands, and what to do about it. It is good only if nothing needs the person.
+func (m *Mission) Verdict() Verdict {
+	v := m.Overview.Verdict()
+	if v.Tone != feed.Good {
+		return v
+	}
+
+	switch needs := len(m.Needs()); needs {
+	case 0:
+		return v
+	case 1:
+		v.Headline += ", and 1 thing needs you"
+	default:
+		v.Headline += fmt.Sprintf(", and %d things need you", needs)
+	}
+	v.Tone = feed.Caution
+	return v
+}
+
 // Verdict says how the run stands, and what to do about it.
 func (o Overview) Verdict() Verdict {
 	v := o.verdict()
+	if o.Plan.Problem != "" && !o.Live() && o.Condition != Unreadable {
+		v.Next = "Mend `.leopold/PLAN.md` first: no run starts until then."
+	}
 	v.Next = o.worktree.Advise(v.Next)
 	return v
 }
@@ -92,16 +116,25 @@ func (o Overview) stoppedToAsk() bool {
 
 func (o Overview) liveVerdict() Verdict {
 	const follow = "Follow it with `leopold watch` or `leopold log -f`; end it with `leopold stop`."
-	switch asking := len(o.State.Asking()); {
+
+	var held, until, meanwhile string
+	if o.Condition == Waiting {
+		held = strings.TrimSuffix(text.Safe(o.State.Wait.Why), ".")
+		until = feed.Clock(o.State.Wait.Until, time.Now())
+		meanwhile = "Take your time: a question does not expire. Apart from that, the run is held up until " +
+			until + " by " + held + "."
+	}
+
+	switch asking := o.unanswered(); {
 	case asking > 1:
-		return newVerdict(feed.Asking, "Waiting for your answers", "",
+		return newVerdict(feed.Asking, "Waiting for your answers", meanwhile,
 			"Reply to each with `leopold answer --item N \"...\"`.")
 	case asking == 1:
-		return newVerdict(feed.Asking, "Waiting for your answer", "", "Reply with `leopold answer \"...\"`.")
+		return newVerdict(feed.Asking, "Waiting for your answer", meanwhile, "Reply with `leopold answer \"...\"`.")
 	case o.Condition == Waiting:
-		why := "Held up by " + strings.TrimSuffix(text.Safe(o.State.Wait.Why), ".") + "."
-		headline := "Waiting until " + feed.Clock(o.State.Wait.Until, time.Now())
-		return newVerdict(feed.Caution, headline, why, "It continues by itself. "+follow)
+		v := newVerdict(feed.Caution, "Waiting until "+until, "Held up by "+held+".", "It continues by itself. "+follow)
+		v.Until = o.State.Wait.Until
+		return v
 	case o.State.Owner.Engine == journal.Skill:
 		return newVerdict(feed.Choice, "Running in a Claude Code session", "", follow)
 	default:

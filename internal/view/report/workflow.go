@@ -16,13 +16,21 @@ func (s *Status) DuringWorkflow() WorkflowStatus {
 		Progress:   s.Progress,
 		InProgress: []InProgress{},
 		Questions:  []Question{},
-		Next:       "Follow it with /workflows in that session; end it with `leopold stop`.",
+		Needs:      []Need{},
+		Next:       WorkflowVerdict().Next,
 	}}
+}
+
+// WorkflowVerdict is the verdict while a workflow runs.
+func WorkflowVerdict() Verdict {
+	return newVerdict(feed.Choice, "Running as a workflow in a Claude Code session",
+		"A workflow ticks no box, and Leopold sees neither its progress nor its cost.",
+		"Follow it with /workflows in that session; end it with `leopold stop`.")
 }
 
 // Text lays the status out for a terminal.
 func (s WorkflowStatus) Text(p feed.Printer) string {
-	return p.Block(feed.Choice, feed.Choice.Mark()+" Running as a workflow in a Claude Code session", 0) +
-		p.Block(feed.Neutral, "A workflow ticks no box, and Leopold sees neither its progress nor its cost.", 2) +
-		"\n" + p.Block(feed.Neutral, s.Next, 0)
+	v := WorkflowVerdict()
+	return p.Block(v.Tone, v.Tone.Mark()+" "+v.Headline, 0) + p.Block(feed.Neutral, v.Detail, 2) +
+		"\n" + p.Block(feed.Neutral, v.Next, 0)
 }

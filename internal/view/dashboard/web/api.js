@@ -1,25 +1,7 @@
-// Talking to the server.
-
-/** @import { Update } from "./types.js" */
+// Asking the server, and having it act.
 
 // Unlike a cookie, this is kept apart by port. It leads locked.js here from the bare address.
 localStorage.setItem("home", location.pathname);
-
-/**
- * Hears updates for as long as the page is open. Each connection begins with the whole picture.
- * @param {(update: Update) => void} hear
- * @param {(online: boolean) => void} connected
- */
-export function connect(hear, connected) {
-  const stream = new EventSource("api/stream");
-  stream.addEventListener("open", () => connected(true));
-  stream.addEventListener("message", (event) => hear(JSON.parse(event.data)));
-  stream.addEventListener("error", () => {
-    connected(false);
-    // A browser tries again after a lost connection, but not after a refusal.
-    if (stream.readyState === EventSource.CLOSED) setTimeout(connect, 2000, hear, connected);
-  });
-}
 
 /**
  * @param {string} path
@@ -27,11 +9,11 @@ export function connect(hear, connected) {
  */
 async function request(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => {
-    throw new Error("the dashboard's server cannot be reached");
+    throw new Error("`leopold watch` does not answer");
   });
   if (response.status === 401) throw new Error("`leopold watch` was started again: open the address that it printed");
   if (!response.ok) throw new Error(await response.text());
-  return response;
+  return response.json();
 }
 
 /**
@@ -39,14 +21,17 @@ async function request(path, options) {
  * @param {string} path
  * @returns {Promise<Value>}
  */
-export async function read(path) {
-  return (await request(path)).json();
+export function read(path) {
+  return request(path, { signal: AbortSignal.timeout(60_000) });
 }
 
 /**
- * @param {"stop" | "answer" | "steer"} action
- * @param {{item?: number, text?: string}} message
+ * Returns the server's receipt. It waits as long as that takes, since giving up would not take the request back.
+ * @param {"stop" | "answer" | "steer" | "revise" | "undo" | "seen"} action
+ * @param {object} message
+ * @returns {Promise<string>}
  */
-export async function act(action, message) {
-  await request(action, { method: "POST", body: JSON.stringify(message) });
+export async function act(action, message = {}) {
+  if (document.body.classList.contains("offline")) throw new Error("nothing was sent, as `leopold watch` does not answer");
+  return (await request(action, { method: "POST", body: JSON.stringify(message) })).receipt;
 }

@@ -1,5 +1,7 @@
 // Building the page. Text only ever becomes text nodes, so nothing that a repository or a model wrote can be markup.
 
+import { rove } from "./roving.js";
+
 /** @typedef {Node | string | false | undefined} Child */
 
 /**
@@ -101,23 +103,30 @@ export function gauge(share) {
 }
 
 /**
- * Fills a group with buttons of which one is pressed.
+ * Fills a group with buttons of which one is pressed, and returns a function that shows another as pressed.
  * @template {string} Name
  * @param {HTMLElement} group
- * @param {Name[]} names
+ * @param {readonly Name[]} names
  * @param {Name} first
  * @param {(name: Name) => void} choose
  */
 export function choices(group, names, first, choose) {
   const buttons = names.map((name) => {
-    const button = el("button", { type: "button", "aria-pressed": String(name === first) }, name);
+    const button = el("button", { type: "button" }, name);
     button.addEventListener("click", () => {
-      for (const other of buttons) other.setAttribute("aria-pressed", String(other === button));
+      press(name);
       choose(name);
     });
     return button;
   });
-  fill(group, ...buttons);
+
+  /** @param {Name} name */
+  function press(name) {
+    buttons.forEach((button, i) => (button.ariaPressed = String(names[i] === name)));
+  }
+  press(first);
+  rove(fill(group, ...buttons), "button");
+  return press;
 }
 
 /**

@@ -1,25 +1,5 @@
 // Figures as the commands print them.
 
-/** @import { Spending } from "./types.js" */
-
-/** @param {number} usd */
-export function dollars(usd) {
-  return usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
-}
-
-/** @param {number} n */
-export function thousands(n) {
-  return n.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }).replace("K", "k");
-}
-
-/**
- * The dollars, and the tokens that have none. It is empty if nothing was used.
- * @param {Spending | undefined} spent
- */
-export function cost({ spent_usd: usd, unpriced_tokens: tokens } = {}) {
-  return [usd && dollars(usd), tokens && `${thousands(tokens)} tokens`].filter(Boolean).join(" + ");
-}
-
 /** @param {number} seconds */
 export function duration(seconds) {
   const s = Math.max(Math.round(seconds), 0);
@@ -48,7 +28,7 @@ export function secondsSince(time) {
   return (Date.now() - Date.parse(time)) / 1000;
 }
 
-/** @param {(string | false | undefined)[]} parts */
+/** @param {(string | false | 0 | undefined)[]} parts */
 export function dotted(...parts) {
   return parts.filter(Boolean).join(" · ");
 }

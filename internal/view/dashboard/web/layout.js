@@ -112,11 +112,7 @@ function wind(ids, links, columns, nodeWidth) {
  * @returns {Drawing}
  */
 function layer(ids, links, nodeWidth) {
-  const graph = new Graph().setGraph({ rankdir: "LR", align: "UL", nodesep: gap.y, ranksep: gap.x, edgesep: 0 });
-  // dagre puts what it hears of last on top.
-  for (const id of ids.toReversed()) graph.setNode(id, { width: nodeWidth, height: nodeHeight });
-  for (const { from, to } of links.toReversed()) graph.setEdge(from, to, {});
-  if (ids.length > 0) layout(graph);
+  const graph = upright(ids, links, nodeWidth);
   const half = nodeWidth / 2;
   const edges = links.map((link) => {
     const [a, b] = [graph.node(link.from), graph.node(link.to)];
@@ -133,4 +129,32 @@ function layer(ids, links, nodeWidth) {
   });
   const corner = (/** @type {Point} */ centre) => ({ x: centre.x - half, y: centre.y - nodeHeight / 2 });
   return { places: new Map(ids.map((id) => [id, corner(graph.node(id))])), edges, nodeWidth };
+}
+
+/**
+ * To dagre a drawing and its mirror image are equally good. This returns the one with more of the earlier items on top.
+ * @param {string[]} ids in plan order
+ * @param {Link[]} links
+ * @param {number} nodeWidth
+ */
+function upright(ids, links, nodeWidth) {
+  /** @param {"UL" | "UR"} align to the top, or to the bottom */
+  function laidOut(align) {
+    const graph = new Graph().setGraph({ rankdir: "LR", align, nodesep: gap.y, ranksep: gap.x, edgesep: 0 });
+    for (const id of ids.toReversed()) graph.setNode(id, { width: nodeWidth, height: nodeHeight });
+    for (const { from, to } of links.toReversed()) graph.setEdge(from, to, {});
+    if (ids.length > 0) layout(graph);
+    return graph;
+  }
+
+  const graph = laidOut("UL");
+  const nodes = ids.map((id) => graph.node(id));
+  const pairs = nodes.flatMap((a, i) => nodes.slice(i + 1).map((b) => (a.x === b.x ? Math.sign(a.y - b.y) : 0)));
+  if (pairs.reduce((sum, sign) => sum + sign, 0) <= 0) return graph;
+
+  const mirrored = laidOut("UR");
+  const points = [...ids.map((id) => mirrored.node(id)), ...links.flatMap(({ from, to }) => mirrored.edge(from, to).points)];
+  const bottom = Math.max(...points.map(({ y }) => y));
+  for (const point of new Set(points)) point.y = bottom - point.y + nodeHeight / 2;
+  return mirrored;
 }

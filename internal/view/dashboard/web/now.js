@@ -2,19 +2,22 @@
 
 import { byId, el, empty, fill, itemLink, itemTitle, keep, part, say } from "./dom.js";
 import { dotted, duration, secondsSince } from "./format.js";
+import { rove } from "./roving.js";
 import { run, standing } from "./run.js";
 
 /** @import { InProgress, Status } from "./types.js" */
 
+rove(byId("now"), "a");
+
 /** @param {Status} status */
 export function showNow(status) {
   const list = byId("now");
-  byId("now-card").hidden = status.condition === "complete";
+  byId("now-card").hidden = !status.active && status.in_progress.length === 0;
   if (status.in_progress.length === 0) {
-    fill(list, el("li", {}, empty(status.active ? "Getting ready for the next item." : "No item is half done.")));
+    fill(list, el("li", {}, empty("Getting ready for the next item.")));
     return;
   }
-  const rows = keep(list, status.in_progress, ({ id, index }) => `${id} ${index}`, row);
+  const rows = keep(list, status.in_progress, ({ id }) => id, row);
   status.in_progress.forEach((progress, i) => {
     const link = part(rows[i], "item");
     const { id, index, item: title } = progress;
@@ -22,11 +25,12 @@ export function showNow(status) {
     const facts = dotted(
       label,
       status.active && duration(secondsSince(progress.began)),
-      Boolean(status.review_agent ?? status.fallback_agent) && progress.agent,
       progress.lane > 0 && `lane ${progress.lane}`,
       progress.attempts > 1 && `attempt ${progress.attempts}`,
+      progress.by,
     );
     if (link.dataset.state !== state) link.dataset.state = state;
+    say(part(link, "number"), String(index));
     say(part(link, "facts"), facts);
     say(part(link, "action"), progress.action);
   });

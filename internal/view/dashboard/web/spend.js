@@ -1,68 +1,57 @@
-// Where the money and the tokens went, by role and by item.
+// Where the money or the tokens went, by role and by item.
 
 import { byId, el, empty, fill, gauge, itemLink } from "./dom.js";
-import { dollars, thousands } from "./format.js";
-import { run } from "./run.js";
+import { dotted } from "./format.js";
+import { rove } from "./roving.js";
+import { run, spendingOf } from "./run.js";
 
-/** @import { Status, Update } from "./types.js" */
+/** @import { Item, Spending, Status, Update } from "./types.js" */
 
 const costliest = 5;
+const box = byId("spend");
 let drawn = "";
+
+rove(box, "a");
 
 /**
  * @param {Update} update
  * @param {Status} status
  */
 export function showSpend(update, status) {
-  const { tokens } = status;
-  const byRole = JSON.stringify([status.spent_by_role, tokens]);
-  if (!update.spend && !update.replanned && byRole === drawn) return;
-  drawn = byRole;
-  const roles = largestFirst(Object.entries(status.spent_by_role));
-  const parts = largestFirst(Object.entries(tokens ?? {}));
-  if (roles.length + parts.length === 0) {
-    fill(byId("spend"), empty("Nothing spent yet."));
-    return;
-  }
+  const source = JSON.stringify([status.shares, status.in_progress.map(({ cost }) => cost)]);
+  if ((!update.items && source === drawn) || box.matches(":focus-within")) return;
+  drawn = source;
 
-  // Only tokens can be compared across agents.
-  const measure = tokens ? "spent_tokens" : "spent_usd";
-  const planned = [...run.spend].filter(([id]) => run.items.has(id));
-  const items = largestFirst(planned.map(([id, spent]) => [id, spent[measure] ?? 0])).slice(0, costliest);
-  fill(
-    byId("spend"),
-    ...bars("By role", roles, roleName, dollars),
-    ...bars("Tokens by agent", parts, roleName, thousands),
-    ...bars(run.spend.size > costliest ? "Costliest items" : "By item", items, itemName, tokens ? thousands : dollars),
-    status.estimated && el("p", { class: "note" }, "Your subscription pays. These are estimates at API prices."),
-  );
+  const roles = status.shares.map((share) => ({ spent: share, name: () => roleName(dotted(share.role, share.agent)) }));
+  const items = [...run.items.values()].map((item) => ({ spent: spendingOf(item), name: () => itemName(item) }));
+  const rows = [...bars("This run, by role", roles, roles.length), ...bars("Costliest items", items, costliest)];
+  const estimated = status.estimated && el("p", { class: "note" }, "Your subscription pays. These are estimates at API prices.");
+  fill(box, ...(rows.length > 0 ? [...rows, estimated] : [empty("Nothing spent yet.")]));
 }
 
-/** @param {[string, number][]} amounts */
-function largestFirst(amounts) {
-  return amounts.filter(([, amount]) => amount > 0).sort((a, b) => b[1] - a[1]);
+/** @param {string} name */
+function roleName(name) {
+  return el("span", { class: "role" }, name);
 }
 
-/** @param {string} role */
-function roleName(role) {
-  return el("span", { class: "role" }, role);
-}
-
-/** @param {string} id */
-function itemName(id) {
-  const item = run.items.get(id);
-  return itemLink(id, "", el("span", { class: "number" }, String(item?.index)), item?.title.replaceAll("`", ""));
+/** @param {Item} item */
+function itemName({ id, index, title }) {
+  return itemLink(id, "", el("span", { class: "number" }, String(index)), title.replaceAll("`", ""));
 }
 
 /**
  * @param {string} title
- * @param {[string, number][]} amounts
- * @param {(key: string) => HTMLElement} name
- * @param {(amount: number) => string} show
+ * @param {{spent?: Spending & {cost?: string}, name: () => HTMLElement}[]} amounts
+ * @param {number} most
  */
-function bars(title, amounts, name, show) {
-  const largest = amounts[0]?.[1];
+function bars(title, amounts, most) {
+  // Where some work has no price, tokens are the one measure that all of it has.
+  const unit = amounts.some(({ spent }) => spent?.unpriced_tokens) ? "spent_tokens" : "spent_usd";
+  const sized = amounts.map((amount) => ({ ...amount, size: amount.spent?.[unit] ?? 0 })).filter(({ size }) => size > 0);
+  const shown = sized.sort((a, b) => b.size - a.size).slice(0, most);
+  const largest = shown[0]?.size;
   if (!largest) return [];
-  const rows = amounts.flatMap(([key, amount]) => [name(key), gauge(amount / largest), el("b", {}, show(amount))]);
+
+  const rows = shown.flatMap(({ name, size, spent }) => [name(), gauge(size / largest), el("b", {}, spent?.cost)]);
   return [el("h3", { class: "label" }, title), ...rows];
 }

@@ -1,7 +1,7 @@
 // The top of the page: how the run stands, and its meters.
 
 import { byId, el, fill, gauge, prose, say } from "./dom.js";
-import { count, countdown, dollars, dotted, duration, secondsSince, thousands } from "./format.js";
+import { count, countdown, dotted, duration, secondsSince } from "./format.js";
 
 /** @import { Status } from "./types.js" */
 
@@ -16,6 +16,7 @@ export function showSummary(status) {
   say(byId("headline"), headline);
   say(byId("reason"), verdict.reason);
   fill(byId("detail"), ...prose(verdict.detail ?? ""));
+  say(byId("terms"), dotted(status.started && `Started ${status.started}`, status.agents));
   say(byId("output"), verdict.output);
   fill(byId("next"), ...prose(next(status)));
   fill(
@@ -29,17 +30,18 @@ export function showSummary(status) {
   showClocks(status);
 }
 
-/** @param {Status} status */
-function next(status) {
-  if (status.condition === "waiting") return "The run continues by itself.";
-  if (status.active) {
-    const left = status.seconds_left;
-    const estimate = left < 60 ? "under a minute left" : `about ${duration(Math.round(left / 60) * 60)} left`;
-    const busy = status.in_progress.length - status.questions.length;
-    return status.working ? dotted(busy > 0 ? `${count(busy, "item")} in progress` : "Getting ready", left > 0 && estimate) : "";
-  }
-  const asks = status.questions.length > 0 && status.verdict.tone === "asking" && !status.verdict.detail;
-  return asks ? "Answer below, then continue with `leopold run`." : status.verdict.next;
+/**
+ * The verdict's advice is for a terminal. Where the page has the means itself, it says how things are going instead.
+ * @param {Status} status
+ */
+function next({ active, working, verdict, questions, in_progress: begun, seconds_left: left }) {
+  if (verdict.until) return "The run continues by itself.";
+  if (!active) return verdict.next;
+  if (!working) return "";
+
+  const busy = begun.length - questions.length;
+  const estimate = left < 60 ? "under a minute left" : `about ${duration(Math.round(left / 60) * 60)} left`;
+  return dotted(busy > 0 ? `${count(busy, "item")} in progress` : "Getting ready", left > 0 && estimate);
 }
 
 /**
@@ -47,22 +49,22 @@ function next(status) {
  * @param {Status} status
  */
 export function showClocks(status) {
-  const wait = status.condition === "waiting" ? status.wait : undefined;
-  byId("countdown").hidden = !wait;
-  if (wait) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, countdown(-secondsSince(wait.until))));
+  const { until } = status.verdict;
+  byId("countdown").hidden = !until;
+  if (until) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, countdown(-secondsSince(until))));
   if (status.working) byId("meters").children[2]?.replaceWith(timeMeter(status));
-}
-
-/** @param {Status} status */
-function spendMeter({ tokens, estimated, spent_usd: usd, spent_tokens, budget_usd, budget_tokens }) {
-  if (!tokens) return limitMeter(estimated ? "Spend (estimate)" : "Spend", usd, budget_usd, dollars);
-  const beside = usd ? `${estimated ? "≈" : ""}${dollars(usd)}${budget_usd ? ` of ${dollars(budget_usd)}` : ""}` : "";
-  return limitMeter(dotted("Tokens", beside), spent_tokens, budget_tokens, thousands);
 }
 
 /** @param {Status} status */
 function timeMeter({ working, updated_at: saved = "", elapsed_seconds: elapsed = 0, time_budget_seconds: limit }) {
   return limitMeter("Time", elapsed + (working ? secondsSince(saved) : 0), limit, duration);
+}
+
+/** @param {Status} status */
+function spendMeter({ spend, spent_usd = 0, budget_usd = Infinity, spent_tokens = 0, budget_tokens = Infinity }) {
+  const [amount = "", ...rest] = spend.split(" ");
+  const share = Math.max(spent_usd / budget_usd, spent_tokens / budget_tokens);
+  return meter("Spend", amount, rest.join(" "), share, toneOf(share));
 }
 
 /** @param {Status} status */
@@ -81,8 +83,12 @@ function progressMeter({ progress }) {
  */
 function limitMeter(label, used = 0, limit, show) {
   const share = limit ? used / limit : 0;
-  const tone = share >= 1 ? "bad" : share >= 0.66 ? "caution" : "choice";
-  return meter(label, show(used), limit ? `of ${show(limit)}` : "no limit", share, tone);
+  return meter(label, show(used), limit ? `of ${show(limit)}` : "no limit", share, toneOf(share));
+}
+
+/** @param {number} share of a limit that is used */
+function toneOf(share) {
+  return share >= 1 ? "bad" : share >= 0.66 ? "caution" : "choice";
 }
 
 /**

@@ -25,7 +25,7 @@ new IntersectionObserver((changes) => box.classList.toggle("in-sight", changes.a
  * @param {Status} status
  */
 export function showTimeline(update, status) {
-  if (update.whole) {
+  if (update.retimed) {
     lanes.clear();
     placed = [];
     end = 0;
@@ -38,7 +38,7 @@ export function showTimeline(update, status) {
     end = Math.max(end, span.to);
   }
   for (const { element } of placed.splice(0, Math.max(placed.length - keptSpans, 0))) element.remove();
-  if (!update.status && !update.spans) return;
+  if (!update.status && !update.spans && !update.retimed) return;
   for (const span of status.open) lane(span.lane);
   for (const [number, { open }] of lanes) {
     const growing = status.open.filter((span) => span.lane === number);
@@ -86,6 +86,9 @@ function lane(number) {
 function bar({ id, index, phase, from }, lasting) {
   const link = itemLink(id, "span", phase === "working" && el("span", {}, String(index)));
   link.dataset.phase = phase;
+  byId("legend")
+    .querySelector(`[data-phase="${CSS.escape(phase)}"]`)
+    ?.removeAttribute("hidden");
   link.title = `Item ${index}: ${phase} (${lasting})`;
   link.tabIndex = -1; // The plan reaches the same items in far fewer stops.
   return measure(link, { from });

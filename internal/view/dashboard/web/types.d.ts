@@ -1,4 +1,4 @@
-// What the server sends. These mirror ../update.go and ../item.go.
+// What the server sends. These mirror ../update.go, ../item.go, ../diff.go and the model in ../../report.
 
 export type Tone = "neutral" | "faint" | "opening" | "good" | "choice" | "caution" | "bad" | "asking";
 export type Topic = "run" | "work" | "exchange" | "checks" | "reviews" | "lock";
@@ -9,49 +9,13 @@ export interface Update {
   status?: Status;
   replanned?: boolean;
   items?: Item[];
-  spend?: Record<string, Spending>;
-  spans?: Span[];
+  needs?: Need[];
   decisions?: Decision[];
+  seen?: string[];
+  retimed?: boolean;
+  spans?: Span[];
   entries?: Entry[];
   gap?: boolean;
-}
-
-/** The fields of state.json are missing until there has been a run. */
-export interface Status {
-  project: string;
-  active: boolean;
-  condition: "unstarted" | "running" | "waiting" | "stopped" | "crashed" | "complete" | "unreadable";
-  verdict: { tone: Tone; headline: string; reason?: string; detail?: string; output?: string; next: string };
-  progress: { total: number; done: number; open: number; bypassed: number; settled: number };
-  in_progress: InProgress[];
-  questions: Question[];
-  plan_problem?: string;
-  working: boolean;
-  seconds_left: number;
-  spent_by_role: Record<string, number>;
-  tokens?: Record<string, number>;
-  zero: string;
-  open: Span[];
-  stopping: boolean;
-  steering: number;
-  failure?: string;
-
-  stopped_reason?: string;
-  iteration?: number;
-  max_iterations?: number;
-  consecutive_failures?: number;
-  max_failures?: number;
-  spent_usd?: number;
-  spent_tokens?: number;
-  budget_usd?: number;
-  budget_tokens?: number;
-  review_agent?: string;
-  fallback_agent?: string;
-  estimated?: boolean;
-  updated_at?: string;
-  elapsed_seconds?: number;
-  time_budget_seconds?: number;
-  wait?: { until: string };
 }
 
 export interface Spending {
@@ -60,7 +24,57 @@ export interface Spending {
   unpriced_tokens?: number;
 }
 
-export interface InProgress {
+/** The fields of state.json are missing until there has been a run. */
+export interface Status extends Spending {
+  project: string;
+  project_id: string;
+  active: boolean;
+  condition: "unstarted" | "running" | "waiting" | "stopped" | "crashed" | "complete" | "unreadable";
+  verdict: Verdict;
+  progress: { total: number; done: number; open: number; bypassed: number; settled: number };
+  in_progress: InProgress[];
+  questions: Question[];
+  working: boolean;
+  seconds_left: number;
+  spend: string;
+  agents?: string;
+  started?: string;
+  shares: Share[];
+  zero: string;
+  open: Span[];
+  stopping: boolean;
+  steering?: string[];
+  failure?: string;
+
+  iteration?: number;
+  max_iterations?: number;
+  consecutive_failures?: number;
+  max_failures?: number;
+  budget_usd?: number;
+  budget_tokens?: number;
+  estimated?: boolean;
+  updated_at?: string;
+  elapsed_seconds?: number;
+  time_budget_seconds?: number;
+}
+
+export interface Verdict {
+  tone: Tone;
+  headline: string;
+  reason?: string;
+  detail?: string;
+  output?: string;
+  next: string;
+  until?: string;
+}
+
+export interface Share extends Spending {
+  role: string;
+  agent?: string;
+  cost: string;
+}
+
+export interface InProgress extends Spending {
   id: string;
   index: number;
   item: string;
@@ -68,7 +82,8 @@ export interface InProgress {
   lane: number;
   attempts: number;
   began: string;
-  agent?: string;
+  cost?: string;
+  by?: string;
   action?: string;
 }
 
@@ -77,8 +92,21 @@ export interface Question {
   index: number;
   item: string;
   question: string;
+  asks: string;
+  options?: string[];
+  denied?: string[];
   human?: boolean;
-  answered: boolean;
+  answer?: string;
+  allows?: boolean;
+}
+
+export interface Need {
+  kind: "question" | "stop" | "plan" | "check" | "left" | "untried" | "doubt" | "omitted" | "irreversible" | "amendments";
+  id?: string;
+  title: string;
+  text?: string;
+  code?: string[];
+  output?: string;
 }
 
 export interface Item {
@@ -86,9 +114,21 @@ export interface Item {
   index: number;
   title: string;
   kind: string;
-  state: "done" | "bypassed" | "settled" | "ready" | "waiting";
+  state: "done" | "bypassed" | "settled" | "ready" | "waiting" | "gone";
   after?: string[];
   routes?: string[];
+  waits_for?: string[];
+  lacks?: { signal: string; from?: string[] }[];
+  finish?: Finish;
+}
+
+export interface Finish extends Spending {
+  key: string;
+  to_review?: boolean;
+  gist: string;
+  cost: string;
+  files: number;
+  doubts?: number;
 }
 
 export interface Span {
@@ -102,8 +142,12 @@ export interface Span {
 
 export interface Decision {
   number: number;
+  id?: string;
   title: string;
   risk?: string;
+  yours?: boolean;
+  answers?: boolean;
+  when?: string;
   fork?: string;
   charter?: string;
   decision: string;
@@ -114,6 +158,8 @@ export interface Decision {
 export interface Entry {
   n: number;
   time: string;
+  day: string;
+  clock: string;
   id?: string;
   index?: number;
   tone: Tone;
@@ -130,21 +176,56 @@ export interface Page {
 export interface Details {
   text: string;
   scenarios?: string[];
-  finished?: {
-    summary: string;
-    omitted?: string[];
-    notes?: { file?: string; issue: string }[];
-    attempts: number;
-    spent_usd: number;
-    began: string;
-    ended: string;
-  };
+  account?: Account;
+}
+
+export interface Account {
+  summary: string;
+  cost: string;
+  ended: string;
+  by?: string;
+  checks?: { command: string; tone: Tone; outcome: string; remark?: string }[];
+  doubts?: { words: string; evidence: string; why: string }[];
+  notes?: { file?: string; issue: string }[];
+  left?: string[];
+  omitted?: string[];
+  ignored?: { changed?: string[]; deleted?: string[]; no_copy?: string[] };
 }
 
 export interface Change {
-  files: number;
+  files: ChangedFile[];
+}
+
+export interface ChangedFile {
+  path: string;
+  from?: string;
+  status: "added" | "modified" | "deleted" | "renamed";
+  mode?: "executable" | "plain" | "symlink" | "submodule";
   added: number;
   removed: number;
-  patch: string;
-  cut: boolean;
+  binary?: boolean;
+  hunks?: Hunk[];
+  cut?: boolean;
+}
+
+/** Each line begins with its sign. */
+export interface Hunk {
+  old: number;
+  new: number;
+  heading: string;
+  lines: string[];
+}
+
+export interface Comment {
+  path: string;
+  line: number;
+  removed: boolean;
+  code: string;
+  text: string;
+}
+
+export interface OtherRun {
+  place: string;
+  verdict: Verdict;
+  figures: string;
 }

@@ -6,7 +6,7 @@ interface Point {
 }
 
 export class Graph {
-  setGraph(options: { rankdir: "LR"; align: "UL"; nodesep: number; ranksep: number; edgesep: number }): this;
+  setGraph(options: { rankdir: "LR"; align: "UL" | "UR"; nodesep: number; ranksep: number; edgesep: number }): this;
   setNode(id: string, size: { width: number; height: number }): this;
   setEdge(from: string, to: string, label: object): this;
   node(id: string): Point;

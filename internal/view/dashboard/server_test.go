@@ -1,135 +1,52 @@
 package dashboard_test
 
 import (
-	"bufio"
 	"context"
 	"encoding/json"
-	"io"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
-	"os"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"leopold/internal/cli"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/journal/journaltest"
-	"leopold/internal/project"
 	"leopold/internal/view/dashboard"
 
-	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/coder/websocket"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-type event = journal.Event
-
-// patience is far more than anything takes, even on a busy machine.
-const patience = time.Minute
-
-func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"leopold": func() { os.Exit(cli.Main()) }})
-}
-
-type server struct {
-	t testing.TB
-	*dashboard.Dashboard
-	// url has the key. home is where that leads, and client has been there.
-	url, home string
-	client    *http.Client
-	port      int
-	close     func()
-}
-
-func serve(t testing.TB, p project.Project, port int) *server {
-	t.Helper()
-	d, err := dashboard.Listen(p, port)
-	require.NoError(t, err)
-	ctx, cancel := context.WithCancel(context.Background())
-	served := make(chan error)
-	go func() { served <- d.Serve(ctx) }()
-	s := &server{t: t, Dashboard: d, url: d.URL(), close: sync.OnceFunc(func() {
-		cancel()
-		assert.NoError(t, <-served)
-	})}
-	t.Cleanup(s.close)
-	s.port, err = strconv.Atoi(d.Origin()[strings.LastIndex(d.Origin(), ":")+1:])
-	require.NoError(t, err)
-
-	s.client = newClient(t)
-	_, s.home = get(t, s.client, s.url)
-	return s
-}
-
-// newClient keeps cookies as a browser does.
-func newClient(t testing.TB) *http.Client {
-	jar, err := cookiejar.New(nil)
-	require.NoError(t, err)
-	return &http.Client{Jar: jar, Timeout: patience}
-}
-
-// get returns the status of an address, and where it led.
-func get(t testing.TB, client *http.Client, address string) (status int, led string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
-	require.NoError(t, err)
-	response, err := client.Do(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	return response.StatusCode, response.Request.URL.String()
-}
-
-type headers map[string]string
-
-func (s *server) request(method, path, body string, with headers) (int, string) {
-	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), method, s.home+path[1:], strings.NewReader(body))
-	require.NoError(s.t, err)
-	for name, value := range with {
-		request.Header.Set(name, value)
-	}
-	for _, cookie := range s.client.Jar.Cookies(request.URL) { // The jar would go by the Host header.
-		request.AddCookie(cookie)
-	}
-	request.Host = request.Header.Get("Host")
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(s.t, err)
-	defer response.Body.Close()
-	assert.Contains(s.t, response.Header.Get("Content-Security-Policy"), "default-src 'none'")
-	data, err := io.ReadAll(response.Body)
-	require.NoError(s.t, err)
-	return response.StatusCode, string(data)
-}
-
 // A stream is the dashboard's updates, as a page gets them.
 type stream struct {
-	t     testing.TB
-	lines *bufio.Reader
+	t      testing.TB
+	socket *websocket.Conn
 }
 
 func (s *server) stream() *stream {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.home+"api/stream", nil)
+	options := &websocket.DialOptions{HTTPClient: s.client}
+	//nolint:bodyclose // The socket is the body.
+	socket, _, err := websocket.Dial(s.t.Context(), s.home+"api/stream", options)
 	require.NoError(s.t, err)
-	response, err := s.client.Do(request)
-	require.NoError(s.t, err)
-	s.t.Cleanup(func() { response.Body.Close() })
-	return &stream{t: s.t, lines: bufio.NewReader(response.Body)}
+	socket.SetReadLimit(-1)
+	s.t.Cleanup(func() { _ = socket.CloseNow() })
+	return &stream{s.t, socket}
 }
 
 // until returns the next message that holds text.
 func (s *stream) until(text string) string {
 	s.t.Helper()
+	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
+	defer cancel()
 	for {
-		line, err := s.lines.ReadString('\n')
+		_, message, err := s.socket.Read(ctx)
 		require.NoError(s.t, err, "waiting for %s", text)
-		if data, isData := strings.CutPrefix(strings.TrimSpace(line), "data: "); isData && strings.Contains(data, text) {
-			return data
+		if strings.Contains(string(message), text) {
+			return string(message)
 		}
 	}
 }
@@ -161,8 +78,8 @@ func TestOnlyItsOwnPageIsServed(t *testing.T) {
 	assert.False(t, inbox.StopRequested(run.Project))
 	assert.Empty(t, inbox.Read(run.Project))
 
-	status, _ := s.request("POST", "/api/stop", "", headers{"Origin": s.Origin()})
-	assert.Equal(t, http.StatusNoContent, status)
+	status, _ := s.request("POST", "/api/stop", "{}", headers{"Origin": s.Origin()})
+	assert.Equal(t, http.StatusOK, status)
 	assert.True(t, inbox.StopRequested(run.Project))
 }
 
@@ -171,8 +88,11 @@ func TestWhatCannotBeDoneIsRefusedWithItsReason(t *testing.T) {
 	run.Save(journal.State{Public: journaltest.Crashed()})
 	s := serve(t, run.Project, 0)
 	for _, c := range [][3]string{
-		{"stop", "", "no run is live"},
-		{"answer", `{"item": 1, "text": "Yes."}`, "no question is waiting"},
+		{"stop", "{}", "no run is live"},
+		{"answer", `{"id": "a", "text": "Yes."}`, "no longer open"},
+		{"revise", `{"id": "` + string(run.Item(1).ID) + `", "key": "old", "text": "Again."}`, "undone since"},
+		{"undo", `{"id": "nothing"}`, "no longer in the plan"},
+		{"seen", `{"key": "nothing"}`, "no longer in the plan"},
 		{"steer", `{"text": " "}`, "empty"},
 		{"steer", `{"text": 1}`, "not JSON"},
 	} {
@@ -189,7 +109,11 @@ func TestWhatCannotBeDoneIsRefusedWithItsReason(t *testing.T) {
 func TestAnUpdateCostsOnlyWhatIsNew(t *testing.T) {
 	run := journaltest.Large(t, 500, 5000)
 	updates := serve(t, run.Project, 0).stream()
-	assert.Greater(t, len(updates.until(`"whole":true`)), 100_000)
+	whole := updates.until(`"whole":true`)
+	assert.Greater(t, len(whole), 100_000)
+	if !strings.Contains(whole, `"spans"`) {
+		updates.until(`"spans"`)
+	}
 
 	run.Record(event{Name: journal.Cost, Index: 500, USD: 1}, event{Name: journal.Warning, Text: "news"})
 	assert.Less(t, len(updates.until("Warning: news")), 2000)
@@ -223,18 +147,21 @@ func TestTheFeedIsReadBackwardsAPageAtATime(t *testing.T) {
 	assert.Len(t, read(url.Values{"item": {string(run.Item(7).ID)}, "topics": {"checks reviews"}}).Entries, 2)
 }
 
-func TestThePictureSurvivesArchivingAndStartsAgainWithANewRun(t *testing.T) {
+func TestTheSpendSurvivesArchivingAndStartsAgainWithANewRun(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
-	updates := serve(t, run.Project, 0).stream()
+	s := serve(t, run.Project, 0)
+	updates := s.stream()
 	updates.until(`"condition":"unstarted"`)
 	run.Record(event{Name: journal.RunStart}, event{Name: journal.Cost, Role: "worker", USD: 2})
-	updates.until(`"spent_by_role":{"worker":2}`)
+	const spent = `"shares":[{"role":"worker","spent_usd":2,`
+	updates.until(spent)
 
 	run.Archive()
-	assert.Contains(t, updates.until(`"whole":true`), `"spent_by_role":{"worker":2}`)
+	updates.until(`"retimed":true`)
+	assert.Contains(t, s.stream().until(`"whole":true`), spent)
 	run.ID = "run-2"
 	run.Record(event{Name: journal.RunStart})
-	assert.Contains(t, updates.until(`"whole":true`), `"spent_by_role":{}`)
+	updates.until(`"shares":[]`)
 }
 
 func TestTheTimelineLeavesOutThePauseBetweenSittings(t *testing.T) {
@@ -244,7 +171,7 @@ func TestTheTimelineLeavesOutThePauseBetweenSittings(t *testing.T) {
 	run.Now = run.Now.Add(8 * time.Hour)
 	run.Record(event{Name: journal.Steer}, event{Name: journal.RunStart}, working, event{Name: journal.Activity, Index: 1})
 	run.Save(journal.State{Public: journaltest.Crashed()})
-	assert.Regexp(t, `"open":\[\].*"from":1,"to":2},{[^}]*"from":3,"to":4}\]`, serve(t, run.Project, 0).stream().until("whole"))
+	assert.Regexp(t, `"from":1,"to":2},{[^}]*"from":3,"to":4}\]`, serve(t, run.Project, 0).stream().until(`"spans"`))
 }
 
 func TestCredentialsInThePlanAreMasked(t *testing.T) {
@@ -253,7 +180,7 @@ func TestCredentialsInThePlanAreMasked(t *testing.T) {
 	s := serve(t, run.Project, 0)
 	_, details := s.request("GET", "/api/items/"+string(run.Item(1).ID), "", nil)
 	for _, sent := range []string{s.stream().until("whole"), details} {
-		assert.Contains(t, sent, "Use ")
+		assert.Contains(t, sent, "[masked]")
 		assert.NotContains(t, sent, token)
 	}
 }
