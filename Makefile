@@ -7,10 +7,13 @@ CLAUDE := .cache/bin/claude
 CODEX := .cache/bin/codex
 NPM_INSTALL := npm install --no-save --no-audit --no-fund --ignore-scripts --loglevel=error --prefix
 
-.PHONY: build demo test lint bench claude codex
+.PHONY: build install demo test lint bench claude codex
 
-build:
+build: highlighter
 	go build -o bin/leopold ./cmd/leopold
+
+install: highlighter
+	go install ./cmd/leopold
 
 demo: build claude
 	LEOPOLD_CLAUDE="$${LEOPOLD_CLAUDE:-$(CURDIR)/$(CLAUDE)}" bin/leopold demo
@@ -91,7 +94,7 @@ codex: .cache/codex-$(CODEX_VERSION)/installed
 
 # Choose platforms as in: make dist PLATFORMS='linux/amd64 darwin/arm64' VERSION=1.2.3
 .PHONY: dist test-dist
-dist:
+dist: highlighter
 	scripts/dist
 
 # Installs this machine's packages and a fresh clone, and runs the demo from each.
@@ -112,11 +115,29 @@ lint-js: node_modules/.package-lock.json
 node_modules/.package-lock.json: package-lock.json
 	npm ci --no-audit --no-fund --ignore-scripts --loglevel=error
 
-.PHONY: chromium
-test: chromium
-chromium:
+# The library that colours the dashboard's diffs, which the binary embeds. One that is built without it shows them plain.
+HIGHLIGHT_VERSION := 11.12.0
+HIGHLIGHT := internal/view/dashboard/web/highlight
+.PHONY: highlighter
+test: highlighter
+highlighter: .cache/highlight-$(HIGHLIGHT_VERSION)/installed
+	@from=$(<D)/node_modules/@highlightjs/cdn-assets && \
+	cp $$from/es/highlight.min.js $(HIGHLIGHT)/highlight.js && cp $$from/LICENSE $(HIGHLIGHT)
+
+.cache/highlight-%/installed:
+	$(NPM_INSTALL) $(@D) @highlightjs/cdn-assets@$* && touch $@
+
+.PHONY: browsers pictures
+test: browsers
+browsers:
 	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
 	echo "The dashboard's browser tests are SKIPPED: put chromium on PATH, or name Chromium or Chrome in CHROMIUM." >&2
+	@command -v "$${FIREFOX:-firefox-esr}" >/dev/null || command -v firefox >/dev/null || \
+	echo "The dashboard's tests in Firefox are SKIPPED: put firefox-esr or firefox on PATH, or name it in FIREFOX." >&2
+
+# The manual's pictures of the dashboard, taken during the demo.
+pictures: highlighter claude
+	go test ./internal/view/dashboard -count=1 -run Pictures -pictures "$(CURDIR)/docs"
 
 # Some tests talk to a real ntfy server on loopback, or drive the real gh: conda-forge's, or else the one on PATH.
 ntfy_VERSION := 2.21.0

@@ -58,6 +58,7 @@ jobs:
         env:
           LEOPOLD_TEST_SHELL: /bin/zsh
           CHROMIUM: /Applications/Google Chrome.app/Contents/MacOS/Google Chrome
+          FIREFOX: /Applications/Firefox.app/Contents/MacOS/firefox
         run: |
           mkdir "$RUNNER_TEMP/apple"
           ln -s /usr/bin/git "$RUNNER_TEMP/apple/git"
