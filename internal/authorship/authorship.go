@@ -36,6 +36,8 @@ type Span struct {
 	To time.Time `json:"to,omitzero"`
 	// Files are those that a file tool named.
 	Files []string `json:"files,omitempty"`
+	// Routine says that it is a check which has run before, and so is not there to change any file.
+	Routine bool `json:"routine,omitempty"`
 }
 
 // Covers reports whether a time is within the span.
@@ -55,6 +57,13 @@ type Record struct {
 	// because they overlap the item's own. Each has at most namesKept.
 	Theirs []string `json:"theirs,omitempty"`
 	Shared []string `json:"shared,omitempty"`
+
+	// Unclear has the changes that count as the item's only because a check or a long command was running.
+	// DuringChecks names those that came with a check, in files that the item had not touched.
+	Unclear      map[string]Step `json:"unclear,omitempty"`
+	DuringChecks []string        `json:"during_checks,omitempty"`
+	// Removals are for the caller to report, and to clear.
+	Removals []Removal `json:"removals,omitempty"`
 }
 
 const namesKept = 50
@@ -73,7 +82,13 @@ func (r *Record) CouldHaveMade(c Checkout, spans []Span, file string) bool {
 
 // See takes in the checkout as a look that began at a time has found it. Spans are all that ran since the last look.
 func (r *Record) See(ctx context.Context, c Checkout, spans []Span, now workspace.Checkpoint, at time.Time) error {
-	theirs, err := r.theirChanges(ctx, c, spans, now.Tree)
+	theirs, own, err := r.sortChanges(ctx, c, spans, now.Tree)
+	if err == nil {
+		err = r.noteRemovals(ctx, c, now.Tree, own)
+	}
+	if err == nil {
+		err = r.noteUnclear(ctx, c, spans, Step{From: r.Seen.Tree, To: now.Tree}, own)
+	}
 	if err != nil {
 		return fmt.Errorf("tell the item's changes from yours: %w", err)
 	}
@@ -93,25 +108,26 @@ func (r *Record) See(ctx context.Context, c Checkout, spans []Span, now workspac
 	return nil
 }
 
-// theirChanges returns the files that have changed since the last look, and not through the item.
-func (r *Record) theirChanges(ctx context.Context, c Checkout, spans []Span, now workspace.Tree) ([]string, error) {
+// sortChanges returns the files that the person has changed since the last look, and those that count as the item's.
+func (r *Record) sortChanges(
+	ctx context.Context, c Checkout, spans []Span, now workspace.Tree,
+) (theirs, own []string, err error) {
 	changed, err := c.Changed(ctx, r.Seen.Tree, now)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	var theirs, doubtful []string
 	for _, file := range changed {
 		if r.CouldHaveMade(c, spans, file) {
-			doubtful = append(doubtful, file)
+			own = append(own, file)
 		} else {
 			theirs = append(theirs, file)
 		}
 	}
 
 	// The person may pull while a long command runs.
-	brought, err := c.BroughtIn(ctx, r.SeenAt, now, doubtful)
-	return append(theirs, brought...), err
+	brought, err := c.BroughtIn(ctx, r.SeenAt, now, own)
+	return append(theirs, brought...), slices.DeleteFunc(own, workspace.OneOf(brought)), err
 }
 
 // SetAside moves into Start what someone else changed between two trees, the first of which has the item's work.

@@ -119,14 +119,45 @@ func (it *item) openingDossier(ctx context.Context) (d role.Dossier, err error) 
 	switch it.Kind {
 	case plan.Gate:
 		var origin workspace.Tree
-		it.run.books.update(func(s *journal.State) { origin = s.Origin })
-		err = it.attachDiff(ctx, &d, origin)
+		if origin, err = it.withoutRunsWork(ctx); err == nil {
+			err = it.attachDiff(ctx, &d, origin)
+		}
 	case plan.Feedback:
 		d.Events = summarize(it.run.books.store.LatestEvents())
 	default:
 		it.attachRevisedDiff(ctx, d.Revised)
 	}
 	return d, err
+}
+
+// withoutRunsWork returns the item's tree with each file that the run's items have changed as the run found it.
+// What the person has done in other files is in both.
+func (it *item) withoutRunsWork(ctx context.Context) (workspace.Tree, error) {
+	books := it.run.books
+	accounts := books.memory.accountsOf(books.runID)
+	var origin workspace.Tree
+	books.update(func(s *journal.State) {
+		origin = s.Origin
+		for _, unfinished := range s.Items {
+			if unfinished.UsesCheckout() {
+				accounts = append(accounts, account{before: unfinished.Start.Tree, after: unfinished.Latest})
+			}
+		}
+	})
+
+	repo := it.run.config.Repo
+	var files []string
+	for _, a := range accounts {
+		if a.before == "" || a.after == "" {
+			continue
+		}
+		changed, err := repo.Changed(ctx, a.before, a.after)
+		if err != nil {
+			return "", fmt.Errorf("see what the run has changed: %w", err)
+		}
+		files = append(files, changed...)
+	}
+	return repo.Graft(ctx, it.now.Tree, origin, workspace.OneOf(files))
 }
 
 func (it *item) attachDiff(ctx context.Context, d *role.Dossier, from workspace.Tree) (err error) {

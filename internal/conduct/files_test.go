@@ -61,3 +61,20 @@ func TestSourceThatGitIgnoresIsADoubt(t *testing.T) {
 		assert.Contains(t, w.instructions(), "Leopold doubt: ignored_source")
 	})
 }
+
+func TestAGateIsNotShownWhatThePersonSavedDuringTheRun(t *testing.T) {
+	story(t, []string{"Make f1", "@gate Judge f2"}, func(t *testing.T, w *world) {
+		heard := w.overhear(role.Worker)
+		overhear := w.model.answer
+		w.model.answer = func(s *session) role.Reply {
+			if s.role == role.Conductor {
+				s.files()["notes"] = "my notes"
+			}
+			return overhear(s)
+		}
+
+		w.ends(t, journal.PlanComplete, "xx")
+		assert.Contains(t, (*heard)[1], "+f1=good")
+		assert.NotContains(t, (*heard)[1], "my notes")
+	})
+}

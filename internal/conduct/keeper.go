@@ -28,7 +28,7 @@ type Keeper interface {
 	Told() error
 
 	Track(call agent.ToolCall, mark proc.Mark) (ended func() error, err error)
-	TrackCheck() (ended func() error, err error)
+	TrackCheck(command string) (ended func() error, err error)
 	ReportRestores(ctx context.Context, top string, record func(journal.Event)) error
 }
 
@@ -63,7 +63,7 @@ func (l trackedLock) Shell(ctx context.Context, site lock.Site, command string, 
 		return l.Lock.Shell(ctx, site, command, mark)
 	}
 
-	ended, err := l.keeper.TrackCheck()
+	ended, err := l.keeper.TrackCheck(command)
 	if err != nil {
 		return lock.Exit{}, err
 	}

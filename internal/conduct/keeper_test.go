@@ -71,10 +71,10 @@ func (k keeper) Told() error { return k.step(func() { k.custody.ignored.Untold =
 
 func (keeper) ReportRestores(context.Context, string, func(journal.Event)) error { return nil }
 
-func (k keeper) Track(agent.ToolCall, proc.Mark) (func() error, error) { return k.TrackCheck() }
+func (k keeper) Track(agent.ToolCall, proc.Mark) (func() error, error) { return k.TrackCheck("") }
 
 // TrackCheck ends the span even for a process that has died, as the real keeper does by its last sign of life.
-func (k keeper) TrackCheck() (ended func() error, err error) {
+func (k keeper) TrackCheck(string) (ended func() error, err error) {
 	var span authorship.Span
 	err = k.step(func() {
 		span.From = k.now()

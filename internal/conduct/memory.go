@@ -3,6 +3,7 @@ package conduct
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -40,6 +41,7 @@ type memory struct {
 type account struct {
 	title         string
 	summary       string
+	run           string
 	before, after workspace.Tree
 }
 
@@ -58,7 +60,13 @@ func (m *memory) addFinished(entry journal.Finished) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 
-	m.finished[entry.ID] = account{title: entry.Title, summary: entry.Summary, before: entry.Before, after: entry.After}
+	m.finished[entry.ID] = account{
+		title:   entry.Title,
+		summary: entry.Summary,
+		run:     entry.Run,
+		before:  entry.Before,
+		after:   entry.After,
+	}
 	m.latest = latest(summariesShown, m.latest, entry.ID)
 }
 
@@ -77,6 +85,13 @@ func (m *memory) accountOf(id plan.ID) account {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.finished[id]
+}
+
+// accountsOf returns those of the items that a run has finished.
+func (m *memory) accountsOf(run string) []account {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.DeleteFunc(slices.Collect(maps.Values(m.finished)), func(a account) bool { return a.run != run })
 }
 
 // summaries returns an entry for each of the items that another builds on, and then for those that finished lately.

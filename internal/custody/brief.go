@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+	"unicode"
 
 	"leopold/internal/disk"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
+	"leopold/internal/lazy"
 	"leopold/internal/markdown"
 	"leopold/internal/plan"
 	"leopold/internal/project"
@@ -77,7 +79,7 @@ func (k *Keeper) RecoverBrief() (reworded bool, err error) {
 	return !maps.EqualFunc(before, readWording(k.project), bytes.Equal), err
 }
 
-// guardBrief takes back each rewording that was made since rememberBrief, and no later than until.
+// guardBrief takes back each rewording that a command can have made since rememberBrief, and no later than until.
 func (u *update) guardBrief(until time.Time) error {
 	var before wording
 	_ = disk.ReadJSON(u.project.Private(briefFile), &before) // After a power cut there is nothing to go by.
@@ -93,6 +95,14 @@ func (u *update) guardBrief(until time.Time) error {
 		wanted := withoutRewording(path, before[path], after)
 		if !exists || bytes.Equal(wanted, after) || disk.ChangeTime(disk.Resolve(path)).After(until) {
 			continue
+		}
+		if !hasSameWords(before[path], after) {
+			if u.onlyHarmlessChecksRun() {
+				continue
+			}
+			for _, c := range u.Calls {
+				u.noteRewording(c, true)
+			}
 		}
 
 		if path != journal.KeptPlanPath(u.project) {
@@ -117,6 +127,37 @@ func (u *update) guardBrief(until time.Time) error {
 	}
 	return u.rememberBrief()
 }
+
+// noteRewording notes that a call has run, if it is a check, and whether it has ever changed the brief's words.
+func (s *state) noteRewording(c call, reworded bool) {
+	if c.Check == "" {
+		return
+	}
+	if s.Rewords == nil {
+		s.Rewords = map[string]bool{}
+	}
+	s.Rewords[c.Check] = s.Rewords[c.Check] || reworded
+}
+
+// onlyHarmlessChecksRun reports whether each running command is a check that has so far left the brief's words alone.
+// Other words are then the person's, who would otherwise be locked out of their brief for as long as the tests take.
+func (s *state) onlyHarmlessChecksRun() bool {
+	return !slices.ContainsFunc(s.Calls, func(c call) bool {
+		return c.Command && !c.lingers() && (!c.Routine || s.Rewords[c.Check])
+	})
+}
+
+// hasSameWords reports whether two texts differ only as a formatter would make them: in spaces, marks,
+// and the numbers of a list.
+func hasSameWords(a, b []byte) bool {
+	words := func(source []byte) [][]byte {
+		source = listNumber().ReplaceAll(source, nil)
+		return bytes.FieldsFunc(source, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })
+	}
+	return slices.EqualFunc(words(a), words(b), bytes.Equal)
+}
+
+var listNumber = lazy.Regexp(`(?m)^[ \t>]*\d+[.)][ \t]`)
 
 // withoutRewording returns what is to stand of a file that has changed.
 func withoutRewording(path string, before, after []byte) []byte {

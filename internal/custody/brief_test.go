@@ -45,3 +45,24 @@ func TestADecisionThatIsLoggedDuringARenameIsKept(t *testing.T) {
 	end()
 	assert.Equal(t, "Keep Widget.\nSteer the Widget.", f.Sh("cat .leopold/DECISIONS.md"))
 }
+
+func TestNewWordsDuringACheckThatHasLeftTheBriefAloneAreThePersons(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, withBrief)
+
+	f.duringCheck(`printf '1. Keep *Widget*.\n2. Use tabs.\n' > .leopold/CHARTER.md`)
+	assert.Empty(t, f.warnings())
+
+	f.duringCheck(`printf '1. Keep _Widget_.\n1. Use tabs.\n' > .leopold/CHARTER.md`)
+	assert.Equal(t, "1. Keep *Widget*.\n2. Use tabs.", f.Sh("cat .leopold/CHARTER.md"), "that is a formatter")
+}
+
+func TestACheckThatHasRewordedTheBriefIsNeverTakenForThePerson(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, withBrief)
+
+	for range 2 {
+		f.check(rename)
+		assert.Equal(t, "Keep Widget.", f.Sh("cat .leopold/CHARTER.md"))
+	}
+}

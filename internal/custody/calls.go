@@ -44,8 +44,8 @@ type call struct {
 	// Command says that it can write anywhere, and Before has the marked processes that were there before it.
 	Command bool            `json:"command,omitempty"`
 	Before  []proc.Identity `json:"before,omitempty"`
-	// Check says that Leopold runs it, and not a worker.
-	Check bool `json:"check,omitempty"`
+	// Check is the digest of its command, if Leopold runs it and not a worker.
+	Check string `json:"digest,omitempty"`
 	// Tracker is the process that will say when it ends, unless it is a hook's.
 	Tracker proc.Identity `json:"tracker,omitzero"`
 
@@ -129,11 +129,12 @@ func (k *Keeper) begin(ctx context.Context, c call) error {
 		if c.From, err = u.tick(); err != nil {
 			return err
 		}
-		u.Calls = append(u.Calls, c)
 		u.Acting = backup.Worker
-		if c.Check {
+		if c.Check != "" {
 			u.Acting = backup.Check
+			_, c.Routine = u.Rewords[c.Check]
 		}
+		u.Calls = append(u.Calls, c)
 		u.Written = WithWritten(u.Written, u.project.Top, c.toolCall)
 		return nil
 	})
@@ -160,7 +161,7 @@ func (k *Keeper) End(ctx context.Context, batch string, ids []string) error {
 		if u.canAfford(took) {
 			u.glance(ctx)
 		}
-		return u.compareIgnored()
+		return u.compareAfterCalls()
 	})
 }
 
@@ -189,6 +190,7 @@ func (k *Keeper) end(batch string, ids []string) (took time.Duration, err error)
 			if inBatch(c) {
 				took = max(took, u.now.Sub(c.From), time.Nanosecond)
 				u.noteLeftovers(&u.Calls[i])
+				u.noteRewording(c, false)
 			}
 		}
 		u.endCalls(inBatch, func(call) time.Time { return u.now })

@@ -112,6 +112,11 @@ type state struct {
 	// QuietSince is when the last call or look ended, and GlanceTook how long the last glance took.
 	QuietSince time.Time     `json:"quiet_since,omitzero"`
 	GlanceTook time.Duration `json:"glance_took,omitempty"`
+	// Unwatched are the ignored paths that the last look passed over, and Vast says that the rest is too much to walk.
+	Unwatched []string `json:"unwatched,omitempty"`
+	Vast      bool     `json:"vast,omitempty"`
+	// Rewords says of each check that has run, by its digest, whether it has changed the brief's words.
+	Rewords map[string]bool `json:"rewords,omitempty"`
 	// Exposed are the private files that git has ceased to ignore during the run. They stay private in the next.
 	Exposed []string `json:"exposed,omitempty"`
 	// Named has what the person has been warned of, so that it is said once.

@@ -1,12 +1,14 @@
 package custody
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/authorship"
 	"leopold/internal/journal"
 	"leopold/internal/workspace"
 )
@@ -177,4 +179,76 @@ func TestAHooksCallThatNeverEndsMakesAllTheItemsAndSparesTheBrief(t *testing.T) 
 	require.NoError(t, f.keeper.Open(t.Context(), "run", time.Now(), f.item.Key))
 	assert.Equal(t, []string{"unclear"}, f.files())
 	assert.Equal(t, "Mine", f.Sh("cat .leopold/CHARTER.md"))
+}
+
+func TestWhatChangesDuringACheckIsTheItemsButIsNamed(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "")
+
+	f.worker("touch made")
+	f.look()
+	f.duringCheck("echo formatted > made; echo mine > notes")
+
+	assert.Equal(t, []string{"made", "notes"}, f.files())
+	assert.Equal(t, []string{"notes"}, f.look().Shared)
+	assert.Contains(t, f.warnings(), "While the checks ran, notes changed")
+}
+
+func TestThereIsAWayBackToWhatChangedDuringACheck(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "seq 9 | tee deleted rewritten > kept; commit")
+
+	f.duringCheck("for file in list deleted rewritten kept notes; do echo mine >> $file; done")
+	f.look()
+	f.worker("rm notes deleted; { echo 0; seq 9; } > list; seq 10 > rewritten; { echo 0; cat kept; } > k; mv k kept")
+	assert.Equal(t, []string{"kept", "rewritten"}, f.look().Shared)
+
+	last := f.events[len(f.events)-1]
+	assert.Contains(t, last.Text, "took back changes to deleted, list, notes that")
+	f.Sh(last.Command)
+	assert.Equal(t, "deleted kept list notes", f.Sh("grep -l mine * | xargs"))
+	assert.Equal(t, "0", f.Sh("head -1 list"), "the item's own line stays")
+}
+
+func TestOnlyALongCommandsChangeMayBeThePersons(t *testing.T) {
+	t.Parallel()
+	for took, isReported := range map[time.Duration]bool{0: false, time.Minute: true} {
+		f := newFixture(t, "")
+		f.keeper.Close()
+
+		f.worker("touch scratch")
+		require.NoError(t, f.keeper.update(func(u *update) error {
+			made := changeTime(u.project, "scratch")
+			u.Spans = []authorship.Span{{From: made.Add(-took), To: made}}
+			return nil
+		}))
+		f.look()
+		f.worker("rm scratch")
+		f.look()
+
+		assert.Equal(t, isReported, strings.Contains(f.warnings(), "took back changes to scratch"), took)
+	}
+}
+
+func TestGitIsAskedOnlyWhenSomethingHasChanged(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "mkdir -p src/deep node_modules lib; touch src/deep/file src/deep/gone lib/ignored; commit")
+	isStillAfter := func(script string) (still bool) {
+		f.person("true")
+		f.look()
+		f.Sh(script)
+		require.NoError(t, f.keeper.update(func(u *update) error {
+			still = u.isStill()
+			return nil
+		}))
+		return still
+	}
+
+	assert.True(t, isStillAfter("cat list; touch node_modules/new .leopold/notes"))
+	for _, script := range []string{
+		"echo more >> src/deep/file", "rm src/deep/gone", "chmod +x list", "touch lib/new", "git add -f lib/ignored",
+		"echo src >> .git/info/exclude",
+	} {
+		assert.False(t, isStillAfter(script), script)
+	}
 }

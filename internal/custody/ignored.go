@@ -103,6 +103,14 @@ func (u *update) compareIgnored() error {
 	return u.withIgnored(func(*backup.Store) error { return nil })
 }
 
+// compareAfterCalls is compareIgnored, unless that has been done since the last call ended.
+func (u *update) compareAfterCalls() error {
+	if u.Acting == backup.Person {
+		return nil
+	}
+	return u.compareIgnored()
+}
+
 // noticeIgnored is compareIgnored that also takes in the new files of a look.
 func (u *update) noticeIgnored(survey workspace.Survey, authorOf func(file string) backup.Author) error {
 	if unlisted := u.unnamed("unlisted", survey.Unlisted); len(unlisted) > 0 {
@@ -110,6 +118,7 @@ func (u *update) noticeIgnored(survey workspace.Survey, authorOf func(file strin
 			text.Names(unlisted), workspace.Crowded))
 	}
 	u.noteExposed(survey)
+	u.noteUnwatched(survey)
 
 	return u.withIgnored(func(store *backup.Store) error {
 		// An older file was in the last checkpoint, and only a new rule has made it ignored.

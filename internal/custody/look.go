@@ -2,6 +2,8 @@ package custody
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -26,7 +28,7 @@ const (
 type Sighting struct {
 	// Start is what the change is measured from. It has all that the person has changed since the item began.
 	Start, Now workspace.Checkpoint
-	// Shared names the files in which the person's edits overlap the item's, and so count as part of its change.
+	// Shared names the files that count as part of the item's change, although they may hold the person's edits.
 	Shared  []string
 	Ignored backup.Changes
 }
@@ -120,7 +122,15 @@ func (u *update) look(ctx context.Context) error {
 // glance is a look between two calls. Without it, a file that both the person and the item change in one turn would
 // go wholly to whoever wrote it last. It may fail, since the look at the end of the turn takes in what it has not.
 func (u *update) glance(ctx context.Context) {
-	if u.Item == nil || u.openRepo(ctx) != nil {
+	if u.Item == nil {
+		return
+	}
+	if u.isStill() {
+		u.Record.SeenAt = u.now
+		u.Spans = nil
+		return
+	}
+	if u.openRepo(ctx) != nil {
 		return
 	}
 
@@ -168,6 +178,21 @@ func (u *update) takeIn(ctx context.Context, sight workspace.Sight) error {
 
 	u.Spans = nil
 	u.QuietSince = time.Now()
+	return u.reportRemovals(ctx)
+}
+
+// reportRemovals says how to get back what the item has removed, where that may have been the person's.
+func (u *update) reportRemovals(ctx context.Context) error {
+	for _, removal := range u.Record.Removals {
+		if err := errors.Join(u.repo.Protect(ctx, removal.From), u.repo.Protect(ctx, removal.To)); err != nil {
+			return fmt.Errorf("keep what the item took back: %w", err)
+		}
+		e := event.Warningf("The item took back changes to %s that were made while a check or a long command ran. "+
+			"If they were yours, get them back with:", text.Names(removal.Files))
+		e.Command = workspace.ApplyCommand(removal.From, removal.To)
+		u.tell(e)
+	}
+	u.Record.Removals = nil
 	return nil
 }
 
@@ -195,8 +220,14 @@ func (u *update) conclude(ctx context.Context) (Sighting, error) {
 			text.Names(shared)))
 	}
 
+	if unclear := u.unnamed("shared "+u.Item.Key, u.Record.DuringChecks); len(unclear) > 0 {
+		u.tell(event.Warningf("While the checks ran, %s changed. A check could have done that, so it counts as part "+
+			"of the item, even if it was you.", text.Names(unclear)))
+	}
+
+	shared := slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Record.Shared, u.Record.DuringChecks))))
 	ignored.Made = append(ignored.Made, u.Written...)
-	return Sighting{Start: u.Record.Start, Now: u.Record.Seen, Shared: u.Record.Shared, Ignored: ignored}, nil
+	return Sighting{Start: u.Record.Start, Now: u.Record.Seen, Shared: shared, Ignored: ignored}, nil
 }
 
 // unnamed returns the files that the person has not yet been told of under a topic, and notes that now they have.

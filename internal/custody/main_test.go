@@ -13,6 +13,7 @@ import (
 	"leopold/internal/backup"
 	"leopold/internal/git/gittest"
 	"leopold/internal/journal"
+	"leopold/internal/lock/shell"
 	"leopold/internal/proc"
 	"leopold/internal/workspace"
 )
@@ -95,7 +96,8 @@ func (f *fixture) begin() (end func()) {
 func (f *fixture) worker(script string) {
 	f.T.Helper()
 	defer f.begin()()
-	f.Sh("export " + string(f.mark) + "\n" + script)
+	// A subshell shows only the environment with which its shell was started.
+	f.Sh(shell.Quote("env", string(f.mark), "sh", "-ec", script))
 }
 
 // fileTool adds a line to a file without a shell.
@@ -109,10 +111,21 @@ func (f *fixture) fileTool(file, line string) {
 
 func (f *fixture) check(script string) {
 	f.T.Helper()
-	ended, err := f.keeper.TrackCheck()
+	ended, err := f.keeper.TrackCheck(script)
 	require.NoError(f.T, err)
 	f.Sh(script)
 	require.NoError(f.T, ended())
+}
+
+// duringCheck has something happen while a check runs that has run before, and did nothing then.
+func (f *fixture) duringCheck(script string) {
+	f.T.Helper()
+	for _, happens := range []string{"true", script} {
+		ended, err := f.keeper.TrackCheck("make test")
+		require.NoError(f.T, err)
+		f.Sh(happens)
+		require.NoError(f.T, ended())
+	}
 }
 
 // person runs a script while the model thinks, clear of the file system's clock ticks on either side.

@@ -2,6 +2,8 @@ package custody
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
 	"sync"
 	"time"
@@ -20,8 +22,9 @@ func (k *Keeper) Track(toolCall agent.ToolCall, mark proc.Mark) (ended func() er
 }
 
 // TrackCheck is Track for a command that Leopold runs itself, and of which it leaves nothing running.
-func (k *Keeper) TrackCheck() (ended func() error, err error) {
-	return k.track(call{Command: true, Check: true})
+func (k *Keeper) TrackCheck(command string) (ended func() error, err error) {
+	digest := sha256.Sum256([]byte(command))
+	return k.track(call{Command: true, Check: hex.EncodeToString(digest[:8])})
 }
 
 func (k *Keeper) track(c call) (ended func() error, err error) {
@@ -71,6 +74,6 @@ func (k *Keeper) attend(id string, over <-chan struct{}) {
 		if len(u.Calls) == 0 && len(u.Spans) > 0 {
 			u.glance(k.running)
 		}
-		return u.compareIgnored()
+		return u.compareAfterCalls()
 	})
 }
