@@ -65,6 +65,7 @@ type AcceptedDoubt struct {
 }
 
 // ReadLedger returns the finished items that have not been undone, in the order in which they finished.
+// Each has the number that it has in the plan now, which is the one to type, or else the one that it was given.
 func ReadLedger(p project.Project) ([]Finished, error) {
 	var entries []Finished
 	position := map[string]int{}
@@ -90,5 +91,23 @@ func ReadLedger(p project.Project) ([]Finished, error) {
 	for i := range archived {
 		entries[i].Archived = true
 	}
+	renumber(p, entries[archived:])
 	return slices.DeleteFunc(entries, func(f Finished) bool { return f.Undone }), err
+}
+
+// renumber follows the boxes that have been added to the plan or removed from it since the entries were made.
+func renumber(p project.Project, entries []Finished) {
+	if len(entries) == 0 {
+		return
+	}
+	current, err := plan.Read(p.Path(project.Plan))
+	if err != nil {
+		return // The ledger is of use without a plan.
+	}
+
+	for i, f := range entries {
+		if item := current.Item(f.ID); item != nil {
+			entries[i].Number = item.Number
+		}
+	}
 }

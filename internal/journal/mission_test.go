@@ -9,6 +9,7 @@ import (
 
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
+	"leopold/internal/plan"
 	"leopold/internal/project"
 )
 
@@ -35,4 +36,16 @@ func TestAnArchivedMissionLeavesOnlyItsLedger(t *testing.T) {
 		{Version: 1, Key: "old", Commit: "abc", Archived: true},
 		{Version: 1, Key: "new"},
 	}, ledger)
+}
+
+func TestFinishedItemsHaveTheNumbersOfThePlanAsItIsNow(t *testing.T) {
+	p, j := open(t)
+	for _, item := range plan.Parse("", []byte("- [x] One\n- [x] Two\n- [x] Three\n")).Items {
+		require.NoError(t, j.AddToLedger(journal.Finished{Key: item.Title, ID: item.ID, Number: item.Number}))
+	}
+	write(t, p, project.Plan, "- [x] Three\n- [x] Two, reworded\n- [x] One\n")
+
+	ledger, err := journal.ReadLedger(p)
+	require.NoError(t, err)
+	assert.Equal(t, []int{3, 2, 1}, []int{ledger[0].Number, ledger[1].Number, ledger[2].Number})
 }
