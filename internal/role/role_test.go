@@ -115,6 +115,14 @@ func TestEveryMessageCarriesWhatItIsGiven(t *testing.T) {
 	}
 }
 
+func TestAReviewerSeesWhatIsLeftToOtherItems(t *testing.T) {
+	d := role.Dossier{Item: &plan.Item{Title: "Read it"}, Outline: []string{"1. [ ] Read it"}}
+	assert.NotContains(t, role.Examine(d, risk.Security, risk.Rating{}).Message, "The plan:")
+
+	d.Outline = append(d.Outline, "2. [ ] Report read errors")
+	assert.Contains(t, role.Examine(d, risk.Security, risk.Rating{}).Message, "2. [ ] Report read errors")
+}
+
 func TestAReviewWithNoListIsNotClean(t *testing.T) {
 	for _, output := range []string{"", "{}", `{"findings": null}`, `{"findings": [{"severity": "major"}]}`} {
 		_, err := role.Question[role.Review]{}.Read([]byte(output))
