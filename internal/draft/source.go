@@ -35,7 +35,7 @@ type File struct {
 	// Name is as the person typed it, and Path is absolute.
 	Name, Path string
 	Content    []byte
-	// Checklist is nil if the file has no boxes.
+	// Checklist is nil if the file has no boxes that are work.
 	Checklist *plan.Plan
 }
 
@@ -89,7 +89,7 @@ func readFile(name string) (*File, error) {
 		return nil, fmt.Errorf("find %s: %w", name, err)
 	}
 	file := &File{Name: name, Path: disk.Resolve(path), Content: content}
-	if parsed := plan.Parse(name, content); len(parsed.Items) > 0 {
+	if parsed := plan.Parse(name, content); len(parsed.Items) > 0 && !hasOnlyCriteria(parsed) {
 		file.Checklist = parsed
 	}
 	return file, nil

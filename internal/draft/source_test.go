@@ -62,6 +62,22 @@ func TestASentenceIsToldFromAMistypedName(t *testing.T) {
 	}
 }
 
+func TestBoxesThatOnlySayHowToTryTheWorkAreNoChecklist(t *testing.T) {
+	const steps = "# Plan\n\n## Steps\n\n1. Add the model\n2. Add the view\n\n"
+	for content, isChecklist := range map[string]bool{
+		steps + "## Verification\n\n- [ ] Tests pass\n":                        false,
+		steps + "## 3. Success Criteria:\n\n### Manual\n\n- [ ] It opens\n":    false,
+		steps + "- [ ] Add the route\n\n## Test plan\n\n- [ ] Tests pass\n":    true,
+		steps + "## Verification of e-mail addresses\n\n- [ ] Send the link\n": true,
+		"# Export\n\n## Acceptance criteria\n\n- [ ] Orders download as CSV\n": true,
+	} {
+		inDirectoryWith(t, map[string]string{"plan.md": content})
+		source, err := ReadSource(t.Context(), project.Project{}, "plan.md")
+		require.NoError(t, err)
+		assert.Equal(t, isChecklist, source.IsChecklist(), content)
+	}
+}
+
 func TestAnIssueIsKnownByItsNumberOrAddress(t *testing.T) {
 	const address = "https://github.com/shop/web.app/issues/7"
 	for words, want := range map[string]string{
