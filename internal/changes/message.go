@@ -37,7 +37,7 @@ func Scrubber(ctx context.Context, repo *workspace.Repo) (func(string) string, e
 // message describes an item's commit: its title, what its worker said that it did, and the checks that it passed.
 func message(f *journal.Finished, passed []string, scrub func(string) string) string {
 	title := strings.TrimSuffix(strings.Join(strings.Fields(scrub(f.Title)), " "), ".")
-	subject := cmp.Or(text.Line(title, messageWidth), fmt.Sprint("Item ", f.Number))
+	subject := cmp.Or(text.Headline(title, messageWidth), fmt.Sprint("Item ", f.Number))
 
 	paragraphs := []string{subject}
 	add := func(prose string) {

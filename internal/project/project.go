@@ -65,6 +65,9 @@ type Project struct {
 	GitDir, CommonDir string
 	// Worktree is set in a checkout that `run --worktree` has made.
 	Worktree Worktree `json:",omitzero"`
+
+	// archive is set in an earlier mission, and is the directory that has its files.
+	archive string
 }
 
 // Find returns the nearest project at or above dir.
@@ -113,7 +116,7 @@ func gitDirs(top string) (own, common string, err error) {
 }
 
 // Dir returns the path of .leopold.
-func (p Project) Dir() string { return filepath.Join(p.Root, DirName) }
+func (p Project) Dir() string { return cmp.Or(p.archive, filepath.Join(p.Root, DirName)) }
 
 // Path returns the path of a file in .leopold.
 func (p Project) Path(file File) string { return filepath.Join(p.Dir(), string(file)) }
@@ -142,6 +145,19 @@ func (p Project) MissionPaths(file File) []string {
 		}
 	}
 	return paths
+}
+
+// EarlierMissions returns the project as each archived mission left it, the latest first. They are only for reading.
+func (p Project) EarlierMissions() []Project {
+	var missions []Project
+	for _, path := range slices.Backward(p.AllPaths(Plan)) {
+		if dir := filepath.Dir(path); strings.HasSuffix(dir, MissionSuffix) {
+			earlier := p
+			earlier.archive = dir
+			missions = append(missions, earlier)
+		}
+	}
+	return missions
 }
 
 // Prefix returns Root relative to Top: "." when they are the same.

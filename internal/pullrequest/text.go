@@ -12,6 +12,7 @@ import (
 	"leopold/internal/disk"
 	"leopold/internal/draft"
 	"leopold/internal/journal"
+	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/view/report"
 	"leopold/internal/workspace"
@@ -25,13 +26,14 @@ const (
 
 // writeText sets the title and the text, for a branch that ends on tree once the coming commits are made.
 func (plan *Plan) writeText(ctx context.Context, tree workspace.Tree, coming []changes.Committed) error {
-	origin := draft.ReadOrigin(plan.project)
 	proposal, err := plan.proposal(ctx, tree, coming)
 	if err != nil {
 		return fmt.Errorf("find the items on the branch: %w", err)
 	}
+	mission := missionOf(plan.project, proposal.Items)
+	origin := draft.ReadOrigin(mission)
 	proposal.Goal = origin.Goal
-	view, err := report.ReadForReviewers(plan.project, proposal)
+	view, err := report.ReadForReviewers(mission, proposal)
 	if err != nil {
 		return err
 	}
@@ -51,7 +53,7 @@ func (plan *Plan) writeText(ctx context.Context, tree workspace.Tree, coming []c
 		body = "Part of " + origin.Issue + "\n\n" + body
 	}
 
-	plan.Title = text.Line(capitalized(text.ClosingNothing(scrub(title(origin, proposal.Items)))), titleWidth)
+	plan.Title = text.Headline(capitalized(text.ClosingNothing(scrub(title(origin, proposal.Items)))), titleWidth)
 	plan.section = section(body)
 	if err := disk.Replace(plan.TextFile, []byte(plan.section+"\n"), 0o600); err != nil {
 		return fmt.Errorf("write the text of the pull request: %w", err)
@@ -104,6 +106,21 @@ func (plan *Plan) proposed(
 		isComing := slices.ContainsFunc(coming, func(c changes.Committed) bool { return c.Item.ID == f.ID })
 		return isUnmerged(f.Commit) || f.Commit == "" && (isComing || !f.Archived)
 	}, err
+}
+
+// missionOf returns the mission of the last item. One that has only been planned since is not what is proposed.
+func missionOf(p project.Project, items []journal.Finished) project.Project {
+	if len(items) == 0 || !items[len(items)-1].Archived {
+		return p
+	}
+
+	for _, earlier := range p.EarlierMissions() {
+		planned, err := journal.ReadPlan(earlier, nil)
+		if err == nil && planned.Item(items[len(items)-1].ID) != nil {
+			return earlier
+		}
+	}
+	return p
 }
 
 // title prefers the person's own words for the whole, to the mission's, to those of its first item.

@@ -1,6 +1,7 @@
 package pullrequest
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,6 +18,7 @@ import (
 	"leopold/internal/journal"
 	"leopold/internal/plan"
 	"leopold/internal/proc"
+	"leopold/internal/project"
 )
 
 func TestMain(m *testing.M) { gittest.Main(m) }
@@ -108,6 +110,27 @@ func TestALongReportBecomesAnOutline(t *testing.T) {
 	})
 	assert.Less(t, len(prepared.section), 65_536)
 	assert.Contains(t, prepared.section, "Item 200: Task. Did some work.")
+}
+
+func TestTheTextIsOfTheMissionThatDidTheWork(t *testing.T) {
+	const mission = "printf '## Source\\n\\nThe person asked: %s\\n' > .leopold/MISSION.md"
+	p := prepare(t, fmt.Sprintf(mission, "add CSV"), func(string) []journal.Finished { return nil }).project
+	done, err := plan.Read(p.Path(project.Plan))
+	require.NoError(t, err)
+
+	j, err := journal.Open(p)
+	require.NoError(t, err)
+	head := gittest.Dir{T: t, Path: p.Root}.Sh("git rev-parse HEAD")
+	require.NoError(t, j.AddToLedger(journal.Finished{Key: "k", ID: done.Items[0].ID, Title: "Task", Commit: head}))
+	_, err = j.ArchiveMission(project.Mission, project.Plan)
+	require.NoError(t, errors.Join(err, j.Close()))
+	gittest.Dir{T: t, Path: p.Root}.Sh(fmt.Sprintf(mission, "add PDF") + "; echo '- [ ] Next' > .leopold/PLAN.md")
+
+	prepared, err := Prepare(t.Context(), p, Request{Commit: changes.CommitRequest{Dir: p.Root}})
+	require.NoError(t, err)
+	assert.Equal(t, "Add CSV", prepared.Title)
+	assert.Contains(t, prepared.section, "1 of 1 item")
+	assert.NotContains(t, prepared.section, "Next")
 }
 
 func TestWhichBranchGetsTheCommits(t *testing.T) {
