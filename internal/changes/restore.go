@@ -112,7 +112,7 @@ func (r *Records) restoreFiles(
 	slices.Sort(left)
 
 	done.Left = slices.Compact(left)
-	done.ReverseCommand = workspace.ApplyCommand(restored.Tree, now.Tree)
+	done.ReverseCommand = r.here.ApplyCommand(restored.Tree, now.Tree)
 	return restored.Tree, nil
 }
 

@@ -182,7 +182,7 @@ func (r *Records) takeBack(ctx context.Context, steps []step, done *Undone) (now
 
 	// Unlike undone, this tree has the ignored files that ApplyTo kept, and it outlives git gc.
 	left, err := r.here.CheckpointSince(ctx, now)
-	done.ReverseCommand = workspace.ApplyCommand(left.Tree, now)
+	done.ReverseCommand = r.here.ApplyCommand(left.Tree, now)
 	return now, undone, err
 }
 
@@ -223,7 +223,7 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 			start := item.progress.Start.Tree
 			if last := lastSeen(item); last != start {
 				note("The work of item %d never left its lane. To get it:\n  %s",
-					item.Number, workspace.ApplyCommand(start, last))
+					item.Number, r.here.ApplyCommand(start, last))
 			}
 		case item.progress.Paused == "":
 			unclear, err := r.repo.Changed(ctx, lastSeen(item), now)

@@ -33,6 +33,9 @@ func Main() int {
 }
 
 func execute(root *cobra.Command) int {
+	var inWorktree visit
+	defer inWorktree.end(root)
+
 	// Whatever fails before a command's own code begins is a mistake on the command line.
 	began := false
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error {
@@ -45,7 +48,7 @@ func execute(root *cobra.Command) int {
 		if err := startDebugLog(cmd); err != nil {
 			return err
 		}
-		return enterWorktree(cmd, args)
+		return inWorktree.begin(cmd, args)
 	}
 
 	cmd, err := root.ExecuteContextC(context.Background())

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -21,7 +22,7 @@ import (
 const worktreeFlag = "worktree"
 
 // bindWorktree gives --worktree to a command that reads or acts on a run. The command itself need know nothing of it:
-// enterWorktree has moved the process there before it begins.
+// a visit has moved the process there before it begins.
 func bindWorktree(cmd *cobra.Command) {
 	aboutNoRun := []string{"init", "demo", "workflow", "guard", "runs", "worktree"}
 	if cmd.GroupID == "" || cmd.GroupID == groupSetup || slices.Contains(aboutNoRun, cmd.Name()) {
@@ -38,31 +39,45 @@ func bindWorktree(cmd *cobra.Command) {
 
 func makesWorktree(cmd *cobra.Command) bool { return cmd.Name() == "run" || cmd.Name() == "plan" }
 
-// enterWorktree acts on --worktree. If args name a file as the SOURCE, it makes that absolute.
-func enterWorktree(cmd *cobra.Command, args []string) error {
+// A visit is a command's stay in the worktree that --worktree names.
+type visit struct {
+	from project.Project
+	// made is set if the worktree was made for a SOURCE, which may yet come to nothing.
+	made *project.Project
+}
+
+// begin acts on --worktree. If args name a file as the SOURCE, it makes that absolute.
+func (v *visit) begin(cmd *cobra.Command, args []string) (err error) {
 	flag := cmd.Flags().Lookup(worktreeFlag)
-	if flag == nil || !flag.Changed {
+	if flag == nil {
+		return nil
+	}
+	if !flag.Changed {
+		pointToWorktrees(cmd, args)
 		return nil
 	}
 	name := flag.Value.String()
-	here, err := findOwnCheckout()
-	if err != nil {
+	if v.from, err = findOwnCheckout(); err != nil {
 		return err
 	}
 
-	there, err := worktree.Find(here, name)
-	if err == nil && there.Top == here.Top {
+	there, err := worktree.Find(v.from, name)
+	if err == nil && there.Top == v.from.Top {
 		return nil
 	}
 	dryRun, _ := cmd.Flags().GetBool("dry-run") // Most commands have no such flag.
-	switch missing := errors.Is(err, worktree.ErrNotFound); {
+	missing := errors.Is(err, worktree.ErrNotFound)
+	switch {
 	case dryRun && missing:
 		return nil // The worktree would get the brief that is here.
 	case !dryRun && makesWorktree(cmd) && (missing || err == nil):
-		there, err = openWorktree(cmd, here, worktree.Request{Name: name, OwnMission: len(args) > 0}, missing)
+		there, err = openWorktree(cmd, v.from, worktree.Request{Name: name, OwnMission: len(args) > 0}, missing)
 	}
 	if err != nil {
 		return refuse(err)
+	}
+	if missing && len(args) > 0 {
+		v.made = &there
 	}
 
 	if makesWorktree(cmd) && len(args) == 1 && disk.Exists(args[0]) {
@@ -70,7 +85,31 @@ func enterWorktree(cmd *cobra.Command, args []string) error {
 			return refuse(err)
 		}
 	}
-	return worktree.Enter(cmd.Context(), here, there)
+	return worktree.Enter(cmd.Context(), v.from, there)
+}
+
+// end removes a new worktree whose brief was refused or declined, so that nothing has changed.
+func (v *visit) end(cmd *cobra.Command) {
+	if v.made == nil || disk.Exists(v.made.Path(project.Plan)) {
+		return
+	}
+	if err := worktree.Discard(context.Background(), v.from, *v.made); err != nil {
+		cmd.PrintErrln("leopold:", text.Safe(err.Error()))
+		return
+	}
+	cmd.PrintErrln("Removed the new worktree and its branch again.")
+}
+
+// pointToWorktrees tells a person who has probably left out --worktree.
+func pointToWorktrees(cmd *cobra.Command, args []string) {
+	if _, isWorker := project.WorkerRoot(); isWorker || makesWorktree(cmd) && len(args) > 0 {
+		return
+	}
+	if here, err := findOwnCheckout(); err == nil {
+		if advice := worktree.Elsewhere(here); advice != "" {
+			cmd.PrintErrln(text.Safe(advice))
+		}
+	}
 }
 
 func openWorktree(

@@ -189,7 +189,7 @@ func (u *update) reportRemovals(ctx context.Context) error {
 		}
 		e := event.Warningf("The item took back changes to %s that were made while a check or a long command ran. "+
 			"If they were yours, get them back with:", text.Names(removal.Files))
-		e.Command = workspace.ApplyCommand(removal.From, removal.To)
+		e.Command = u.repo.Checkout().ApplyCommand(removal.From, removal.To)
 		u.tell(e)
 	}
 	u.Record.Removals = nil

@@ -92,7 +92,7 @@ func (k *Keeper) reportRestore(ctx context.Context, r Restore, record func(journ
 			return err
 		}
 		e := event.Warningf("`leopold restore` took back the changes to %s. To get them back:", text.Names(r.Files))
-		e.Command = workspace.ApplyCommand(r.To, r.From)
+		e.Command = k.repo.Checkout().ApplyCommand(r.To, r.From)
 		record(e)
 	}
 

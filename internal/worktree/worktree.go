@@ -14,6 +14,7 @@ import (
 	"leopold/internal/agent/adapters"
 	"leopold/internal/backup"
 	"leopold/internal/disk"
+	"leopold/internal/git"
 	"leopold/internal/journal"
 	"leopold/internal/lazy"
 	"leopold/internal/project"
@@ -113,6 +114,22 @@ func Remove(ctx context.Context, p project.Project, force bool) error {
 		}
 	}
 	return errors.Join(backup.Forget(p), repo.RemoveWorktree())
+}
+
+// Discard takes back Open and MoveTokens, for a worktree that was made from the checkout and never got its plan.
+func Discard(ctx context.Context, from, made project.Project) error {
+	if err := MoveTokens(made, from); err != nil {
+		return err
+	}
+	if err := Remove(ctx, made, false); err != nil {
+		return err
+	}
+
+	branch := made.Worktree.Branch()
+	if err := (git.Runner{Dir: from.Top}).Run(ctx, "branch", "--quiet", "--delete", branch); err != nil {
+		return fmt.Errorf("delete the unused branch %s: %w", branch, err)
+	}
+	return nil
 }
 
 func checkNothingIsLost(ctx context.Context, repo *workspace.Repo, p project.Project) error {

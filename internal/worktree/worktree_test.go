@@ -166,3 +166,28 @@ func TestRemovingLosesNothingUnlessForced(t *testing.T) {
 		assert.Equal(t, "leopold/x", d.Sh("git branch --format='%(refname:short)' --list 'leopold/*'"))
 	}
 }
+
+func TestACheckoutWithNoBriefPointsToItsWorktrees(t *testing.T) {
+	d := gittest.New(t, briefed)
+	here := d.Project()
+	p, _ := open(d, "x")
+	assert.Empty(t, worktree.Elsewhere(here), "it has a brief, and no run is live")
+
+	d.Sh("rm -r .leopold")
+	assert.Contains(t, worktree.Elsewhere(here), "add --worktree x")
+	assert.Empty(t, worktree.Elsewhere(p))
+}
+
+func TestTheCommandThatBringsWorkBackReachesTheWorktreeFromTheCheckout(t *testing.T) {
+	d := gittest.New(t, briefed)
+	p, _ := open(d, "x")
+	repo, err := workspace.Open(t.Context(), p)
+	require.NoError(t, err)
+
+	there := d.In(p.Root)
+	without := workspace.Tree(there.Sh("git write-tree"))
+	with := workspace.Tree(there.Sh("echo work > b; git add b; git write-tree; git rm -qf b"))
+	d.Sh(repo.Checkout().ApplyCommand(without, with))
+	assert.FileExists(t, filepath.Join(p.Top, "b"))
+	assert.NoFileExists(t, filepath.Join(d.Path, "b"))
+}
