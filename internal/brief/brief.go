@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"leopold/internal/disk"
+	"leopold/internal/evidence"
 	"leopold/internal/markdown"
 	"leopold/internal/plan"
 	"leopold/internal/project"
@@ -91,7 +93,15 @@ func (b *Brief) loadMission(p project.Project) (err error) {
 }
 
 // loadGuardrails reads the mission's guardrails and then the project's, so that the project's settings win.
+// With neither, the checks are those that the project's files suggest, so that a plan alone is tested too.
 func (b *Brief) loadGuardrails(p project.Project) error {
+	if !disk.Exists(p.Path(project.MissionGuardrails)) && !disk.Exists(p.Path(project.Guardrails)) {
+		b.Checks = slices.DeleteFunc(DetectChecks(p, p.Root), func(check string) bool {
+			_, program := evidence.MissingProgram(p.Root, []string{check})
+			return program != ""
+		})
+	}
+
 	missionErr := b.loadGuardrailsFile(p, project.MissionGuardrails)
 	missionProse := b.Guardrails
 	b.Guardrails = ""

@@ -60,6 +60,25 @@ func TestWithoutGuardrailsTheDefaultsHold(t *testing.T) {
 	assert.Equal(t, []int{50, 51}, []int{b.Settings.IterationLimit(16), b.Settings.IterationLimit(17)})
 }
 
+func TestOnlyABriefWithoutGuardrailsGetsTheChecksThatItsFilesSuggest(t *testing.T) {
+	p := briefed(t)
+	write(t, filepath.Join(p.Root, "go.mod"), "")
+	checks := func() []string {
+		b, err := Load(p, nil, noEnv)
+		require.NoError(t, err)
+		return b.Checks
+	}
+	assert.Equal(t, []string{"go vet ./...", "go test ./..."}, checks())
+
+	t.Run("not if they cannot run", func(t *testing.T) {
+		t.Setenv("PATH", t.TempDir())
+		assert.Empty(t, checks())
+	})
+
+	write(t, p.Path(project.Guardrails), "- review: off\n")
+	assert.Empty(t, checks())
+}
+
 func TestSettingsAsPeopleTypeThem(t *testing.T) {
 	for _, c := range []struct {
 		want  func(*Settings)
