@@ -14,6 +14,7 @@ import (
 	"leopold/internal/claudecode/install"
 	"leopold/internal/disk"
 	"leopold/internal/journal"
+	"leopold/internal/journal/event"
 	"leopold/internal/launch"
 	"leopold/internal/proc"
 )
@@ -70,6 +71,10 @@ func Start(ctx context.Context, l *launch.Launch, workflow bool, show func(journ
 		run, err := l.Begin(ctx, journal.Owner{Engine: journal.Skill, Identity: c.Host}, show)
 		if err != nil {
 			return err
+		}
+		if s := l.Brief.Settings; s.BudgetUSD > 0 || s.BudgetTokens > 0 {
+			show(event.Warningf("The budget counts only the conductor and the reviewers here, as this session's " +
+				"own spending cannot be seen. For a budget that holds for everything, use `leopold run`."))
 		}
 		c.Since = run.State().StartedAt
 		c.Run = run.State().Run
