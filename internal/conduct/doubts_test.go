@@ -151,10 +151,21 @@ func TestAFixerThatFailsAndThenPassesIsNotFlaky(t *testing.T) {
 	})
 }
 
-func TestACommandThatChangesNothingIsRunOnlyTwice(t *testing.T) {
+func TestACommandThatFailsIsNotRunAgainUnasked(t *testing.T) {
 	story(t, []string{"@tool `need never`"}, func(t *testing.T, w *world) {
 		w.ends(t, journal.RepeatedFailure, "-")
-		assert.Equal(t, 2, w.state().Iteration)
+		assert.Equal(t, 1, w.state().Iteration)
+	})
+}
+
+func TestACommandThatSucceededIsNotRunAgainAfterACrashInItsChecks(t *testing.T) {
+	inBothPlaces(t, []string{"@tool `make f1`"}, func(t *testing.T, w *world) {
+		w.duringCheck = func(s *space) { w.dead = w.dead || s.files["f1"] == "good" }
+		w.run(t)
+		w.duringCheck = func(*space) {}
+
+		w.ends(t, journal.PlanComplete, "x")
+		assert.Len(t, w.named(journal.Activity), 1)
 	})
 }
 

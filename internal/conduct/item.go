@@ -93,7 +93,9 @@ func (it *item) attempt(parent context.Context) result {
 	case cause == nil || outcome.kind == ends || outcome.kind == waits:
 		return outcome
 	case errors.Is(cause, errItemTimeout):
-		return fail("It ran past item_timeout, " + text.Duration(it.run.settings.ItemTimeout) + ".")
+		failure := fail("It ran past item_timeout, " + text.Duration(it.run.settings.ItemTimeout) + ".")
+		failure.final = it.Kind == plan.Tool
+		return failure
 	default:
 		return haltOn(cause)
 	}

@@ -15,21 +15,10 @@ import (
 
 // runTool is the life of a @tool item, whose evidence is its command's exit status.
 func (it *item) runTool(ctx context.Context) result {
-	exit, err := it.runCommand(ctx)
-	if err != nil {
-		return haltOn(err)
+	if outcome := it.runToolOnce(ctx); !outcome.ok() {
+		return outcome
 	}
-
-	status := journal.Status{
-		Summary: fmt.Sprintf("`%s` exited with status %d.", it.Command, exit.Code),
-		Signals: map[string]string{plan.ExitSignal: strconv.Itoa(exit.Code)},
-	}
-	if exit.Code != 0 {
-		failure := fail(lines(status.Summary, it.suggestFinalCheck())).showing(exit.Output)
-		// Like a red check, it is run once more on the same files, and no oftener.
-		failure.final = exit.Denial != nil || it.progress.Failures > 0 && it.now.Tree == it.progress.Attempt.From
-		return failure.withSignals(status.Signals)
-	}
+	status := *it.progress.Attempt.Report
 
 	// There is no worker to send anything back to. Only a clash with other work is worth running the command again for.
 	ranOn := it.progress.Start.Tree
@@ -40,6 +29,30 @@ func (it *item) runTool(ctx context.Context) result {
 		return failure.withSignals(status.Signals)
 	}
 	return outcome
+}
+
+// runToolOnce proceeds when the command has succeeded. It may deploy or send something, which must not happen twice:
+// a failure is final, and a success is saved, so that a run which stops during the checks goes on from there.
+func (it *item) runToolOnce(ctx context.Context) result {
+	if it.progress.Attempt.Report != nil {
+		return haltOn(it.inspectChanges(ctx))
+	}
+
+	exit, err := it.runCommand(ctx)
+	if err != nil {
+		return haltOn(err)
+	}
+	status := journal.Status{
+		Summary: fmt.Sprintf("`%s` exited with status %d.", it.Command, exit.Code),
+		Signals: map[string]string{plan.ExitSignal: strconv.Itoa(exit.Code)},
+	}
+	if exit.Code == 0 {
+		return haltOn(it.save(func(p *journal.Progress) { p.Attempt.Report = &status }))
+	}
+
+	failure := fail(lines(status.Summary, it.suggestFinalCheck())).showing(exit.Output)
+	failure.final = true
+	return failure.withSignals(status.Signals)
 }
 
 // suggestFinalCheck points out a better place for a command that only tests, and that nothing would ever repair.

@@ -27,7 +27,7 @@ type lane struct {
 func (l *lane) open(ctx context.Context) result {
 	p := l.progress
 	// With no worker to mend a merge or a half-done run, a command is run again on the latest tree.
-	if p.Start.Tree == "" || p.Anew || l.Kind == plan.Tool {
+	if p.Start.Tree == "" || p.Anew || l.Kind == plan.Tool && p.Attempt.Report == nil {
 		return l.begin(ctx)
 	}
 	if p.Reset != "" {
