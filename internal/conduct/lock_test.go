@@ -35,7 +35,8 @@ func (l fakeLock) Shell(ctx context.Context, site lock.Site, command string, _ p
 	l.look(func() { s = l.spaceAt(site.Dir) })
 
 	if l.failsInSandbox(site, command) {
-		return lock.Exit{Code: 1, Output: "Read-only file system"}, nil
+		const refusal = "Read-only file system"
+		return lock.Exit{Code: 1, Output: refusal, Failures: []string{refusal}}, nil
 	}
 
 	switch verb, argument, _ := strings.Cut(command, " "); verb {

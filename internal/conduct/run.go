@@ -46,8 +46,8 @@ type Run struct {
 
 	// alreadyComplete says that the run was complete before this launch.
 	alreadyComplete bool
-	// sandboxTrial is how the trial of the sandbox stands, and "" when there is none. It changes only before any item.
-	sandboxTrial journal.Outcome
+	// sandboxTrial changes only before any item.
+	sandboxTrial sandboxTrial
 }
 
 // New returns a run that has done nothing yet.
@@ -169,7 +169,7 @@ func (r *Run) newPanel() *panel.Panel { return panel.New(r.crew, r.post(r.config
 
 // job returns a job for commands that are no item's.
 func (r *Run) job(w Workspace) checker.Job {
-	return r.jobIn(w, checker.Job{Mark: r.mark.Sub("run"), Record: r.books.Record, Again: r.againOutside})
+	return r.jobIn(w, checker.Job{Mark: r.mark.Sub("run"), Record: r.books.Record, Trial: &r.sandboxTrial})
 }
 
 // jobIn places a job in a workspace, and gives one in the checkout its way to a copy of that.

@@ -1,10 +1,12 @@
 package conduct
 
 import (
+	"slices"
 	"strings"
 
 	"leopold/internal/brief"
 	"leopold/internal/conduct/checker"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
 	"leopold/internal/lock"
@@ -36,34 +38,48 @@ func (r *Run) beginSandboxTrial() {
 	case state.HasUnprovenWork():
 		r.goWithoutSandbox("the checks cannot be tried in it while the checkout holds an unfinished item.")
 	default:
-		r.sandboxTrial = journal.Green
+		r.sandboxTrial = sandboxTrial{run: r, verdict: journal.Green}
 	}
 }
 
-// againOutside ends the trial at the first command that fails, and reports that it is to run again.
-func (r *Run) againOutside(command string, exit lock.Exit) bool {
-	if r.sandboxTrial != journal.Green {
-		return false
+// A sandboxTrial is a checker.Trial. The zero value suspects nothing.
+type sandboxTrial struct {
+	run *Run
+	// verdict is how it stands.
+	verdict journal.Outcome
+	// redAnyway are the commands that fail in the same way outside.
+	redAnyway []string
+}
+
+func (t *sandboxTrial) Suspects(command string) bool {
+	return t.verdict == journal.Green && !slices.Contains(t.redAnyway, command)
+}
+
+// Compare ends the trial at the first command that fares worse in the sandbox.
+func (t *sandboxTrial) Compare(command string, inside, outside lock.Exit) lock.Exit {
+	if inside.Code == outside.Code && len(evidence.NewFailures(outside.Failures, inside.Failures)) == 0 {
+		t.redAnyway = append(t.redAnyway, command)
+		return inside
 	}
 
-	r.sandboxTrial = journal.Red
-	r.goWithoutSandbox(lines(
-		"a command failed in it. The command now runs again, outside.",
+	t.verdict = journal.Red
+	t.run.goWithoutSandbox(lines(
+		"a command fails in it as it does not outside.",
 		"$ "+text.Mask(command),
-		text.MaskAndClip(strings.TrimSpace(exit.Output), trialOutput),
+		text.MaskAndClip(strings.TrimSpace(inside.Output), trialOutput),
 		writableHint,
 	))
-	return true
+	return outside
 }
 
 // endSandboxTrial saves the verdict, if there has been a trial.
 func (r *Run) endSandboxTrial() error {
-	verdict := r.sandboxTrial
+	verdict := r.sandboxTrial.verdict
 	if verdict == "" {
 		return nil
 	}
 
-	r.sandboxTrial = ""
+	r.sandboxTrial = sandboxTrial{}
 	if verdict == journal.Green {
 		r.books.Record(event.Sandboxed())
 	}

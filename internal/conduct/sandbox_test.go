@@ -91,6 +91,20 @@ func TestWhatFailsInTheSandboxAtTheStartLiftsItAndIsNotHeldRed(t *testing.T) {
 	}
 }
 
+func TestACheckThatIsRedAnywayLiftsTheSandboxOnlyIfItFaresWorseInIt(t *testing.T) {
+	for _, breaks := range [][]string{nil, {"check"}} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newSandboxedWorld(brief.SandboxAuto, "Make f1")
+			w.sandbox.breaks = breaks
+			w.spaces[0].files["f1"] = "broken"
+			result, _ := w.run(t)
+
+			assert.Equal(t, journal.PlanComplete, result.Reason)
+			assert.Equal(t, breaks == nil, w.workersWereConfined())
+		})
+	}
+}
+
 func TestTheVerdictOnTheSandboxLastsAsLongAsTheRun(t *testing.T) {
 	for _, passes := range []bool{true, false} {
 		synctest.Test(t, func(t *testing.T) {

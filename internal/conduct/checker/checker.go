@@ -34,10 +34,18 @@ type Job struct {
 	Site   lock.Site
 	Mark   proc.Mark
 	Record func(journal.Event)
-	// Again, if set, is asked about a command that has failed, and may change something and have it run once more.
-	Again func(command string, exit lock.Exit) bool
+	// Trial, if set, decides what a failure in the sandbox means.
+	Trial Trial
 	// Copy is nil in a lane, which is such a copy.
 	Copy Copy
+}
+
+// A Trial finds out whether it is the sandbox that makes a command fail.
+type Trial interface {
+	// Suspects reports whether a command that has failed is to be run again, outside the sandbox.
+	Suspects(command string) bool
+	// Compare returns the exit that counts.
+	Compare(command string, inside, outside lock.Exit) lock.Exit
 }
 
 // A Checker runs the commands of one run. It is safe for concurrent use.
@@ -79,10 +87,16 @@ func New(shell Shell, timeout time.Duration) *Checker {
 // Command runs a command within check_timeout, and ends what it leaves running.
 func (c *Checker) Command(ctx context.Context, job Job, command string) (lock.Exit, error) {
 	exit, err := c.once(ctx, job, command)
-	if err == nil && exit.Code != 0 && job.Again != nil && job.Again(command, exit) {
-		return c.once(ctx, job, command)
+	if err != nil || exit.Code == 0 || job.Trial == nil || !job.Trial.Suspects(command) {
+		return exit, err
 	}
-	return exit, err
+
+	job.Site.Unconfined = true
+	outside, err := c.once(ctx, job, command)
+	if err != nil {
+		return outside, err
+	}
+	return job.Trial.Compare(command, exit, outside), nil
 }
 
 func (c *Checker) once(parent context.Context, job Job, command string) (lock.Exit, error) {
