@@ -26,7 +26,8 @@ func (d directory) nodeChecks() []string {
 
 	runner := d.nodeRunner()
 	var checks []string
-	for _, spellings := range [][]string{{"lint"}, {"typecheck", "type-check", "check-types"}, {"test"}} {
+	typeCheck := []string{"typecheck", "type-check", "check-types", "check:types", "test:types", "types"}
+	for _, spellings := range [][]string{{"lint"}, typeCheck, {"test"}} {
 		i := slices.IndexFunc(spellings, func(name string) bool { return isFitForCheck(scripts[name]) })
 		switch {
 		case i < 0:
@@ -62,7 +63,7 @@ func (d directory) nodeRunner() string {
 // isFitForCheck reports whether a script of package.json can serve as a check.
 // `npm init` writes a test that always fails, and a check must neither wait for edits nor make them.
 func isFitForCheck(script string) bool {
-	unfit := []string{"no test specified", "--watch ", "--watchAll ", "--fix ", "--write "}
+	unfit := []string{"no test specified", "--watch ", "--watchAll ", "--fix ", "--write ", "--emitDeclarationOnly "}
 	has := func(sign string) bool { return strings.Contains(script+" ", sign) }
 	return script != "" && !slices.ContainsFunc(unfit, has)
 }

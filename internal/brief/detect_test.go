@@ -31,6 +31,8 @@ func TestDetectingChecks(t *testing.T) {
 		"npm run lint; npm test":      {"package.json": scripts(`"test": "vitest run", "lint": "eslint ."`)},
 		"pnpm test":                   {"package.json": scripts(`"test": "jest", "lint": "eslint --fix"`), "pnpm-lock.yaml": ""},
 		"yarn run check-types":        {"package.json": `{"packageManager": "yarn@4.1.0", "scripts": {"check-types": "tsc"}}`},
+		"npm run types":               {"package.json": scripts(`"types": "tsc --noEmit"`)},
+		"npm test":                    {"package.json": scripts(`"types": "tsc --emitDeclarationOnly", "test": "jest"`)},
 		"make lint; make test":        {"Makefile": "check: test\nlint test: build\n\ttrue\n"},
 		"":                            {"package.json": scripts(`"test": "echo no test specified"`), "Makefile": "test := x\n"},
 	} {
