@@ -89,6 +89,7 @@ func (it *item) noteStart(p *journal.Progress) {
 func (it *item) endAttempt() {
 	it.update(func(*journal.Progress) { it.cutShort = nil })
 	it.place.withdraw()
+	it.run.queue.endResolving(it.ID)
 	it.closeWorker()
 	if it.panel != nil {
 		it.panel.Close()

@@ -1,6 +1,7 @@
 package conduct_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -169,6 +170,9 @@ func TestACheckoutThatNeverHoldsStillHoldsUpNoItemForEver(t *testing.T) {
 		w.ends(t, journal.PlanComplete, "xx")
 
 		assert.Empty(t, w.named(journal.Instruction))
+		isOvertaken := func(e journal.Event) bool { return e.Outcome == journal.Overtaken }
+		merges := w.named(journal.Merge)
+		assert.Equal(t, []string{"server.out"}, merges[slices.IndexFunc(merges, isOvertaken)].Files)
 		assert.Contains(t, w.named(journal.Warning)[0].Text, "latest changes to server.out")
 		assert.Equal(t, strings.Repeat("a line", w.checkRuns-1), w.spaces[0].files["server.out"])
 	})

@@ -69,6 +69,9 @@ func (l *lane) refuseUnlandable(ctx context.Context) result {
 func (l *lane) join(ctx context.Context) result {
 	l.withdraw()
 	return l.await(ctx, func() (result, bool) {
+		// Those who wait for its resolution then join behind it, and none waits for an item that is waiting itself.
+		defer l.run.queue.endResolving(l.ID)
+
 		predecessors, hopeless := l.run.scheduler.predecessors(l.ID)
 		if hopeless {
 			return wait(), true
@@ -152,6 +155,10 @@ func (l *lane) publish(from, to workspace.Tree) {
 func (l *lane) handOverConflicts(ctx context.Context, base workspace.Tree, merged workspace.Merged) result {
 	if outcome := l.stepAside(ctx, base); !outcome.ok() {
 		return outcome
+	}
+	if !l.run.queue.beginResolving(l.ID, merged.Conflicts) {
+		// Two resolutions of one file would only conflict with each other, as in an index that every item adds to.
+		return l.await(ctx, func() (result, bool) { return repeat(), !l.run.queue.isResolving(merged.Conflicts) })
 	}
 
 	conflicts := firstFiles(merged.Conflicts)
@@ -308,10 +315,6 @@ func (l *lane) allowForEdits(ctx context.Context, checkout workspace.Tree) resul
 	if checkout == l.progress.Start.Tree {
 		return proceed()
 	}
-	if l.overtaken++; l.overtaken <= checksForEdits {
-		return repeat()
-	}
-
 	edited, err := l.run.config.Repo.Changed(ctx, l.progress.Start.Tree, checkout)
 	if err != nil {
 		return haltOn(err)
@@ -320,7 +323,8 @@ func (l *lane) allowForEdits(ctx context.Context, checkout workspace.Tree) resul
 	if err != nil {
 		return haltOn(err)
 	}
-	if slices.ContainsFunc(edited, workspace.OneOf(own)) {
+	if l.overtaken++; l.overtaken <= checksForEdits || slices.ContainsFunc(edited, workspace.OneOf(own)) {
+		l.record(event.Overtaken(firstFiles(edited)))
 		return repeat()
 	}
 

@@ -30,6 +30,8 @@ type queue struct {
 	entries []*entry
 	// depth is how many entries there may be. It halves after a red result, and grows with each landing.
 	depth int
+	// resolving has the files whose conflicts each item has been handed, until it comes back to the queue.
+	resolving map[plan.ID][]string
 }
 
 // An entry is one stay of an item in the queue.
@@ -64,7 +66,7 @@ type change struct {
 
 func newQueue(changed *bell, workers int) *queue {
 	deepest := max(2*workers, shallowest)
-	return &queue{changed: changed, deepest: deepest, depth: deepest}
+	return &queue{changed: changed, deepest: deepest, depth: deepest, resolving: map[plan.ID][]string{}}
 }
 
 // join adds an item at the back. It returns nil if there is no room, or one of the predecessors is not ahead yet.
@@ -167,6 +169,44 @@ func (q *queue) land(e *entry) {
 
 // leave drops an entry, and all that were merged onto it.
 func (q *queue) leave(e *entry) { q.change(e, q.dropFrom) }
+
+// beginResolving reports whether an item may resolve conflicts in these files, as it may unless another is doing so.
+func (q *queue) beginResolving(id plan.ID, files []string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+
+	if q.anyResolving(files) {
+		return false
+	}
+	q.resolving[id] = files
+	return true
+}
+
+func (q *queue) isResolving(files []string) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.anyResolving(files)
+}
+
+func (q *queue) anyResolving(files []string) bool {
+	isAsked := workspace.OneOf(files)
+	for _, taken := range q.resolving {
+		if slices.ContainsFunc(taken, isAsked) {
+			return true
+		}
+	}
+	return false
+}
+
+func (q *queue) endResolving(id plan.ID) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+
+	if _, found := q.resolving[id]; found {
+		delete(q.resolving, id)
+		q.changed.ring()
+	}
+}
 
 // noteRed makes the queue guess less.
 func (q *queue) noteRed() {

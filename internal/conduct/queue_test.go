@@ -199,3 +199,36 @@ func TestWorkInALaneThatWasDeletedComesBackFromItsCheckpoint(t *testing.T) {
 		assert.Equal(t, "good", w.spaces[0].files["f1"])
 	})
 }
+
+var sharing = []string{"Share f1", "Share f2", "Share f3", "Share f4", "(after: 1, 2, 3, 4) Make f5"}
+
+func TestItemsThatAddToOneFileEachResolveItOnce(t *testing.T) {
+	story(t, sharing, func(t *testing.T, w *world) {
+		w.slowChecks(4)
+		w.ends(t, journal.PlanComplete, "xxxxx")
+
+		assert.Equal(t, "f1 f2 f3 f4", w.spaces[0].files["shared"])
+		assert.Len(t, w.named(journal.Instruction), 3)
+	})
+}
+
+func TestAResolutionThatIsGivenUpHoldsUpNoOther(t *testing.T) {
+	story(t, sharing, func(t *testing.T, w *world) {
+		w.slowChecks(4)
+		w.model.latency = func(name role.Name, file string) time.Duration {
+			takes := map[string]time.Duration{"workerf2": time.Second, "workerf3": time.Minute, "workerf4": time.Minute}
+			return takes[string(name)+file]
+		}
+		turns := 0
+		w.model.afterWork = func(s *session) {
+			if s.file != "f2" {
+				return
+			}
+			if turns++; turns > 1 {
+				s.files()["shared"] = marker
+			}
+		}
+
+		w.ends(t, journal.RepeatedFailure, "x-xx-")
+	})
+}

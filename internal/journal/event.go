@@ -64,6 +64,7 @@ const (
 	Clean      Outcome = "clean"
 	Blocking   Outcome = "blocking"
 	Conflict   Outcome = "conflict"
+	Overtaken  Outcome = "overtaken" // by an edit in the checkout, so that checked work is merged and checked again
 	Missing    Outcome = "missing"
 	Holds      Outcome = "holds"
 	Refuted    Outcome = "refuted"

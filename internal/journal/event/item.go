@@ -100,6 +100,11 @@ func Merge(conflicts []string) journal.Event {
 	return journal.Event{Name: journal.Merge, Outcome: journal.Conflict, Files: conflicts}
 }
 
+// Overtaken says that checked work must be merged and checked again, since these files have changed in the checkout.
+func Overtaken(edited []string) journal.Event {
+	return journal.Event{Name: journal.Merge, Outcome: journal.Overtaken, Files: edited}
+}
+
 // Question is what the person is asked. Its text ends with the options.
 func Question(p *journal.Progress) journal.Event {
 	return journal.Event{

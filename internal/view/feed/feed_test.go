@@ -34,6 +34,9 @@ func TestEventsInWords(t *testing.T) {
 		"Review (security): 1 blocking finding": {
 			Name: journal.Review, Lens: "security", Outcome: journal.Blocking, Findings: []journal.Finding{{Blocking: true}, {}},
 		},
+		"Checking again, with the changes in your checkout: a.md": {
+			Name: journal.Merge, Outcome: journal.Overtaken, Files: []string{"a.md"},
+		},
 		"Review (security) gave no reply":                {Name: journal.Review, Lens: "security", Outcome: journal.Missing},
 		"Denied: git push":                               {Name: journal.GuardBlock, Tool: "Bash", Command: "git push"},
 		"Done: Add a (no files changed, <$0.01, 1m)":     {Name: journal.ItemDone, ID: "a", Item: "Add a", USD: 0.001, Seconds: 60},

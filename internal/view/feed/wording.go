@@ -110,13 +110,21 @@ func itemEntry(e journal.Event) Entry {
 		headline := either(e.Outcome == journal.Red, "Failed, and took its route", "Route")
 		return newEntry(Choice, Notable, headline).withBody(e.Text)
 	case journal.Merge:
-		if e.Outcome == journal.Conflict {
-			paths := strings.Join(e.Files, ", ")
-			return newEntry(Caution, Notable, "Merge conflict, back to its worker").withBody(paths)
-		}
-		return newEntry(Faint, Routine, "Merged with the latest work")
+		return mergeEntry(e)
 	default:
 		return exchangeEntry(e)
+	}
+}
+
+func mergeEntry(e journal.Event) Entry {
+	paths := strings.Join(e.Files, ", ")
+	switch e.Outcome {
+	case journal.Conflict:
+		return newEntry(Caution, Notable, "Merge conflict, back to its worker").withBody(paths)
+	case journal.Overtaken:
+		return newEntry(Choice, Notable, "Checking again, with the changes in your checkout").withBody(paths)
+	default:
+		return newEntry(Faint, Routine, "Merged with the latest work")
 	}
 }
 
