@@ -21,11 +21,19 @@ func pinned(program, variable string) (string, error) {
 		return proc.LookPath(name)
 	}
 
+	if path, found := Installed(program); found {
+		return path, nil
+	}
+	return "", fmt.Errorf("this needs the pinned %[1]s: run `make %[1]s`, or set %s", program, variable)
+}
+
+// Installed returns a program that the Makefile has installed in the checkout around the working directory.
+func Installed(program string) (path string, found bool) {
 	dir, err := os.Getwd()
 	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if path := filepath.Join(dir, ".cache", "bin", program); disk.Exists(path) {
-			return path, nil
+			return path, true
 		}
 	}
-	return "", fmt.Errorf("this needs the pinned %[1]s: run `make %[1]s`, or set %s", program, variable)
+	return "", false
 }

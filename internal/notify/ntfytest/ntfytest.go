@@ -3,6 +3,7 @@ package ntfytest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,13 +12,13 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/agent/rehearsal"
 	"leopold/internal/proc"
 )
 
@@ -35,11 +36,8 @@ type Server struct {
 // The test is skipped if `make ntfy` has not installed ntfy, and it is not on PATH either.
 func Start(t testing.TB, settings ...string) *Server {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	program, err := proc.LookPath(filepath.Join(here, "../../../../.cache/bin/ntfy"))
-	if err != nil {
-		program, err = proc.LookPath("ntfy")
-	}
+	installed, _ := rehearsal.Installed("ntfy")
+	program, err := proc.LookPath(cmp.Or(installed, "ntfy"))
 	if err != nil {
 		t.Skip("ntfy is not installed; see `make ntfy`")
 	}
