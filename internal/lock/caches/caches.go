@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -33,11 +34,14 @@ type tool struct {
 	home  string
 	// dirs and locks are in the home. A lock is a file by which two runs of the tool take turns at the cache.
 	dirs, locks string
+	// hidden says that the tool keeps its home out of git, and fails if it can neither find that done nor do it.
+	hidden bool
 }
 
 func tools() []tool {
 	goPath, _, _ := strings.Cut(os.Getenv("GOPATH"), ":")
 	userCache, _ := os.UserCacheDir() // Without a home it is "", which is no directory.
+	uvTools := filepath.Join(dataHome(), "uv", "tools")
 
 	return []tool{
 		{signs: always, home: userCache, dirs: "."},
@@ -49,6 +53,12 @@ func tools() []tool {
 		{signs: "yarn yarn.lock", home: inHome(".yarn/berry"), dirs: "cache index metadata"},
 		{signs: "bun bun.lock", home: fromEnv("BUN_INSTALL", ".bun"), dirs: "install/cache"},
 		{signs: uvSigns, home: filepath.Join(dataHome(), "uv"), dirs: "python"},
+		// uvx looks among the installed tools first, under their lock.
+		{signs: uvSigns, home: cmp.Or(os.Getenv("UV_TOOL_DIR"), uvTools), locks: ".lock", hidden: true},
+		{signs: "pipenv Pipfile", home: dataHome(), dirs: "virtualenvs"},
+		{signs: "hatch hatch.toml", home: cmp.Or(os.Getenv("HATCH_DATA_DIR"), appData("hatch")), dirs: "env"},
+		{signs: "pdm pdm.lock", home: cmp.Or(os.Getenv("PDM_LOG_DIR"), appLogs("pdm")), dirs: "."},
+		{signs: "pipx", home: appLogs("pipx"), dirs: "."},
 		{signs: "go go.mod", home: cmp.Or(goPath, inHome("go")), dirs: "pkg"},
 		{
 			signs: "cargo Cargo.toml", home: fromEnv("CARGO_HOME", ".cargo"),
@@ -83,11 +93,15 @@ func All() []string {
 // What cannot be made here could not have been made by the tool either.
 func Make(root string) {
 	dirs := moved()
-	var locks []string
+	var locks, ignores []string
 	for _, t := range tools() {
-		if inUse(t.signs, root) {
-			dirs = append(dirs, t.paths(t.dirs)...)
-			locks = append(locks, t.paths(t.locks)...)
+		if !inUse(t.signs, root) {
+			continue
+		}
+		dirs = append(dirs, t.paths(t.dirs)...)
+		locks = append(locks, t.paths(t.locks)...)
+		if t.hidden {
+			ignores = append(ignores, t.paths(".gitignore")...)
 		}
 	}
 
@@ -96,6 +110,9 @@ func Make(root string) {
 	}
 	for _, lock := range locks {
 		_ = disk.WriteIfMissing(lock, nil)
+	}
+	for _, ignore := range ignores {
+		_ = disk.WriteIfMissing(ignore, []byte("*"))
 	}
 }
 
@@ -146,3 +163,18 @@ func fromEnv(variable, otherwise string) string {
 }
 
 func dataHome() string { return fromEnv("XDG_DATA_HOME", ".local/share") }
+
+// appData and appLogs follow platformdirs, by which Python's tools place their files.
+func appData(app string) string {
+	if runtime.GOOS == "darwin" {
+		return inHome("Library/Application Support/" + app)
+	}
+	return filepath.Join(dataHome(), app)
+}
+
+func appLogs(app string) string {
+	if runtime.GOOS == "darwin" {
+		return inHome("Library/Logs/" + app)
+	}
+	return filepath.Join(fromEnv("XDG_STATE_HOME", ".local/state"), app, "log")
+}

@@ -44,6 +44,29 @@ func TestOnlyTheCachesOfToolsInUseAreMade(t *testing.T) {
 	assert.Subset(t, All(), made)
 }
 
+func TestUvxFindsWhatItNeedsAndTheInstalledToolsStayClosed(t *testing.T) {
+	p, home := newMachine(t, map[string]string{"uv.lock": ""})
+	Make(p.Root)
+
+	tools := home + "/.local/share/uv/tools"
+	ignored, err := os.ReadFile(tools + "/.gitignore")
+	require.NoError(t, err)
+	assert.Equal(t, "*", string(ignored))
+	assert.FileExists(t, tools+"/.lock")
+	assert.Contains(t, All(), tools+"/.lock")
+	assert.NotContains(t, All(), tools)
+}
+
+func TestPythonsOtherManagersCanKeepTheirEnvironmentsAndLogs(t *testing.T) {
+	p, home := newMachine(t, map[string]string{"Pipfile": "", "hatch.toml": "", "pdm.lock": ""})
+	Make(p.Root)
+
+	for _, dir := range []string{home + "/.local/share/virtualenvs", appData("hatch") + "/env", appLogs("pdm")} {
+		assert.DirExists(t, dir)
+		assert.Contains(t, All(), dir)
+	}
+}
+
 func TestPnpmIsHeldToItsUsualStore(t *testing.T) {
 	p, home := newMachine(t, map[string]string{"web/pnpm-lock.yaml": ""})
 
