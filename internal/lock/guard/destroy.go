@@ -13,10 +13,11 @@ import (
 const (
 	engines = "docker|podman|nerdctl"
 	// withVolumes fits -v, also where it shares its dash.
-	withVolumes = "-v|-[a-z]v|-v[a-z]|--volumes|--volumes=true"
-	manySteps   = "[1-9][0-9]*"
-	django      = "manage.py|django-admin|django"
-	typeorm     = "typeorm|typeorm-ts-node-commonjs|typeorm-ts-node-esm"
+	withVolumes  = "-v|-[a-z]v|-v[a-z]|--volumes|--volumes=true"
+	manySteps    = "[1-9][0-9]*"
+	severalSteps = "[2-9]|" + manySteps
+	django       = "manage.py|django-admin|django"
+	typeorm      = "typeorm|typeorm-ts-node-commonjs|typeorm-ts-node-esm"
 )
 
 // destroying lists the commands that destroy data; see effect. What a database's client is told is in client.go.
@@ -71,8 +72,8 @@ var destroying = []string{
 }
 
 // resetting lists the same for the migration tools, which take their database's address from an argument or a variable.
-// Taking back the latest migrations is not among them, since that is how new ones are tested.
-// Ten or more stand for all.
+// Taking back the latest migration is not among them, since that is how a new one is tested.
+// Going back further, or to a named version, may drop tables that were there before the run.
 var resetting = []string{
 	"prisma migrate reset",
 	"prisma db push ... --force-reset|--accept-data-loss",
@@ -85,23 +86,23 @@ var resetting = []string{
 	"payload migrate:fresh|migrate:reset|migrate:refresh",
 	"db-migrate reset|db:drop",
 	"ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate",
-	"alembic downgrade base|*@base|-" + manySteps + " ! --sql",
+	"alembic downgrade ! -1|head-1|*@-1|*@head-1|--sql|-h",
 	"aerich downgrade ... 0",
 	"yoyo rollback ... -a|--all",
 	"airflow db reset|clean",
 	"dbt run|build|seed ... -f|--full-refresh",
-	"flask db downgrade base ! --sql",
+	"flask db downgrade base|*@base|-[2-9]|-[1-9][0-9]*|[0-9a-f][0-9a-f][0-9a-f][0-9a-f]* ! --sql",
 	django + " flush|reset_db|reset_schema",
 	django + " migrate ... zero ! --plan|--fake",
 	"rails|rake ... db:drop*|db:reset*|db:purge*|db:truncate_all|db:migrate:reset*|db:seed:replant ! -T|-D",
 	"rails|rake ... db:schema:load*|db:structure:load|db:setup* ! -T|-D", // These make each table anew.
-	"rails|rake ... db:migrate*|db:rollback ... VERSION=0|STEP=" + manySteps,
+	"rails|rake ... db:migrate*|db:rollback ... VERSION=0|STEP=* ! STEP=1",
 	"hanami db drop",
 	"sequel ... -M 0",
 	"artisan migrate:fresh|migrate:reset|migrate:refresh|db:wipe ! --pretend",
-	"artisan migrate:rollback ... " + manySteps + "|--step=" + manySteps + " ! --pretend|--batch",
+	"artisan migrate:rollback ... " + severalSteps + "|--step=* ! --step=1|--pretend|--batch",
 	"console doctrine:migrations:migrate|d:m:m first|0",
-	"phinx rollback ... 0|--target=0|-t0",
+	"phinx rollback ... -t*|--target*|-d*|--date*",
 	"spark migrate:refresh",
 	"console doctrine:database:drop|doctrine:schema:drop|d:d:d|d:s:d ! --dump-sql",
 	"console doctrine:fixtures:load|d:f:l ! --append",
@@ -110,16 +111,16 @@ var resetting = []string{
 	"wp site empty",
 	"drush sql:drop|sql-drop|sql:create|sql-create|site:install|si",
 	"mix ... ecto.drop*|ecto.reset|ash.reset",
-	"mix ecto.rollback ... --all",
+	"mix ecto.rollback ... --all|--to*|-v|" + severalSteps,
 	"diesel|sqlx database|db reset|drop",
-	"sqlx migrate revert ... --target-version 0",
+	"sqlx migrate revert ... --target-version*",
 	"loco db reset|truncate",
-	"diesel migration revert|redo ... -a|--all",
+	"diesel migration revert|redo ... -a|--all|" + severalSteps,
 	"sea-orm-cli|sea migrate fresh|refresh|reset",
 	"migrate drop",
-	"migrate down ! [1-9]",
+	"migrate down ! 1",
 	"goose ... reset ! create",
-	"goose ... down-to 0",
+	"goose ... down-to",
 	"dbmate drop",
 	"soda|buffalo ... drop|reset ! generate|g",
 	"tern migrate ... -d|--destination 0",

@@ -78,8 +78,9 @@ var (
 		Name:   "destroy",
 		Unlock: Tokens{AllowDestroy},
 		Harm:   "it destroys data that may exist nowhere else",
-		Instead: "Use a database in memory or under `mktemp -d`, or delete only the rows that you added." +
-			needsDecision,
+		Instead: "For an empty database, use one in memory or under `mktemp -d`, or create one and leave it there. " +
+			"In any other, delete only the rows that you added, and take back only your own migrations, " +
+			"one step at a time." + needsDecision,
 		modelsOnly: true,
 		allowable:  true,
 	}
