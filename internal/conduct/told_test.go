@@ -57,6 +57,7 @@ func TestTheLedgerDescribesTheWholeItem(t *testing.T) {
 		w.flake = func() bool { return w.checkRuns == 2 || w.checkRuns == 3 }
 		w.says(
 			report("STATUS: blocked", "SUMMARY: Began.", "NEXT: Set the key."),
+			report("STATUS: needs-decision", "SUMMARY: Nothing changed."),
 			report("STATUS: done", "SUMMARY: Added a flag.", "NEXT: Run the install."),
 			report("STATUS: done", "SUMMARY: No code change.", "NEXT: None."),
 		)

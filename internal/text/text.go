@@ -65,7 +65,8 @@ func MaskAndClip(s string, limit int) string {
 // SaysNothing reports whether s is one of the ways in which a field of a form is left empty.
 func SaysNothing(s string) bool {
 	switch strings.ToLower(strings.Trim(s, ` ."()*-—–`)) {
-	case "", "none", "n/a", "na", "nothing", "nothing remains", "nothing remaining", "nothing further", "nothing else":
+	case "", "none", "n/a", "na", "nothing", "nothing remains", "nothing remaining", "nothing further", "nothing else",
+		"nothing changed", "nothing new", "no changes":
 		return true
 	default:
 		return false
