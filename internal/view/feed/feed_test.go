@@ -86,7 +86,7 @@ func TestABriefPrinterShortensAllButWhatIsEssential(t *testing.T) {
 
 func TestLinesWrapAtSpacesOnly(t *testing.T) {
 	block := feed.Printer{Width: 30, Color: true}.Block(feed.Bad, "Continue with `leopold run --max-iterations N` later.", 2)
-	assert.Equal(t, "  Continue with `leopold run \n  --max-iterations N` later.\n", ansi.Strip(block))
+	assert.Equal(t, "  Continue with `leopold run\n  --max-iterations N` later.\n", ansi.Strip(block))
 	assert.Contains(t, block, "\x1b[31m")
 }
 
@@ -152,7 +152,7 @@ func TestACredentialIsMaskedEvenIfTheJournalHasItColouredOrCut(t *testing.T) {
 
 func TestANarrowTerminalGivesItsRoomToTheText(t *testing.T) {
 	e := event{Name: journal.Answer, Time: time.Now(), Index: 2, Text: "Take the first one, it is simpler."}
-	assert.Equal(t, "#2   ◆ You answered: Take the \n       first one, it is simpler.\n", feed.Printer{Width: 34}.Format(e, feed.Describe(e)))
+	assert.Equal(t, "#2   ◆ You answered: Take the\n       first one, it is simpler.\n", feed.Printer{Width: 34}.Format(e, feed.Describe(e)))
 }
 
 func TestLogDoesNotFollowAnUnreadableStateForEver(t *testing.T) {

@@ -145,15 +145,18 @@ func (p Printer) paintLines(tone Tone, s, indent string) string {
 func wrap(s string, room int) string {
 	var b strings.Builder
 	for line := range strings.Lines(strings.ReplaceAll(s, "\t", "    ")) {
+		var row strings.Builder
 		column := 0
 		for word := range strings.SplitAfterSeq(line, " ") {
 			if column > 0 && column+ansi.StringWidth(strings.TrimSpace(word)) > room {
-				b.WriteByte('\n')
+				b.WriteString(strings.TrimRight(row.String(), " ") + "\n") // The space may not fit.
+				row.Reset()
 				column = 0
 			}
-			b.WriteString(word)
+			row.WriteString(word)
 			column += ansi.StringWidth(word)
 		}
+		b.WriteString(row.String())
 	}
 	return b.String()
 }
