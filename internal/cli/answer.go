@@ -9,6 +9,7 @@ import (
 	"leopold/internal/journal/inbox"
 	"leopold/internal/launch"
 	"leopold/internal/project"
+	"leopold/internal/text"
 )
 
 func newAnswerCmd() *cobra.Command {
@@ -32,16 +33,33 @@ run exactly those commands, and TEXT is optional.`,
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return postToRun(cmd, func(p project.Project) error {
-				if allow {
-					return inbox.PostAllowance(p, item, strings.Join(args, " "))
+				words := strings.Join(args, " ")
+				if allow || offerToAllow(cmd, p, item) {
+					return inbox.PostAllowance(p, item, words)
 				}
-				return inbox.PostAnswer(p, item, strings.Join(args, " "))
+				return inbox.PostAnswer(p, item, words)
 			})
 		},
 	}
 	cmd.Flags().IntVar(&item, "item", 0, "the item's number, when several are waiting")
 	cmd.Flags().BoolVar(&allow, "allow", false, "let the item run the commands that the question shows as denied")
 	return cmd
+}
+
+// offerToAllow shows the commands that words alone would leave denied, and on a terminal asks whether to allow them.
+// Otherwise a person who says "go ahead" walks away, and comes back to the same question.
+func offerToAllow(cmd *cobra.Command, p project.Project, number int) bool {
+	_, asked, err := inbox.Asking(p, number)
+	if err != nil || len(asked.Permits.Denied) == 0 {
+		return false // Posting the answer meets that error again.
+	}
+
+	fmt.Fprintln(cmd.OutOrStdout(), advise(text.Safe(asked.Permits.DeniedNote())))
+	if canAsk() && agrees(cmd, "Allow it with this answer?") {
+		return true
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), "It stays denied.")
+	return false
 }
 
 // postToRun posts a note to the run, and says what becomes of it.

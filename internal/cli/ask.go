@@ -25,11 +25,15 @@ func confirm(cmd *cobra.Command, yes bool) error {
 	if !canAsk() {
 		return errors.New("there is no terminal to ask on, so nothing was changed; add --yes to go ahead")
 	}
-
-	fmt.Fprint(cmd.OutOrStdout(), "Go ahead? [y/N] ")
-	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // The end of input is a no.
-	if !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))) {
+	if !agrees(cmd, "Go ahead?") {
 		return errDeclined
 	}
 	return nil
+}
+
+// agrees puts a question to a person at a terminal, and reports whether they say yes.
+func agrees(cmd *cobra.Command, question string) bool {
+	fmt.Fprint(cmd.OutOrStdout(), question+" [y/N] ")
+	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // The end of input is a no.
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }

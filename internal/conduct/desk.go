@@ -133,8 +133,11 @@ func (d *desk) answer(note inbox.Note, asked *journal.Progress) error {
 	id := note.Answers
 	words := note.Text
 	why := "The person said so."
+	reversal := "`leopold undo --only` the item, and answer anew."
 	if note.Allows {
 		why = "The person said so, and allowed the commands that the lock had denied."
+		reversal = "Leopold cannot take back what the commands that you allowed have done. " +
+			"`leopold undo --only` takes back only the item's files."
 	}
 
 	d.books.Record(asked.About(id, event.Answer(words)))
@@ -145,7 +148,7 @@ func (d *desk) answer(note inbox.Note, asked *journal.Progress) error {
 		Fork:     asked.Asked(),
 		Decision: words,
 		Why:      why,
-		Reversal: "`leopold undo --only` the item, and answer anew.",
+		Reversal: reversal,
 	})
 	if err != nil {
 		return err

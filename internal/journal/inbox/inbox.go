@@ -42,7 +42,7 @@ type Note struct {
 func (n Note) Steers() bool { return n.Answers == "" && n.Revises == "" }
 
 // PostAnswer leaves an answer to the question of the item with that number, or with 0 to the only question there is.
-// It takes the place of an answer that the run has yet to take.
+// It takes the place of an answer that the run has yet to take. The number of an option stands for that option.
 func PostAnswer(p project.Project, number int, answer string) error {
 	return postAnswer(p, number, Note{Text: answer})
 }
@@ -53,28 +53,41 @@ func PostAllowance(p project.Project, number int, answer string) error {
 }
 
 func postAnswer(p project.Project, number int, note Note) error {
-	s, err := journal.ReadState(p)
+	id, asked, err := Asking(p, number)
 	if err != nil {
 		return err
 	}
+	if note.Allows && len(asked.Permits.Denied) == 0 {
+		return fmt.Errorf("the lock has denied nothing in item %d that an answer can allow; answer without --allow",
+			asked.Number)
+	}
+
+	if n, err := strconv.Atoi(strings.TrimSpace(note.Text)); err == nil && n >= 1 && n <= len(asked.Options) {
+		note.Text = asked.Options[n-1]
+	}
+	note.Answers = id
+	return postOnlyAnswer(p, note, anyEarlier)
+}
+
+// Asking returns the item with that number if it waits for an answer, or with 0 the only one that does.
+func Asking(p project.Project, number int) (plan.ID, *journal.Progress, error) {
+	s, err := journal.ReadState(p)
+	if err != nil {
+		return "", nil, err
+	}
 	asking := s.Asking()
 	if len(asking) == 0 {
-		return errors.New("no question is waiting; to direct the run, use `leopold steer`")
+		return "", nil, errors.New("no question is waiting; to direct the run, use `leopold steer`")
 	}
 
 	var numbers []string
 	for _, id := range asking {
 		if s.Items[id].Number == number || number == 0 && len(asking) == 1 {
-			if note.Allows && len(s.Items[id].Permits.Denied) == 0 {
-				return fmt.Errorf("the lock has denied nothing in item %d that an answer can allow; "+
-					"answer without --allow", s.Items[id].Number)
-			}
-			note.Answers = id
-			return postOnlyAnswer(p, note, anyEarlier)
+			return id, s.Items[id], nil
 		}
 		numbers = append(numbers, strconv.Itoa(s.Items[id].Number))
 	}
-	return fmt.Errorf("name an item that is waiting with --item: %s", strings.Join(numbers, ", "))
+	return "", nil, fmt.Errorf("name an item that is waiting with --item: %s", strings.Join(numbers, ", "))
 }
 
 // PostSteering leaves a direction for the workers and the conductor of the unfinished run, or else of the one that

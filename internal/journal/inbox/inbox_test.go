@@ -40,6 +40,17 @@ func TestACorrectionReplacesTheAnswerThatWaits(t *testing.T) {
 	assert.Equal(t, []string{"Figs."}, waiting(run))
 }
 
+func TestTheNumberOfAnOptionStandsForThatOption(t *testing.T) {
+	run := asking(t)
+	asked := journal.Progress{Number: 1, Question: "Which?", Options: []string{"Plums.", "Pears."}}
+	run.Save(journal.State{Items: run.Begun(asked)})
+
+	for typed, meant := range map[string]string{"2": "Pears.", " 1 ": "Plums.", "3": "3", "0": "0", "2 kg": "2 kg"} {
+		require.NoError(t, inbox.PostAnswer(run.Project, 0, typed))
+		assert.Equal(t, []string{meant}, waiting(run))
+	}
+}
+
 func TestAnAnswerThatARunMayBeTakingIsNotReplaced(t *testing.T) {
 	run := asking(t)
 	j, err := journal.Open(run.Project)

@@ -3,7 +3,6 @@ package live
 import (
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"leopold/internal/journal"
@@ -83,8 +82,7 @@ func (q *questions) answers() <-chan string {
 // allowWord begins an answer that also allows the denied commands, as it does on the command line.
 const allowWord = "--allow"
 
-// post hands an answer to the run. A number stands for that option.
-// If it is refused, the question is due again.
+// post hands an answer to the run. If it is refused, the question is due again.
 func (q *questions) post(answer string) error {
 	q.withdraw()
 
@@ -99,9 +97,6 @@ func (q *questions) post(answer string) error {
 	if rest, allows := strings.CutPrefix(answer+" ", allowWord+" "); allows {
 		send = inbox.PostAllowance
 		answer = strings.TrimSpace(rest)
-	}
-	if option, err := strconv.Atoi(answer); err == nil && option >= 1 && option <= len(question.Options) {
-		answer = question.Options[option-1]
 	}
 
 	if err := send(q.project, number, answer); err != nil {

@@ -52,6 +52,9 @@ func (s *screen) show(e journal.Event) {
 
 	switch {
 	case e.Name == journal.Stop:
+		if e.Reason == journal.Interrupted && len(s.questions.waiting) > 0 {
+			entry.Detail = s.questions.project.Worktree.Advise(journal.Escalation.Next())
+		}
 		s.close()
 		s.draw(s.summary(entry))
 	case entry.Weight == feed.Silent, entry.Weight == feed.Routine && s.redraws:

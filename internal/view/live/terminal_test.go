@@ -165,7 +165,9 @@ func (s *terminal) shownAfter(first, last string) (shown string) {
 func TestAQuestionAndTheProgressStayRightAboveItsPrompt(t *testing.T) {
 	t.Setenv("NO_COLOR", "1")
 	s := openTerminal(t)
-	s.show(event{Name: journal.Question, Index: 1, Text: "Tabs?\n1. Yes\n2. No", Options: []string{"Yes", "No"}},
+	tabs := journal.Progress{Number: 1, Question: "Tabs?", Options: []string{"Yes", "No"}}
+	s.run.Save(journal.State{Public: journaltest.Live(), Items: s.run.Begun(tabs)})
+	s.show(event{Name: journal.Question, Index: 1, Text: tabs.Asked(), Options: tabs.Options},
 		event{Name: journal.Question, Index: 2, Text: "Spaces?"})
 
 	shown := s.shownAfter("Needs you: Add b", "Your answer for item 1 (1-2, or your own words)")
@@ -192,4 +194,18 @@ func TestAResumedItemShowsThePhaseThatItTakesUp(t *testing.T) {
 	s := openTerminal(t)
 	s.show(event{Name: journal.ItemStart, Index: 2, Outcome: journal.Resumed})
 	s.await(t, "reviewing · ")
+}
+
+func TestAPinnedQuestionHasNoBlankRowAfterAFullOne(t *testing.T) {
+	t.Setenv("NO_COLOR", "1")
+	s := openTerminal(t)
+	s.show(event{Name: journal.Question, Index: 1, Text: strings.Repeat("its ", 39) + "end"}) // Sixteen fill a row.
+
+	assert.Regexp(t, `^(\r+\n +\w[\w ]*)+\r+\n$`, s.shownAfter("Needs you: Add a", "Your answer for item 1"))
+}
+
+func TestARunThatIsInterruptedAtAQuestionSaysHowToAnswerIt(t *testing.T) {
+	s := openTerminal(t)
+	s.show(event{Name: journal.Question, Index: 1, Text: "Tabs?"}, event{Name: journal.Stop, Reason: journal.Interrupted})
+	assert.Contains(t, s.shownAfter("Interrupted", "leopold run"), "leopold answer")
 }
