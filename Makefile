@@ -135,9 +135,13 @@ browsers:
 	@command -v "$${FIREFOX:-firefox-esr}" >/dev/null || command -v firefox >/dev/null || \
 	echo "The dashboard's tests in Firefox are SKIPPED: put firefox-esr or firefox on PATH, or name it in FIREFOX." >&2
 
-# The manual's pictures of the dashboard, taken during the demo.
-pictures: highlighter claude
+# The manual's pictures of the terminal and the dashboard, taken during the demo.
+pictures: recording highlighter claude
 	go test ./internal/view/dashboard -count=1 -run Pictures -pictures "$(CURDIR)/docs"
+
+.PHONY: recording
+recording: build claude
+	PATH="$(CURDIR)/bin:$$PATH" LEOPOLD_CLAUDE="$(CURDIR)/$(CLAUDE)" go run ./scripts/record docs/demo.svg leopold demo
 
 # Some tests talk to a real ntfy server on loopback, or drive the real gh: conda-forge's, or else the one on PATH.
 ntfy_VERSION := 2.21.0
