@@ -32,7 +32,14 @@ func TestTheSettingsPageIsCurrent(t *testing.T) {
 func settingsReference() string {
 	var out strings.Builder
 	out.WriteString("\n| Key | Meaning | Values | Default | Flag, environment |\n|---|---|---|---|---|\n")
+	lastValues := ""
 	for _, s := range table(&Settings{}) {
+		values := s.form.allowed
+		if values == lastValues && s.form.name != toggleName {
+			values = "as above"
+		}
+		lastValues = s.form.allowed
+
 		var overrides []string
 		if s.form.name == toggleName {
 			overrides = append(overrides, "`--[no-]"+s.flag+"`")
@@ -42,7 +49,7 @@ func settingsReference() string {
 		if s.env != "" {
 			overrides = append(overrides, "`"+s.env+"`")
 		}
-		fmt.Fprintf(&out, "| `%s` | %s | %s | %s | %s |\n", s.key, s.about, s.form.allowed, s.initial, strings.Join(overrides, ", "))
+		fmt.Fprintf(&out, "| `%s` | %s | %s | %s | %s |\n", s.key, s.about, values, s.initial, strings.Join(overrides, ", "))
 	}
 	fmt.Fprintf(&out, "\nThese keys of the original Leopold mean nothing here, and a run says so in one line:\n`%s`.\n\n", strings.Join(retiredKeys, "`, `"))
 	return out.String()
