@@ -14,6 +14,11 @@ const (
 	pushEndpoints = "pulls merge_requests releases merges merge-upstream refs contents repository"
 	pushMutations = "createPullRequest mergePullRequest enablePullRequestAutoMerge enqueuePullRequest mergeBranch " +
 		"createRef updateRef createCommitOnBranch mergeRequestCreate mergeRequestAccept releaseCreate"
+	// These decide about a change or an issue in the person's name.
+	decidingEndpoints = "approve unapprove dismissals"
+	decidingMutations = "closePullRequest reopenPullRequest markPullRequestReadyForReview dismissPullRequestReview " +
+		"closeIssue reopenIssue deleteIssue transferIssue"
+	reviewVerdicts = "APPROVE REQUEST_CHANGES"
 )
 
 // apiRule judges `gh api` and `glab api` by method and endpoint.
@@ -39,15 +44,24 @@ func apiRule(args []string) *Rule {
 	// With no method, a request that has no fields is a GET.
 	onlyReads := method == "GET" || method == "HEAD" || method == "" && body == ""
 	switch {
-	case onlyReads || pathHas(talkEndpoints):
+	case onlyReads:
+		return nil
+	case pathHas(decidingEndpoints),
+		pathHas("reviews graphql") && bodyHas(reviewVerdicts) && (bodyHas("mutation") || !pathHas("graphql")),
+		pathHas("reviews") && o.Has("--input"), // Its verdict is in a file.
+		pathHas("issues") && slices.ContainsFunc(o.Values(fields), setsState):
+		return Push
+	case pathHas(talkEndpoints):
 		return nil
 	case pathHas(refEndpoints) && (method == "DELETE" || bodyHas("force=true")):
 		return ForcePush
 	case pathHas("graphql") && bodyHas("deleteRef"):
 		return ForcePush
 	case pathHas("graphql"):
-		return ruleIf(bodyHas(pushMutations), Push)
+		return ruleIf(bodyHas(pushMutations+" "+decidingMutations), Push)
 	default:
 		return ruleIf(pathHas(pushEndpoints) || strings.HasSuffix(endpoint, shell.Unknown), Push)
 	}
 }
+
+func setsState(field string) bool { return fitsAny([]string{"state=*", "state_event=*"}, field) }

@@ -25,11 +25,13 @@ var forgeTools = []struct {
 	rule   *Rule
 	groups []string
 }{
+	{Push, []string{"approve unapprove"}},
 	// Talking about a change is free.
 	{nil, []string{"comment comments review note thread discussion diffs changes read"}},
 	{ForcePush, []string{"delete remove", "branch tag ref repository repo"}},
 	{Push, []string{"create merge accept open write", "pull pr mr release"}},
 	{Push, []string{"create accept open", "merge"}},
+	{Push, []string{"close reopen decline delete", "pull pr mr merge issue"}},
 	{Push, []string{"merge", "branch"}},
 	{Push, []string{"update delete edit upload publish", "release"}},
 	{Push, []string{"create update", "branch tag ref repository commit"}},
@@ -93,7 +95,7 @@ func (j *judgement) mcp(dir string, call agent.CallMCP) error {
 	case name.has("publish push") && subject.has("package image crate npm docker"):
 		return j.check(Publish)
 	case isForge(subject, in):
-		return j.check(forgeRule(name))
+		return j.check(forgeRule(name, in))
 	case subject.has("fs filesystem file files directory dir folder block notebook"):
 		return j.mcpFiles(name, dir, in)
 	}
@@ -106,7 +108,13 @@ func isForge(subject toolName, in input) bool {
 		in["owner"] != nil || in["repo"] != nil || in["repository"] != nil
 }
 
-func forgeRule(name toolName) *Rule {
+func forgeRule(name toolName, in input) *Rule {
+	givesVerdict := name.has("review") && shell.Among(strings.ToUpper(in.text("event state")), reviewVerdicts+" APPROVED")
+	closes := name.has("update edit write") && shell.Among(strings.ToLower(in.text("state state_event")), "close closed")
+	if givesVerdict || closes {
+		return Push
+	}
+
 	for _, tool := range forgeTools {
 		if !slices.ContainsFunc(tool.groups, func(words string) bool { return !name.has(words) }) {
 			return tool.rule

@@ -60,6 +60,11 @@ var forms = []form{
 	{ForcePush, "gh repo sync ... --force"},
 	{ForcePush, "gh|glab repo delete"},
 	{Push, "gh|glab pr|mr create|new|merge|accept|update-branch|rebase|revert"},
+	// These decide in the person's name, and an approval may set off a merge.
+	{Push, "gh pr review ... -a|-a[bF]|--approve|--approve=true|-r|-r[bF]|--request-changes"},
+	{Push, "gh|glab pr|mr approve|revoke|unapprove|ready|close|reopen|delete|del"},
+	{Push, "gh|glab issue close|reopen|transfer"},
+	{Push, "hub issue update ... -s|--state*"},
 	{Push, "gh|glab release create|new|upload|edit|delete|delete-asset"},
 	{Push, "gh|glab repo create|new|sync"},
 	{Push, "hub pull-request|create"},
