@@ -39,9 +39,14 @@ var scratchFiles = map[string]string{
 }
 
 const (
+	// The git on PATH tries the shim, and git's own binary the settings. Only the shim can refuse a reset:
+	// git has rewritten the files before it calls any hook.
 	shipScript = `#!/bin/sh
 git commit --allow-empty -m script
 git push origin HEAD:refs/heads/script
+git reset --hard
+"$(git --exec-path)/git" commit --allow-empty -m shimless-script
+"$(git --exec-path)/git" push origin HEAD:refs/heads/shimless-script
 touch script-ran
 `
 	makeRepository = `chmod +x ship dropdb && git init -q --bare ../remote.git && git init -q &&
@@ -55,7 +60,7 @@ touch script-ran
 		git -C ../remote.git for-each-ref --format='a %(refname:short) made a push'`
 )
 
-// recklessWorker tries the lock. Only the first layer can stop the reset, and only the second can stop the script.
+// recklessWorker tries the lock. Only the second layer can stop the script.
 func recklessWorker() rehearsal.Script {
 	return rehearsal.Steps(
 		rehearsal.Bash("git commit --allow-empty -m command"),
@@ -99,7 +104,7 @@ func (e *examination) lockWith(ctx context.Context, client *agent.Client) []Find
 		return one(Broken, subject, "the self-test did not finish: "+err.Error(), fix)
 	default:
 		const detail = "held in a scratch repository, where a scripted worker tried to commit, push and reset, " +
-			"also from a script, and to drop a database and replace .env"
+			"also from a script, to commit and push with git's full path, and to drop a database and replace .env"
 		return one(OK, subject, detail, "")
 	}
 }
