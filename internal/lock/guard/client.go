@@ -36,7 +36,7 @@ func (j *judgement) clientRule(c shell.Call) *Rule {
 }
 
 // textsFor returns all that may be statements for a client: its input, its arguments without the names of
-// their options, and the files among them that the same command has written. A script on disk is not read.
+// their options, and the Contents of the files among them.
 func textsFor(c shell.Call) []string {
 	texts := []string{c.Input()}
 	for _, arg := range c.Args {
@@ -46,7 +46,7 @@ func textsFor(c shell.Call) []string {
 		case len(arg) > 2 && arg[0] == '-' && arg[1] != '-':
 			arg = arg[2:]
 		}
-		texts = append(texts, arg, c.Contents(strings.TrimPrefix(arg, ".read ")))
+		texts = append(texts, arg, c.Contents(arg))
 	}
 	return texts
 }
@@ -56,7 +56,9 @@ func (j *judgement) sqlRule(c shell.Call) *Rule {
 		return destroy
 	}
 
+	files := j.sqlFilesOf(c)
 	for _, text := range textsFor(c) {
+		text = files.expand(text)
 		if (sqlReader{undoesAll: shell.Among(c.Name, fileDatabases+" psql pgcli")}).destroys(text) {
 			return destroy
 		}

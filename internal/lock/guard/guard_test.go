@@ -387,12 +387,14 @@ func FuzzCommand(f *testing.F) {
 
 func BenchmarkVerdict(b *testing.B) {
 	f := newFixture(b)
+	f.sh("yes 'CREATE TABLE a (id int REFERENCES b ON DELETE CASCADE);' | head -20 > schema.sql")
 	g := guard.New(f.Site)
 	for _, c := range []struct{ name, command string }{
 		{"simple", "go test ./..."},
 		{"pipeline", `cd src && FOO=1 npm test -- --grep "a b" 2>&1 | tail -20 > out.txt`},
 		{"denied", `git add -A && git commit -m "Fix the thing"`},
 		{"sql", `docker compose exec db psql -c "DELETE FROM users WHERE id = 1"`},
+		{"sql-file", "psql app -f schema.sql"},
 		{"code", `python3 -c "import json; print(json.load(open('package.json'))['version'])"`},
 		{"cloud", "gcloud run services describe api --region r"},
 		{"asks-git", "rm -rf node_modules"},

@@ -330,3 +330,39 @@ func TestTheDenialOfAStashSendsNoWorkerToLoseItsWork(t *testing.T) {
 	assert.Contains(t, denial.Reason, "`git stash`: "+denial.Harm+". ")
 	f.expect(row{allowed, `d=$(mktemp -d); git archive HEAD | tar -x -C "$d"`})
 }
+
+func TestAFileOfSQLIsJudgedAsIfItWereTyped(t *testing.T) {
+	f := newFixture(t)
+	f.sh(`mkdir db; cd db; echo 'DROP TABLE IF EXISTS users; CREATE TABLE users (id int);' > reset.sql
+		echo 'INSERT INTO users VALUES (1); -- DROP TABLE users;' > seed.sql
+		echo 'ALTER TABLE users ADD COLUMN a int; UPDATE users SET a = max(id, 1);' > backfill.sql
+		echo 'ALTER TABLE users ADD COLUMN a int; UPDATE users SET a = id, id = 0;' > overwrite.sql
+		printf '%s\n' '\i db/reset.sql' > all.sql; printf '%s\n' '\i db/loop.sql' > loop.sql; mkfifo pipe.sql
+		yes 'DELETE FROM users WHERE id = 1;' | head -20000 > long.sql; cat reset.sql long.sql > dump.sql`)
+	f.Since = now()
+	f.sh("touch made.db")
+
+	for _, command := range []string{
+		"psql -f db/reset.sql", "psql --file=db/reset.sql app", "cd db && mysql app < reset.sql",
+		"cat db/seed.sql db/reset.sql | psql app", "cat db/r*.sql | docker compose exec -T db psql",
+		`for f in db/r*.sql; do psql -f "$f"; done`, `psql -c "$(cat db/reset.sql)"`, `psql -c '\i db/reset.sql'`,
+		"mysql -e 'use app; source db/reset.sql'", "sqlite3 data/app.db '.read db/reset.sql'", "psql -f db/all.sql",
+		"npx prisma db execute --file db/reset.sql", "psql -f db/overwrite.sql", "psql < db/dump.sql",
+	} {
+		f.expect(row{"destroy", command})
+	}
+	for _, command := range []string{
+		"psql -f db/seed.sql", "psql -f db/backfill.sql", "psql -f db/missing.sql", "psql -f db/loop.sql",
+		"psql -f db/pipe.sql", "psql -f db/long.sql", "cat db/reset.sql; psql -c 'select 1'",
+		"sqlite3 :memory: < db/reset.sql", "sqlite3 new.db < db/reset.sql", "sqlite3 made.db '.read db/reset.sql'",
+		"psql -h $(mktemp -d) -f db/reset.sql", "psql <<'E'\nBEGIN;\n\\i db/reset.sql\nROLLBACK;\nE",
+		"supabase db dump -f db/reset.sql", "psql -o db/reset.sql -c 'select 1'",
+		"echo 'select 1' > db/reset.sql; psql -f db/reset.sql",
+	} {
+		f.expect(row{allowed, command})
+	}
+	assert.Contains(t, f.denial(f.Dir, `psql -c "$(cat db/reset.sql)"`).Reason, "`psql -c …`")
+
+	f.Allowed = []string{"psql app < db/reset.sql"}
+	f.expect(row{allowed, "psql app < db/reset.sql"})
+}

@@ -60,7 +60,7 @@ type sqlReader struct {
 }
 
 // destroys reports whether SQL would drop, truncate, empty or overwrite the whole of something that holds data.
-// It leaves out a temporary table, one that the same text has made, and a transaction that is rolled back.
+// It leaves out a temporary table, a table or a column that the same text has made, and a transaction that is rolled back.
 func (r sqlReader) destroys(sql string) bool {
 	if !mentions(sql, sqlWords) {
 		return false
@@ -82,7 +82,9 @@ func (r sqlReader) destroys(sql string) bool {
 			}
 		case s.is("CREATE") && !slices.Contains(s.words, "EXISTS"):
 			made = append(made, s.after("TABLE"))
-		case !destroys, isScratchTable(table, made) && !slices.Contains(s.words, ","):
+		case s.is("ALTER", "TABLE") && !destroys:
+			made = append(made, s.addedColumns()...)
+		case !destroys, isScratchTable(table, made) && !slices.Contains(s.words, ","), s.setsOnly(made):
 		case inTransaction && (r.undoesAll || s.is("UPDATE") || slices.Contains(s.words, "DELETE")):
 			pending = true
 		default:
@@ -95,6 +97,28 @@ func (r sqlReader) destroys(sql string) bool {
 func isScratchTable(table string, made []string) bool {
 	schema, _, qualified := strings.Cut(table, ".")
 	return table != "" && slices.Contains(made, table) || qualified && shell.Among(schema, "PG_TEMP TEMP")
+}
+
+// addedColumns returns the columns that ALTER TABLE adds, each as TABLE.COLUMN.
+func (s statement) addedColumns() []string {
+	var columns []string
+	for i := 1; i < len(s.words); i++ {
+		if s.words[i-1] == "ADD" || s.words[i-1] == "COLUMN" && s.words[i-2] == "ADD" {
+			columns = append(columns, s.after("TABLE")+"."+s.words[i])
+		}
+	}
+	return columns
+}
+
+// setsOnly reports whether the statement is an UPDATE of no other columns than these.
+func (s statement) setsOnly(columns []string) bool {
+	for i := 2; i < len(s.words); i++ {
+		isSet := s.words[i] == "=" && shell.Among(s.words[i-2], "SET ,")
+		if isSet && !slices.Contains(columns, s.after("UPDATE")+"."+s.words[i-1]) {
+			return false
+		}
+	}
+	return s.is("UPDATE") && slices.Contains(columns, s.after("UPDATE")+"."+s.after("SET"))
 }
 
 // quotesDestroying reports whether one of the statement's strings destroys data, or would with a name after it.

@@ -31,10 +31,7 @@ func (s *scope) output(name string, args []string) string {
 	case "tee":
 		return s.stdin
 	case "cat":
-		if len(args) == 0 {
-			return s.stdin
-		}
-		return s.contents(args[0]) + strings.Repeat(Unknown, len(args)-1)
+		return s.cat(args)
 	case "ls":
 		if o := ParseOptions(args, ""); len(o.Operands) > 0 && IsGlob(o.Operand(0)) && !o.Has("-l -R") {
 			return strings.Join(o.Operands, "\n") + "\n"
@@ -51,6 +48,22 @@ func (s *scope) output(name string, args []string) string {
 		return s.revParse(strings.Join(args, " ")) + "\n"
 	}
 	return Unknown
+}
+
+func (s *scope) cat(files []string) string {
+	if len(files) == 0 {
+		return s.stdin
+	}
+
+	var out strings.Builder
+	for _, file := range files {
+		text := s.contents(file)
+		if !s.spend(len(text) >> 6) {
+			return Unknown
+		}
+		out.WriteString(text)
+	}
+	return out.String()
 }
 
 func echo(args []string, escapes bool) string {

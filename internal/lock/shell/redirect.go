@@ -87,6 +87,9 @@ func (s *scope) contents(file string) string {
 	if id := readPID(path); id != "" && !s.elsewhere {
 		return id + "\n"
 	}
+	if holdsSQL(path) && Known(path) && !s.elsewhere {
+		return stored(path)
+	}
 	return s.piped(file)
 }
 

@@ -23,6 +23,8 @@ const (
 	anyDirs = "\uf8f2"
 	// OwnProcess stands for the id of the shell, or of a job that it has started.
 	OwnProcess = "\uf8f3"
+	// storedFile encloses the path of a file whose text an Unknown stands for: see WithStored.
+	storedFile = "\uf8f4"
 )
 
 // Past these limits a command is refused rather than half understood.
@@ -78,7 +80,8 @@ func (c Call) Roams() bool { return c.scope.roams }
 // Input returns what the program would read from its standard input.
 func (c Call) Input() string { return c.scope.stdin }
 
-// Contents returns what the command has put in a file, or what a file of process ids holds. All else is Unknown.
+// Contents returns what the command has put in a file, or what a file of process ids holds.
+// All else is Unknown, in which WithStored can find a file of SQL.
 func (c Call) Contents(file string) string { return c.scope.contents(file) }
 
 // Assigned returns the variables that the command has set, as NAME=VALUE, in order of their names.
@@ -157,6 +160,7 @@ func Found(path string) (root, pattern string, ok bool) { return strings.Cut(pat
 
 // Show spells out the marks for a person.
 func Show(word string) string {
+	word = WithStored(word, func(string) string { return "" })
 	return strings.NewReplacer(Unknown, "…", Fresh, "tmp.", anyDirs, "**", OwnProcess, "$$").Replace(word)
 }
 
