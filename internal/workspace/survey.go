@@ -139,7 +139,7 @@ type listing struct {
 // add lists a file or a directory. It gives up, and reports false, once the listing is crowded.
 func (l *listing) add(name string, isDir bool) bool {
 	switch {
-	case project.IsBuildOutput(path.Base(name)):
+	case project.IsBuildOutput(path.Base(name)), !isDir && project.IsBuiltProgram(l.workspace.abs(name)):
 		l.buildOutput = append(l.buildOutput, name)
 	case isDir:
 		return l.addDirectory(name)

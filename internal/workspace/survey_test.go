@@ -18,7 +18,8 @@ func (f fixture) survey() Survey {
 
 func TestASurveyTellsIgnoredFilesFromBuildOutput(t *testing.T) {
 	f := newFixture(t, `
-		printf '%s\n' '.env*' node_modules 'dist/*' '!dist/.keep' data/ env/ clone/ .leopold '*.pyc' > .gitignore
+		printf '%s\n' '.env*' node_modules 'dist/*' '!dist/.keep' data/ env/ clone/ .leopold '*.pyc' tool > .gitignore
+		touch tool.go; printf '\177ELF' > tool; chmod +x tool
 		mkdir -p packages/build/node_modules/a dist data/deep/__pycache__ env/lib clone new
 		touch packages/build/index.js dist/.keep data/tracked; git add -f data/tracked; commit
 		touch .env .env.test new/.env new/source packages/build/.env packages/build/node_modules/a/index.js
@@ -30,7 +31,7 @@ func TestASurveyTellsIgnoredFilesFromBuildOutput(t *testing.T) {
 		[]string{".env", ".env.test", "data/deep/link", "data/deep/rows", "new/.env", "packages/build/.env"},
 		slices.Sorted(maps.Keys(survey.Files)))
 	assert.Equal(t,
-		[]string{"data/deep/__pycache__", "dist/app.js", "env", "packages/build/node_modules", "x.pyc"},
+		[]string{"data/deep/__pycache__", "dist/app.js", "env", "packages/build/node_modules", "tool", "x.pyc"},
 		survey.BuildOutput)
 	assert.Equal(t, []string{"clone"}, survey.Unlisted)
 }

@@ -10,10 +10,11 @@ import (
 	"leopold/internal/project"
 )
 
-// isBuildOutput reports whether a path in the worker's checkout is named like build output, or is under such a name.
+// isBuildOutput reports whether a path in the worker's checkout is named like build output, is under such a name,
+// or is a program that is built there.
 func (p *Places) isBuildOutput(path string) bool {
 	if p.within(p.Top, path) {
-		path = path[len(p.Top):]
+		return project.IsBuildOutput(path[len(p.Top):]) || project.IsBuiltProgram(path)
 	}
 	return project.IsBuildOutput(path)
 }
