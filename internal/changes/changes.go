@@ -34,6 +34,7 @@ type Records struct {
 	dir  string
 	here *workspace.Workspace
 
+	// ledger has the reversals too once commits are being prepared.
 	ledger []journal.Finished
 	// state is nil if no run has left a readable one.
 	state *journal.State

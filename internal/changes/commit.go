@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"leopold/internal/journal"
 	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
@@ -93,6 +94,9 @@ func (r *Records) prepareCommits(ctx context.Context, request CommitRequest) (p 
 		return p, err
 	}
 
+	if r.ledger, err = journal.ReadChanges(r.project); err != nil {
+		return p, fmt.Errorf("read what is to be committed: %w", err)
+	}
 	if p.head, err = history.Head(ctx); err != nil {
 		return p, err
 	}

@@ -82,6 +82,7 @@ func (r *Records) undo(ctx context.Context, items, staying []Item) (Undone, erro
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}
+	r.recordReversal(ctx, now, undone, &done)
 	noteDependents(boxes, staying, &done)
 	return done, r.forget(done)
 }
@@ -215,9 +216,6 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 			if len(f.Shared) > 0 {
 				note("Your own edits to %s overlapped those of item %d, and went with them.",
 					text.Names(f.Shared), item.Number)
-			}
-			if f.Commit != "" && f.Before != f.After {
-				note("Item %d stays in the history; commit its reversal before you run it again.", item.Number)
 			}
 		case item.progress.Lane != 0:
 			start := item.progress.Start.Tree

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/journal"
 	"leopold/internal/plan"
+	"leopold/internal/project"
 )
 
 func TestUndoOnlyLeavesTheOthersToBeShownCommittedAndUndone(t *testing.T) {
@@ -105,5 +107,44 @@ func TestUndoOnlyExcusesNothingThatUnfinishedWorkHasBroken(t *testing.T) {
 		state := r.records(".").state
 		assert.Len(t, state.Items, 1)
 		assert.Equal(t, kept, state.Baseline != nil, work)
+	}
+}
+
+func TestUndoneWorkThatWasCommittedIsTakenBackByTheNextCommit(t *testing.T) {
+	for name, c := range map[string]struct {
+		undo          func(context.Context, project.Project, int) (Undone, error)
+		n             int
+		before, after []string
+		want          string
+	}{
+		"alone":       {undo: UndoOnly, n: 1, want: `Take back "Task 1"`},
+		"with others": {undo: Undo, n: 1, want: "Take back 2 items"},
+		"beside uncommitted work": {
+			undo: UndoOnly, n: 1, before: []string{"item: echo 3 > b"}, want: "Task 3\nTake back \"Task 1\"",
+		},
+		"with uncommitted work": {undo: Undo, n: 2, before: []string{"item: echo 3 > b"}, want: `Take back "Task 2"`},
+		"and done anew": {
+			undo: UndoOnly, n: 1, after: []string{"item: echo new > a"}, want: "Take back \"Task 1\"\nTask 3",
+		},
+		"committed by hand": {undo: UndoOnly, n: 1, after: []string{"commit"}},
+		"brought back":      {undo: UndoOnly, n: 1, after: []string{"git checkout -q ."}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRun(t, "echo 0 > a; commit").play("item: echo 1 > a", "item: echo 2 > b")
+			request := CommitRequest{Dir: r.Path}
+			_, err := Commit(t.Context(), r.p, request)
+			require.NoError(t, err)
+
+			_, err = c.undo(t.Context(), r.play(c.before...).p, c.n)
+			require.NoError(t, err)
+			head := r.play(c.after...).Sh("git rev-parse HEAD")
+			for range 2 {
+				_, err = Commit(t.Context(), r.p, request)
+				require.NoError(t, err)
+			}
+			assert.Equal(t, c.want, r.Sh("git log --reverse --format=%s "+head+".."))
+			assert.Empty(t, r.Sh("git status --porcelain"))
+		})
 	}
 }

@@ -64,7 +64,7 @@ func connectConsole(cmd *cobra.Command, console *workspace.Console) {
 
 func printNotes(out io.Writer, notes []string) {
 	for _, note := range notes {
-		fmt.Fprintln(out, text.Plain(note))
+		fmt.Fprintln(out, text.Plain(advise(note)))
 	}
 }
 

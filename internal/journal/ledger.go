@@ -54,6 +54,8 @@ type Finished struct {
 	// Commit is set by `leopold commit`, and Undone by `leopold undo`.
 	Commit string `json:"commit,omitempty"`
 	Undone bool   `json:"undone,omitempty"`
+	// Reversal marks an entry that is no item's work, but the change that took back committed items.
+	Reversal bool `json:"reversal,omitempty"`
 	// Archived says that it belongs to an earlier mission, and so to no item of the plan. It can still be committed.
 	Archived bool `json:"-"`
 }
@@ -67,6 +69,12 @@ type AcceptedDoubt struct {
 // ReadLedger returns the finished items that have not been undone, in the order in which they finished.
 // Each has the number that it has in the plan now, which is the one to type, or else the one that it was given.
 func ReadLedger(p project.Project) ([]Finished, error) {
+	entries, err := ReadChanges(p)
+	return slices.DeleteFunc(entries, func(f Finished) bool { return f.Reversal }), err
+}
+
+// ReadChanges is ReadLedger with the reversals, and so has all that can be committed.
+func ReadChanges(p project.Project) ([]Finished, error) {
 	var entries []Finished
 	position := map[string]int{}
 	archived := 0
