@@ -85,13 +85,15 @@ func specifications() []string {
 // checklistMission returns MISSION.md for a checklist. A worker gets only its item, so it is told where the rest is.
 func checklistMission(p project.Project, file *File) string {
 	path, inProject := file.inProject(p)
-	dir := filepath.Dir(path)
+	where := codeSpan(oneLine(path))
 	if !inProject {
-		path = project.Plan.Name()
-		dir = filepath.Dir(file.Path)
+		path = file.Path
+		// A lane has no brief.
+		where = codeSpan(project.Plan.Name()) + " or, if your tree lacks that, in " + codeSpan(oneLine(path))
 	}
+	dir := filepath.Dir(path)
 
-	mission := "# Mission\n\nCarry out the checklist in " + codeSpan(oneLine(path)) + ". " +
+	mission := "# Mission\n\nCarry out the checklist in " + where + ". " +
 		"Its headings and notes say how the items fit together, so read those around yours. " +
 		"Leave its boxes as they are: Leopold keeps the ticks.\n"
 

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,9 @@ type File struct {
 func ReadSource(ctx context.Context, p project.Project, words string) (Source, error) {
 	if _, err := os.Stat(words); err == nil {
 		file, err := readFile(words)
+		if err == nil {
+			file.preferCopyIn(p)
+		}
 		return Source{File: file}, err
 	}
 
@@ -93,6 +97,17 @@ func readFile(name string) (*File, error) {
 		file.Checklist = parsed
 	}
 	return file, nil
+}
+
+// preferCopyIn takes a worktree's own copy of a file of the checkout, where the person may switch branches meanwhile.
+func (f *File) preferCopyIn(p project.Project) {
+	if p.Worktree.Name == "" || !disk.Within(p.Worktree.Home, f.Path) {
+		return
+	}
+	own := filepath.Join(p.Top, strings.TrimPrefix(f.Path, p.Worktree.Home))
+	if content, err := markdown.ReadFile(own); err == nil && bytes.Equal(content, f.Content) {
+		f.Path = own
+	}
 }
 
 // inProject returns the file's path from the project's root, if every worker will find it there.

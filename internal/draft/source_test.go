@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"leopold/internal/disk"
 	"leopold/internal/project"
 )
 
@@ -86,5 +87,24 @@ func TestAnIssueIsKnownByItsNumberOrAddress(t *testing.T) {
 		"12 new colours": "", "use #123456 for links": "", "fix #fff": "", "https://github.com/shop/web/pull/7": "",
 	} {
 		assert.Equal(t, want, issueIn(words), words)
+	}
+}
+
+func TestWorkersAreSentToACopyOfTheChecklistThatTheyHave(t *testing.T) {
+	inDirectoryWith(t, map[string]string{
+		"home/same.md": "- [ ] a", "tree/same.md": "- [ ] a", "home/edited.md": "- [ ] b", "tree/edited.md": "- [ ] a",
+	})
+	dir, err := filepath.Abs(".")
+	require.NoError(t, err)
+	dir = disk.Resolve(dir)
+	p := project.Project{Root: dir + "/tree", Top: dir + "/tree", Worktree: project.Worktree{Name: "x", Home: dir + "/home"}}
+
+	for name, want := range map[string]string{
+		"home/same.md":   "in `same.md`.",
+		"home/edited.md": "in `.leopold/PLAN.md` or, if your tree lacks that, in `" + dir + "/home/edited.md`.",
+	} {
+		source, err := ReadSource(t.Context(), p, name)
+		require.NoError(t, err)
+		assert.Contains(t, checklistMission(p, source.File), want)
 	}
 }

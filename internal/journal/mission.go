@@ -47,5 +47,17 @@ func (j *Journal) archiveMissionTo(dir string, brief []project.File) error {
 	if err := j.moveTo(dir, append(left, brief...)...); err != nil {
 		return err
 	}
-	return disk.Remove(j.project.Private(resumeFile))
+	return j.archiveState(j.project.ArchivedIn(dir))
+}
+
+// archiveState keeps what the mission's pull request may yet have to tell, such as red checks and the audit.
+func (j *Journal) archiveState(archived project.Project) error {
+	state := j.project.Private(resumeFile)
+	if !disk.Exists(state) {
+		return nil
+	}
+	if err := os.MkdirAll(archived.Private(), 0o700); err != nil {
+		return err
+	}
+	return os.Rename(state, archived.Private(resumeFile))
 }

@@ -152,12 +152,16 @@ func (p Project) EarlierMissions() []Project {
 	var missions []Project
 	for _, path := range slices.Backward(p.AllPaths(Plan)) {
 		if dir := filepath.Dir(path); strings.HasSuffix(dir, MissionSuffix) {
-			earlier := p
-			earlier.archive = dir
-			missions = append(missions, earlier)
+			missions = append(missions, p.ArchivedIn(dir))
 		}
 	}
 	return missions
+}
+
+// ArchivedIn returns the project as the mission that is archived in dir left it.
+func (p Project) ArchivedIn(dir string) Project {
+	p.archive = dir
+	return p
 }
 
 // Prefix returns Root relative to Top: "." when they are the same.
@@ -167,5 +171,9 @@ func (p Project) Prefix() string { return filepath.Clean("./" + strings.TrimPref
 // for what must outlive a deleted .leopold and is no concern of the person's.
 func (p Project) Private(elem ...string) string {
 	sum := sha256.Sum256([]byte(p.Prefix()))
-	return filepath.Join(p.GitDir, "leopold", hex.EncodeToString(sum[:4]), filepath.Join(elem...))
+	dir := filepath.Join(p.GitDir, "leopold", hex.EncodeToString(sum[:4]))
+	if p.archive != "" {
+		dir = filepath.Join(dir, "missions", filepath.Base(p.archive))
+	}
+	return filepath.Join(dir, filepath.Join(elem...))
 }

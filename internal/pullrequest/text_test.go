@@ -122,6 +122,11 @@ func TestTheTextIsOfTheMissionThatDidTheWork(t *testing.T) {
 	require.NoError(t, err)
 	head := gittest.Dir{T: t, Path: p.Root}.Sh("git rev-parse HEAD")
 	require.NoError(t, j.AddToLedger(journal.Finished{Key: "k", ID: done.Items[0].ID, Title: "Task", Commit: head}))
+	state := journal.State{Baseline: journal.CheckResults{{Command: "lint", Outcome: journal.StillRed}}}
+	state.Run = "run"
+	snapshot, err := state.Snapshot()
+	require.NoError(t, err)
+	require.NoError(t, j.Save(snapshot))
 	_, err = j.ArchiveMission(project.Mission, project.Plan)
 	require.NoError(t, errors.Join(err, j.Close()))
 	gittest.Dir{T: t, Path: p.Root}.Sh(fmt.Sprintf(mission, "add PDF") + "; echo '- [ ] Next' > .leopold/PLAN.md")
@@ -130,6 +135,7 @@ func TestTheTextIsOfTheMissionThatDidTheWork(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "Add CSV", prepared.Title)
 	assert.Contains(t, prepared.section, "1 of 1 item")
+	assert.Contains(t, prepared.section, "**A check is red:** `lint`")
 	assert.NotContains(t, prepared.section, "Next")
 }
 
