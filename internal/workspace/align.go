@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -40,10 +41,30 @@ func (o outline) has(file string) bool {
 	return found
 }
 
-// readOutline reads the index that g uses.
-func (w *Workspace) readOutline(ctx context.Context, g git.Runner) (outline, error) {
-	o := outline{pinned: map[string]entry{}}
+// share returns the outline's own string for a path, or else a copy that keeps no more of git's output alive.
+// The outlines of a large project are nearly alike, and are the most memory that Leopold ever needs.
+func (o outline) share(file string) string {
+	if i, found := slices.BinarySearch(o.files, file); found {
+		return o.files[i]
+	}
+	return strings.Clone(file)
+}
+
+// lacking returns those of files that the outline does not have.
+func (o outline) lacking(files []string) (lacked []string) {
+	for _, file := range files {
+		if !o.has(file) {
+			lacked = append(lacked, file)
+		}
+	}
+	return lacked
+}
+
+// readOutline reads the index that g uses, which is expected to be much like another.
+func (w *Workspace) readOutline(ctx context.Context, g git.Runner, like outline) (outline, error) {
+	o := outline{files: make([]string, 0, cap(like.files)), pinned: map[string]entry{}}
 	err := eachEntry(ctx, seeingSparseFiles(g), func(e entry) {
+		e.path = like.share(e.path)
 		switch {
 		case w.repo.inBrief(e.path):
 			o.brief = append(o.brief, e.path)
@@ -67,24 +88,26 @@ type outlines struct {
 }
 
 func (w *Workspace) readOutlines(ctx context.Context, ix *index, start Tree) (outlines, error) {
-	var o outlines
+	own, err := w.readOutline(ctx, w.git, outline{})
+	if err != nil {
+		return outlines{}, err
+	}
+
+	o := outlines{own: own}
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
-		o.private, err = w.readOutline(ctx, ix.git)
-		return err
-	})
-	reads.Go(func() (err error) {
-		o.own, err = w.readOutline(ctx, w.git)
+		o.private, err = w.readOutline(ctx, ix.git, own)
 		return err
 	})
 	if start != "" {
-		reads.Go(func() (err error) {
-			o.start.files, err = w.git.Records(ctx, "ls-tree", "-r", "-z", "--name-only", string(start))
-			return err
+		reads.Go(func() error {
+			o.start.files = make([]string, 0, cap(own.files))
+			add := func(file string) { o.start.files = append(o.start.files, own.share(file)) }
+			return w.git.EachRecord(ctx, add, "ls-tree", "-r", "-z", "--name-only", string(start))
 		})
 	}
 
-	err := reads.Wait()
+	err = reads.Wait()
 	return o, err
 }
 
@@ -111,8 +134,8 @@ func (w *Workspace) align(
 	o.own.files = slices.DeleteFunc(o.own.files, isStaged)
 	o.start.files = slices.DeleteFunc(o.start.files, isStaged)
 
-	untracked := slices.DeleteFunc(slices.Clone(o.private.files), func(file string) bool {
-		return o.own.has(file) || changed[file] && !storable(w.lstat(file))
+	untracked := slices.DeleteFunc(o.own.lacking(o.private.files), func(file string) bool {
+		return changed[file] && !storable(w.lstat(file))
 	})
 	ignored, err := ignoredAmong(ctx, w.git, untracked)
 	if err != nil {

@@ -81,7 +81,7 @@ func (s spellings) has(file string) bool {
 // oldNames returns the names that the outlines have for files which are now spelled otherwise.
 // After git mv the workspace's own index has the new name, and after Apply only the private one has.
 func (w *Workspace) oldNames(o outlines) map[string]bool {
-	untracked := slices.DeleteFunc(slices.Concat(o.private.files, o.start.files), o.own.has)
+	untracked := slices.Concat(o.own.lacking(o.private.files), o.own.lacking(o.start.files))
 	disk := w.newSpellings()
 
 	old := map[string]bool{}
