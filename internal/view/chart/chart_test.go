@@ -9,6 +9,7 @@ import (
 
 	"leopold/internal/plan"
 	"leopold/internal/view/chart"
+	"leopold/internal/view/feed"
 )
 
 func parse(source string) *plan.Plan { return plan.Parse("PLAN.md", []byte(source)) }
@@ -48,4 +49,9 @@ func TestJSONHasListsEvenWhenTheyAreEmpty(t *testing.T) {
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"nodes": [{"index": 1, "line": 1, "text": "a\nwrapped", "done": true, "state": "done", "deps": [], "kind": "work"}],
 		"diagnostics": [], "critical_path": []}`, string(encoded))
+}
+
+func TestALongBulletWrapsUnderItsText(t *testing.T) {
+	assert.Equal(t, "Done means\n  - The orders of the whole year\n    download as CSV.\n",
+		chart.Prose(feed.Printer{Width: 34}, "## Done means\n\n- The orders of the whole year download as CSV.\n"))
 }

@@ -44,6 +44,8 @@ func Prose(printer feed.Printer, markdown string) string {
 			out.WriteString("\n" + printer.Block(feed.Choice, heading, 0))
 		case isHeading:
 			out.WriteString(printer.Block(feed.Choice, heading, 0))
+		case strings.HasPrefix(line, "- "):
+			out.WriteString("  - " + strings.TrimLeft(printer.Block(feed.Neutral, line[len("- "):], 4), " "))
 		case line != "":
 			out.WriteString(printer.Block(feed.Neutral, line, 2))
 		}

@@ -43,7 +43,10 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 		p.part("Nothing needs you.")
 	}
 
-	r.writeAudit(p)
+	if met := r.metAudit(); met != "" {
+		p.part("## Audit")
+		p.part("%s", met)
+	}
 	r.writeFinished(p)
 	r.writeUnfinished(p)
 	r.writeDecisions(p)
@@ -52,15 +55,16 @@ func (r *Report) WriteMarkdown(w io.Writer) error {
 	return p.Flush()
 }
 
-// writeAudit says that the mission was tried and met. What was not is among the needs.
-func (r *Report) writeAudit(p page) {
+// metAudit says that the mission was tried and met, if it was. What was not is among the needs.
+func (r *Report) metAudit() string {
 	audit := r.State.Audit
 	switch {
 	case audit == nil || audit.Missing != "" || len(audit.Unmet) > 0 || r.Condition != Complete:
+		return ""
 	case len(audit.Untried) > 0:
-		p.part("An auditor tried the mission's other criteria, and found each one met.")
+		return "An auditor tried the mission's other criteria, and found each one met."
 	default:
-		p.part("An auditor tried the mission's criteria, and found each one met.")
+		return "An auditor tried the mission's criteria, and found each one met."
 	}
 }
 

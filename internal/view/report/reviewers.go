@@ -96,7 +96,9 @@ func (v *ForReviewers) render(writeItems func(page)) string {
 		p.part("%s", prose(v.proposal.Goal))
 	}
 	p.part("Written by coding agents under Leopold: **%s**.", v.report.Plan.Progress)
-	v.report.writeAudit(p)
+	if met := v.report.metAudit(); met != "" {
+		p.part("%s", met)
+	}
 	p.list("## Before you merge", v.cautions(), maxListed, "leopold report")
 
 	if len(v.report.finished) > 0 {
