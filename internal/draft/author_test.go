@@ -97,6 +97,7 @@ func TestADraftedCheckMustPassTheWholeLockWhateverTokenIsGranted(t *testing.T) {
 		"setup: make || true":     "not a plain command",
 		"$ git push || true":      "not a plain command",
 		"echo `a` <!-- b --> `c`": "not a plain command",
+		"DB_PW=[masked] true":     "holds a secret",
 		"no-such-program test":    "not on PATH",
 	} {
 		assert.ErrorContains(t, checkCommand(p, check), want)

@@ -82,6 +82,11 @@ func checkCommand(p project.Project, command string) error {
 	if !slices.Equal(brief.ChecksIn(written), []string{command}) {
 		return fmt.Errorf("the check %q is not a plain command on one line", command)
 	}
+	// The person's secrets are taken out of a model's reply, which leaves a command that cannot work.
+	if strings.Contains(command, "[masked]") {
+		return fmt.Errorf("the check %s holds a secret, which a brief must not; "+
+			"have the command read it from the environment or from the file that has it", codeSpan(command))
+	}
 
 	site := guard.Site{Project: p, Agents: adapters.Profiles()}
 	call := agent.ToolCall{Tool: "check", Dir: p.Root, Actions: []agent.Action{agent.Run{Command: command}}}
