@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"leopold/internal/disk"
 	"leopold/internal/project"
 )
 
@@ -23,6 +24,18 @@ func SandboxEnv(p project.Project) []string {
 		env = append(env, "GRADLE_OPTS="+strings.TrimSpace(os.Getenv("GRADLE_OPTS")+" -Dorg.gradle.daemon=false"))
 	}
 	return env
+}
+
+// VirtualEnvs returns the Python environments that the person has chosen for the run, wherever they keep them.
+// Dependencies are installed there. They are no caches, since what else they hold may be written down nowhere.
+func VirtualEnvs() []string {
+	var dirs []string
+	for _, name := range []string{"VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"} {
+		if dir := os.Getenv(name); filepath.IsAbs(dir) && disk.Exists(filepath.Join(dir, "pyvenv.cfg")) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // turboEnv keeps Turborepo's cache in the working tree where it runs, unless the person has put that cache elsewhere.

@@ -97,7 +97,7 @@ func New(checkout guard.Site, named []string) (*Sandbox, error) {
 	}
 
 	caches.Make(checkout.Project.Root)
-	all := append(caches.All(), caches.PnpmStore(checkout.Project))
+	all := slices.Concat(caches.All(), caches.VirtualEnvs(), []string{caches.PnpmStore(checkout.Project)})
 
 	// Symlinks are followed only now, since a command could later put one in a place that it may write.
 	own := ownPaths(checkout)

@@ -100,6 +100,16 @@ func TestInTheCheckout(t *testing.T) {
 	)
 }
 
+func TestTheActiveVirtualEnvironmentCanBeInstalledInto(t *testing.T) {
+	b := newBox(t, "mkdir -p ../home/envs/app ../home/envs/other ../home/plain; touch ../home/envs/app/pyvenv.cfg")
+	t.Setenv("VIRTUAL_ENV", b.path+"/home/envs/app")
+	t.Setenv("UV_PROJECT_ENVIRONMENT", b.path+"/home/plain")
+	s := b.sandbox()
+
+	b.can(s, "touch ~/envs/app/package")
+	b.cannot(s, "touch ~/envs/other/package", "touch ~/plain/a")
+}
+
 func TestInALane(t *testing.T) {
 	b := newBox(t, "").inLane()
 	s := b.sandbox()
