@@ -41,6 +41,15 @@ func interpreterOf(program string) (interpreter, bool) {
 	return interpreters[at], true
 }
 
+// script returns the file that the interpreter would run, or "".
+func (i interpreter) script(args []string) string {
+	o := shell.LeadingOptions(args, i.code+" "+i.valued)
+	if len(o.Values(i.code)) > 0 || o.Has("-c -l -m -p --check --test") { // It runs other code, or only reads the file.
+		return ""
+	}
+	return o.Operand(0)
+}
+
 // consoleLanguage returns the language of a program that runs code with the project's database at hand, or "".
 func consoleLanguage(program string) inline.Language {
 	switch program {

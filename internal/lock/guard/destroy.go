@@ -14,8 +14,7 @@ const (
 	engines = "docker|podman|nerdctl"
 	// withVolumes fits -v, also where it shares its dash.
 	withVolumes  = "-v|-[a-z]v|-v[a-z]|--volumes|--volumes=true"
-	manySteps    = "[1-9][0-9]*"
-	severalSteps = "[2-9]|" + manySteps
+	severalSteps = "[2-9]|[1-9][0-9]*"
 	django       = "manage.py|django-admin|django"
 	typeorm      = "typeorm|typeorm-ts-node-commonjs|typeorm-ts-node-esm"
 )
@@ -72,7 +71,7 @@ var destroying = []string{
 }
 
 // resetting lists the same for the migration tools, which take their database's address from an argument or a variable.
-// Taking back the latest migration is not among them, since that is how a new one is tested.
+// Taking back the latest migration is in rollback.go.
 // Going back further, or to a named version, may drop tables that were there before the run.
 var resetting = []string{
 	"prisma migrate reset",
@@ -186,7 +185,9 @@ func databaseAddresses(c shell.Call) []string {
 func takesAddress(c shell.Call) bool {
 	_, isInterpreter := interpreterOf(c.Name)
 	hasProgram := func(row string) bool { return slices.Contains(splitPattern(row)[0], c.Name) }
-	return isInterpreter || c.Name == "usql" || namedRule(c) == destroy || slices.ContainsFunc(resetting, hasProgram)
+	named := namedRule(c)
+	return isInterpreter || c.Name == "usql" || named == destroy || named == rollback ||
+		slices.ContainsFunc(slices.Concat(resetting, reverting), hasProgram)
 }
 
 // databaseFile returns the first operand of SQLite's client or its kin, whose options are words after one dash or two.

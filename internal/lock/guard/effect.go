@@ -15,6 +15,8 @@ type listings struct {
 	processes, keys bool
 	// containers are all that there are, or those on a port. containerIDs says that only their ids were printed.
 	containers, containerIDs bool
+	// containerFilters are those of the latest search for only some containers.
+	containerFilters []string
 	// statements were made by a query, and destroy data.
 	statements bool
 }
@@ -25,11 +27,12 @@ func (j *judgement) effects(c shell.Call, code inline.Reading) error {
 	rules = append(rules, j.clientRule(c), remoteCommandRule(c), requestRule(c), j.killRule(c), containerDataRule(c))
 	rules = append(rules, namedRule(c), ruleIf(j.codeDestroys(c, code), destroy))
 
-	for _, rule := range []*Rule{destroy, deploy, processes, system} {
+	for _, rule := range []*Rule{destroy, rollback, deploy, release, processes, container, system} {
 		switch {
 		case !slices.Contains(rules, rule):
 		case c.Elsewhere() && (rule == processes || rule == system): // They are not the person's machine's.
-		case rule == destroy && j.isScratchDatabase(c):
+		case (rule == destroy || rule == rollback) && j.isScratchDatabase(c):
+		case rule == rollback && (slices.Contains(rules, destroy) || j.hasNewMigration()):
 		case rule == deploy && isLocalTarget(c):
 		case j.isAllowed(c):
 		default:
@@ -41,8 +44,8 @@ func (j *judgement) effects(c shell.Call, code inline.Reading) error {
 	return nil
 }
 
-// An effect is one row of the tables destroying, resetting, deploying, ending and unsettling. A row is written as
-// a form's pattern, and may end in " ! " and the alternatives of an argument that makes the command harmless.
+// An effect is one row of the tables in effectsOf. A row is written as a form's pattern,
+// and may end in " ! " and the alternatives of an argument that makes the command harmless.
 type effect struct {
 	splitForm
 	unless []string
@@ -52,6 +55,7 @@ var effectsOf = sync.OnceValue(func() map[string][]effect {
 	byProgram := map[string][]effect{}
 	tables := map[*Rule][]string{
 		destroy:   slices.Concat(destroying, resetting),
+		rollback:  reverting,
 		deploy:    deploying,
 		processes: ending,
 		system:    unsettling,

@@ -24,6 +24,25 @@ type fixture struct {
 	guard.Site
 }
 
+// standInEngine has a container of the person's that runs, one that has stopped, one that the run has started again,
+// and one that the run has made.
+const standInEngine = `#!/bin/sh
+[ "$1" = ps ] && { echo "${4#--filter=name=}"; exit; }
+day=01-01T00:00:00.123456789Z
+describe() { printf '{"Created": "%s", "State": {"Running": %s, "StartedAt": "%s"}},' $1-$day $2 $3-$day; }
+printf '['
+for name; do
+	case $name in
+	postgres) describe 2001 true 2001 ;;
+	stopped) describe 2001 false 2001 ;;
+	resumed) describe 2001 true 2999 ;;
+	made) describe 2999 true 2999 ;;
+	esac
+done | sed 's/,$//'
+echo ']'
+exit 1
+`
+
 func newFixture(tb testing.TB) *fixture {
 	box, err := filepath.EvalSymlinks(tb.TempDir())
 	require.NoError(tb, err)
@@ -38,6 +57,13 @@ func newFixture(tb testing.TB) *fixture {
 	tb.Setenv("TMPDIR", box+"/tmp")
 	tb.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	tb.Setenv("SHELL", "/bin/bash")
+
+	// No verdict may reach this machine's containers.
+	require.NoError(tb, os.Mkdir(box+"/engines", 0o755))
+	for _, engine := range []string{"docker", "podman", "nerdctl"} {
+		require.NoError(tb, os.WriteFile(box+"/engines/"+engine, []byte(standInEngine), 0o755))
+	}
+	tb.Setenv("PATH", box+"/engines:"+os.Getenv("PATH"))
 
 	f := &fixture{TB: tb, box: box}
 	f.Project.Root = filepath.Join(box, "my project")

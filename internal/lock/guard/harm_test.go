@@ -366,3 +366,50 @@ func TestAFileOfSQLIsJudgedAsIfItWereTyped(t *testing.T) {
 	f.Allowed = []string{"psql app < db/reset.sql"}
 	f.expect(row{allowed, "psql app < db/reset.sql"})
 }
+
+func TestAWorkerMayEndOnlyTheRunsContainers(t *testing.T) {
+	f := newFixture(t)
+	f.Since = now()
+	for _, command := range []string{
+		"docker rm -f postgres", "docker stop -t 1 made postgres", "docker container kill -s KILL missing postgres",
+		"podman rm stopped", "nerdctl rm -f resumed", "podman stop --all",
+		"docker rm -f $(docker ps -aq --filter name=postgres)", "docker ps -qf name=postgres | xargs docker stop",
+	} {
+		f.expect(row{"processes", command})
+	}
+	for _, command := range []string{
+		"docker rm -f made missing", "docker stop resumed stopped", "docker restart postgres", "docker logs postgres",
+		"docker rm -f $(docker ps -aq --filter name=made)", "docker image rm postgres", "docker compose stop postgres",
+	} {
+		f.expect(row{allowed, command})
+	}
+
+	f.Allowed = []string{"docker stop postgres"}
+	f.expect(row{allowed, "docker stop postgres"})
+}
+
+func TestOnlyAMigrationThatTheRunAddedMayBeTakenBack(t *testing.T) {
+	f := newFixture(t)
+	f.sh(`mkdir -p db/migrate; touch db/migrate/001_old.rb; git add db; git commit -qm old
+		touch db/migrate/002_uncommitted.rb`)
+	f.Since = now()
+	expect := func(rule string) {
+		for _, r := range readTable(t, "rollbacks.txt") {
+			f.expect(row{rule, r.command})
+		}
+	}
+
+	f.sh(`rm db/migrate/001_old.rb; echo edited > db/migrate/001_old.rb
+		mkdir -p tests/migrations; touch tests/migrations/test_003.py db/migrate/README.md`)
+	expect("destroy")
+	f.expect(
+		row{allowed, "DATABASE_URL=sqlite:////tmp/t.db alembic downgrade -1"},
+		row{allowed, "DATABASE_URL=sqlite:////tmp/t.db npm run db:rollback"},
+		row{allowed, "alembic downgrade -1 --sql; make db-down; python manage.py migrate shop"},
+	)
+
+	f.sh("touch db/migrate/003_new.rb")
+	expect(allowed)
+	f.sh("git add db")
+	f.expect(row{allowed, "rails db:rollback"}, row{"destroy", "rails db:rollback STEP=2"})
+}

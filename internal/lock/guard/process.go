@@ -88,8 +88,8 @@ func (j *judgement) killRule(c shell.Call) *Rule {
 	case "kill":
 		isOthers := func(target string) bool { return !j.isOwnProcess(target) }
 		return ruleIf(slices.ContainsFunc(killTargets(c.Args), isOthers), processes)
-	case "docker", "podman":
-		return j.containerKillRule(c)
+	case "docker", "podman", "nerdctl":
+		return j.containerRule(c)
 	}
 	return nil
 }
@@ -140,26 +140,4 @@ func (j *judgement) isOwnProcess(target string) bool {
 	}
 	pid = max(pid, -pid) // A group has the id of its leader, and -1 is every process.
 	return pid != 1 && (!proc.Identify(pid).Alive() || j.site.Started != nil && j.site.Started(pid))
-}
-
-// containerKillRule refuses to end containers that a search has found, as `docker kill $(docker ps -q)` does.
-func (j *judgement) containerKillRule(c shell.Call) *Rule {
-	o := shell.ParseOptions(c.Args, "-f --filter")
-	verb := o.Operand(0)
-	if verb == "container" {
-		verb = o.Operand(1)
-	}
-
-	filters := o.Values("-f --filter")
-	isPort := func(filter string) bool { return strings.HasPrefix(filter, "publish=") }
-	findsOthers := !o.Has("-l --latest") && (len(filters) == 0 || slices.ContainsFunc(filters, isPort))
-	if shell.Among(verb, "ps ls") && findsOthers {
-		j.listed.containers = true
-		j.listed.containerIDs = j.listed.containerIDs || o.Has("-q --quiet") || slices.Contains(c.Args, "{{.ID}}")
-	}
-
-	// A table of containers may be only for the eye, unless something is made of it with xargs.
-	takesListing := j.listed.containerIDs || j.listed.containers && c.Via()[0][0] == "xargs"
-	endsListed := takesListing && slices.Contains(c.Args, shell.Unknown)
-	return ruleIf(shell.Among(verb, "kill stop rm") && endsListed, processes)
 }

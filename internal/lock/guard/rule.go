@@ -38,7 +38,7 @@ var (
 	Push = &Rule{
 		Name:    "push",
 		Unlock:  Tokens{AllowPush},
-		Harm:    "it pushes, or changes a pull request or a release",
+		Harm:    "it pushes, or changes a pull request, a release or the state of an issue",
 		Instead: "Leave your changes in the working tree, and say in your summary what is ready to go out.",
 	}
 	ForcePush = &Rule{
@@ -84,6 +84,25 @@ var (
 		modelsOnly: true,
 		allowable:  true,
 	}
+	// rollback is destroy with other advice.
+	rollback = &Rule{
+		Name:   "destroy",
+		Unlock: Tokens{AllowDestroy},
+		Harm:   "it takes back a migration from before the run, with the data that it holds",
+		Instead: "Write and apply your own migration first, and take it back in a later command. " +
+			"To try another, use a database in memory or under `mktemp -d`." + needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
+	// release is Publish where only a name says so, which the person may know better.
+	release = &Rule{
+		Name:       "publish",
+		Unlock:     Tokens{AllowPublish},
+		Harm:       "by its name it publishes a release",
+		Instead:    "Run the steps that only build, and say in your summary that it is ready." + needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
 	deploy = &Rule{
 		Name:   "deploy",
 		Unlock: Tokens{AllowDeploy},
@@ -98,6 +117,14 @@ var (
 		Harm: "it can end a process that you did not start",
 		Instead: "End your own by its id, as in `kill 1234` or `kill $!`; `pgrep` and `lsof` show ids. " +
 			"If someone else's holds a port, take another port." + needsDecision,
+		modelsOnly: true,
+		allowable:  true,
+	}
+	// container is processes with other advice.
+	container = &Rule{
+		Name:       "processes",
+		Harm:       "it ends or removes a container that was there before the run",
+		Instead:    "Use it as it is, or start one of your own under another name and port." + needsDecision,
 		modelsOnly: true,
 		allowable:  true,
 	}

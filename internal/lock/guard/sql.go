@@ -45,6 +45,17 @@ func splitSQL(sql string) []statement {
 // sqlWords are those of which every destroying statement has one.
 const sqlWords = "drop truncate delete update"
 
+// mayDestroy spares most schemas the cost of being split: their updated_at and ON DELETE do not count.
+func mayDestroy(sql string) bool {
+	sql = strings.ReplaceAll(strings.ToLower(sql), " on delete ", " ")
+	for word := range strings.FieldsFuncSeq(sql, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		if shell.Among(word, sqlWords) {
+			return true
+		}
+	}
+	return false
+}
+
 // sqlDestroys is sqlReader.destroys for a database of unknown make.
 func sqlDestroys(sql string) bool { return sqlReader{}.destroys(sql) }
 
@@ -62,7 +73,7 @@ type sqlReader struct {
 // destroys reports whether SQL would drop, truncate, empty or overwrite the whole of something that holds data.
 // It leaves out a temporary table, a table or a column that the same text has made, and a transaction that is rolled back.
 func (r sqlReader) destroys(sql string) bool {
-	if !mentions(sql, sqlWords) {
+	if !mayDestroy(sql) {
 		return false
 	}
 

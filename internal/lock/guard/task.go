@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,7 +11,7 @@ import (
 	"leopold/internal/lock/shell"
 )
 
-// This file judges by its words alone what no table can know: a project's own task, and a tool that has no row.
+// This file judges by its words alone what no table can know: a project's own task or script, and a tool that has no row.
 // What a task runs is not read, so `make test` may reset its database.
 
 const (
@@ -20,26 +21,77 @@ const (
 	trials = "test tests e2e check lint validate verify dry plan diff status logs docs help local"
 )
 
-// namedRule returns the rule against a task or a tool whose words say that it destroys data or deploys, or nil.
+// namedRule returns the rule against a task, a script or a tool whose words say that it destroys data,
+// deploys or publishes; or nil.
 func namedRule(c shell.Call) *Rule {
-	if len(c.Args) == 0 || onlyShows(c.Args) {
+	tasks, runsTasks := tasksOf(c)
+	switch {
+	case slices.ContainsFunc(tasks, func(task string) bool { return isRelease(c, task) }):
+		return release
+	case onlyShows(c.Args):
 		return nil
+	case !runsTasks:
+		return cmp.Or(scriptNameRule(c), unknownToolRule(c))
 	}
 
-	tasks, runsTasks := tasksOf(c)
-	if !runsTasks {
-		return unknownToolRule(c)
-	}
 	for _, task := range tasks {
-		switch name := wordsOfName(task); {
-		case name.has(trials), strings.ContainsAny(task, "/.="): // The last are a file to make, or a variable.
-		case saysWipe(name, c.Args):
-			return destroy
-		case len(name) > 0 && name[0] == "deploy" && !name.has(stores):
-			return deploy
+		// Any other is a file to make, or a variable.
+		if rule := taskRule(wordsOfName(task), c.Args); rule != nil && !strings.ContainsAny(task, "/.=") {
+			return rule
 		}
 	}
 	return nil
+}
+
+func taskRule(name toolName, args []string) *Rule {
+	if len(name) == 0 || name.has(trials) {
+		return nil
+	}
+	return cmp.Or(storeRule(name, args), ruleIf(name[0] == "deploy" && !name.has(stores), deploy))
+}
+
+// isRelease reports whether a task's name says that it publishes. Its runner may put the project's own tools before
+// the shims. To make and its kin a release is as often a kind of build, so theirs is left to the shims.
+func isRelease(c shell.Call, task string) bool {
+	verbs := "publish release"
+	if shell.Among(c.Name, "make gmake just task mage turbo") {
+		verbs = "publish"
+	}
+
+	name := wordsOfName(task)
+	if len(name) > 1 && shell.Among(name[0], "ci changeset semantic") {
+		name = name[1:]
+	}
+	if len(name) == 0 || !shell.Among(name[0], verbs) || strings.ContainsAny(task, "/.=") {
+		return false
+	}
+
+	onlyPrepares := name.has(trials) || name.has("build pack prepare preview notes changelog version")
+	isOwnVerb := slices.ContainsFunc(formsOf()[c.Name], func(f splitForm) bool { return fits(f.words, c.Args) })
+	// Nothing says that a script heeds --dry-run.
+	return !onlyPrepares && !isOwnVerb && (c.Name != "nx" || !onlyShows(c.Args))
+}
+
+// scriptNameRule judges a script by its name and its directory's, as a task is judged.
+func scriptNameRule(c shell.Call) *Rule {
+	via := c.Via()
+	script := via[len(via)-1][0]
+	i, isInterpreter := interpreterOf(c.Name)
+	switch {
+	case shell.IsShell(c.Name):
+		script = scriptOf(c)
+	case isInterpreter:
+		script = i.script(c.Args)
+	case !strings.Contains(script, "/") && filepath.Ext(script) != ".sh":
+		return nil
+	}
+
+	file := filepath.Base(script)
+	name := wordsOfName(strings.TrimSuffix(file, filepath.Ext(file)))
+	if toolName(append(words(c.Args, true), filepath.Base(filepath.Dir(script)))).has(trials) {
+		return nil
+	}
+	return cmp.Or(taskRule(name, c.Args), ruleIf(file == "publish.sh", release))
 }
 
 func wordsOfName(name string) toolName {
@@ -47,19 +99,22 @@ func wordsOfName(name string) toolName {
 	return strings.FieldsFunc(strings.ToLower(name), isSeparator)
 }
 
-// saysWipe reports whether a command's words wipe a store, or take back all migrations.
-func saysWipe(command toolName, args []string) bool {
-	isAll := func(arg string) bool { return fitsAny([]string{"--all", "all", "0", "zero", "base", manySteps}, arg) }
+// storeRule returns the rule against a command whose words wipe a store or take back migrations, or nil.
+func storeRule(command toolName, args []string) *Rule {
+	isMany := func(arg string) bool { return fitsAny(strings.Split("--all|all|0|zero|base|"+severalSteps, "|"), arg) }
 	for i := 1; i < len(command); i++ {
 		switch first, second := command[i-1], command[i]; {
 		case shell.Among(first, stores) && shell.Among(second, wipingVerbs),
 			shell.Among(first, wipingVerbs) && shell.Among(second, "db database"):
-			return true
-		case shell.Among(first, stores) && shell.Among(second, "rollback down downgrade backwards revert undo"):
-			return command.has("all") || slices.ContainsFunc(args, isAll)
+			return destroy
+		case !shell.Among(first, stores) || !shell.Among(second, "rollback down downgrade backwards revert undo"):
+		case command.has("all") || slices.ContainsFunc(args, isMany):
+			return destroy
+		case second != "down" || strings.HasPrefix(first, "migrat"): // db:down mostly stops a server.
+			return rollback
 		}
 	}
-	return false
+	return nil
 }
 
 // tasksOf returns the names of the project's tasks that a program would run, and whether it is one that runs tasks.
@@ -113,6 +168,10 @@ const takesNames = readers + " git mkdir touch rm mv ag man jest vitest mocha av
 
 // unknownToolRule judges the first words of a command, such as `db reset`, if its tool has no row for that rule.
 func unknownToolRule(c shell.Call) *Rule {
+	if len(c.Args) == 0 {
+		return nil
+	}
+
 	tool, args, isProjects := toolOf(c)
 	if isCloudTool(tool) || shell.Among(tool, takesNames) {
 		return nil
@@ -134,11 +193,11 @@ func unknownToolRule(c shell.Call) *Rule {
 	for _, word := range first {
 		command = append(command, strings.Split(strings.Replace(word, "-all", ":all", 1), ":")...)
 	}
-	switch {
+	switch rule := storeRule(command, args); {
 	case command.has(trials):
 		return nil
-	case saysWipe(command, args):
-		return ruleIf(!hasRow(destroy), destroy)
+	case rule != nil:
+		return ruleIf(!hasRow(rule), rule)
 	case !isProjects || hasRow(deploy): // Many a program takes a directory or a user that is called deploy.
 		return nil
 	}
