@@ -1,5 +1,6 @@
-// Package backup keeps private copies of the ignored files in the person's checkout, and a record of which item
-// changed which, so that they can be brought back. No copy ever enters git's objects.
+// Package backup keeps private copies of the files in the person's checkout that no checkpoint holds, and a record of
+// which item changed which, so that they can be brought back. Most are ignored ones; the rest are huge, or uncommitted
+// in a nested repository. No copy ever enters git's objects.
 //
 // The copies lie outside the checkout, where no project-wide rewrite, archive or image build can reach them:
 //
@@ -39,8 +40,11 @@ type Store struct {
 	dropped []string
 }
 
-// A file is what is known of one ignored file.
+// A file is what is known of one watched file.
 type file struct {
+	Kind kind `json:"kind,omitempty"`
+	// Rebuilt says that a keepsake has been replaced, so that what has its name now is only build output.
+	Rebuilt bool `json:"rebuilt,omitempty"`
 	// Stamp is the file as it was last seen. It is empty once the owner has deleted it.
 	Stamp stamp `json:"stamp"`
 	Size  int64 `json:"size"`

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"leopold/internal/disk"
 	"leopold/internal/workspace"
@@ -15,6 +14,7 @@ import (
 
 // A change is what an owner did to one file. An empty stamp stands for no file.
 type change struct {
+	Kind   kind  `json:"kind,omitempty"`
 	Before stamp `json:"before"`
 	After  stamp `json:"after"`
 	// Same says that the file has the content that it had before all the same.
@@ -76,6 +76,7 @@ func (s *Store) compare(path string, by Author) {
 
 	known.Stamp = now
 	known.Size = size
+	known.Rebuilt = known.Kind == keepsake && c != nil && !c.Same
 	wasMade := c != nil && c.Before == ""
 	if now == "" && wasMade {
 		delete(s.changes, path)
@@ -89,7 +90,7 @@ func (s *Store) compare(path string, by Author) {
 func (s *Store) beginChange(path string) *change {
 	c := s.changes[path]
 	if c == nil {
-		c = &change{Same: true}
+		c = &change{Kind: s.files[path].Kind, Same: true}
 		s.changes[path] = c
 	}
 
@@ -153,7 +154,7 @@ func (s *Store) Notice(survey workspace.Survey, authorOf func(path string) Autho
 	for path, known := range s.files {
 		_, listed := survey.Files[path]
 		inUnlisted := func(dir string) bool { return strings.HasPrefix(path, dir+"/") }
-		if listed || known.Stamp == "" || slices.ContainsFunc(survey.Unlisted, inUnlisted) {
+		if listed || known.Kind != "" || known.Stamp == "" || slices.ContainsFunc(survey.Unlisted, inUnlisted) {
 			continue
 		}
 		// One that has only just gone is for the next comparison to find.
@@ -165,15 +166,7 @@ func (s *Store) Notice(survey workspace.Survey, authorOf func(path string) Autho
 		}
 	}
 
-	for path := range survey.Files {
-		// JSON cannot hold a name that is not UTF-8.
-		if s.files[path] != nil || !utf8.ValidString(path) {
-			continue
-		}
-		_, isPart := survey.Files[disk.DatabaseOf(path)]
-		if isPart || s.files[disk.DatabaseOf(path)] != nil {
-			continue
-		}
+	for _, path := range s.unwatched(slices.Collect(maps.Keys(survey.Files))) {
 		by := authorOf(path)
 		s.files[path] = &file{}
 		s.compare(path, by)
@@ -202,8 +195,10 @@ func (s *Store) Changes() (all Changes) {
 		}
 
 		switch {
-		case c.Same:
+		case c.Same, c.Kind == keepsake:
 			continue
+		case c.Before == "" && c.Kind == unsaved:
+			continue // In a nested repository it may only have been as committed.
 		case c.Before == "":
 			all.Made = append(all.Made, path)
 			continue

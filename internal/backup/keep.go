@@ -14,6 +14,8 @@ const (
 	// largestFile and allFiles bound what is copied.
 	largestFile = 100 << 20
 	allFiles    = 1 << 30
+	// allKeepsakes bounds the copies of keepsakes, most of which nobody will miss.
+	allKeepsakes = 100 << 20
 	// smallFile is the size up to which a file is copied again whenever the person changes it. A larger one is
 	// not, once the owner has changed it too: it is a database that something keeps writing.
 	smallFile = 1 << 20
@@ -33,27 +35,28 @@ type LeftOut struct {
 // The smallest go first, so that one large file cannot crowd out a hundred settings.
 // It returns those that it leaves out for the first time. The records must have been saved.
 func (s *Store) Keep() (left LeftOut, err error) {
-	wanted, room := s.uncopied()
+	wanted, rooms := s.uncopied()
 	for _, path := range wanted {
 		known := s.files[path]
 		s.dirty = true
 
+		room := rooms.of(known)
 		var reason *[]string
 		switch {
 		case known.Size > largestFile:
 			reason = &left.TooLarge
-		case known.Size > room:
+		case known.Size > *room:
 			reason = &left.NoRoom
 		case s.copy(path) != nil:
 			reason = &left.Failed
 		default:
-			room -= known.Size
+			*room -= known.Size
 			known.Copy = known.Stamp
 			known.Refused = ""
 			continue
 		}
 
-		if known.Refused == "" {
+		if known.Refused == "" && known.Kind != keepsake {
 			*reason = append(*reason, path)
 		}
 		known.Refused = known.Stamp
@@ -67,19 +70,29 @@ func (s *Store) Keep() (left LeftOut, err error) {
 	return left, s.Save()
 }
 
+// rooms are the bytes that may yet be copied.
+type rooms struct{ files, keepsakes int64 }
+
+func (r *rooms) of(known *file) *int64 {
+	if known.Kind == keepsake {
+		return &r.keepsakes
+	}
+	return &r.files
+}
+
 // uncopied returns the files to copy, the smallest first, and the room that the other copies leave.
-func (s *Store) uncopied() (wanted []string, room int64) {
-	room = allFiles
+func (s *Store) uncopied() (wanted []string, room rooms) {
+	room = rooms{files: allFiles, keepsakes: allKeepsakes}
 	for path, known := range s.files {
 		c := s.changes[path]
 		ownerChanged := c != nil && !c.Same
 		switch {
-		case known.Stamp == "" && c == nil:
-			s.forget(path) // An earlier owner deleted it, and has its own copy.
+		case (known.Stamp == "" || known.Rebuilt) && c == nil:
+			s.forget(path) // An earlier owner deleted or replaced it, and has its own copy.
 		case known.Stamp == "", known.Stamp == known.Copy, known.Stamp == known.Refused,
 			ownerChanged && (known.Stamp == c.After || known.Size > smallFile):
 			if known.Copy != "" {
-				room -= known.Size
+				*room.of(known) -= known.Size
 			}
 		default:
 			wanted = append(wanted, path)

@@ -16,7 +16,8 @@ import (
 func (s *Store) PutBack() (restored []string, err error) {
 	var deleted []string
 	for path, c := range s.changes {
-		if known := s.files[path]; known != nil && known.Stamp == "" && known.Copy != "" && (c.ByCheck || !c.Told) {
+		known := s.files[path]
+		if known != nil && known.Kind != keepsake && known.Stamp == "" && known.Copy != "" && (c.ByCheck || !c.Told) {
 			deleted = append(deleted, path)
 			c.PutBack = c.PutBack || !c.ByCheck
 			s.dirty = true

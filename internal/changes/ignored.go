@@ -34,24 +34,45 @@ func (r *Records) undoIgnored(done *Undone) {
 	reversed, err := custody.Ignored(r.project, done.Items[last].key()).TakeBack(reversal)
 
 	if len(reversed.Files) > 0 {
-		note("Ignored files brought back: %s", text.Names(reversed.Files))
+		note("Brought back from Leopold's copies: %s", text.Names(reversed.Files))
 	}
 	if reversed.Displaced != "" {
 		note("What they replaced is kept for 30 days in %s", reversed.Displaced)
 	}
 	done.Notes = append(done.Notes, describeStayed(reversed.Stayed)...)
 	if len(reversed.NoCopy) > 0 {
-		note("There is no copy of the ignored %s, so what was done there stays.", text.Names(reversed.NoCopy))
+		note("There is no copy of %s, so what was done there stays.", text.Names(reversed.NoCopy))
 	}
 	if err != nil {
-		note("Not every ignored file was brought back: %v", err)
+		note("Not every file that git does not hold was brought back: %v", err)
 	}
+
+	for _, item := range done.Items {
+		if item.Finished() {
+			done.Notes = append(done.Notes, describeOmitted(item, reversed.Files)...)
+		}
+	}
+}
+
+// describeOmitted says what stays of a finished item's changes to huge files and nested repositories.
+func describeOmitted(item Item, broughtBack []string) []string {
+	staying := slices.DeleteFunc(slices.Clone(item.finished.Omitted), workspace.OneOf(broughtBack))
+	if len(staying) == 0 {
+		return nil
+	}
+
+	what := "what"
+	if slices.ContainsFunc(broughtBack, within(staying)) {
+		what = "whatever else"
+	}
+	return []string{fmt.Sprintf("No checkpoint holds %s, so %s item %d did there stays.",
+		text.Names(staying), what, item.Number)}
 }
 
 func describeStayed(stayed []backup.Stayed) (notes []string) {
 	const most = 10
 	for _, file := range stayed[:min(len(stayed), most)] {
-		notes = append(notes, fmt.Sprintf("The ignored %s has changed since, so it stays. Its earlier version is at %s",
+		notes = append(notes, fmt.Sprintf("%s has changed since, so it stays. Its earlier version is at %s",
 			file.Path, file.Copy))
 	}
 	if len(stayed) > most {

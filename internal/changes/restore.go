@@ -66,6 +66,7 @@ func (r *Records) Restore(ctx context.Context, typed []string) (Restored, error)
 	}
 	notePath := custody.NewRestore(r.here.Top())
 	err = ignored.restore(ctx, paths, notePath, &done)
+	done.Left = slices.DeleteFunc(done.Left, workspace.OneOf(done.Ignored))
 
 	// The run says in its report how to get back what a worker has removed.
 	if r.state.Live() && len(done.Files)+len(done.Ignored) > 0 {
@@ -135,8 +136,8 @@ func (r *Records) requireKnownPaths(
 
 	omitted := within(slices.Collect(maps.Keys(start.Omitted)))
 	for _, path := range paths {
-		if omitted(path) || !known[path] && !isIgnored(path) {
-			return refusef("no checkpoint holds %s: it is missing, build output, huge, or in another repository; "+
+		if (omitted(path) || !known[path]) && !isIgnored(path) {
+			return refusef("no checkpoint holds %s: it is missing, build output, or left to another repository; "+
 				"nothing was changed", path)
 		}
 	}

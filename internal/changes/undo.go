@@ -210,9 +210,6 @@ func (r *Records) noteWhatStays(ctx context.Context, now workspace.Tree, done *U
 		switch f := item.finished; {
 		case f != nil:
 			omitted = append(omitted, f.Omitted...)
-			if len(f.Omitted) > 0 {
-				note("No checkpoint holds %s, so what item %d did there stays.", text.Names(f.Omitted), item.Number)
-			}
 			if len(f.Shared) > 0 {
 				note("Your own edits to %s overlapped those of item %d, and went with them.",
 					text.Names(f.Shared), item.Number)

@@ -47,7 +47,7 @@ func printRestored(out io.Writer, done changes.Restored) {
 			done.Item, text.Plain(text.Names(done.Files)), done.ReverseCommand)
 	}
 	if len(done.Ignored) > 0 {
-		fmt.Fprintf(out, "Ignored files brought back: %s\n", text.Plain(text.Names(done.Ignored)))
+		fmt.Fprintf(out, "Brought back from Leopold's copies: %s\n", text.Plain(text.Names(done.Ignored)))
 	}
 	if done.Displaced != "" {
 		fmt.Fprintf(out, "What they replaced is in %s\n", text.Plain(done.Displaced))

@@ -4,7 +4,7 @@
 // item's doing, and what changes at other times is the person's. From that it keeps three things:
 //
 //   - the person's edits, which stay out of the item's change (package authorship)
-//   - their ignored files, which are copied, and put back if they are deleted (package backup)
+//   - their files that no checkpoint holds, which are copied, and put back if they are deleted (package backup)
 //   - the wording of their brief, which no command may change
 //
 // All that it knows is on disk, since in a session each hook is a process of its own.
@@ -119,6 +119,8 @@ type state struct {
 	Rewords map[string]bool `json:"rewords,omitempty"`
 	// Exposed are the private files that git has ceased to ignore during the run. They stay private in the next.
 	Exposed []string `json:"exposed,omitempty"`
+	// Listed has the fingerprints that the places of unsaved files had when they were last listed.
+	Listed map[string]string `json:"listed,omitempty"`
 	// Named has what the person has been warned of, so that it is said once.
 	Named []string `json:"named,omitempty"`
 }

@@ -43,11 +43,12 @@ func (k *Keeper) Open(ctx context.Context, run string, began time.Time, unfinish
 			return nil
 		}
 
-		survey := u.repo.Checkout().SurveyIgnored
 		if isNew {
-			survey = u.beginRun
+			if err := u.beginRun(ctx); err != nil {
+				return err
+			}
 		}
-		found, err := survey(ctx)
+		sight, err := u.repo.Checkout().Look(ctx, "")
 		if err != nil {
 			return err
 		}
@@ -56,21 +57,24 @@ func (k *Keeper) Open(ctx context.Context, run string, began time.Time, unfinish
 		u.Began = began
 		u.Terms = k.terms
 		u.Copied = true
-		err = u.noticeIgnored(found, func(string) backup.Author { return backup.Person })
+		u.Listed = nil
+		keepsakes := u.repo.Checkout().Keepsakes(sight.Ignored.BuildOutput, began)
+		err = u.noticeIgnored(ctx, sight, keepsakes, func(string) backup.Author { return backup.Person })
 		u.Record.SeenAt = u.now
 		return err
 	})
 }
 
-// beginRun forgets any earlier run, which may have been killed, and returns the files that are private in this one.
-func (u *update) beginRun(ctx context.Context) (workspace.Survey, error) {
+// beginRun forgets any earlier run, which may have been killed, and marks the files that are private in this one.
+func (u *update) beginRun(ctx context.Context) error {
 	if err := errors.Join(u.release(), u.compareIgnored(), u.ignored().Forget(), u.ignored().Expire()); err != nil {
-		return workspace.Survey{}, err
+		return err
 	}
 
 	exposed := u.Exposed
 	*u.state = state{}
-	return u.repo.MarkPrivate(ctx, exposed)
+	_, err := u.repo.MarkPrivate(ctx, exposed)
+	return err
 }
 
 // Leave gives up custody at the end of a launch. The copies that no change needs are removed.
@@ -111,12 +115,12 @@ func (u *update) compareAfterCalls() error {
 	return u.compareIgnored()
 }
 
-// noticeIgnored is compareIgnored that also takes in the new files of a look.
-func (u *update) noticeIgnored(survey workspace.Survey, authorOf func(file string) backup.Author) error {
-	if unlisted := u.unnamed("unlisted", survey.Unlisted); len(unlisted) > 0 {
-		u.tell(event.Warningf("No copy is kept of what is in %s: each is a repository, unreadable, or over %d files.",
-			text.Names(unlisted), workspace.Crowded))
-	}
+// noticeIgnored is compareIgnored that also takes in the new files of a look, and any keepsakes.
+func (u *update) noticeIgnored(
+	ctx context.Context, sight workspace.Sight, keepsakes []string, authorOf func(file string) backup.Author,
+) error {
+	survey := sight.Ignored
+	unsaved := u.listUnsaved(ctx, sight)
 	u.noteExposed(survey)
 	u.noteUnwatched(survey)
 
@@ -124,6 +128,10 @@ func (u *update) noticeIgnored(survey workspace.Survey, authorOf func(file strin
 		// An older file was in the last checkpoint, and only a new rule has made it ignored.
 		isOld := func(file string) bool { return changeTime(u.project, file).Before(u.Record.SeenAt) }
 		made := slices.DeleteFunc(store.Notice(survey, authorOf), isOld)
+		store.WatchKeepsakes(keepsakes)
+		if err := workspace.AddUnsaved(u.project, store.WatchUnsaved(unsaved, authorOf)); err != nil {
+			return err
+		}
 		if justMarked := u.Record.SeenAt.IsZero(); justMarked || u.Lanes {
 			return nil
 		}
@@ -175,8 +183,8 @@ func (u *update) reportLeftOut(left backup.LeftOut) {
 		files []string
 		why   string
 	}{
-		{left.TooLarge, "an ignored file is copied only up to 100 MiB"},
-		{left.NoRoom, "the ignored files are copied only up to 1 GiB in all"},
+		{left.TooLarge, "a file that git does not hold is copied only up to 100 MiB"},
+		{left.NoRoom, "the files that git does not hold are copied only up to 1 GiB in all"},
 		{left.Failed, "copying failed"},
 	} {
 		if len(group.files) > 0 {
@@ -189,9 +197,10 @@ func (u *update) reportLeftOut(left backup.LeftOut) {
 func (u *update) reportRunsChanges() error {
 	changes, err := u.putBack()
 	if changed := u.unnamed("changed", changes.Changed); len(changed) > 0 {
-		u.tell(event.Warningf("The ignored %s changed while the run's own checks ran. What was there before is in %s",
+		u.tell(event.Warningf("The run's own checks changed %s, which git does not hold. What was there before is in %s",
 			text.Names(changed), u.ignored().Before()))
 	}
+	u.reportKeepsakes(u.ignored())
 	return err
 }
 
@@ -207,7 +216,7 @@ func (u *update) putBack() (backup.Changes, error) {
 		return backup.Changes{}, fmt.Errorf("put back the ignored files: %w", err)
 	}
 	if len(restored) > 0 {
-		u.tell(event.Warningf("A command deleted %s, which git ignores. Leopold put back its copy.",
+		u.tell(event.Warningf("A command deleted %s, which git does not hold. Leopold put back its copy.",
 			text.Names(restored)))
 	}
 	return store.Changes(), nil

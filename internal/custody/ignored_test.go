@@ -105,7 +105,8 @@ func TestADatabaseAndItsLogGoTogether(t *testing.T) {
 
 func TestWhatIsLeftOutIsNamedOnceAndStillWatched(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, "dd if=/dev/zero bs=1048576 seek=101 count=0 of=big.db 2>/dev/null; git init -q lib")
+	f := newFixture(t, "dd if=/dev/zero bs=1048576 seek=101 count=0 of=big.db 2>/dev/null; git init -q lib\n"+
+		"echo damaged > lib/.git/index")
 
 	f.person("echo more >> big.db")
 	f.worker("rm big.db")

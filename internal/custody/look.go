@@ -96,7 +96,7 @@ func (u *update) handOver(ctx context.Context, item Item, start workspace.Checkp
 
 	u.Item = &item
 	u.GlanceTook = 0
-	if err := u.noticeIgnored(sight.Ignored, func(string) backup.Author { return backup.Person }); err != nil {
+	if err := u.noticeIgnored(ctx, sight, nil, func(string) backup.Author { return backup.Person }); err != nil {
 		return err
 	}
 
@@ -163,7 +163,7 @@ func (u *update) personHasEdited(file string) bool {
 // takeIn puts all that has changed since the last look down to the item or to the person.
 func (u *update) takeIn(ctx context.Context, sight workspace.Sight) error {
 	spans := u.allSpans()
-	err := u.noticeIgnored(sight.Ignored, func(file string) backup.Author {
+	err := u.noticeIgnored(ctx, sight, nil, func(file string) backup.Author {
 		if u.Record.CouldHaveMade(u.checkout(), spans, file) {
 			return backup.Worker
 		}
@@ -214,6 +214,7 @@ func (u *update) conclude(ctx context.Context) (Sighting, error) {
 	if err != nil {
 		return Sighting{}, err
 	}
+	u.excusePutBack()
 
 	if shared := u.unnamed("shared "+u.Item.Key, u.Record.Shared); len(shared) > 0 {
 		u.tell(event.Warningf("You and the item changed the same lines of %s, so your edits there count as part of it.",
@@ -262,6 +263,7 @@ func (u *update) release() error {
 	if _, err := u.putBack(); err != nil {
 		return err
 	}
+	u.reportKeepsakes(u.ignored())
 	if theirs := u.Record.Theirs; len(theirs) > 0 {
 		u.tell(event.Warningf("While none of the item's commands ran, %s changed. That counts as your own work, "+
 			"so it is in no review, undo or commit of the item.", text.Names(theirs)))

@@ -97,7 +97,7 @@ func (k *Keeper) reportRestore(ctx context.Context, r Restore, record func(journ
 	}
 
 	if r.Displaced != "" {
-		record(event.Warningf("`leopold restore` overwrote the ignored %s. What was there is in %s",
+		record(event.Warningf("`leopold restore` overwrote %s, which git does not hold. What was there is in %s",
 			text.Names(r.Ignored), r.Displaced))
 	}
 	return nil

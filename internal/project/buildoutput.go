@@ -30,6 +30,16 @@ func IsBuildOutput(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), isBuildName)
 }
 
+// everydayNames are those of buildOutput that people also give to directories of their own.
+var everydayNames = []string{"out", "tmp", "bin", "build", "deps", "vendor"}
+
+// IsSurelyBuildOutput is IsBuildOutput by the names that only tools use.
+func IsSurelyBuildOutput(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(name string) bool {
+		return isBuildName(name) && !slices.Contains(everydayNames, name)
+	})
+}
+
 func isBuildName(name string) bool {
 	if strings.HasPrefix(name, ".env.") {
 		return false // .env.test has the ending of a Go test binary.

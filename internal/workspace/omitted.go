@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"leopold/internal/disk"
+	"leopold/internal/git"
 )
 
 // repositoryPrefix begins the fingerprint of a submodule or a nested repository.
@@ -51,11 +52,15 @@ func (w *Workspace) isRepository(dir string) bool {
 	return disk.Exists(filepath.Join(w.abs(dir), ".git"))
 }
 
+// nestedGit runs in the repository at dir, and never in the one around it.
+func nestedGit(dir string) git.Runner {
+	return newGit(dir).WithEnv("GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir))
+}
+
 // repositoryFingerprint sums up a repository's commit and the state of every file that differs from it.
 func repositoryFingerprint(ctx context.Context, dir string) string {
 	sum := sha256.New()
-	g := newGit(dir).WithEnv("GIT_CEILING_DIRECTORIES=" + filepath.Dir(dir))
-	err := g.EachRecord(ctx, func(record string) {
+	err := nestedGit(dir).EachRecord(ctx, func(record string) {
 		// How many fields come before the path, by the record's kind in git-status(1).
 		fields, aboutFile := map[byte]int{'1': 8, 'u': 10, '?': 1}[record[0]]
 		if aboutFile {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -66,7 +67,7 @@ func (r *Repo) MarkPrivate(ctx context.Context, exposed []string) (Survey, error
 	private.add(privateFile, slices.Collect(maps.Keys(survey.Files)))
 	private.add(privateDirectory, survey.Unlisted)
 	private.add(privateOutput, survey.BuildOutput)
-	return survey, r.writePrivate(private)
+	return survey, errors.Join(r.writePrivate(private), disk.Remove(r.project.Private(unsavedList)))
 }
 
 // AddPrivate adds ignored files that the person has made since MarkPrivate.

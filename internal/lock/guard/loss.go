@@ -3,12 +3,15 @@ package guard
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"leopold/internal/lock/shell"
+	"leopold/internal/workspace"
 )
 
-// This file keeps the files that no checkpoint holds: the ignored ones, and those outside the project.
+// This file keeps the files that no checkpoint holds: the ignored ones, those that are huge or uncommitted in a
+// nested repository, and those outside the project.
 
 // A deletion is the files in dir that fit a glob of git's, with all that is under them.
 type deletion struct {
@@ -81,7 +84,36 @@ func isLog(path string) bool {
 	return fitsAny(names, filepath.Base(path)) || shell.Among(filepath.Base(filepath.Dir(path)), "log logs")
 }
 
-// checkIgnoredLosses denies a command that destroys an irreplaceable file which git ignores.
+// takes returns the path from d.dir of a file, and whether the deletion destroys it.
+func (d deletion) takes(path string) (name string, taken bool) {
+	name, inside := strings.CutPrefix(path, filepath.Clean(d.dir)+"/")
+	parts := strings.Split(name, "/")
+	glob, atAnyDepth := strings.CutPrefix(d.glob, "**/")
+	if !atAnyDepth {
+		parts = parts[:1]
+	}
+	return name, inside && slices.ContainsFunc(parts, func(part string) bool { return shell.Match(glob, part) })
+}
+
+// checkUnsavedLosses denies a command that destroys a file of the person's which is huge or in another repository.
+// What is done to a lane's copy of one never reaches the checkout.
+func (j *judgement) checkUnsavedLosses() error {
+	if len(j.deletions) == 0 || j.inLane {
+		return nil
+	}
+	for _, file := range workspace.UnsavedFiles(j.site.Project) {
+		path := filepath.Join(j.Top, file)
+		for _, d := range j.deletions {
+			if name, taken := d.takes(path); taken && predates(path, j.site.Since) && !j.isBuildOutput(path) {
+				return d.rule.deny(d.subject, "it destroys a file that was here before the run and that no "+
+					"checkpoint holds, since it is very large or in another repository ("+name+")")
+			}
+		}
+	}
+	return nil
+}
+
+// checkIgnoredLosses denies a command that destroys an irreplaceable file which git ignores, or does not hold.
 // It asks git once for each directory that the command deletes from.
 func (j *judgement) checkIgnoredLosses() error {
 	const batch = 256 // Well within the length of a command line.
@@ -103,5 +135,5 @@ func (j *judgement) checkIgnoredLosses() error {
 			}
 		}
 	}
-	return nil
+	return j.checkUnsavedLosses()
 }

@@ -30,7 +30,7 @@ func (r *Report) writeFinished(p page) {
 		if account.By != "" {
 			facts = append(facts, "By: "+prose(account.By))
 		}
-		facts = slices.Concat(facts, describeDoubts(account), describeIgnored(account.Ignored))
+		facts = slices.Concat(facts, describeDoubts(account), describeIgnored(account.Ignored, account.Omitted))
 		for _, note := range account.Notes {
 			facts = append(facts, describeNote(note)+r.reviseEntry(numbers[f.ID], note))
 		}
@@ -85,15 +85,20 @@ func (r *Report) reviseEntry(number int, note journal.Finding) string {
 }
 
 // describeIgnored names the person's ignored files that an item has changed, which no diff shows.
-func describeIgnored(ignored journal.IgnoredChanges) (facts []string) {
+// Among them may be others that it changed where no checkpoint reaches.
+func describeIgnored(ignored journal.IgnoredChanges, omitted []string) (facts []string) {
+	files := "Ignored files"
+	if len(omitted) > 0 {
+		files = "Ignored, huge or nested files"
+	}
 	add := func(label string, files []string) {
 		if len(files) > 0 {
 			facts = append(facts, label+": "+codeList(files, len(files)))
 		}
 	}
 
-	add("Ignored files changed", ignored.Changed)
-	add("Ignored files **deleted**", ignored.Deleted)
+	add(files+" changed", ignored.Changed)
+	add(files+" **deleted**", ignored.Deleted)
 	add("Of those, `leopold undo` **cannot** bring back", ignored.NoCopy)
 	return facts
 }
@@ -171,7 +176,7 @@ func (r *Report) attempts(progress *journal.Progress) string {
 	}
 	b.WriteString(subEntry("The last attempt", last))
 	b.WriteString(subEntry("Likeliest cause", progress.Lead))
-	for _, fact := range describeIgnored(progress.Ignored) {
+	for _, fact := range describeIgnored(progress.Ignored, progress.Omitted) {
 		b.WriteString("\n- " + fact)
 	}
 

@@ -159,7 +159,7 @@ func (m *Mission) omissions() (needs []Need) {
 				Kind:  OmittedChange,
 				Item:  id,
 				Title: fmt.Sprintf("Item %d changed what no checkpoint holds,", number),
-				Text:  "so no diff shows it and no undo takes it back:",
+				Text:  "so no diff shows it, and undo brings back only what Leopold has copied:",
 				Code:  safeAll(paths),
 			})
 		}
