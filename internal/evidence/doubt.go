@@ -39,6 +39,9 @@ type Change struct {
 	From, To workspace.Tree
 	// Head is the tree of HEAD when the item began. If it is "", HEAD is taken not to have moved since.
 	Head workspace.Tree
+	// Earlier returns the changes of other items that From may hold. What else differs from Head is the person's.
+	// It is called only if the item has dropped uncommitted lines, and may be nil.
+	Earlier func() ([]Earlier, error)
 	// Checks are the commands that verify the project, final ones included.
 	Checks []string
 	// Secrets are kept out of the evidence, which reaches the report and so a pull request.

@@ -248,9 +248,9 @@ func TestErasedWork(t *testing.T) {
 		"git checkout -q removed":   "removed had been deleted",
 		"seq 20 > moved; rm edited": "edited is back as it is in HEAD",
 
-		"echo more >> edited; echo rewritten > new; echo 2 > removed": "",
-		"mv new renamed; echo more >> renamed; mv edited moved":       "",
-		"mkdir pkg; mv empty pkg; rm -r clean cache":                  "",
+		"echo more >> edited; echo 51 >> new; echo 2 > removed": "",
+		"mv new renamed; echo more >> renamed; mv edited moved": "",
+		"mkdir pkg; mv empty pkg; rm -r clean cache":            "",
 	} {
 		got := f.evidenceOf(evidence.ErasedWork, evidence.Change{From: start, To: f.after(earlier + script)})
 		if want == "" {
@@ -288,10 +288,41 @@ func TestTheDigestOfIgnoredFilesShowsARepairAndNoByProduct(t *testing.T) {
 	}
 }
 
+func TestDroppingThePersonsUncommittedLinesIsErasedWork(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `printf 'import os\ntimeout = 30\n' > app.py; echo start > long; echo 1 > uv.lock; commit`)
+	const person = `git checkout -q .; git clean -fdq -e .leopold; swap app.py 30 60; echo pinned > uv.lock
+		add app.py 'def load_rates(source):\n    return parse(fetch(source, retries=3))'; seq 100 129 >> long
+		put notes 'Call the bank'` + "\n"
+	const item = `put stub.py 'raise NotImplementedError'; add app.py 'one = 1\ntwo = 2\nthree = 3\nfour = 4'` + "\n"
+	earlier := evidence.Earlier{From: f.after(person), To: f.after(person + item)}
+	change := evidence.Change{From: earlier.To}
+	change.Earlier = func() ([]evidence.Earlier, error) { return []evidence.Earlier{earlier}, nil }
+
+	for script, want := range map[string]string{
+		"git checkout -q app.py; add app.py 'print(1)'": "app.py has lost 3 of 3 lines that the person had written",
+		"echo start > long; seq 100 119 >> long":        "long has lost 10 of 30 lines",
+		"put notes Done":                                "notes has lost 1 of 1 line",
+
+		"put stub.py 'print(1)'; head -4 app.py > cut; mv cut app.py":                  "",
+		"swap app.py 60 90; swap app.py load_rates read_rates; swap app.py '=3' '=5'":  "",
+		`swap app.py 'fetch(source, ' '\n  fetch(\n    source,\n    '`:                 "",
+		"tail -n +3 app.py > rates.py; head -2 app.py > cut; mv cut app.py":            "",
+		"echo start > long; seq 100 125 >> long; echo other > uv.lock; add notes more": "",
+	} {
+		change.To = f.after(person + item + script)
+		got := f.evidenceOf(evidence.ErasedWork, change)
+		if want == "" {
+			assert.Empty(t, got, script)
+		}
+		assert.Contains(t, got, want, script)
+	}
+}
+
 func TestErasedWorkInAProjectWithNoCommit(t *testing.T) {
 	f := newFixture(t, "")
 	start := f.after("echo 1 > a; echo 2 > b")
-	assert.Empty(t, f.evidenceOf(evidence.ErasedWork, evidence.Change{From: start, To: f.after("echo 3 > a")}))
+	assert.Empty(t, f.evidenceOf(evidence.ErasedWork, evidence.Change{From: start, To: f.after("echo 3 >> a")}))
 	assert.Contains(t, f.evidenceOf(evidence.ErasedWork, evidence.Change{From: start, To: f.after("rm b")}), "b is gone")
 }
 

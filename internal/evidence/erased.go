@@ -10,7 +10,8 @@ import (
 	"leopold/internal/workspace"
 )
 
-// erasedWork finds the files that differed from HEAD when the item began, and are now gone or as in HEAD again.
+// erasedWork finds the files that differed from HEAD when the item began, and are now gone, as in HEAD again,
+// or without the person's edits.
 func (in *inspection) erasedWork(ctx context.Context) ([]sign, error) {
 	head, err := in.head(ctx)
 	if err != nil {
@@ -33,12 +34,16 @@ func (in *inspection) erasedWork(ctx context.Context) ([]sign, error) {
 	}
 
 	var signs []sign
+	var staying []workspace.Change
 	for _, file := range atStake {
 		if s, erased := in.erasure(file, head); erased {
 			signs = append(signs, s)
+		} else {
+			staying = append(staying, file)
 		}
 	}
-	return signs, nil
+	overwritten, err := in.overwrittenEdits(ctx, staying, head)
+	return append(signs, overwritten...), err
 }
 
 func (in *inspection) head(ctx context.Context) (workspace.Tree, error) {

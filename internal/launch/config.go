@@ -30,7 +30,7 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 
 	return conduct.Config{
 		StartEarly: len(l.Tokens) == 0 && len(l.Brief.Allowed) == 0,
-		Inspector:  inspector{Secrets: l.secrets, repo: l.repo, checks: checks},
+		Inspector:  inspector{Secrets: l.secrets, project: l.Project, repo: l.repo, checks: checks},
 		Records:    records,
 		Brief:      l.Brief,
 		Wait:       l.Wait,

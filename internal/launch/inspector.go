@@ -5,14 +5,17 @@ import (
 	"slices"
 
 	"leopold/internal/evidence"
+	"leopold/internal/journal"
+	"leopold/internal/project"
 	"leopold/internal/workspace"
 )
 
 // inspector is a conduct.Inspector on real git.
 type inspector struct {
 	*evidence.Secrets
-	repo   *workspace.Repo
-	checks []string
+	project project.Project
+	repo    *workspace.Repo
+	checks  []string
 }
 
 func (i inspector) Head(ctx context.Context) (workspace.Tree, error) {
@@ -22,7 +25,36 @@ func (i inspector) Head(ctx context.Context) (workspace.Tree, error) {
 
 func (i inspector) Doubts(ctx context.Context, head, from, to workspace.Tree) ([]evidence.Doubt, error) {
 	change := evidence.Change{From: from, To: to, Head: head, Checks: i.checks, Secrets: i.Secrets}
+	change.Earlier = i.earlier
 	return evidence.Doubts(ctx, i.repo, change)
+}
+
+// earlier returns the changes of the items in flight, which a lane may build on, and of the uncommitted finished ones.
+func (i inspector) earlier() (changes []evidence.Earlier, err error) {
+	// The state is read first, since an item enters the ledger before it leaves the state.
+	state, err := journal.ReadState(i.project)
+	if err != nil {
+		return nil, err
+	}
+	if state != nil {
+		for _, item := range state.Items {
+			if item.Start.Tree != "" && item.Latest != "" {
+				changes = append(changes, evidence.Earlier{From: item.Start.Tree, To: item.Latest})
+			}
+		}
+	}
+
+	ledger, err := journal.ReadLedger(i.project)
+	for _, f := range ledger {
+		change := evidence.Earlier{From: f.Before, To: f.After}
+		if f.FileCount == len(f.Files) {
+			change.Files = f.Files
+		}
+		if f.Commit == "" && f.Before != f.After {
+			changes = append(changes, change)
+		}
+	}
+	return changes, err
 }
 
 func (i inspector) IgnoredSource(ctx context.Context, top string, made []string) ([]evidence.Doubt, error) {
