@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/creack/pty"
@@ -19,6 +20,8 @@ type person struct {
 	keys *os.File
 	// read is how much the terminal had shown when they last typed.
 	read int
+	// showing counts the terminals whose output may not all be in its file yet.
+	showing sync.WaitGroup
 	ntfy *ntfytest.Server
 }
 
@@ -30,12 +33,12 @@ func terminal(ts *testscript.TestScript, args []string) {
 	output, err := os.Create(startedOutput(ts))
 	ts.Check(err)
 
-	go func() {
+	p := &stageOf(ts).person
+	p.showing.Go(func() {
 		_, _ = io.Copy(output, keys) // A terminal ends with an error.
 		output.Close()
 		keys.Close()
-	}()
-	p := &stageOf(ts).person
+	})
 	p.keys = keys
 	p.read = 0
 	startWith(ts, proc.Command{Args: append([]string{"NO_COLOR=1"}, args...), Stdin: tty, Stdout: tty, Stderr: tty})

@@ -106,6 +106,7 @@ func finish(ts *testscript.TestScript, args []string) {
 		ts.Fatalf("still running after %s:\n%s", patience, ts.ReadFile(startedOutput(ts)))
 	}
 	stageOf(ts).started = nil
+	stageOf(ts).person.showing.Wait()
 	fmt.Fprint(ts.Stdout(), ts.ReadFile(startedOutput(ts)))
 	code, _ := proc.ExitCode(p.Wait())
 	requireStatus(ts, code, args[0])

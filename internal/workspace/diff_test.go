@@ -22,8 +22,8 @@ func TestDiffListsEveryKindOfChange(t *testing.T) {
 		{Path: ":bin", Status: Added, Binary: true},
 		{Path: "edit", Status: Modified, Added: 2, Removed: 1},
 		{Path: "gone", Status: Deleted, Removed: 1},
-		{Path: "link", Status: Modified, Added: 1},
-		{Path: "mode", Status: Modified},
+		{Path: "link", Status: Modified, Mode: Symlink, Added: 1},
+		{Path: "mode", Status: Modified, Mode: Executable},
 		{Path: "n\tw", From: "old", Status: Renamed},
 	}
 	for limit, want := range map[int]Diff{whole.Len(): {files, whole.String(), false}, 0: {files, "", true}} {
