@@ -99,8 +99,7 @@ func (r *Report) next() []string {
 		next = append(next, r.Verdict().Next)
 	}
 
-	uncommitted := func(f journal.Finished) bool { return f.Commit == "" && f.FileCount > 0 }
-	if i := slices.IndexFunc(r.finished, uncommitted); i >= 0 {
+	if i := slices.IndexFunc(r.finished, awaitsCommit); i >= 0 {
 		next = append(next, fmt.Sprintf(
 			"Read an item's change with `leopold diff %d`, and what its worker did with `leopold log %[1]d`.",
 			r.finished[i].Number))

@@ -73,7 +73,7 @@ func (r ProjectRun) rank() int {
 // Text lays the runs out for a terminal.
 func (runs Runs) Text(p feed.Printer) string {
 	if len(runs) == 0 {
-		return "No runs yet. In a project, start one with `leopold run \"what you want done\"`.\n"
+		return "No project has a run for its current plan. In a project, start one with `leopold run \"what you want done\"`.\n"
 	}
 
 	var entries []string

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -43,6 +44,9 @@ func (m *Mission) Verdict() Verdict {
 	if v.Tone != feed.Good {
 		return v
 	}
+	if m.isCommitted() {
+		v.Next = m.worktree.Advise("The work is committed. `leopold pr` opens or updates its pull request.")
+	}
 
 	switch needs := len(m.Needs()); needs {
 	case 0:
@@ -55,6 +59,14 @@ func (m *Mission) Verdict() Verdict {
 	v.Tone = feed.Caution
 	return v
 }
+
+// isCommitted reports whether the plan is done, and commits hold all that it changed.
+func (m *Mission) isCommitted() bool {
+	return m.Condition == Complete && m.Plan.Progress.Open == 0 && !slices.ContainsFunc(m.finished, awaitsCommit) &&
+		slices.ContainsFunc(m.finished, func(f journal.Finished) bool { return f.Commit != "" })
+}
+
+func awaitsCommit(f journal.Finished) bool { return f.Commit == "" && f.FileCount > 0 }
 
 // Verdict says how the run stands, and what to do about it.
 func (o Overview) Verdict() Verdict {
