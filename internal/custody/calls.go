@@ -194,6 +194,9 @@ func (k *Keeper) end(batch string, ids []string) (took time.Duration, err error)
 			}
 		}
 		u.endCalls(inBatch, func(call) time.Time { return u.now })
+		if err := u.awaitLull(); err != nil {
+			return err
+		}
 		return u.compareIgnored()
 	})
 	return took, err
@@ -235,9 +238,8 @@ func (s *state) endCalls(chosen func(call) bool, endOf func(call) time.Time) {
 }
 
 func (u *update) endLingeringCalls() {
-	u.endCalls(func(c call) bool { return c.isSpent(u.now) }, func(c call) time.Time {
-		return slices.MinFunc([]time.Time{u.now, c.Until}, time.Time.Compare)
-	})
+	u.followLull()
+	u.endCalls(func(c call) bool { return c.isSpent(u.now) }, func(c call) time.Time { return earlier(u.now, c.Until) })
 }
 
 // endAbandonedCalls ends the calls of a run that was killed, at about the time when it was.

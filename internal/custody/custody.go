@@ -108,6 +108,8 @@ type state struct {
 	Written []string `json:"written,omitempty"`
 	// Strays are the processes that commands have left running.
 	Strays []proc.Identity `json:"strays,omitempty"`
+	// Lull holds their calls for as long as they write nothing.
+	Lull lull `json:"lull,omitzero"`
 
 	// QuietSince is when the last call or look ended, and GlanceTook how long the last glance took.
 	QuietSince time.Time     `json:"quiet_since,omitzero"`

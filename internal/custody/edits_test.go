@@ -25,7 +25,7 @@ func TestWhatThePersonDoesBetweenCommandsIsTheirs(t *testing.T) {
 
 	assert.Equal(t, []string{"dst/moved", "first", "ours", "second", "src/moved"}, f.files())
 	require.NoError(t, f.keeper.Release(f.item.Key))
-	assert.Contains(t, f.warnings(), "list, notes, theirs changed")
+	assert.Contains(t, f.warnings(), "Edits to list, notes, theirs")
 }
 
 func TestWithNoGlanceAChangeThatHasNoTimeIsTheItems(t *testing.T) {
@@ -104,17 +104,18 @@ func TestAServerClaimsOnlyTheMomentsAfterACall(t *testing.T) {
 	f := newFixture(t, "")
 	timeUp := func() {
 		require.NoError(t, f.keeper.update(func(u *update) error {
+			u.endLull()
 			require.Len(t, u.Calls, 1)
 			u.Calls[0].Until = u.now
 			return nil
 		}))
 	}
 
-	f.worker("sleep 600 >/dev/null 2>&1 &")
+	f.worker("mkfifo ../go; (read go < ../go; touch generated; exec sleep 600) >/dev/null 2>&1 &")
 	timeUp()
 	f.person("touch notes")
 	f.worker("true")
-	f.Sh("sleep 0.02; touch generated")
+	f.Sh("echo > ../go; until test -e generated; do sleep 0.02; done")
 	timeUp()
 	f.person("touch more-notes")
 

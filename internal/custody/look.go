@@ -162,6 +162,8 @@ func (u *update) personHasEdited(file string) bool {
 
 // takeIn puts all that has changed since the last look down to the item or to the person.
 func (u *update) takeIn(ctx context.Context, sight workspace.Sight) error {
+	u.followLull() // It may have ended while the checkout was looked at.
+
 	spans := u.allSpans()
 	err := u.noticeIgnored(ctx, sight, nil, func(file string) backup.Author {
 		if u.Record.CouldHaveMade(u.checkout(), spans, file) {
@@ -265,8 +267,8 @@ func (u *update) release() error {
 	}
 	u.reportKeepsakes(u.ignored())
 	if theirs := u.Record.Theirs; len(theirs) > 0 {
-		u.tell(event.Warningf("While none of the item's commands ran, %s changed. That counts as your own work, "+
-			"so it is in no review, undo or commit of the item.", text.Names(theirs)))
+		u.tell(event.Warningf("Edits to %s were made while none of the item's commands ran. They count as your own, "+
+			"so those edits are in no review, undo or commit of the item.", text.Names(theirs)))
 	}
 
 	topic := "shared " + u.Item.Key

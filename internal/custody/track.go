@@ -12,6 +12,9 @@ import (
 	"leopold/internal/proc"
 )
 
+// pulsesPerLullCheck bounds how much of a lull is put down to the item when a process that lingers stirs or ends.
+const pulsesPerLullCheck = 5
+
 // Track is Begin and End for a process that outlives the call, and so can look at the checkout while the model thinks.
 func (k *Keeper) Track(toolCall agent.ToolCall, mark proc.Mark) (ended func() error, err error) {
 	c, changes := k.newCall(Call{ToolCall: toolCall, Mark: mark})
@@ -50,7 +53,7 @@ func (k *Keeper) attend(id string, over <-chan struct{}) {
 	pulses := time.NewTicker(pulse)
 	defer pulses.Stop()
 
-	for {
+	for lingered := 0; ; {
 		select {
 		case <-pulses.C:
 		case <-k.running.Done():
@@ -64,16 +67,29 @@ func (k *Keeper) attend(id string, over <-chan struct{}) {
 			continue
 		}
 
-		calls := readState(k.project).Calls
+		s := readState(k.project)
+		calls := slices.Concat(s.Calls, s.Lull.Calls)
 		if i := slices.IndexFunc(calls, func(c call) bool { return c.ID == id }); i < 0 || calls[i].isSpent(now) {
 			break
+		}
+		// It takes two pulses in a row to find that a lull has begun.
+		if lingered++; lingered%pulsesPerLullCheck <= 1 {
+			_ = k.update(func(u *update) error {
+				u.glanceAfterCalls()
+				return u.watchForLull()
+			})
 		}
 	}
 
 	_ = k.update(func(u *update) error {
-		if len(u.Calls) == 0 && len(u.Spans) > 0 {
-			u.glance(k.running)
-		}
+		u.glanceAfterCalls()
 		return u.compareAfterCalls()
 	})
+}
+
+// glanceAfterCalls takes in what calls have done, once all are over and before the person can change the same files.
+func (u *update) glanceAfterCalls() {
+	if len(u.Calls) == 0 && len(u.Spans) > 0 {
+		u.glance(u.running)
+	}
 }
