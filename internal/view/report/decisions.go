@@ -9,6 +9,7 @@ import (
 
 	"leopold/internal/brief"
 	"leopold/internal/project"
+	"leopold/internal/role"
 	"leopold/internal/text"
 )
 
@@ -59,21 +60,15 @@ func riskOf(d brief.Decision) Risk {
 	switch {
 	case d.By.IsPerson():
 		return Yours
-	case mentions(d.Class, "irreversible", "not reversible", "non-reversible"),
-		mentions(d.Class, "one-way", "one way", "hard to", "costly"):
+	case strings.EqualFold(d.Class, string(role.Irreversible)):
 		return Irreversible
 	case text.SaysNothing(d.Reversal):
 		return NoReversal
-	case text.SaysNothing(d.Charter) || mentions(d.Charter, "silent", "unclear"):
+	case text.SaysNothing(d.Charter):
 		return CharterSilent
 	default:
 		return Routine
 	}
-}
-
-func mentions(s string, phrases ...string) bool {
-	s = strings.ToLower(s)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(s, phrase) })
 }
 
 func (r *Report) writeDecisions(p page) {

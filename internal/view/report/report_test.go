@@ -73,8 +73,8 @@ func TestTheReportTellsWhatNeedsYouThenWhatHappenedThenWhatToType(t *testing.T) 
 		Checks: []journal.CheckResult{{Command: "make", Outcome: journal.Flaky}}, Notes: []journal.Finding{{File: "a.go", Issue: "Long."}},
 	})
 	decide(t, run,
-		brief.Decision{Title: "Plain", Class: "reversible", Charter: "Keep it small.", Decision: "A map.", Reversal: "Swap it."},
-		brief.Decision{Title: "Guessed", Class: "reversible", Charter: "Silent.", Decision: "Blue.", Reversal: "Paint it."},
+		brief.Decision{Title: "Plain", Class: "reversible", Charter: "Never fail silently.", Decision: "A map.", Reversal: "Swap it."},
+		brief.Decision{Title: "Guessed", Class: "reversible", Decision: "Blue.", Reversal: "Paint it."},
 		brief.Decision{Title: "Final", Class: "irreversible", Charter: "Drop old data.", Decision: "Drop it.", Reversal: "A backup."})
 	run.Save(journal.State{
 		Public: journal.Public{
