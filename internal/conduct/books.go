@@ -98,11 +98,7 @@ func (b *books) PlanChanged(next *plan.Plan) {
 	b.update(func(s *journal.State) {
 		s.Bindings = bindings
 		s.NoteTools(next, !s.Active)
-		for id, progress := range s.Items {
-			if item := next.Item(id); item != nil {
-				progress.Number = item.Number
-			}
-		}
+		s.Renumber(next.Items)
 	})
 }
 

@@ -202,6 +202,16 @@ func (s *State) Unfinished() []plan.ID {
 	return ids
 }
 
+// Renumber gives the unfinished items the numbers that they have among a plan's items.
+// The person can edit the plan while the run is stopped or waits, and then goes by what they see there.
+func (s *State) Renumber(items []*plan.Item) {
+	for _, item := range items {
+		if progress := s.Items[item.ID]; progress != nil {
+			progress.Number = item.Number
+		}
+	}
+}
+
 // HasUnprovenWork reports whether the checkout may hold a change of the run's that has not passed the checks.
 func (s *State) HasUnprovenWork() bool {
 	for _, p := range s.Items {

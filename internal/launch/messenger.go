@@ -104,7 +104,7 @@ func (m *messenger) answer(id plan.ID, option string) error {
 	if err != nil || !slices.Contains(state.Asking(), id) || !slices.Contains(state.Items[id].Options, option) {
 		return err
 	}
-	return inbox.PostAnswer(m.project, state.Items[id].Number, option)
+	return inbox.PostAnswerTo(m.project, id, option, false)
 }
 
 // observe ends the buttons of a question that is answered, replaced or left.

@@ -44,28 +44,46 @@ func (n Note) Steers() bool { return n.Answers == "" && n.Revises == "" }
 // PostAnswer leaves an answer to the question of the item with that number, or with 0 to the only question there is.
 // It takes the place of an answer that the run has yet to take. The number of an option stands for that option.
 func PostAnswer(p project.Project, number int, answer string) error {
-	return postAnswer(p, number, Note{Text: answer})
+	return postNumbered(p, number, answer, false)
 }
 
 // PostAllowance is PostAnswer for an answer that also allows the commands which the question shows. It may be empty.
 func PostAllowance(p project.Project, number int, answer string) error {
-	return postAnswer(p, number, Note{Text: cmp.Or(strings.TrimSpace(answer), "Go ahead."), Allows: true})
+	return postNumbered(p, number, answer, true)
 }
 
-func postAnswer(p project.Project, number int, note Note) error {
+// PostAnswerTo is PostAnswer or PostAllowance for a caller that has the item's id, which no edit of the plan shifts.
+func PostAnswerTo(p project.Project, id plan.ID, answer string, allows bool) error {
+	s, err := journal.ReadState(p)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(s.Asking(), id) {
+		return ErrNotAsking
+	}
+	return postAnswer(p, s.Items[id], Note{Answers: id, Text: answer, Allows: allows})
+}
+
+func postNumbered(p project.Project, number int, answer string, allows bool) error {
 	id, asked, err := Asking(p, number)
 	if err != nil {
 		return err
 	}
-	if note.Allows && len(asked.Permits.Denied) == 0 {
-		return fmt.Errorf("the lock has denied nothing in item %d that an answer can allow; answer without --allow",
-			asked.Number)
+	return postAnswer(p, asked, Note{Answers: id, Text: answer, Allows: allows})
+}
+
+func postAnswer(p project.Project, asked *journal.Progress, note Note) error {
+	if note.Allows {
+		if len(asked.Permits.Denied) == 0 {
+			return fmt.Errorf("the lock has denied nothing in item %d that an answer can allow; answer without --allow",
+				asked.Number)
+		}
+		note.Text = cmp.Or(strings.TrimSpace(note.Text), "Go ahead.")
 	}
 
 	if n, err := strconv.Atoi(strings.TrimSpace(note.Text)); err == nil && n >= 1 && n <= len(asked.Options) {
 		note.Text = asked.Options[n-1]
 	}
-	note.Answers = id
 	return postOnlyAnswer(p, note, anyEarlier)
 }
 
@@ -80,8 +98,12 @@ func Asking(p project.Project, number int) (plan.ID, *journal.Progress, error) {
 		return "", nil, errors.New("no question is waiting; to direct the run, use `leopold steer`")
 	}
 
+	if current, err := journal.ReadPlan(p, s); err == nil { // Without a plan, the run's own numbers are all there is.
+		s.Renumber(current.Items)
+	}
+
 	var numbers []string
-	for _, id := range asking {
+	for _, id := range s.Asking() {
 		if s.Items[id].Number == number || number == 0 && len(asking) == 1 {
 			return id, s.Items[id], nil
 		}

@@ -86,20 +86,8 @@ const allowWord = "--allow"
 func (q *questions) post(answer string) error {
 	q.withdraw()
 
-	question := q.waiting[0]
-	number := question.Index
-	// An edit to the plan may have renumbered the item since it asked.
-	if state, _ := journal.ReadState(q.project); state != nil && state.Items[question.ID] != nil {
-		number = state.Items[question.ID].Number
-	}
-
-	send := inbox.PostAnswer
-	if rest, allows := strings.CutPrefix(answer+" ", allowWord+" "); allows {
-		send = inbox.PostAllowance
-		answer = strings.TrimSpace(rest)
-	}
-
-	if err := send(q.project, number, answer); err != nil {
+	rest, allows := strings.CutPrefix(answer+" ", allowWord+" ")
+	if err := inbox.PostAnswerTo(q.project, q.waiting[0].ID, strings.TrimSpace(rest), allows); err != nil {
 		return err
 	}
 	q.waiting = q.waiting[1:]

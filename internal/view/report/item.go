@@ -73,10 +73,9 @@ func (m *Mission) Item(id plan.ID) (Item, bool) {
 
 // listItems joins the plan and the ledger.
 func (m *Mission) listItems(ledger []journal.Finished) {
-	planned := make([]*plan.Item, len(m.Plan.Standings))
+	planned := m.Plan.items()
 	emitters := map[string][]plan.ID{}
-	for i, standing := range m.Plan.Standings {
-		planned[i] = standing.Item
+	for _, standing := range m.Plan.Standings {
 		for _, emit := range standing.Item.Emits {
 			emitters[emit.Key] = slices.Compact(append(emitters[emit.Key], standing.Item.ID))
 		}

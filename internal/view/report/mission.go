@@ -61,12 +61,16 @@ func (f *Follower) Read() (*Mission, error) {
 
 	m := &f.mission
 	before := m.State
-	stateErr := f.readState()
+	edited := f.changed(project.Plan, project.Ledger)
+	stateErr := f.readState(edited)
 
 	var itemsErr, decisionsErr, amendmentsErr error
-	replanned := f.changed(project.Plan, project.Ledger) || !samePlanState(before, m.State)
+	replanned := edited || !samePlanState(before, m.State)
 	if replanned {
 		itemsErr = f.readItems()
+	}
+	if m.State != before {
+		m.State.Renumber(m.Plan.items())
 	}
 	// The decisions are read after the state, since a run logs an answer before it closes the question.
 	if f.changed(project.Decisions) || replanned {
@@ -103,10 +107,11 @@ func sameFile(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
-func (f *Follower) readState() error {
+// readState reads it anew also if the plan was edited, since the one to renumber must be no earlier Mission's.
+func (f *Follower) readState(edited bool) error {
 	m := &f.mission
 	ownerDied := m.Live() && !m.State.Live()
-	if !f.changed(project.State) && !ownerDied {
+	if !f.changed(project.State) && !ownerDied && !edited {
 		return nil
 	}
 

@@ -47,6 +47,7 @@ func ReadOverview(p project.Project) (Overview, error) {
 		return o, err
 	}
 	o.Plan = ReadSurvey(p, o.State)
+	o.State.Renumber(o.Plan.items())
 	o.Inbox = inbox.Read(p)
 	return o, nil
 }

@@ -66,6 +66,14 @@ func surveyOf(read *plan.Plan, state *journal.State, p project.Project) *Survey 
 	return s
 }
 
+func (s *Survey) items() []*plan.Item {
+	items := make([]*plan.Item, len(s.Standings))
+	for i, standing := range s.Standings {
+		items[i] = standing.Item
+	}
+	return items
+}
+
 func (p Progress) String() string {
 	s := fmt.Sprintf("%d of %s done", p.Done, text.Count(p.Total, "item"))
 	if p.Bypassed > 0 {
