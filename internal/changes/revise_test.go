@@ -16,7 +16,7 @@ func TestReviseAddsOneItemForTheSameFeedback(t *testing.T) {
 	for range 2 {
 		revision, err := Revise(r.p, 1, "a:1: say more\n\nb:2: and less")
 		require.NoError(t, err)
-		assert.Equal(t, "item 3 (Revise \"Task 1\": a:1: say more b:2: and less)", revision.Item.String())
+		assert.Equal(t, "item 3 (Revise \"Task 1\": a:1: say more)", revision.Item.String())
 		assert.Equal(t, "xx-", r.boxes())
 	}
 	assert.Contains(t, r.Sh("cat .leopold/PLAN.md"), "  a:1: say more\n\n  b:2: and less\n")

@@ -150,7 +150,8 @@ func (p *Plan) revisionTitle(revised *Item, feedback string) string {
 	if named := `Revise "` + text.Line(text.Safe(original.Title), 60) + `"`; isOnlyText(named) {
 		title = named
 	}
-	if longer := title + ": " + text.Line(text.Safe(feedback), 100); isOnlyText(longer) {
+	opening, _, _ := strings.Cut(strings.TrimSpace(text.Safe(feedback)), "\n") // What follows may be quoted code.
+	if longer := title + ": " + text.Line(opening, 100); isOnlyText(longer) {
 		title = longer
 	}
 	return strings.TrimSpace(title)
