@@ -83,9 +83,12 @@ func BenchmarkDiff(b *testing.B) {
 				fmt.Sprintf(`for n in $(seq %d); do seq %d | sed 's|.*|%s|' > $n.ts; done`, files, 20_000/files, line))
 			page := watch(b, run.Run)
 
+			var seconds float64
 			for b.Loop() {
+				before := allSeconds(b, page)
 				evaluate[string](page, fmt.Sprintf("location.hash = %q", run.Item(1).ID))
 				page.untilShown(".line", "value1 ")
+				seconds += allSeconds(b, page) - before
 
 				b.StopTimer()
 				page.settle()
@@ -93,13 +96,21 @@ func BenchmarkDiff(b *testing.B) {
 				page.settle()
 				b.StartTimer()
 			}
+			b.ReportMetric(1000*seconds/float64(b.N), "cpu-ms/op")
 		})
 	}
 }
 
-func ownSeconds(b *testing.B) float64 {
+// allSeconds is the processor time of the server, its calls of git and the page, which a busy machine changes little.
+func allSeconds(b *testing.B, page *browser) float64 {
+	return ownSeconds(b) + usedSeconds(b, syscall.RUSAGE_CHILDREN) + page.busySeconds()
+}
+
+func ownSeconds(b *testing.B) float64 { return usedSeconds(b, syscall.RUSAGE_SELF) }
+
+func usedSeconds(b *testing.B, who int) float64 {
 	var usage syscall.Rusage
-	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	require.NoError(b, syscall.Getrusage(who, &usage))
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -52,7 +53,7 @@ func first(selector string) string { return fmt.Sprintf("document.querySelector(
 // await waits until an expression is true.
 func (b *browser) await(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
 		holds, err := tryToEvaluate[bool](b, "Boolean("+expression+")") // It fails while the page is loading.
 		if holds {
 			return
@@ -154,7 +155,9 @@ func (b *browser) settle() {
 
 func (b *browser) reload() {
 	b.t.Helper()
-	b.chromium().do(chromedp.Reload())
+	evaluate[bool](b, "window.old = true")
+	call(b.chromium(), page.Reload, page.ReloadParams{})
+	b.await(`!window.old && document.readyState === "complete"`)
 }
 
 // send presses Ctrl and Enter.

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -22,6 +23,10 @@ var sharedChromium struct {
 	ctx   context.Context
 	err   error
 	stop  func()
+
+	mu sync.Mutex
+	// idle are the windows that tests have done with. Opening one costs more than most tests do, too.
+	idle []context.Context
 }
 
 // findBrowser skips the test on a machine without it, as `make test` then says. In CI that is a failure.
@@ -49,6 +54,9 @@ func startChromium(path string) {
 	for _, flag := range unwanted {
 		options = append(options, chromedp.Flag("disable-"+flag, true))
 	}
+	// These start processes that no test uses.
+	options = append(options, chromedp.Flag("disable-features", "Translate,BackForwardCache,"+
+		"SpareRendererForSitePerProcess,InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup"))
 
 	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, _ = chromedp.NewContext(ctx)
@@ -60,31 +68,62 @@ func startChromium(path string) {
 	}
 }
 
-// openBrowser returns a page in headless Chromium, with cookies and storage of its own.
+// openBrowser returns a page in a window of headless Chromium.
+// Tests share no cookies or storage, since each server has a path and a port of its own.
 func openBrowser(t testing.TB) *browser {
 	t.Helper()
-	path := findBrowser(t, "CHROMIUM", "chromium")
+	path := findBrowser(t, "CHROMIUM", "chromium-headless-shell", "chromium") // The first does the same for less.
 	sharedChromium.start.Do(func() { startChromium(path) })
 	require.NoError(t, sharedChromium.err)
-	return openTab(sharedChromium.ctx, t, chromedp.WithNewBrowserContext())
+
+	c := takeWindow(t)
+	t.Cleanup(func() {
+		_, _ = c.run(`localStorage.clear(), ""`) // A later server may get the port. A page that never loaded has none.
+		c.visit("about:blank")
+		c.becomeDesktop()
+		call(c, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{})
+
+		sharedChromium.mu.Lock()
+		defer sharedChromium.mu.Unlock()
+		sharedChromium.idle = append(sharedChromium.idle, c.ctx)
+	})
+	return &browser{t, c}
+}
+
+func takeWindow(t testing.TB) *chromium {
+	t.Helper()
+	sharedChromium.mu.Lock()
+	defer sharedChromium.mu.Unlock()
+	if idle := sharedChromium.idle; len(idle) > 0 {
+		sharedChromium.idle = idle[1:]
+		return &chromium{t, idle[0]}
+	}
+
+	window, _ := chromedp.NewContext(sharedChromium.ctx, chromedp.WithNewWindow(true)) // It ends with the browser.
+	return drive(window, t)
 }
 
 // newTab returns another page of the same person's Chromium.
 func (b *browser) newTab() *browser {
 	b.t.Helper()
-	return openTab(b.chromium().ctx, b.t)
+	tab, cancel := chromedp.NewContext(b.chromium().ctx)
+	b.t.Cleanup(cancel)
+	return &browser{b.t, drive(tab, b.t)}
 }
 
-func openTab(parent context.Context, t testing.TB, options ...chromedp.ContextOption) *browser {
+// drive opens a tab, which behaves as if it were in front whatever else is open.
+func drive(tab context.Context, t testing.TB) *chromium {
 	t.Helper()
-	ctx, cancel := chromedp.NewContext(parent, append(options, chromedp.WithNewWindow(true))...)
-	t.Cleanup(cancel)
-	require.NoError(t, chromedp.Do(ctx))
+	require.NoError(t, chromedp.Do(tab))
 
-	c := &chromium{t, ctx}
+	c := &chromium{t, tab}
+	// chromedp asks to hear of every request, node and style, which is much of the cost of loading a page.
+	for _, unheard := range []string{"Network", "CSS", "DOM", "Log"} {
+		call(c, cdp.Command[cdp.Empty, cdp.Empty]{Method: unheard + ".disable"}, cdp.Empty{})
+	}
 	call(c, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
-	c.do(chromedp.EmulateViewport(1280, 900))
-	return &browser{t, c}
+	c.becomeDesktop()
+	return c
 }
 
 // chromium drives a page through the DevTools protocol.
@@ -109,7 +148,11 @@ func (c *chromium) do(steps ...chromedp.Action[chromedp.Void]) {
 	require.NoError(c.t, chromedp.Do(ctx, steps...))
 }
 
-func (c *chromium) visit(url string) { c.do(chromedp.Navigate(url)) }
+func (c *chromium) visit(url string) {
+	c.t.Helper()
+	require.Empty(c.t, call(c, page.Navigate, page.NavigateParams{URL: url}).ErrorText)
+	(&browser{c.t, c}).await(`document.readyState === "complete"`)
+}
 
 func (c *chromium) run(expression string) (string, error) {
 	return chromedp.Run(c.ctx, chromedp.Evaluate[string](expression, chromedp.EvalAwaitPromise))
@@ -134,6 +177,8 @@ func (c *chromium) wheel(at point, pixels float64) {
 	call(c, cdp.Command[fields, cdp.Empty]{Method: "Input.dispatchMouseEvent"}, turn)
 	c.do(chromedp.MouseEvent(chromedp.MouseMoved, 1, 1))
 }
+
+func (c *chromium) becomeDesktop() { c.do(chromedp.EmulateViewport(1280, 900)) }
 
 func (c *chromium) becomePhone() {
 	c.do(chromedp.EmulateViewport(390, 800, chromedp.EmulateMobile, chromedp.EmulateTouch))
