@@ -45,12 +45,12 @@ func TestADraftOutlastsAnAnswerFromElsewhere(t *testing.T) {
 	b.typeIn(".question textarea", "Plums, because")
 	a.typeIn(".question textarea", "Pears.")
 	a.send()
-	a.see(".question", "You answered Pears.")
-	b.see(".question", "Answered elsewhere: Pears.")
+	a.see(".question", "Answered: Pears.")
+	b.see(".question", "Answered: Pears.")
 	assert.Equal(t, "Plums, because", b.value(".question textarea"))
 
 	run.sh("leopold answer Figs.")
-	b.see(".question", "Answered elsewhere: Figs.", "Dismiss")
+	b.see(".question", "Answered: Figs.", "Dismiss")
 	assert.Equal(t, "Plums, because", b.value(".question textarea"))
 	b.click(".question .primary")
 	b.seeNo(".question")
@@ -74,7 +74,7 @@ func TestOfTwoAnswersAtOnceTheOneThatLosesIsToldAndKept(t *testing.T) {
 	assert.Equal(t, "Plums.", page.value(".question textarea"))
 	page.see(".question .primary", "Change the answer")
 	page.click(".question .primary")
-	page.see(".question", "You answered Plums.")
+	page.see(".question", "Answered: Plums.")
 	require.Len(t, inbox.Read(run.Project), 1)
 	assert.Equal(t, "Plums.", inbox.Read(run.Project)[0].Text)
 }
@@ -85,15 +85,16 @@ func TestADraftOutlastsAnEditOfThePlanAndAReload(t *testing.T) {
 	page.typeIn(".question textarea", "Pears, but")
 
 	run.Write(project.Plan, "- [ ] Wash up\n- [ ] Pick a fruit\n")
-	renumbered := journal.Progress{Number: 2, Question: "Plums or pears?"}
-	run.Save(journal.State{Public: journaltest.Live(), Items: run.Begun(renumbered)})
 	page.see(".question", "Item 2 needs")
 	page.press(" ripe")
 	assert.Equal(t, "Pears, but ripe", page.value(".question textarea"))
 
 	page.reload()
-	page.see(".question", "Item 2 needs")
+	run.assertAllSay(page, ".question", []string{"status"}, "Item 2 needs")
 	assert.Equal(t, "Pears, but ripe", page.value(".question textarea"))
+
+	run.sh("leopold answer --item 2 Figs.")
+	page.see(".question", "Answered: Figs.")
 }
 
 func TestADoubleClickTicksOnlyTheItemThatWasClicked(t *testing.T) {
@@ -110,7 +111,7 @@ func TestADoubleClickTicksOnlyTheItemThatWasClicked(t *testing.T) {
 	was := page.top(second)
 	button := page.centre(".question .primary")
 	page.clickAt(button)
-	page.see(".question", "You answered Done.")
+	page.see(".question", "Answered: Done.")
 	deliver(t, run.Project)
 	page.see(".question", "Dismiss")
 	page.chromium().do(chromedp.MouseClickXY(button.X, button.Y, chromedp.ClickCount(2)))
@@ -128,7 +129,7 @@ func TestACorrectionFromTheTerminalWinsAndIsLoggedWhole(t *testing.T) {
 	run := stoppedToAsk(t, journal.Progress{Question: "Which?", Options: []string{"Plums", "Pears"}})
 	page := watch(t, run.Run)
 	page.click(".options button")
-	page.see(".question", "You answered Plums", "waits for the next leopold run")
+	page.see(".question", "Answered: Plums", "waits for the next leopold run")
 	page.reload()
 	page.see(".question", "Plums It waits")
 
@@ -147,16 +148,24 @@ func TestDeniedCommandsAreShownAndAllowedOnlyOnPurpose(t *testing.T) {
 	asking.Permits.NoteDenied("dropdb shop", func(s string) string { return s })
 	run := stoppedToAsk(t, asking)
 	page := watch(t, run.Run)
-	page.see(".denied", "dropdb shop", "leopold answer --allow")
+	page.see(".denied", "dropdb shop")
 
 	page.click(".options :last-child")
-	page.see(".question", "You answered No")
+	page.see(".question", "Answered: No")
 	assert.False(t, inbox.Read(run.Project)[0].Allows)
 
-	page.click(".denied input")
-	page.click(".options :first-child")
-	page.see(".question", "You answered Yes", "It allows")
+	page.typeIn(".question textarea", "Not yet.")
+	page.send()
+	page.see(".question", "Answered: Not yet.")
+	assert.False(t, inbox.Read(run.Project)[0].Allows)
+
+	page.click(".allow")
+	page.see(".question", "Answered: Go ahead.", "It allows")
 	assert.True(t, inbox.Read(run.Project)[0].Allows)
+
+	page.click(".options :last-child")
+	page.see(".question", "Answered: No")
+	assert.False(t, inbox.Read(run.Project)[0].Allows, "a change of mind takes the allowance back")
 }
 
 func TestStopWorksWithSevenTabsOpen(t *testing.T) {

@@ -140,7 +140,7 @@ func (m *model) currentStatus(failure error) *status {
 		Verdict:     mission.Verdict(),
 		Working:     mission.Working(),
 		SecondsLeft: mission.SecondsLeft(time.Now()),
-		Spend:       mission.Spend(),
+		Spend:       spendMeters(mission.State.Public),
 		Agents:      text.Safe(agents),
 		Started:     feed.Date(mission.State.StartedAt),
 		Shares:      h.shares(agents != ""),

@@ -81,7 +81,7 @@ func TestThePageShowsTokensAndWhichAgentDidWhat(t *testing.T) {
 	run.Save(journal.State{Public: totals, Items: run.Begun(working)})
 
 	page := watch(t, run)
-	page.see("#meters", "44k of 2M tokens")
+	page.see("#meters", "$1.20 no limit", "44k of 2M")
 	page.see("#terms", "Codex reviews")
 	page.see("#spend", "eviewer · Codex", "34k tokens")
 	page.see("#now", "Claude Code")

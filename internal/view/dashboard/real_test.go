@@ -82,7 +82,7 @@ worker b.txt
 	page.see("#decisions", "Pears")
 
 	page.see("#now", "Bash: sleep 321")
-	assert.Contains(t, page.text(".question"), "You answered Pears")
+	assert.Contains(t, page.text(".question"), "Answered: Pears")
 	page.see("#meters", "1 of 2 items")
 	page.see("#spend", "onductor")
 	assert.Positive(t, page.count(`#timeline [data-phase="working"]`))

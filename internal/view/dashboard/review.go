@@ -25,6 +25,8 @@ func (d *Dashboard) numberOf(f finish) (int, error) {
 	switch {
 	case !found || item.State == report.Gone:
 		return 0, errNoSuchItem
+	case f.Key == "":
+		return 0, errors.New("that item is not finished")
 	case item.Finish == nil || item.Finish.Key != f.Key:
 		return 0, errors.New("that item has been undone since you opened it")
 	default:

@@ -132,6 +132,23 @@ func TestDuringARunARevisionIsSentToItAndAnUndoIsRefused(t *testing.T) {
 	assert.Equal(t, run.Item(2).ID, inbox.Read(run.Project)[0].Revises)
 }
 
+func TestAnUndoTakesTheItemOnThePageWhateverItsNumberIsNow(t *testing.T) {
+	run := nightsWork(t)
+	run.Write(project.Plan, "- [ ] Wash up\n- [x] Raise the limit\n- [x] Add b\n- [x] Add c\n")
+	ledger, err := journal.ReadLedger(run.Project)
+	require.NoError(t, err)
+	s := serve(t, run.Project, 0)
+
+	undoB := fmt.Sprintf(`{"id": %q, "key": %q}`, ledger[1].ID, ledger[1].Key)
+	_, said := s.request("POST", "/api/undo", undoB, nil)
+	assert.Contains(t, said, "Item 3 is undone")
+	assert.NoFileExists(t, filepath.Join(run.Root, "b.txt"))
+
+	_, said = s.request("POST", "/api/undo", undoB, nil)
+	assert.Contains(t, said, "has been undone since")
+	assert.FileExists(t, filepath.Join(run.Root, "c.txt"))
+}
+
 func TestTheDiffSaysWhatBecameOfEachFile(t *testing.T) {
 	run := newRepository(t, "- [ ] Tidy\n",
 		"seq 30 > old.txt; echo gone > gone.txt; echo true > run.sh; echo real > link")

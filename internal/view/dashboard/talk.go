@@ -1,11 +1,9 @@
 package dashboard
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"leopold/internal/journal/inbox"
 	"leopold/internal/plan"
@@ -51,8 +49,5 @@ func (d *Dashboard) answer(_ context.Context, a answer) (string, error) {
 	}
 
 	note := inbox.Note{Answers: a.Item, Text: a.Text, Allows: a.Allow && len(questions[i].Denied) > 0}
-	if note.Allows {
-		note.Text = cmp.Or(strings.TrimSpace(a.Text), "Go ahead.")
-	}
 	return "", inbox.PostReply(d.project, note, a.Seen)
 }

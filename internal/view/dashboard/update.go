@@ -41,7 +41,7 @@ type status struct {
 	// Working says that the run's clock is going.
 	Working     bool    `json:"working"`
 	SecondsLeft float64 `json:"seconds_left"`
-	Spend       string  `json:"spend"`
+	Spend       []meter `json:"spend"`
 	Agents      string  `json:"agents,omitempty"`
 	Started     string  `json:"started,omitempty"`
 	Shares      []share `json:"shares"`

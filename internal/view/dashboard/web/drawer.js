@@ -37,6 +37,7 @@ const press = choices(byId("item-tabs"), tabs, tab, (name) => {
   if (name === "Change" && item && !item.finish) load(item); // Its worker may have gone on since.
 });
 addEventListener("hashchange", follow);
+document.addEventListener("visibilitychange", noteLookedAt);
 drawer.addEventListener("close", () => drawer.open || go(""));
 
 /** @param {Update} update */
@@ -82,7 +83,7 @@ function showTab(name) {
   changePane.hidden = name !== "Change";
   byId("item-feed").hidden = name === "Change";
   if (name !== "Change") feed.show(name === "Activity" ? "All" : name, id);
-  else if (details) noteLookedAt();
+  else noteLookedAt();
 }
 
 function showItem() {
@@ -115,11 +116,12 @@ async function load(item) {
 
   holdPlace(() => {
     if (told.status === "fulfilled") details = told.value;
+    else if (!details) fill(byId("item-details"), empty(sentence(told.reason)));
     showDetails(item);
     if (changed.status === "fulfilled") showChange(item, changed.value);
     else if (!byId("item-diff").querySelector(".file")) fill(byId("item-diff"), empty(sentence(changed.reason)));
   });
-  if (details && tab === "Change") noteLookedAt();
+  noteLookedAt();
 }
 
 /** @param {Item} item */
@@ -132,7 +134,7 @@ function showDetails(item) {
 
 function noteLookedAt() {
   const item = run.items.get(id);
-  if (item) markSeen(item);
+  if (item && details && tab === "Change") markSeen(item);
 }
 
 /**

@@ -21,7 +21,7 @@ export class Form {
 
   /**
    * @param {HTMLFormElement} element with one .field and one .receipt
-   * @param {(text: string) => Promise<string>} send which returns the receipt
+   * @param {(text: string, button: HTMLElement | null) => Promise<string>} send which returns the receipt
    */
   constructor(element, send) {
     this.element = element;
@@ -36,7 +36,7 @@ export class Form {
       const draft = this.#draft;
       const text = this.field.value;
       this.attempt(async () => {
-        const receipt = await send(text);
+        const receipt = await send(text, event.submitter);
         dropDraft(draft, text);
         if (draft === this.#draft && this.field.value === text) this.field.value = "";
         return receipt;

@@ -35,7 +35,7 @@ byId("help-button").addEventListener("click", () => help.showModal());
 
 addEventListener("keydown", (event) => {
   const { target } = event;
-  if (target instanceof HTMLElement && target.matches("textarea, input:not([type=checkbox])")) {
+  if (target instanceof HTMLElement && target.matches("textarea, input")) {
     if (event.key === "Escape" && !event.isComposing) leave(target, event);
     return;
   }

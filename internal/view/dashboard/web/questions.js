@@ -42,19 +42,22 @@ class Card {
   open = true;
   /** The decisions up to this number were made before the question was open. */
   #earlier = Math.max(0, ...run.decisions.map(({ number }) => number));
-  /** The answer that the receipt shows, and the latest that was sent from this card. */
+  /** The answer that the card shows. */
   #shown = "";
-  #sent = "";
 
   /** @param {Question} question */
   constructor(question) {
     this.name = nameOf(question);
     this.question = question;
-    this.form = new Form(draw(question), (text) => this.#send(text.trim() || (question.human ? "Done." : "")));
+    this.form = new Form(draw(question), (text, button) => {
+      const allow = button?.matches(".allow") ?? false;
+      const unspoken = allow ? "Go ahead." : question.human ? "Done." : "";
+      return this.#send(text.trim() || unspoken, allow);
+    });
     this.form.useDraft(this.name);
 
     for (const button of this.form.element.querySelectorAll(".options button")) {
-      button.addEventListener("click", () => this.form.attempt(() => this.#send(button.textContent)));
+      button.addEventListener("click", () => this.form.attempt(() => this.#send(button.textContent, false)));
     }
     this.form.element.addEventListener("reset", () => {
       saveDraft(this.name, "");
@@ -64,12 +67,13 @@ class Card {
     this.update(question);
   }
 
-  /** @param {string} text */
-  async #send(text) {
+  /**
+   * @param {string} text
+   * @param {boolean} allow whether the item may then run what the lock denied
+   */
+  async #send(text, allow) {
     if (!this.open) throw new Error("that question is no longer open");
     const { id, question, answer: seen } = this.question;
-    const allow = new FormData(this.form.element).has("allow");
-    this.#sent = text;
     await act("answer", { id, question, text, seen, allow });
     return "";
   }
@@ -94,7 +98,7 @@ class Card {
 
     const { element } = this.form;
     element.dataset.tone = "neutral";
-    for (const control of element.querySelectorAll(".options button, [name=allow]")) control.toggleAttribute("disabled", true);
+    for (const control of element.querySelectorAll(".options button, .allow")) control.toggleAttribute("disabled", true);
     say(part(element, "primary"), "Dismiss");
     part(element, "primary").setAttribute("type", "reset");
   }
@@ -104,14 +108,12 @@ class Card {
    * @param {string} fate
    */
   #tell(answer, fate) {
-    const words = (/** @type {string} */ text) => text.split(/\s+/).join(" ");
-    const who = words(answer) === words(this.#sent) ? "You answered " : "Answered elsewhere: ";
     const line = part(this.form.element, "answer");
-    if (line.dataset.told === who + answer + fate) return;
+    if (line.dataset.told === answer + fate) return;
 
-    line.dataset.told = who + answer + fate;
+    line.dataset.told = answer + fate;
     this.#shown = answer;
-    fill(line, who, el("q", {}, answer), " ", ...prose(fate));
+    fill(line, "Answered: ", el("q", {}, answer), " ", ...prose(fate));
   }
 }
 
@@ -139,11 +141,7 @@ function drawDenied(commands) {
     { class: "denied" },
     el("p", {}, "The lock denied this in the item:"),
     ...commands.map((command) => el("pre", { class: "body" }, command)),
-    el(
-      "label",
-      {},
-      el("input", { type: "checkbox", name: "allow" }),
-      ...prose(" Let the item run exactly this, as `leopold answer --allow` does"),
-    ),
+    el("button", { class: "button allow" }, "Allow and go on"),
+    el("span", { class: "note" }, "This frees exactly that, for this item. Any other answer leaves it locked."),
   );
 }

@@ -3,7 +3,7 @@
 import { byId, el, fill, gauge, prose, say } from "./dom.js";
 import { count, countdown, dotted, duration, secondsSince } from "./format.js";
 
-/** @import { Status } from "./types.js" */
+/** @import { Meter, Status } from "./types.js" */
 
 /** @param {Status} status */
 export function showSummary(status) {
@@ -22,10 +22,10 @@ export function showSummary(status) {
   fill(
     byId("meters"),
     progressMeter(status),
-    spendMeter(status),
+    ...status.spend.map(limitMeter),
     timeMeter(status),
-    limitMeter("Attempts", status.iteration, status.max_iterations, String),
-    limitMeter("Failures in a row", status.consecutive_failures, status.max_failures, String),
+    countMeter("Attempts", status.iteration, status.max_iterations, String),
+    countMeter("Failures in a row", status.consecutive_failures, status.max_failures, String),
   );
   showClocks(status);
 }
@@ -52,19 +52,14 @@ export function showClocks(status) {
   const { until } = status.verdict;
   byId("countdown").hidden = !until;
   if (until) fill(byId("countdown"), el("span", {}, "Continues in"), el("b", {}, countdown(-secondsSince(until))));
-  if (status.working) byId("meters").children[2]?.replaceWith(timeMeter(status));
+  if (status.working) byId("time").replaceWith(timeMeter(status));
 }
 
 /** @param {Status} status */
 function timeMeter({ working, updated_at: saved = "", elapsed_seconds: elapsed = 0, time_budget_seconds: limit }) {
-  return limitMeter("Time", elapsed + (working ? secondsSince(saved) : 0), limit, duration);
-}
-
-/** @param {Status} status */
-function spendMeter({ spend, spent_usd = 0, budget_usd = Infinity, spent_tokens = 0, budget_tokens = Infinity }) {
-  const [amount = "", ...rest] = spend.split(" ");
-  const share = Math.max(spent_usd / budget_usd, spent_tokens / budget_tokens);
-  return meter("Spend", amount, rest.join(" "), share, toneOf(share));
+  const element = countMeter("Time", elapsed + (working ? secondsSince(saved) : 0), limit, duration);
+  element.id = "time";
+  return element;
 }
 
 /** @param {Status} status */
@@ -81,9 +76,13 @@ function progressMeter({ progress }) {
  * @param {number | undefined} limit
  * @param {(value: number) => string} show
  */
-function limitMeter(label, used = 0, limit, show) {
-  const share = limit ? used / limit : 0;
-  return meter(label, show(used), limit ? `of ${show(limit)}` : "no limit", share, toneOf(share));
+function countMeter(label, used = 0, limit, show) {
+  return limitMeter({ label, used: show(used), limit: limit ? show(limit) : "", share: limit ? used / limit : 0 });
+}
+
+/** @param {Meter} figures */
+function limitMeter({ label, used, limit, share, note = "" }) {
+  return meter(label, used, (limit ? `of ${limit}` : "no limit") + note, share, toneOf(share));
 }
 
 /** @param {number} share of a limit that is used */

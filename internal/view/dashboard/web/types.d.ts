@@ -25,6 +25,14 @@ export interface Spending {
 }
 
 /** The fields of state.json are missing until there has been a run. */
+export interface Meter {
+  label: string;
+  used: string;
+  limit?: string;
+  share: number;
+  note?: string;
+}
+
 export interface Status extends Spending {
   project: string;
   project_id: string;
@@ -36,7 +44,7 @@ export interface Status extends Spending {
   questions: Question[];
   working: boolean;
   seconds_left: number;
-  spend: string;
+  spend: Meter[];
   agents?: string;
   started?: string;
   shares: Share[];
@@ -50,8 +58,6 @@ export interface Status extends Spending {
   max_iterations?: number;
   consecutive_failures?: number;
   max_failures?: number;
-  budget_usd?: number;
-  budget_tokens?: number;
   estimated?: boolean;
   updated_at?: string;
   elapsed_seconds?: number;
