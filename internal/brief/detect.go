@@ -89,16 +89,7 @@ func (d directory) checksBelow(depth int) []string {
 	}
 
 	var all []string
-	entries, _ := os.ReadDir(d.path) // A directory that cannot be listed gives no hint.
-	for _, entry := range entries {
-		if !entry.IsDir() || !mayHoldOwnCode(entry.Name()) {
-			continue
-		}
-
-		below := directory{path: filepath.Join(d.path, entry.Name()), project: d.project}
-		if below.has(".git") {
-			continue
-		}
+	for _, below := range d.children() {
 		checks := below.checks()
 		if len(checks) == 0 {
 			checks = below.checksBelow(depth - 1)
@@ -106,6 +97,18 @@ func (d directory) checksBelow(depth int) []string {
 		all = append(all, checks...)
 	}
 	return all
+}
+
+// children returns the directories in d that may hold the project's own code.
+func (d directory) children() (children []directory) {
+	entries, _ := os.ReadDir(d.path) // A directory that cannot be listed gives no hint.
+	for _, entry := range entries {
+		child := directory{path: filepath.Join(d.path, entry.Name()), project: d.project}
+		if entry.IsDir() && mayHoldOwnCode(entry.Name()) && !child.has(".git") {
+			children = append(children, child)
+		}
+	}
+	return children
 }
 
 func mayHoldOwnCode(name string) bool {

@@ -2,14 +2,28 @@ package brief
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
+
+	"leopold/internal/project"
 )
 
 // A nodeManifest is what detection reads of package.json.
 type nodeManifest struct {
 	Scripts        map[string]string
 	PackageManager string
+
+	Name                          string
+	Dependencies, DevDependencies map[string]string
+	// Main and Exports say what an importer gets. The second has many shapes.
+	Main, Exports json.RawMessage
+}
+
+// isImportedAsBuilt reports whether the package's importers get what its build makes, and not its source.
+func (m nodeManifest) isImportedAsBuilt() bool {
+	words := strings.Split(string(m.Main)+string(m.Exports), `"`)
+	return slices.ContainsFunc(words, project.IsBuildOutput)
 }
 
 func (d directory) nodeManifest() nodeManifest {
@@ -37,7 +51,35 @@ func (d directory) nodeChecks() []string {
 			checks = append(checks, runner+" run "+spellings[i])
 		}
 	}
+
+	// A task runner builds what a task depends on by itself.
+	buildsItself := slices.ContainsFunc([]string{"turbo", "nx ", "build"}, func(word string) bool {
+		return strings.Contains(scripts["pretest"]+scripts["test"], word)
+	})
+	if len(checks) > 0 && isFitForCheck(scripts["build"]) && !buildsItself && d.packagesImportBuilds() {
+		checks = slices.Insert(checks, 0, runner+" run build")
+	}
 	return checks
+}
+
+// packagesImportBuilds reports whether one package of the workspace in d imports the build output of another.
+// Checks that do not build first then test an old build, as build output never leaves the lane that made it.
+func (d directory) packagesImportBuilds() bool {
+	var packages []nodeManifest
+	for _, group := range d.children() {
+		for _, member := range append(group.children(), group) {
+			packages = append(packages, member.nodeManifest())
+		}
+	}
+
+	imported := map[string]string{}
+	for _, p := range packages {
+		maps.Copy(imported, p.Dependencies)
+		maps.Copy(imported, p.DevDependencies)
+	}
+	return slices.ContainsFunc(packages, func(p nodeManifest) bool {
+		return imported[p.Name] != "" && p.isImportedAsBuilt()
+	})
 }
 
 // nodeRunner returns the package manager of the package in d, or of its workspace.

@@ -77,3 +77,21 @@ func TestAMonoreposChecksAreThoseOfThePackageThatThePersonIsIn(t *testing.T) {
 	assert.Equal(t, web, detected(t, monorepo, "apps/web"))
 	assert.Equal(t, "pnpm test", detected(t, monorepo, "apps"))
 }
+
+func TestAWorkspaceIsBuiltFirstIfItsPackagesImportEachOthersBuilds(t *testing.T) {
+	workspace := func(test, core string) string {
+		return detected(t, tree{
+			"package.json":               scripts(`"build": "pnpm -r build", "test": "` + test + `"`),
+			"pnpm-workspace.yaml":        "",
+			"packages/core/package.json": core,
+			"apps/web/package.json":      `{"name": "web", "dependencies": {"@a/core": "workspace:*"}}`,
+		}, ".")
+	}
+
+	const built = `{"name": "@a/core", "exports": {".": {"import": "./dist/index.mjs"}}}`
+	assert.Equal(t, "pnpm run build; pnpm test", workspace("vitest run", built))
+	assert.Equal(t, "pnpm run build; pnpm test", workspace("vitest run", `{"name": "@a/core", "main": "build/a.js"}`))
+	assert.Equal(t, "pnpm test", workspace("turbo test", built))
+	assert.Equal(t, "pnpm test", workspace("vitest run", `{"name": "@a/core", "exports": "./src/index.ts"}`))
+	assert.Equal(t, "pnpm test", workspace("vitest run", `{"name": "@a/unused", "main": "dist/a.js"}`))
+}
