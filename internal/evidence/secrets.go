@@ -20,9 +20,11 @@ const (
 	// maxEnvFile is the size past which a file is not taken for a dotenv file.
 	maxEnvFile = 1 << 20
 	maxLeaks   = 50
+	// mostSecrets is the number at which no more key files are read, since each line is searched for each secret.
+	mostSecrets = 500
 )
 
-// Secrets are the values in the person's ignored dotenv files that must stay there.
+// Secrets are the values in the person's ignored dotenv, key and settings files that must stay there.
 // They are safe for concurrent use, and nil has none.
 type Secrets struct {
 	repo   *workspace.Repo
@@ -44,21 +46,36 @@ type secret struct {
 	variable, source string
 }
 
+func (s secret) hasSameText(other secret) bool { return s.text == other.text }
+
+// of returns the secret that a mention gives away.
+func (m mention) of(variable, source string) secret {
+	return secret{
+		text:     m.before + m.value + m.after,
+		redacted: m.before + "[masked]" + m.after,
+		variable: variable,
+		source:   source,
+	}
+}
+
 // A Leak is a secret on a line that a change adds.
 type Leak struct {
 	File string
 	Line int
-	// Variable is the secret's name in Source, the ignored file that has it.
+	// Variable is the secret's name in Source, the ignored file that has it. A key has no name.
 	Variable, Source string
 }
 
 // String says where the leak is, and not what.
 func (l Leak) String() string {
-	where := fmt.Sprintf("%s:%d has the value of %s from %s", l.File, l.Line, l.Variable, l.Source)
-	return text.Line(where, 2*quoteWidth)
+	what := "a secret"
+	if l.Variable != "" {
+		what = "the value of " + l.Variable
+	}
+	return text.Line(fmt.Sprintf("%s:%d has %s from %s", l.File, l.Line, what, l.Source), 2*quoteWidth)
 }
 
-// LoadSecrets reads the ignored dotenv files of the person's checkout, outside build output.
+// LoadSecrets reads those ignored files of the person's checkout, outside build output.
 func LoadSecrets(ctx context.Context, repo *workspace.Repo) (*Secrets, error) {
 	s := &Secrets{repo: repo}
 	s.latest.Store(&reading{})
@@ -69,13 +86,18 @@ func LoadSecrets(ctx context.Context, repo *workspace.Repo) (*Secrets, error) {
 func (s *Secrets) Reread(ctx context.Context) error {
 	ignored, err := s.repo.Checkout().SurveyIgnored(ctx)
 	if err != nil {
-		return fmt.Errorf("look for .env files: %w", err)
+		return fmt.Errorf("look for ignored files with secrets: %w", err)
 	}
 
 	var found []secret
 	for _, file := range slices.Sorted(maps.Keys(ignored.Files)) {
 		if matchesAny(file, envNames) {
-			found = append(found, secretsOf(file, readEnv(filepath.Join(s.repo.Checkout().Top(), file)))...)
+			found = append(found, secretsOf(file, parseEnv(s.read(file)))...)
+		}
+	}
+	for _, file := range keyFilesAmong(ignored.Files) {
+		if len(found) < mostSecrets {
+			found = append(found, secretsInKeyFile(file, s.read(file))...)
 		}
 	}
 	known := s.latest.Load().candidates
@@ -100,28 +122,24 @@ func (s *Secrets) Reread(ctx context.Context) error {
 	return nil
 }
 
-// readEnv returns nothing for a file that cannot be read, as no worker can read it either.
+// read returns nothing for a file that cannot be read, as no worker can read it either.
 // A password manager may put a pipe in the file's place, which must not be opened.
-func readEnv(path string) map[string]string {
+func (s *Secrets) read(file string) []byte {
+	path := filepath.Join(s.repo.Checkout().Top(), file)
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFile {
 		return nil
 	}
 
 	source, _ := os.ReadFile(path)
-	return parseEnv(source)
+	return source
 }
 
 func secretsOf(source string, variables map[string]string) []secret {
 	var found []secret
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		for _, m := range secretsIn(name, variables[name]) {
-			found = append(found, secret{
-				text:     m.before + m.value + m.after,
-				redacted: m.before + "[masked]" + m.after,
-				variable: name,
-				source:   source,
-			})
+			found = append(found, m.of(name, source))
 		}
 	}
 	return found

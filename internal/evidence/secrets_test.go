@@ -1,6 +1,7 @@
 package evidence_test
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -127,4 +128,73 @@ func TestASecretThatIsGivenLaterCountsOnceTheFilesAreReread(t *testing.T) {
 		require.NoError(t, secrets.Reread(t.Context()))
 		assert.Equal(t, "[masked]", secrets.Redact(password), script)
 	}
+}
+
+// The labels are a model's.
+func TestWhichValuesInOtherIgnoredFilesAreSecrets(t *testing.T) {
+	const random = "q7Zp2Lm9Xc4Vb8Nk1Hs6Td3R"
+	const begin, end = "-----BEGIN PRIVATE " + "KEY-----", "-----END PRIVATE KEY-----"
+	// In each, the @ is replaced by a value of its own.
+	secrets := map[string]string{
+		"config/master.key":        "@",
+		"credentials.json":         `{"installed":{"client_id":"1-` + random + `","client_secret":"@"}}`,
+		".npmrc":                   "registry=https://r.example/\n//r.example/:_authToken=@",
+		".pypirc":                  "[pypi]\nusername = __token__\npassword = @",
+		".netrc":                   "machine r.example login me password @",
+		".pgpass":                  "localhost:5432:shop:me:@",
+		"tls/server.pem":           begin + "\n@\n" + end,
+		"gcp.json":                 `{"private_key": "` + begin + `\n@\n` + end + `\n"}`,
+		"secrets/db":               "@",
+		"config/secrets.yml":       "production:\n  stripe: @",
+		"config/database.yml":      "url: postgres://shop:@@db.example/shop",
+		"prod.tfvars":              `db_password = "@"`,
+		"appsettings.Local.json":   `{"Mail": {"ApiKey": "@"}}`,
+		"local_settings.py":        "SECRET_KEY = '@'",
+		"wp-config.php":            "define('DB_PASSWORD', '@');",
+		"settings.xml":             "<server><password>@</password></server>",
+		"local.properties":         "signing.storePassword=@",
+		"deploy/kubeconfig.yaml":   "    client-key-data: @==",
+		".claude/mcp.local.json":   `{"env": {"GITHUB_TOKEN": "@"}}`,
+		"service-account-dev.json": `{"refresh_token": "@"}`,
+	}
+	ordinary := map[string]string{
+		"tls/ca.pem":          "-----BEGIN CERTIFICATE-----\n@\n-----END CERTIFICATE-----",
+		"id_rsa.pub":          "ssh-rsa @ me",
+		"secret.json":         `{"project_id": "@", "token_uri": "https://oauth.example/token"}`,
+		"cache/page.json":     `{"key": "@", "sha": "@", "nextPageToken": "@"}`,
+		"package-lock.json":   `{"js-token": "@"}`,
+		"data/rows.csv":       "token\n@",
+		"dev.tfvars":          `image = "@"`,
+		"my_settings.py":      "PASSWORD = read@\nTOKEN = os.environ['API_TOKEN_NAME']",
+		"config.local.yml":    "password: changeme\nauth: client_secret_basic\ndb_password: DB_PASSWORD_FILE",
+		"secrets/.gitkeep":    "placeholder",
+		"node_modules/a.key":  "@",
+		"notes-on-secrets.md": "@",
+	}
+
+	f := newFixture(t, "echo '*' > .git/info/exclude")
+	values := map[string]string{}
+	for _, files := range []map[string]string{secrets, ordinary} {
+		for file, content := range files {
+			values[file] = fmt.Sprintf("%s%03d", random[1:], len(values))
+			files[file] = strings.ReplaceAll(strings.ReplaceAll(content, "@", values[file]),
+				values[file]+values[file], values[file]+"@")
+			f.Sh(fmt.Sprintf("mkdir -p $(dirname %s); cat > %[1]s <<'END'\n%s\nEND", file, files[file]))
+		}
+	}
+	found := f.secrets()
+
+	for file, content := range secrets {
+		redacted := found.Redact(content)
+		assert.NotContains(t, redacted, values[file], file)
+		assert.Equal(t, 1, strings.Count(redacted, "[masked]"), file)
+	}
+	for file, content := range ordinary {
+		assert.Equal(t, content, found.Redact(content), file)
+	}
+}
+
+func TestAKeyThatHasNoNameIsNamedByItsFile(t *testing.T) {
+	f := newFixture(t, "echo '*.key' > .gitignore; echo "+password+" > master.key")
+	assert.Equal(t, []string{"conf.py:1 has a secret from master.key"}, f.leaks(f.secrets(), "cp master.key conf.py"))
 }
