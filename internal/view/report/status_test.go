@@ -148,6 +148,16 @@ func TestInsightsReadTheOriginalsEvents(t *testing.T) {
 	assertInOrder(t, in.Text(feed.Printer{}), "over 2 runs", "Items done  1", "Spend: $0.25")
 }
 
+func TestARunThatStoppedForAnotherReasonSaysHowToAnswerItsQuestion(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	run.Save(journal.State{
+		Public: journal.Public{StoppedReason: journal.Interrupted},
+		Items:  run.Begun(journal.Progress{Number: 1, Question: "Which a?"}),
+	})
+	text, _ := status(t, run)
+	assertInOrder(t, text, "Interrupted", "Which a?", "Reply with `leopold answer", "Continue with `leopold run`")
+}
+
 func TestAQuestionIsShownOnceAndOnlyUntilItIsAnswered(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	run.Save(journal.State{

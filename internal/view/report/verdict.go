@@ -113,6 +113,8 @@ func (o Overview) stoppedVerdict() Verdict {
 		// The detail repeats the questions, which are shown in a place of their own.
 		v.Detail = ""
 		v.Output = ""
+	case o.unanswered() > 0:
+		v.Next = "Reply with `leopold answer \"...\"`. " + v.Next
 	case o.Condition == Complete && open > 0:
 		v.Headline = "The last run completed its plan"
 		v.Next = "The plan now has " + text.Count(open, "open item") + ". Start with `leopold run`."
