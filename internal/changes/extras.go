@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"leopold/internal/installer"
 	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
@@ -33,23 +32,6 @@ func (r *Records) takeBackExtras(ctx context.Context, tree workspace.Tree, done 
 		done.Notes = append(done.Notes, notes...)
 	}
 }
-
-// noteInstalls leaves the installs that an undo calls for to the person or the next run, since they need the network.
-func (r *Records) noteInstalls(done *Undone) {
-	lockFiles := slices.DeleteFunc(slices.Clone(done.Files), isNoLockFile)
-	next := " The next `leopold run` installs it too."
-	if err := r.here.OweInstalls(lockFiles); err != nil {
-		next = fmt.Sprintf(" No run will do that for you: %v", err)
-	}
-
-	for _, command := range installer.Commands(r.project.Top, r.project.Top, lockFiles) {
-		done.Notes = append(done.Notes,
-			fmt.Sprintf("%s has changed. To install what it says now, run `%s` beside it.%s",
-				command.LockFile, command.Line, next))
-	}
-}
-
-func isNoLockFile(file string) bool { return !installer.IsLockFile(file) }
 
 func (r *Records) takeBackExtrasOf(ctx context.Context, item Item, tree workspace.Tree) (notes []string, err error) {
 	extras := item.finished.Extras

@@ -23,7 +23,7 @@ func (it Item) key() string {
 // undoIgnored brings back the ignored files that done.Items changed or deleted in the checkout, and says so in done.
 // Any set of items will do, in the order in which they ran. A file that has changed since stays, and never refuses
 // an undo: it may be a database that a server keeps writing.
-func (r *Records) undoIgnored(done *Undone) {
+func (r *Records) undoIgnored(done *Undone) (broughtBack []string) {
 	note := func(format string, args ...any) { done.Notes = append(done.Notes, fmt.Sprintf(format, args...)) }
 
 	last := len(done.Items) - 1
@@ -52,6 +52,7 @@ func (r *Records) undoIgnored(done *Undone) {
 			done.Notes = append(done.Notes, describeOmitted(item, reversed.Files)...)
 		}
 	}
+	return reversed.Files
 }
 
 // describeOmitted says what stays of a finished item's changes to huge files and nested repositories.

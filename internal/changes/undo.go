@@ -22,6 +22,8 @@ type Undone struct {
 	ReverseCommand string
 	// Notes say what was not taken back, and why.
 	Notes []string
+	// Installs say how to install each lock file that has changed. Install does that.
+	Installs []string
 }
 
 // Undo takes back and reopens item n and every item that came after it. What the person has changed since stays.
@@ -77,8 +79,8 @@ func (r *Records) undo(ctx context.Context, items, staying []Item) (Undone, erro
 	}
 
 	r.takeBackExtras(ctx, undone, &done)
-	r.undoIgnored(&done)
-	r.noteInstalls(&done)
+	broughtBack := r.undoIgnored(&done)
+	r.oweInstalls(broughtBack, &done)
 	if err := r.unstage(ctx, done); err != nil {
 		done.Notes = append(done.Notes, fmt.Sprintf("The index may still hold some of the work: %v", err))
 	}

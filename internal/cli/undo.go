@@ -7,11 +7,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"leopold/internal/changes"
+	"leopold/internal/project"
 	"leopold/internal/text"
 )
 
 func newUndoCmd() *cobra.Command {
-	var only bool
+	var only, noInstall bool
 	cmd := &cobra.Command{
 		Use:     "undo [--only] N",
 		GroupID: groupChanges,
@@ -21,7 +22,9 @@ reopen them in the plan. Your own edits, earlier and later, stay. The answers
 and decisions about those items no longer apply.
 
 It saves the files first, and prints the command that brings the work back.
-If a later edit is in the way, it changes nothing and names the file.`,
+If a later edit is in the way, it changes nothing and names the file.
+
+If a lock file changes, it then installs the dependencies that the file pins.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			n, err := parseItemNumber(args[0])
@@ -39,11 +42,28 @@ If a later edit is in the way, it changes nothing and names the file.`,
 			}
 			done, err := undo(cmd.Context(), p, n)
 			printUndone(cmd.OutOrStdout(), done)
+			if err == nil && !noInstall && len(done.Installs) > 0 && installAfterUndo(cmd, p) {
+				return nil
+			}
+			printNotes(cmd.OutOrStdout(), done.Installs)
 			return markRefusal(err)
 		},
 	}
 	cmd.Flags().BoolVar(&only, "only", false, "take back item N alone, and keep the later items")
+	cmd.Flags().BoolVar(&noInstall, "no-install", false, "leave the dependencies as they are until the next run")
 	return cmd
+}
+
+// installAfterUndo reports whether it has succeeded. The undo stands either way.
+func installAfterUndo(cmd *cobra.Command, p project.Project) bool {
+	out := cmd.OutOrStdout()
+	err := changes.Install(cmd.Context(), p, func(command string) {
+		fmt.Fprintf(out, "\nInstalling the dependencies: %s\n", text.Plain(command))
+	})
+	if err != nil {
+		fmt.Fprintf(out, "The dependencies are not installed: %s\n", text.Safe(err.Error()))
+	}
+	return err == nil
 }
 
 func printUndone(out io.Writer, done changes.Undone) {

@@ -39,15 +39,12 @@ func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.M
 
 	output := evidence.NewOutput(site.Top, l.config.Project.Top)
 	output.Secrets = l.config.Secrets
-	process := proc.Command{
-		Name:   shellPath(),
-		Args:   []string{"-c", command},
-		Dir:    site.Dir,
-		Env:    append(os.Environ(), l.envAt(site, l.git.Env())...),
-		Mark:   mark,
-		Stdout: output,
-		Stderr: output,
-	}
+	process := proc.Shell(command)
+	process.Dir = site.Dir
+	process.Env = append(os.Environ(), l.envAt(site, l.git.Env())...)
+	process.Mark = mark
+	process.Stdout = output
+	process.Stderr = output
 	if l.confines() && !site.Unconfined {
 		process = l.sandboxAt(site).Confine(process)
 		process.Env = append(process.Env, l.sandbox.Env()...)
@@ -63,12 +60,4 @@ func (l *Lock) Shell(ctx context.Context, site Site, command string, mark proc.M
 	default:
 		return Exit{Output: output.Excerpt()}, nil
 	}
-}
-
-// shellPath prefers bash: people write checks for it, the guard parses it, and workers run it.
-func shellPath() string {
-	if bash, err := proc.LookPath("bash"); err == nil {
-		return bash
-	}
-	return "/bin/sh"
 }

@@ -104,7 +104,7 @@ func (d *Dashboard) undo(ctx context.Context, f finish) (string, error) {
 
 	files := text.Count(len(undone.Files), "file")
 	lines := []string{fmt.Sprintf("Item %d is undone, in %s, and open again.", number, files)}
-	lines = append(lines, undone.Notes...)
+	lines = slices.Concat(lines, undone.Notes, undone.Installs)
 	if undone.ReverseCommand != "" {
 		lines = append(lines, "To bring its work back: `"+undone.ReverseCommand+"`")
 	}
