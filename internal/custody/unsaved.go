@@ -2,6 +2,7 @@ package custody
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -57,11 +58,17 @@ func (u *update) excusePutBack() {
 func (u *update) reportKeepsakes(store *backup.Store) {
 	const lost = "A command deleted or replaced %s, which lay in a directory named like build output before the run. "
 	copied, noCopy := store.LostKeepsakes()
-	if copied = u.unnamed("keepsake", copied); len(copied) > 0 {
+	// One name stands for them all, since hundreds would crowd out those of other warnings.
+	all := fmt.Sprint(u.owner(), " ", len(copied)+len(noCopy))
+	if len(copied)+len(noCopy) == 0 || len(u.unnamed("keepsakes", []string{all})) == 0 {
+		return
+	}
+
+	if len(copied) > 0 {
 		u.tell(event.Warningf(lost+"If you need what was there, it is kept for 30 days in %s",
 			text.Names(copied), store.Before()))
 	}
-	if noCopy = u.unnamed("keepsake", noCopy); len(noCopy) > 0 {
+	if len(noCopy) > 0 {
 		u.tell(event.Warningf(lost+"There is no copy: such files are copied only up to 100 MiB in all.",
 			text.Names(noCopy)))
 	}

@@ -103,7 +103,7 @@ func (w *Workspace) entriesOfOutput(dir string) (paths []string) {
 }
 
 // builtSuffixes are the endings of what compilers, bundlers and servers write.
-const builtSuffixes = ".js .mjs .cjs .map .css .ts .mts .cts .wasm .jar .war .dll .exe .pdb .obj .d .beam .pid .log"
+const builtSuffixes = ".js .mjs .cjs .map .css .ts .mts .cts .wasm .jar .war .dll .exe .pdb .d .beam .pid .log"
 
 // looksBuilt knows those endings, and a program that is not a script.
 func (w *Workspace) looksBuilt(file string, info fs.FileInfo) bool {
