@@ -183,6 +183,18 @@ func TestALintersSettingsMatterOnlyIfACheckMayRunIt(t *testing.T) {
 	}
 }
 
+func TestAScriptWithASpaceInItsPathIsPartOfTheChecks(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, "mkdir 'web app'; echo false > 'web app/verify.sh'")
+	start := f.after("commit")
+	change := evidence.Change{From: start, To: f.after("echo true > 'web app/verify.sh'"), Head: start}
+
+	for _, check := range []string{`sh "web app/verify.sh"`, `./web\ app/verify.sh`, `cd 'web app' && ./verify.sh`} {
+		change.Checks = []string{check}
+		assert.Contains(t, f.evidenceOf(evidence.WeakerChecks, change), "is run by the checks", check)
+	}
+}
+
 func TestAChangeToWhatTheChecksRunIsQuoted(t *testing.T) {
 	t.Parallel()
 	f, change := monorepo(t)

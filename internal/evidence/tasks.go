@@ -258,7 +258,11 @@ func (c *calls) asksFor(r *runner, t task) bool {
 }
 
 // runs reports whether a script is called, from whichever directory.
+// Commands are split at spaces whatever their quoting, so of a path with a space only the rest is known.
 func (c *calls) runs(file string) bool {
+	if last := strings.LastIndex(file, " "); last >= 0 && c.programs[file[last+1:]] {
+		return true
+	}
 	for suffix, more := file, true; more; _, suffix, more = strings.Cut(suffix, "/") {
 		if c.programs[suffix] {
 			return true
