@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode"
 
 	"leopold/internal/text"
 	"leopold/internal/workspace"
@@ -22,6 +23,8 @@ const (
 	maxLeaks   = 50
 	// mostSecrets is the number at which no more key files are read, since each line is searched for each secret.
 	mostSecrets = 500
+	// shortestKey is the length below which a value may be one that a worker made up for a local service.
+	shortestKey = 16
 )
 
 // Secrets are the values in the person's ignored dotenv, key and settings files that must stay there.
@@ -29,6 +32,8 @@ const (
 type Secrets struct {
 	repo   *workspace.Repo
 	latest atomic.Pointer[reading]
+	// adding admits one new reading at a time, so that none drops what another has found.
+	adding sync.Mutex
 }
 
 // A reading is the secrets as of one look at the files.
@@ -47,6 +52,11 @@ type secret struct {
 }
 
 func (s secret) hasSameText(other secret) bool { return s.text == other.text }
+
+// isKey reports whether a secret looks issued or generated, and so is one whoever has put it in its file.
+func (s secret) isKey() bool {
+	return text.Mask(s.text) != s.text || len(s.text) >= shortestKey && strings.ContainsFunc(s.text, unicode.IsDigit)
+}
 
 // of returns the secret that a mention gives away.
 func (m mention) of(variable, source string) secret {
@@ -88,8 +98,20 @@ func (s *Secrets) Reread(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("look for ignored files with secrets: %w", err)
 	}
+	return s.add(ctx, s.inFiles(ignored))
+}
 
-	var found []secret
+// NoticeKeys is Reread for when a worker may have written the files, and as of the checkout's latest checkpoint.
+// It takes only keys: a worker may well give a local service a password, and write that in two places.
+func (s *Secrets) NoticeKeys(ctx context.Context) error {
+	ignored, err := s.repo.Checkout().LatestSurvey(ctx)
+	if err != nil {
+		return fmt.Errorf("look for ignored files with new keys: %w", err)
+	}
+	return s.add(ctx, slices.DeleteFunc(s.inFiles(ignored), func(found secret) bool { return !found.isKey() }))
+}
+
+func (s *Secrets) inFiles(ignored workspace.Survey) (found []secret) {
 	for _, file := range slices.Sorted(maps.Keys(ignored.Files)) {
 		if matchesAny(file, envNames) {
 			found = append(found, secretsOf(file, parseEnv(s.read(file)))...)
@@ -100,6 +122,13 @@ func (s *Secrets) Reread(ctx context.Context) error {
 			found = append(found, secretsInKeyFile(file, s.read(file))...)
 		}
 	}
+	return found
+}
+
+func (s *Secrets) add(ctx context.Context, found []secret) error {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+
 	known := s.latest.Load().candidates
 	if found = without(found, known, itself); len(found) == 0 {
 		return nil

@@ -130,6 +130,16 @@ func TestASecretThatIsGivenLaterCountsOnceTheFilesAreReread(t *testing.T) {
 	}
 }
 
+func TestAKeyThatArrivesDuringATurnCountsButNotAPasswordThatAWorkerMadeUp(t *testing.T) {
+	const key = "q7Zp2Lm9Xc4V" + "b8Nk1Hs6Td3R"
+	f := newFixture(t, "echo .env > .gitignore; commit")
+	secrets := f.secrets()
+
+	f.after(`printf 'MAPS_KEY=` + key + `\nDB_PASSWORD=shop_dev1\nDB_URL=postgres://shop:shop_dev2@db/shop' > .env`)
+	require.NoError(t, secrets.NoticeKeys(t.Context()))
+	assert.Equal(t, "[masked] shop_dev1 shop_dev2", secrets.Redact(key+" shop_dev1 shop_dev2"))
+}
+
 // The labels are a model's.
 func TestWhichValuesInOtherIgnoredFilesAreSecrets(t *testing.T) {
 	const random = "q7Zp2Lm9Xc4Vb8Nk1Hs6Td3R"

@@ -70,6 +70,9 @@ func (i inspector) IgnoredDigest(ctx context.Context, top string) (string, error
 }
 
 func (i inspector) Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error) {
+	if err := i.NoticeKeys(ctx); err != nil {
+		return nil, err
+	}
 	leaks, err := i.Secrets.Leaks(ctx, i.repo, from, to)
 
 	var places []string

@@ -74,7 +74,7 @@ func (g *gathering) gather(ctx context.Context, tree Tree, typed []string) (_ Ex
 	if g.extras, err = g.lane.store.manifest(g.base.Own); err != nil {
 		return "", err
 	}
-	survey, err := g.lane.latestSurvey(ctx)
+	survey, err := g.lane.LatestSurvey(ctx)
 	if err != nil {
 		return "", err
 	}

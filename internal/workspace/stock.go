@@ -84,10 +84,10 @@ func (s *stocking) copyFromCheckout(ctx context.Context, anew bool) (err error) 
 	}
 
 	checkout := s.repo.checkout
-	if s.source, err = checkout.latestSurvey(ctx); err != nil {
+	if s.source, err = checkout.LatestSurvey(ctx); err != nil {
 		return err
 	}
-	if s.own, err = s.latestSurvey(ctx); err != nil {
+	if s.own, err = s.LatestSurvey(ctx); err != nil {
 		return err
 	}
 	landed, err := checkout.furnishings()

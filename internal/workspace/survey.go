@@ -50,8 +50,8 @@ func (w *Workspace) SurveyIgnored(ctx context.Context) (Survey, error) {
 	return w.survey(ctx, seen.matches)
 }
 
-// latestSurvey is SurveyIgnored for a caller to whom the latest checkpoint is recent enough, which spares the status.
-func (w *Workspace) latestSurvey(ctx context.Context) (Survey, error) {
+// LatestSurvey is SurveyIgnored for a caller to whom the latest checkpoint is recent enough, which spares the status.
+func (w *Workspace) LatestSurvey(ctx context.Context) (Survey, error) {
 	w.mu.Lock()
 	latest := w.latest
 	w.mu.Unlock()
@@ -62,7 +62,7 @@ func (w *Workspace) latestSurvey(ctx context.Context) (Survey, error) {
 	return w.survey(ctx, *latest)
 }
 
-// outdateSurvey makes the next latestSurvey look for itself.
+// outdateSurvey makes the next LatestSurvey look for itself.
 func (w *Workspace) outdateSurvey() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
