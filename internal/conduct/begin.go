@@ -183,6 +183,12 @@ func (r *Run) prepare(ctx context.Context) error {
 		return err
 	}
 
+	if r.config.TryOthers && !r.alreadyComplete {
+		if err := r.crew.TryOthers(ctx, r.post(r.config.Repo.Checkout())); err != nil {
+			return refuse(ctx, err)
+		}
+	}
+
 	r.beginSandboxTrial()
 	if err := r.readyCheckout(ctx); err != nil {
 		return err

@@ -32,6 +32,8 @@ type Config struct {
 	Hosted bool
 	// StartEarly lets an item begin on work that has not landed. It suits a run whose workers can do nothing lasting.
 	StartEarly bool
+	// TryOthers begins with a test call to each agent but the workers' own.
+	TryOthers bool
 
 	// Cast looks up who plays a role: its own agent, and then any that takes over at that one's usage limit.
 	Cast      func(role.Name) []crew.Player

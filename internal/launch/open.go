@@ -74,6 +74,7 @@ func (l *Launch) Begin(ctx context.Context, owner journal.Owner, show func(journ
 	if err != nil {
 		return nil, err
 	}
+	config.TryOthers = owner.Engine == journal.Driver
 	if err := l.journal.Protect(); err != nil {
 		return nil, err
 	}

@@ -106,6 +106,14 @@ func (c *Crew) StartWith(player Player, name role.Name, post Post, spec agent.Sp
 	all := c.throttlesOf(name)
 	own := all[slices.IndexFunc(all, func(t *throttle) bool { return t.agent.Name == player.Name })]
 
+	session := c.open(player, own, name, post, spec)
+	inTurn := cmp.Or(post.InTurn, new(atomic.Bool))
+	session = throttled{Session: session, throttle: own, lineUp: all, inTurn: inTurn, isWorker: name == role.Worker}
+	return redacted{Session: session, redact: c.config.Redact}
+}
+
+// open starts a session that is locked and paid for, and waits for nothing.
+func (c *Crew) open(player Player, own *throttle, name role.Name, post Post, spec agent.Spec) agent.Session {
 	spec.Dir = post.Site.Dir
 	spec.Model = player.Model
 	spec.Instructions = c.config.Redact(name.Instructions(c.config.Brief))
@@ -121,11 +129,7 @@ func (c *Crew) StartWith(player Player, name role.Name, post Post, spec agent.Sp
 		post.Record(event.Cost(charge))
 	}
 	spec.ExtraUsage = own.noteExtraUsage
-
-	session := player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
-	inTurn := cmp.Or(post.InTurn, new(atomic.Bool))
-	session = throttled{Session: session, throttle: own, lineUp: all, inTurn: inTurn, isWorker: name == role.Worker}
-	return redacted{Session: session, redact: c.config.Redact}
+	return player.Agent.Start(c.config.Lock.Secure(spec, post.Site))
 }
 
 // A redacted session is told none of the person's secrets, and passes on none that it has read.
