@@ -23,6 +23,8 @@ const (
 // A Denial is the refusal of one action.
 type Denial struct {
 	Rule Rule `json:"rule"`
+	// Action is the part of the call that was refused, such as one command of a script. Only the guard's rules give it.
+	Action string `json:"action,omitempty"`
 	// Harm says what the action would have done, as a clause such as "it pushes". Only the guard's rules give it.
 	Harm string `json:"harm,omitempty"`
 	// Reason tells the model what was refused, why, and what to do instead.

@@ -29,7 +29,8 @@ func newDroppingWorld(items ...string) (w *world, dropped map[string]bool) {
 		case slices.Contains(s.spec.Env, "GRANTED="+dropping):
 			w.look(func() { dropped[s.file] = true })
 		default:
-			s.spec.Observe(agent.Activity{Tool: "shell", Denial: &agent.Denial{Rule: "destroy", Allowable: dropping}})
+			denial := agent.Denial{Rule: "destroy", Action: dropping, Reason: "Refused " + dropping, Allowable: dropping}
+			s.spec.Observe(agent.Activity{Tool: "shell", Denial: &denial})
 		}
 		return agent.Turn{}, nil
 	}
@@ -51,6 +52,17 @@ func newDroppingWorld(items ...string) (w *world, dropped map[string]bool) {
 func (w *world) answerFirst(note inbox.Note) {
 	note.Answers = w.state().Asking()[0]
 	w.inbox = []inbox.Note{note}
+}
+
+func TestADenialRepeatsNoSecret(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w, _ := newDroppingWorld("Make f1")
+		w.run(t)
+
+		denied := w.named(journal.GuardBlock)[0]
+		assert.Equal(t, "dropdb app --password [masked]", denied.Action)
+		assert.Equal(t, "Refused dropdb app --password [masked]", denied.Text)
+	})
 }
 
 func TestOnlyAnAnswerThatAllowsFreesWhatWasDeniedAndOnlyInItsItem(t *testing.T) {

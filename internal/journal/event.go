@@ -141,7 +141,9 @@ type Event struct {
 	Until    time.Time  `json:"until,omitzero"`
 	Reason   Reason     `json:"reason,omitempty"`
 
-	// Harm is what a denied action would have done. Denied are the commands that an answer could allow.
+	// Action is the part of a command that was denied, and Harm what it would have done.
+	// Denied are the commands that an answer could allow.
+	Action string   `json:"action,omitempty"`
 	Harm   string   `json:"harm,omitempty"`
 	Denied []string `json:"denied,omitempty"`
 }

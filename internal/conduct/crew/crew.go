@@ -119,10 +119,7 @@ func (c *Crew) open(player Player, own *throttle, name role.Name, post Post, spe
 	spec.Instructions = c.config.Redact(name.Instructions(c.config.Brief))
 	spec.IdleTimeout = c.config.Brief.Settings.IdleTimeout
 	spec.Mark = cmp.Or(post.Mark, c.config.Mark)
-	spec.Observe = func(activity agent.Activity) {
-		activity.Detail = c.config.Redact(activity.Detail)
-		observe(name, post, activity)
-	}
+	spec.Observe = func(activity agent.Activity) { observe(name, post, c.redact(activity)) }
 	spec.Charge = func(usage agent.Usage) {
 		charge := player.charge(name, usage)
 		post.Charge(charge)
@@ -148,6 +145,19 @@ func (s redacted) Send(ctx context.Context, message agent.Message) (agent.Turn, 
 		turn.Reply = json.RawMessage(s.redact(string(turn.Reply)))
 	}
 	return turn, err
+}
+
+// redact takes the person's secrets out of an activity, and out of its denial, which quotes it.
+func (c *Crew) redact(activity agent.Activity) agent.Activity {
+	activity.Detail = c.config.Redact(activity.Detail)
+	if activity.Denial != nil {
+		denial := *activity.Denial
+		denial.Action = c.config.Redact(denial.Action)
+		denial.Harm = c.config.Redact(denial.Harm)
+		denial.Reason = c.config.Redact(denial.Reason)
+		activity.Denial = &denial
+	}
+	return activity
 }
 
 // observe journals every role's denials, and all that a worker or a drafter does.

@@ -121,6 +121,7 @@ func GuardBlock(role, tool, command string, denial agent.Denial) journal.Event {
 		Command: command,
 		Rule:    denial.Rule,
 		Text:    denial.Reason,
+		Action:  denial.Action,
 		Harm:    denial.Harm,
 	}
 }

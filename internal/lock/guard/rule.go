@@ -244,7 +244,8 @@ func (r *Rule) deny(action, harm string) *agent.Denial {
 	if harm != r.Harm {
 		harm = show(harm)
 	}
+	action = show(action)
 
-	reason := fmt.Sprintf("Leopold refused `%s`: %s. %s", show(action), harm, r.Instead)
-	return &agent.Denial{Rule: r.Name, Harm: harm, Reason: reason}
+	reason := fmt.Sprintf("Leopold refused `%s`: %s. %s", action, harm, r.Instead)
+	return &agent.Denial{Rule: r.Name, Action: action, Harm: harm, Reason: reason}
 }

@@ -79,7 +79,12 @@ func (r *Report) writeIncidents(p page) {
 }
 
 func denial(e *repeat) string {
-	entry := code(cmp.Or(e.Command, e.Tool, "a tool call")) + where(e)
+	entry := code(cmp.Or(e.Command, e.Tool, "a tool call"))
+	if isCut := entry != span(oneLine(e.Command)); isCut && e.Command != "" && e.Action != "" {
+		entry = code(e.Action) + " in " + span(text.Line(text.Safe(e.Command), 80))
+	}
+	entry += where(e)
+
 	why := e.Text
 	if e.Harm != "" { // The rest of the text repeats the command, and advises the worker.
 		why = e.Harm + "."

@@ -189,6 +189,17 @@ func TestADenialIsToldByItsHarmAlone(t *testing.T) {
 	assert.Regexp(t, "\n- `npm publish`: it [^.]+\\.\n- `git push`\n", markdown(t, run))
 }
 
+func TestALongScriptIsToldByThePartThatWasDenied(t *testing.T) {
+	run := journaltest.New(t, "- [ ] Add a\n")
+	script := strings.Repeat("echo getting ready\n", 30) + "git push origin main"
+	denied := guard.New(guard.Site{Project: run.Project, Dir: run.Root, Top: run.Root}).Command(run.Root, script)
+	var denial *agent.Denial
+	require.ErrorAs(t, denied, &denial)
+
+	run.Record(event{Name: journal.GuardBlock, Command: script, Action: denial.Action, Harm: denial.Harm})
+	assert.Contains(t, markdown(t, run), "\n- `git push origin main` in `echo getting ready ")
+}
+
 func TestAnItemThatIsPutBackHasNotLeftThePlan(t *testing.T) {
 	run := journaltest.New(t, "- [ ] Add a\n")
 	run.Record(event{Name: journal.ItemLeft, Index: 1})
