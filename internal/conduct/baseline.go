@@ -207,10 +207,10 @@ func (r *Run) refuseRedLane(ctx context.Context, red journal.CheckResults) error
 			return err
 		}
 		if exit.Code == 0 {
-			return refusal{fmt.Errorf("a check passes in your checkout but not in a lane: %s\n"+
+			return refusal{fmt.Errorf("a check passes in %s but not in a lane: %s\n"+
 				"If it needs what was left out, name that in .worktreeinclude. If it needs something outside the "+
 				"project, provide that with `setup:` in .leopold/GUARDRAILS.md. Or run without --parallel",
-				journal.CheckResults{result}.Describe())}
+				r.checkoutName(), journal.CheckResults{result}.Describe())}
 		}
 	}
 	return nil

@@ -228,7 +228,8 @@ func (r *Run) reconcile(ctx context.Context, id plan.ID) error {
 func (r *Run) explainWorkingAlone() {
 	for _, id := range r.State().Unfinished() {
 		if it := r.begunItem(id); it.progress.UsesCheckout() && r.settings.Parallel > 1 {
-			it.warn("This item began in your checkout, so it finishes there, alone. The others then run side by side.")
+			it.warn("This item began in %s, so it finishes there, alone. The others then run side by side.",
+				r.checkoutName())
 		}
 	}
 }

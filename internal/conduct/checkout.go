@@ -152,5 +152,5 @@ func (c checkout) putAway(context.Context) (string, error) {
 		return "", nil
 	}
 	c.run.books.update(func(s *journal.State) { s.Unproven = true })
-	return "What it changed stays in the checkout.", c.release()
+	return "What it changed stays in " + c.run.checkoutName() + ".", c.release()
 }

@@ -23,6 +23,8 @@ import (
 type Config struct {
 	Records
 	Brief *brief.Brief
+	// Worktree names the run's own worktree, if that is its checkout.
+	Worktree string
 
 	// Wait keeps the run up through a question, and through a usage limit of any length.
 	Wait bool

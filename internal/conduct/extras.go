@@ -122,8 +122,8 @@ func (l *lane) warnOfClash(files []string, where string) {
 	if where != "" {
 		where = " Its own are in " + where
 	}
-	l.warn("Ignored files that it changed have also changed in your checkout, or in an item ahead, and those "+
-		"versions stay: %s.%s", text.Names(files), where)
+	l.warn("Ignored files that it changed have also changed in %s, or in an item ahead, and those "+
+		"versions stay: %s.%s", l.run.checkoutName(), text.Names(files), where)
 }
 
 // handOverClashes has the worker make its change again, to ignored files that git cannot merge.
@@ -164,12 +164,12 @@ func (l *lane) explainInstall(err error) error {
 // reportExtras tells the person of the ignored files that have landed, and keeps those that could not.
 func (l *lane) reportExtras(extras workspace.Extras, done workspace.Overlaid) error {
 	if len(done.Written) > 0 {
-		l.warn("It changed files that git ignores. The change is in your checkout, and no commit will hold it: %s",
-			text.Names(done.Written))
+		l.warn("It changed files that git ignores. The change is in %s, and no commit will hold it: %s",
+			l.run.checkoutName(), text.Names(done.Written))
 	}
 	if stranded := l.progress.Stranded; len(stranded) > 0 {
-		l.warn("What it did to these ignored paths does not leave a lane, so your checkout has them as before: %s",
-			text.Names(stranded))
+		l.warn("What it did to these ignored paths does not leave a lane, so %s has them as before: %s",
+			l.run.checkoutName(), text.Names(stranded))
 	}
 	if len(done.Blocked) == 0 {
 		return nil

@@ -110,8 +110,9 @@ func TestOnlyItsAuthorHearsOfALockFileThatDoesNotInstall(t *testing.T) {
 }
 
 func TestAnInstallThatFailsThroughNoWorkersFaultStopsTheRunUntilItWorks(t *testing.T) {
-	for name, number := range map[string]int{"your checkout": 0, "lane 2": 2} {
+	for name, number := range map[string]int{"your checkout": 0, "the worktree csv": 0, "lane 2": 2} {
 		inLanes(t, []string{"Pin f1", "Make f2", "(after: 1, 2) Make f3"}, func(t *testing.T, w *world) {
+			_, w.worktree, _ = strings.Cut(name, "the worktree ")
 			w.model.afterWork = func(s *session) {
 				s.workBesideTheTree()
 				if s.file == "f2" {

@@ -99,7 +99,8 @@ func (r *Run) explainRedCheckout(red journal.CheckResults) string {
 	if !slices.ContainsFunc(red.Commands(), passedThere) {
 		return ""
 	}
-	return "This passed in each item's lane, and fails in your checkout. Unless you have changed something since, " +
+	return "This passed in each item's lane, and fails in " + r.checkoutName() + ". " +
+		"Unless you have changed something since, " +
 		"it did not test the lanes' own files, as when a container mounts the checkout; such a check needs a run " +
 		"without --parallel. Or it needs what stayed in a lane: the lane's own path, or build output. " +
 		"For that, put the build first among the checks in GUARDRAILS.md."

@@ -110,7 +110,7 @@ func (r *Run) catchUpCheckout(ctx context.Context) error {
 	checkout := r.config.Repo.Checkout()
 	job := r.job(checkout)
 	job.Mark = r.mark.Sub("install")
-	return explainInstall(checkout.CatchUp(r.commands(ctx, job)), "your checkout")
+	return explainInstall(checkout.CatchUp(r.commands(ctx, job)), r.checkoutName())
 }
 
 // readyCheckout is catchUpCheckout for the start of a launch.
@@ -129,7 +129,7 @@ func (r *Run) installAfterLanding(ctx context.Context) {
 		return
 	}
 
-	const title = "Dependencies are not installed in your checkout"
+	title := "Dependencies are not installed in " + r.checkoutName()
 	body := "It is tried again before the last checks: " + err.Error()
 	r.books.warn("%s. %s", title, body)
 	r.overseer.Notify(journal.Notice{Title: title, Body: body, Reason: journal.Error})

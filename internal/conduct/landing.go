@@ -328,8 +328,8 @@ func (l *lane) allowForEdits(ctx context.Context, checkout workspace.Tree) resul
 		return repeat()
 	}
 
-	l.warn("Your checkout keeps changing, so it lands without being checked with the latest changes to %s. "+
-		"The last checks cover those.", text.Names(edited))
+	l.warn("Files keep changing in %s, so it lands without being checked with the latest changes to %s. "+
+		"The last checks cover those.", l.run.checkoutName(), text.Names(edited))
 	return proceed()
 }
 
@@ -342,7 +342,7 @@ func (l *lane) explainObstacle(ctx context.Context, paths []string) result {
 	if landed != l.progress.Start.Tree {
 		return repeat()
 	}
-	why := "Untracked files in the checkout are in the way: " + text.Names(paths) + "."
+	why := "Untracked files in " + l.run.checkoutName() + " are in the way: " + text.Names(paths) + "."
 	return l.countRed(role.InTheWay(paths), fail(why))
 }
 

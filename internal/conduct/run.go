@@ -150,6 +150,14 @@ func (r *Run) noticePerson(ctx context.Context) {
 // didWork reports whether completing now is news, to be learned from and archived.
 func (r *Run) didWork() bool { return !r.alreadyComplete && r.books.totals().Iteration > 0 }
 
+// checkoutName returns what the person calls the place where finished work goes.
+func (r *Run) checkoutName() string {
+	if r.config.Worktree != "" {
+		return "the worktree " + r.config.Worktree
+	}
+	return "your checkout"
+}
+
 // site returns a workspace as the lock needs to know it.
 func (r *Run) site(w Workspace) lock.Site {
 	return lock.Site{Dir: w.Dir(), Top: w.Top(), Since: r.books.began}

@@ -36,6 +36,8 @@ type files map[string]string
 type world struct {
 	// waits is --wait.
 	waits bool
+	// worktree is --worktree.
+	worktree string
 
 	mu         sync.Mutex
 	random     *rand.Rand
@@ -166,6 +168,7 @@ func (w *world) run(tb testing.TB) (conduct.Result, bool) {
 		Inspector:  inspector{w},
 		StartEarly: !w.cautious,
 		Wait:       w.waits,
+		Worktree:   w.worktree,
 		Notify: func(_ context.Context, notice journal.Notice) error {
 			w.look(func() { w.notices = append(w.notices, notice) })
 			return nil

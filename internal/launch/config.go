@@ -33,6 +33,7 @@ func (l *Launch) config(ctx context.Context, show func(journal.Event)) (conduct.
 		Inspector:  inspector{Secrets: l.secrets, project: l.Project, repo: l.repo, checks: checks},
 		Records:    records,
 		Brief:      l.Brief,
+		Worktree:   l.Project.Worktree.Name,
 		Wait:       l.Wait,
 		Attended:   l.Attended,
 		Cast:       l.cast,

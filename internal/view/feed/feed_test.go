@@ -34,7 +34,7 @@ func TestEventsInWords(t *testing.T) {
 		"Review (security): 1 blocking finding": {
 			Name: journal.Review, Lens: "security", Outcome: journal.Blocking, Findings: []journal.Finding{{Blocking: true}, {}},
 		},
-		"Checking again, with the changes in your checkout: a.md": {
+		"Checking again, with files that changed meanwhile: a.md": {
 			Name: journal.Merge, Outcome: journal.Overtaken, Files: []string{"a.md"},
 		},
 		"Review (security) gave no reply":                {Name: journal.Review, Lens: "security", Outcome: journal.Missing},

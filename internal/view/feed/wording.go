@@ -122,7 +122,7 @@ func mergeEntry(e journal.Event) Entry {
 	case journal.Conflict:
 		return newEntry(Caution, Notable, "Merge conflict, back to its worker").withBody(paths)
 	case journal.Overtaken:
-		return newEntry(Choice, Notable, "Checking again, with the changes in your checkout").withBody(paths)
+		return newEntry(Choice, Notable, "Checking again, with files that changed meanwhile").withBody(paths)
 	default:
 		return newEntry(Faint, Routine, "Merged with the latest work")
 	}
