@@ -103,7 +103,11 @@ type Item struct {
 }
 
 func (it Item) String() string {
-	return fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title, 60))
+	name := fmt.Sprintf("item %d (%s)", it.Number, text.Line(it.Title, 60))
+	if it.finished != nil && it.finished.Archived {
+		name += " of an earlier mission"
+	}
+	return name
 }
 
 // Finished reports whether Leopold ticked the item.

@@ -58,6 +58,8 @@ type Finished struct {
 	Reversal bool `json:"reversal,omitempty"`
 	// Archived says that it belongs to an earlier mission, and so to no item of the plan. It can still be committed.
 	Archived bool `json:"-"`
+	// Mission is the same for the entries of one mission, and greater for those of a later one.
+	Mission int `json:"-"`
 }
 
 // An AcceptedDoubt is one that the conductor let pass, with its reason.
@@ -77,10 +79,11 @@ func ReadLedger(p project.Project) ([]Finished, error) {
 func ReadChanges(p project.Project) ([]Finished, error) {
 	var entries []Finished
 	position := map[string]int{}
-	archived := 0
+	archived, mission := 0, 0
 	_, err := readLines(p.Path(project.Ledger), 0, func(line []byte) {
 		if isMissionEnd(line) {
 			archived = len(entries)
+			mission++
 		}
 
 		var f Finished
@@ -89,9 +92,11 @@ func ReadChanges(p project.Project) ([]Finished, error) {
 		}
 
 		if i, seen := position[f.Key]; seen {
+			f.Mission = entries[i].Mission
 			entries[i] = f
 			return
 		}
+		f.Mission = mission
 		position[f.Key] = len(entries)
 		entries = append(entries, f)
 	})

@@ -34,7 +34,7 @@ func TestAnArchivedMissionLeavesOnlyItsLedger(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []journal.Finished{
 		{Version: 1, Key: "old", Commit: "abc", Archived: true},
-		{Version: 1, Key: "new"},
+		{Version: 1, Key: "new", Mission: 1},
 	}, ledger)
 }
 

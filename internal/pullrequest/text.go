@@ -12,7 +12,6 @@ import (
 	"leopold/internal/disk"
 	"leopold/internal/draft"
 	"leopold/internal/journal"
-	"leopold/internal/project"
 	"leopold/internal/text"
 	"leopold/internal/view/report"
 	"leopold/internal/workspace"
@@ -30,31 +29,30 @@ func (plan *Plan) writeText(ctx context.Context, tree workspace.Tree, coming []c
 	if err != nil {
 		return fmt.Errorf("find the items on the branch: %w", err)
 	}
-	mission := missionOf(plan.project, proposal.Items)
-	origin := draft.ReadOrigin(mission)
-	proposal.Goal = origin.Goal
-	view, err := report.ReadForReviewers(mission, proposal)
-	if err != nil {
-		return err
-	}
 	scrub, err := changes.Scrubber(ctx, plan.repo)
 	if err != nil {
 		return err
 	}
 
-	body := defuse(scrub(view.Markdown()))
-	if len(body) > textLimit {
-		body = cutAtLine(defuse(scrub(view.Outline(textLimit*2/3))), textLimit)
-	}
-	// Only the issue that the person named is closed, and only by complete work.
-	if origin.Issue != "" && view.Complete() {
-		body = "Closes " + origin.Issue + "\n\n" + body
-	} else if origin.Issue != "" {
-		body = "Part of " + origin.Issue + "\n\n" + body
+	missions := missionsOf(plan.project, proposal.Items)
+	missions[len(missions)-1].Unchecked = proposal.Unchecked
+
+	var titles, parts []string
+	for i, m := range missions {
+		origin := draft.ReadOrigin(m.project)
+		part, err := m.describe(origin, scrub, textLimit/len(missions))
+		if err != nil {
+			return err
+		}
+		if len(missions) > 1 {
+			part = fmt.Sprintf("# Mission %d of %d\n\n%s", i+1, len(missions), part)
+		}
+		parts = append(parts, part)
+		titles = append(titles, title(origin, m.Items))
 	}
 
-	plan.Title = text.Headline(capitalized(text.ClosingNothing(scrub(title(origin, proposal.Items)))), titleWidth)
-	plan.section = section(body)
+	plan.Title = text.Headline(capitalized(text.ClosingNothing(scrub(strings.Join(titles, "; ")))), titleWidth)
+	plan.section = section(strings.Join(parts, "\n\n"))
 	if err := disk.Replace(plan.TextFile, []byte(plan.section+"\n"), 0o600); err != nil {
 		return fmt.Errorf("write the text of the pull request: %w", err)
 	}
@@ -106,21 +104,6 @@ func (plan *Plan) proposed(
 		isComing := slices.ContainsFunc(coming, func(c changes.Committed) bool { return c.Item.ID == f.ID })
 		return isUnmerged(f.Commit) || f.Commit == "" && (isComing || !f.Archived)
 	}, err
-}
-
-// missionOf returns the mission of the last item. One that has only been planned since is not what is proposed.
-func missionOf(p project.Project, items []journal.Finished) project.Project {
-	if len(items) == 0 || !items[len(items)-1].Archived {
-		return p
-	}
-
-	for _, earlier := range p.EarlierMissions() {
-		planned, err := journal.ReadPlan(earlier, nil)
-		if err == nil && planned.Item(items[len(items)-1].ID) != nil {
-			return earlier
-		}
-	}
-	return p
 }
 
 // title prefers the person's own words for the whole, to the mission's, to those of its first item.

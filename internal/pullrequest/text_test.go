@@ -139,6 +139,36 @@ func TestTheTextIsOfTheMissionThatDidTheWork(t *testing.T) {
 	assert.NotContains(t, prepared.section, "Next")
 }
 
+func TestEachMissionOnTheBranchIsToldByItself(t *testing.T) {
+	p := prepare(t, "", func(string) []journal.Finished { return nil }).project
+	dir := gittest.Dir{T: t, Path: p.Root}
+	j, err := journal.Open(p)
+	require.NoError(t, err)
+
+	// Both missions have an item of the same words, and so of the same id.
+	for i, format := range []string{"CSV", "PDF"} {
+		if i > 0 {
+			_, err = j.ArchiveMission(project.Mission, project.Plan)
+			require.NoError(t, err)
+		}
+		dir.Sh(fmt.Sprintf(`printf '## Goal\n\nExport %[1]s.\n\n## Source\n\nThe person asked: add %[1]s\n' > .leopold/MISSION.md
+			echo '- [x] Task' > .leopold/PLAN.md`, format))
+		done, err := plan.Read(p.Path(project.Plan))
+		require.NoError(t, err)
+		require.NoError(t, j.AddToLedger(journal.Finished{
+			Key: format, ID: done.Items[0].ID, Number: 1, Title: "Task", Attempts: 1,
+			Summary: "Made " + format, Commit: dir.Sh("git rev-parse HEAD"),
+		}))
+	}
+	require.NoError(t, j.Close())
+
+	prepared, err := Prepare(t.Context(), p, Request{Commit: changes.CommitRequest{Dir: p.Root}})
+	require.NoError(t, err)
+	assert.Equal(t, "Add CSV; add PDF", prepared.Title)
+	assert.Regexp(t, `(?s)# Mission 1 of 2\s+Export CSV.*1\. Task\s+Made CSV.*`+
+		`# Mission 2 of 2\s+Export PDF.*1\. Task\s+Made PDF`, prepared.section)
+}
+
 func TestWhichBranchGetsTheCommits(t *testing.T) {
 	for setup, want := range map[string]Target{
 		"":                       {Default: "main", From: "main", Branch: "task", IsNew: true},
