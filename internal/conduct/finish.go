@@ -2,6 +2,7 @@ package conduct
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"leopold/internal/conduct/checker"
@@ -86,6 +87,31 @@ func (r *Run) checkCheckout(ctx context.Context, job checker.Job, commands []str
 	return results, err
 }
 
+// suspectCheckout adds to the stop of an item that kept failing its checks in a lane, if they are red in the checkout
+// too. A check that tests the checkout from every lane lets a fault land, and then fails the items after it.
+func (r *Run) suspectCheckout(ctx context.Context, err error) error {
+	stop, stopped := errors.AsType[*journal.StopError](err)
+	state := r.State()
+	if !stopped || stop.Reason != journal.RepeatedFailure || state.HasUnprovenWork() {
+		return err
+	}
+
+	var failed journal.CheckResults
+	for _, id := range state.Unfinished() {
+		if progress := state.Items[id]; progress.Parked && progress.Lane > 0 {
+			failed = failed.With(progress.Checks.Having(journal.Red))
+		}
+	}
+	results, checkErr := r.checkCheckout(ctx, r.job(r.config.Repo.Checkout()), failed.Commands())
+	why := r.explainRedCheckout(results.Having(journal.Red))
+	if checkErr != nil || why == "" {
+		return err
+	}
+
+	why = "The fault may not be this item's, since the check is red without its work. " + why
+	return stop.Reason.Because(paragraphs(stop.Detail, why)).Showing(stop.Output)
+}
+
 // explainRedCheckout says why checks can be red at the end that every lane saw green.
 func (r *Run) explainRedCheckout(red journal.CheckResults) string {
 	var passedInLanes []string
@@ -99,7 +125,7 @@ func (r *Run) explainRedCheckout(red journal.CheckResults) string {
 	if !slices.ContainsFunc(red.Commands(), passedThere) {
 		return ""
 	}
-	return "This passed in each item's lane, and fails in " + r.checkoutName() + ". " +
+	return "This passed in each finished item's lane, and fails in " + r.checkoutName() + ". " +
 		"Unless you have changed something since, " +
 		"it did not test the lanes' own files, as when a container mounts the checkout; such a check needs a run " +
 		"without --parallel. Or it needs what stayed in a lane: the lane's own path, or build output. " +

@@ -2,6 +2,7 @@ package conduct_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 	"time"
 
@@ -103,8 +104,25 @@ func TestTheLastChecksAreInTheCheckoutAndSayWhyTheyDiffer(t *testing.T) {
 		w.model.afterWork = func(s *session) { s.spaces[0].huge = "broken" }
 
 		w.ends(t, journal.ChecksFailing, "x")
-		assert.Contains(t, w.state().StoppedDetail, "passed in each item's lane")
+		assert.Contains(t, w.state().StoppedDetail, "passed in each finished item's lane")
 	})
+}
+
+func TestAnItemThatKeepsFailingIsClearedByARedCheckout(t *testing.T) {
+	for checkout, cleared := range map[string]bool{"broken": true, "": false} {
+		inLanes(t, []string{"Make f1", "(after: 1) Make f2"}, func(t *testing.T, w *world) {
+			w.cautious = true
+			w.model.afterWork = func(s *session) {
+				if s.file == "f2" {
+					s.spaces[0].huge = checkout
+					s.spaceAt(s.spec.Dir).files["f2"] = "broken"
+				}
+			}
+
+			w.ends(t, journal.RepeatedFailure, "x-")
+			assert.Equal(t, cleared, strings.Contains(w.state().StoppedDetail, "red without its work"))
+		})
+	}
 }
 
 func TestAnItemAddedDuringTheLastChecksIsDone(t *testing.T) {

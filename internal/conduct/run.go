@@ -120,7 +120,7 @@ func (r *Run) work(ctx context.Context) error {
 	// The end of a run may add repairs to the plan, and so may the person meanwhile.
 	for pending := true; pending; pending = !r.scheduler.nothingPending() {
 		if err := r.schedule(ctx); err != nil {
-			return err
+			return r.suspectCheckout(ctx, err)
 		}
 		if err := r.finish(ctx); err != nil {
 			return err
