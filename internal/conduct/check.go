@@ -98,7 +98,7 @@ func (it *item) complain() result {
 
 // refuseLeaks counts as red a secret of the person's in a file that would be committed.
 func (it *item) refuseLeaks(ctx context.Context) result {
-	leaks, err := it.run.config.Inspector.Leaks(ctx, it.progress.Start.Tree, it.now.Tree)
+	leaks, err := it.run.config.Inspector.Leaks(ctx, it.space.Top(), it.progress.Start.Tree, it.now.Tree)
 	if err != nil || len(leaks) == 0 {
 		return haltOn(err)
 	}

@@ -130,8 +130,8 @@ type Inspector interface {
 	IgnoredSource(ctx context.Context, top string, made []string) ([]evidence.Doubt, error)
 	// IgnoredDigest changes when the ignored files of the working tree at top do, as by an install.
 	IgnoredDigest(ctx context.Context, top string) (string, error)
-	// Leaks says where the change adds a secret from the person's ignored files, and never quotes it.
-	Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error)
+	// Leaks says where a change in the working tree at top adds a secret from an ignored file, and never quotes it.
+	Leaks(ctx context.Context, top string, from, to workspace.Tree) ([]string, error)
 	// Reread takes in the secrets that those files have gained.
 	Reread(ctx context.Context) error
 	// Redact takes those secrets out of a text.

@@ -120,7 +120,7 @@ func (inspector) IgnoredSource(_ context.Context, _ string, made []string) ([]ev
 	return []evidence.Doubt{{Kind: evidence.IgnoredSource, Evidence: strings.Join(made, " ")}}, nil
 }
 
-func (i inspector) Leaks(_ context.Context, from, to workspace.Tree) (places []string, err error) {
+func (i inspector) Leaks(_ context.Context, _ string, from, to workspace.Tree) (places []string, err error) {
 	i.look(func() {
 		for _, path := range differing(i.trees[from], i.trees[to]) {
 			if i.trees[to][path] == secret {

@@ -94,32 +94,34 @@ func LoadSecrets(ctx context.Context, repo *workspace.Repo) (*Secrets, error) {
 
 // Reread adds the secrets that the files have gained. One that has left them is a secret still.
 func (s *Secrets) Reread(ctx context.Context) error {
-	ignored, err := s.repo.Checkout().SurveyIgnored(ctx)
+	checkout := s.repo.Checkout()
+	ignored, err := checkout.SurveyIgnored(ctx)
 	if err != nil {
 		return fmt.Errorf("look for ignored files with secrets: %w", err)
 	}
-	return s.add(ctx, s.inFiles(ignored))
+	return s.add(ctx, secretsAmong(checkout.Top(), ignored))
 }
 
-// NoticeKeys is Reread for when a worker may have written the files, and as of the checkout's latest checkpoint.
+// NoticeKeys is Reread for a workspace whose files a worker may have written, as of its latest checkpoint.
 // It takes only keys: a worker may well give a local service a password, and write that in two places.
-func (s *Secrets) NoticeKeys(ctx context.Context) error {
-	ignored, err := s.repo.Checkout().LatestSurvey(ctx)
+func (s *Secrets) NoticeKeys(ctx context.Context, w *workspace.Workspace) error {
+	ignored, err := w.LatestSurvey(ctx)
 	if err != nil {
 		return fmt.Errorf("look for ignored files with new keys: %w", err)
 	}
-	return s.add(ctx, slices.DeleteFunc(s.inFiles(ignored), func(found secret) bool { return !found.isKey() }))
+	isNoKey := func(found secret) bool { return !found.isKey() }
+	return s.add(ctx, slices.DeleteFunc(secretsAmong(w.Top(), ignored), isNoKey))
 }
 
-func (s *Secrets) inFiles(ignored workspace.Survey) (found []secret) {
+func secretsAmong(top string, ignored workspace.Survey) (found []secret) {
 	for _, file := range slices.Sorted(maps.Keys(ignored.Files)) {
 		if matchesAny(file, envNames) {
-			found = append(found, secretsOf(file, parseEnv(s.read(file)))...)
+			found = append(found, secretsOf(file, parseEnv(readSmall(top, file)))...)
 		}
 	}
 	for _, file := range keyFilesAmong(ignored.Files) {
 		if len(found) < mostSecrets {
-			found = append(found, secretsInKeyFile(file, s.read(file))...)
+			found = append(found, secretsInKeyFile(file, readSmall(top, file))...)
 		}
 	}
 	return found
@@ -151,10 +153,10 @@ func (s *Secrets) add(ctx context.Context, found []secret) error {
 	return nil
 }
 
-// read returns nothing for a file that cannot be read, as no worker can read it either.
+// readSmall returns nothing for a file that cannot be read, as no worker can read it either.
 // A password manager may put a pipe in the file's place, which must not be opened.
-func (s *Secrets) read(file string) []byte {
-	path := filepath.Join(s.repo.Checkout().Top(), file)
+func readSmall(top, file string) []byte {
+	path := filepath.Join(top, file)
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > maxEnvFile {
 		return nil

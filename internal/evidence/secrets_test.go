@@ -136,7 +136,7 @@ func TestAKeyThatArrivesDuringATurnCountsButNotAPasswordThatAWorkerMadeUp(t *tes
 	secrets := f.secrets()
 
 	f.after(`printf 'MAPS_KEY=` + key + `\nDB_PASSWORD=shop_dev1\nDB_URL=postgres://shop:shop_dev2@db/shop' > .env`)
-	require.NoError(t, secrets.NoticeKeys(t.Context()))
+	require.NoError(t, secrets.NoticeKeys(t.Context(), f.repo.Checkout()))
 	assert.Equal(t, "[masked] shop_dev1 shop_dev2", secrets.Redact(key+" shop_dev1 shop_dev2"))
 }
 

@@ -69,9 +69,11 @@ func (i inspector) IgnoredDigest(ctx context.Context, top string) (string, error
 	return evidence.IgnoredDigest(ctx, i.repo.At(top))
 }
 
-func (i inspector) Leaks(ctx context.Context, from, to workspace.Tree) ([]string, error) {
-	if err := i.NoticeKeys(ctx); err != nil {
-		return nil, err
+func (i inspector) Leaks(ctx context.Context, top string, from, to workspace.Tree) ([]string, error) {
+	for _, w := range slices.Compact([]*workspace.Workspace{i.repo.Checkout(), i.repo.At(top)}) {
+		if err := i.NoticeKeys(ctx, w); err != nil {
+			return nil, err
+		}
 	}
 	leaks, err := i.Secrets.Leaks(ctx, i.repo, from, to)
 
