@@ -57,7 +57,8 @@ func apiFailure(apiError string, status int, detail string) *agent.Failure {
 	case "billing_error", "account_on_hold":
 		return cannotPay(detail)
 	case "model_not_found":
-		return failure(agent.Refused, "the model is not available (%s); check worker_model and conductor_model", detail)
+		return failure(agent.Refused,
+			"the model is not available (%s); check worker_model, conductor_model and reviewer_model", detail)
 	case "max_output_tokens":
 		return failure(agent.Overlong, "its replies kept running into the model's limit on output")
 	case "server_error", "overloaded", "rate_limit":
