@@ -46,10 +46,17 @@ func (r *Run) finish(ctx context.Context) error {
 	}
 
 	unmet, err := r.audit(ctx)
-	if err != nil || len(unmet) == 0 {
+	if err != nil {
 		return err
 	}
-	return r.planRepairs(repairsOfGaps(unmet), journal.MissionUnmet.Because(describeGaps(unmet)))
+	if len(unmet) > 0 {
+		return r.planRepairs(repairsOfGaps(unmet), journal.MissionUnmet.Because(describeGaps(unmet)))
+	}
+	if !r.config.Brief.Audited() {
+		return nil
+	}
+	// An audit takes minutes. The checks run again only if the checkout has changed meanwhile.
+	return r.requireGreenCheckout(ctx)
 }
 
 // requireGreenCheckout stops the run unless the checks pass in the person's checkout.

@@ -125,6 +125,18 @@ func TestAnItemThatKeepsFailingIsClearedByARedCheckout(t *testing.T) {
 	}
 }
 
+func TestACheckoutThatBreaksDuringTheAuditIsNotComplete(t *testing.T) {
+	inBothPlaces(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.doneMeans = "f1"
+		w.model.hear = func(s *session, _ string) {
+			if s.role == role.Auditor {
+				w.spaces[0].files["mine"] = "broken"
+			}
+		}
+		w.ends(t, journal.ChecksFailing, "x")
+	})
+}
+
 func TestAnItemAddedDuringTheLastChecksIsDone(t *testing.T) {
 	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
 		w.doneMeans = "f1"
