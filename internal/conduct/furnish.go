@@ -11,6 +11,7 @@ import (
 	"leopold/internal/installer"
 	"leopold/internal/journal"
 	"leopold/internal/journal/event"
+	"leopold/internal/lock/guard"
 	"leopold/internal/lock/shell"
 	"leopold/internal/text"
 	"leopold/internal/workspace"
@@ -57,6 +58,7 @@ func (r *Run) commands(ctx context.Context, job checker.Job) workspace.Commands 
 }
 
 func (r *Run) setUp(ctx context.Context, job checker.Job) error {
+	job.Site.Author = guard.Setup
 	exit, err := r.checker.Command(ctx, job, r.settings.Setup)
 	if err != nil || exit.Code == 0 {
 		return err

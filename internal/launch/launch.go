@@ -149,17 +149,23 @@ func (l *Launch) standingBudgets() brief.GivenBudgets {
 // checkCommands refuses a check or a setup that the lock would deny, and a check whose program is not installed,
 // since neither could ever pass.
 func (l *Launch) checkCommands() error {
-	commands := slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)
+	err := l.refuseDenied(guard.Person, slices.Concat(l.Brief.Checks, l.Brief.FinalChecks)...)
 	if s := l.Brief.Settings; s.Parallel > 1 || l.Project.Worktree.Name != "" {
-		commands = append(commands, s.Setup, s.Install)
+		err = cmp.Or(err, l.refuseDenied(guard.Setup, s.Setup), l.refuseDenied(guard.Person, s.Install))
 	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(l.Brief.CheckPrograms(l.Project.Root), l.resolveWritable())
+}
 
+func (l *Launch) refuseDenied(author guard.Author, commands ...string) error {
 	g := guard.New(l.Site(time.Now()))
 	for _, command := range commands {
-		if err := g.OwnCommand(l.Project.Root, command, guard.Person); err != nil {
+		if err := g.OwnCommand(l.Project.Root, command, author); err != nil {
 			return fmt.Errorf("%s: checks and setup run under the lock, which denies `%s`: %w\n"+
 				"Change the command; `leopold guard check -- COMMAND` tries one", project.Guardrails.Name(), command, err)
 		}
 	}
-	return errors.Join(l.Brief.CheckPrograms(l.Project.Root), l.resolveWritable())
+	return nil
 }

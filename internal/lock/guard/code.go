@@ -99,7 +99,7 @@ func codeOf(c shell.Call) inline.Code {
 // Code that the person wrote is theirs, as their scripts are.
 func (j *judgement) code(c shell.Call) (inline.Reading, error) {
 	code := codeOf(c)
-	if code.Source == "" || j.author == Person {
+	if code.Source == "" || j.author != Model {
 		return inline.Reading{}, nil
 	}
 

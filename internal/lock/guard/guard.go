@@ -69,6 +69,8 @@ const (
 	Model Author = iota
 	// Person is spared the rules against what only a model should not do unasked, such as dropping a database.
 	Person
+	// Setup is the person preparing a new copy of the project, whose ignored files are copies too and may be replaced.
+	Setup
 )
 
 // OwnCommand is Command for one that Leopold would run itself, with Bash, such as a check.
@@ -167,7 +169,10 @@ func (j *judgement) check(rule *Rule) error {
 }
 
 func (j *judgement) isLifted(rule *Rule) bool {
-	if rule.unlockedBy(j.site.Tokens) || rule.modelsOnly && j.author == Person {
+	if rule.unlockedBy(j.site.Tokens) || rule.modelsOnly && j.author != Model {
+		return true
+	}
+	if rule == deleteIgnored && j.author == Setup {
 		return true
 	}
 

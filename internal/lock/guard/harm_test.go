@@ -49,6 +49,16 @@ func TestOnlyThePersonsOwnCommandsMayDoTheIrreversible(t *testing.T) {
 	}
 }
 
+func TestASetupMayReplaceTheIgnoredFilesOfItsCopy(t *testing.T) {
+	f := newFixture(t)
+	g := guard.New(f.Site)
+	for _, command := range []string{"cp README.md .env", "ln -sf README.md .env", "rm -f .env && dropdb app"} {
+		assert.Equal(t, "delete_ignored", f.ruleOf(g.OwnCommand(f.Dir, command, guard.Person)), command)
+		assert.Equal(t, allowed, f.ruleOf(g.OwnCommand(f.Dir, command, guard.Setup)), command)
+	}
+	assert.Equal(t, "push", f.ruleOf(g.OwnCommand(f.Dir, "git push", guard.Setup)))
+}
+
 func TestTheBriefAllowsCommandsByTheirFirstWords(t *testing.T) {
 	f := newFixture(t)
 	f.Allowed = []string{
