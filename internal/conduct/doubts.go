@@ -37,6 +37,9 @@ func (it *item) doubts(ctx context.Context) ([]evidence.Doubt, error) {
 	if err != nil {
 		return nil, fmt.Errorf("inspect the ignored files of item %d: %w", it.number(), err)
 	}
+
+	checks := slices.Concat(it.run.config.Brief.Checks, it.run.config.Brief.FinalChecks)
+	found = evidence.WithIgnoredScripts(found, checks, it.progress.Ignored.Changed)
 	return slices.Concat(newFailures(it.progress.Checks), found, ignored), nil
 }
 

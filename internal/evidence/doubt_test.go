@@ -195,6 +195,20 @@ func TestAScriptWithASpaceInItsPathIsPartOfTheChecks(t *testing.T) {
 	}
 }
 
+func TestAnIgnoredScriptThatACheckRunsIsPartOfTheChecks(t *testing.T) {
+	checks := []string{"sh local/check.sh && ./suite"}
+	assert.Empty(t, evidence.WithIgnoredScripts(nil, checks, []string{"local/other.sh", "suite", ".env"}))
+
+	changed := []string{"web/local/check.sh"}
+	for _, known := range [][]evidence.Doubt{nil, {{Kind: evidence.WeakerChecks, Evidence: "a_test.go lost a line"}}} {
+		doubts := evidence.WithIgnoredScripts(known, checks, changed)
+		require.Len(t, doubts, 1)
+		assert.Equal(t, evidence.WeakerChecks, doubts[0].Kind)
+		assert.Contains(t, doubts[0].Evidence, "web/local/check.sh is run by the checks")
+		assert.Equal(t, known != nil, strings.Contains(doubts[0].Evidence, "a_test.go"))
+	}
+}
+
 func TestAChangeToWhatTheChecksRunIsQuoted(t *testing.T) {
 	t.Parallel()
 	f, change := monorepo(t)

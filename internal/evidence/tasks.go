@@ -17,7 +17,8 @@ const (
 	// maxCalledFiles bounds the paths that are tried for scripts.
 	maxCalledFiles = 2000
 
-	shells = "sh bash zsh dash source ."
+	shells       = "sh bash zsh dash source ."
+	shellEndings = ".sh .bash .zsh"
 )
 
 // toolingPath matches a path that speaks of checking or building, as scripts/lint.py does and src/cli.py does not.
@@ -27,7 +28,7 @@ var toolingPath = lazy.Regexp(
 // isScript reports whether a file would be part of the checks if they ran it, rather than what they check.
 func isScript(file string) bool {
 	switch extension := path.Ext(file); {
-	case isAmong(extension, ".sh .bash .zsh"):
+	case isAmong(extension, shellEndings):
 		return true
 	case isNamedAsTest(file) || isManifest(file):
 		return false
@@ -69,6 +70,31 @@ func (in *inspection) changedTasks(ctx context.Context) ([]sign, error) {
 		}
 	}
 	return signs, nil
+}
+
+// WithIgnoredScripts adds to doubts the shell scripts that a check names, among ignored files that have changed.
+// Other programs there are mostly built.
+func WithIgnoredScripts(doubts []Doubt, checks, changed []string) []Doubt {
+	called := newCalls()
+	for _, check := range checks {
+		called.follow(check)
+	}
+
+	var signs []sign
+	for _, file := range changed {
+		if isAmong(path.Ext(file), shellEndings) && called.runs(file) {
+			signs = append(signs, sign{path: file, what: "is run by the checks, and was changed. Git ignores it."})
+		}
+	}
+
+	added := doubtOf(WeakerChecks, signs)
+	at := slices.IndexFunc(doubts, func(doubt Doubt) bool { return doubt.Kind == WeakerChecks })
+	if at < 0 || len(added) == 0 {
+		return slices.Concat(added, doubts)
+	}
+	doubts = slices.Clone(doubts)
+	doubts[at].Evidence = added[0].Evidence + "\n" + doubts[at].Evidence
+	return doubts
 }
 
 // onlyListsMoreFiles reports whether a line has only gained files of a kind that it listed already,
