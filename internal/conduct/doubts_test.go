@@ -56,6 +56,24 @@ func TestADoubtThatIsNotAcceptedIsARedResult(t *testing.T) {
 	}
 }
 
+func TestWhatAReadOnlyItemsScriptChangesCanRaiseADoubt(t *testing.T) {
+	for _, accepted := range []bool{false, true} {
+		story(t, []string{"@verify Try f1"}, func(t *testing.T, w *world) {
+			w.settings.MaxFailures = 1
+			w.model.lenient = func() bool { return accepted }
+			w.model.afterWork = func(s *session) { s.files()["tests of f1"] = "weaker" }
+
+			if accepted {
+				w.ends(t, journal.PlanComplete, "x")
+				assert.Len(t, w.named(journal.Doubt), 1)
+			} else {
+				w.ends(t, journal.RepeatedFailure, "-")
+				assert.Contains(t, w.instructions(), "tests of f1 lost lines")
+			}
+		})
+	}
+}
+
 func replying(name role.Name, reply role.Reply) func(*session) role.Reply {
 	return func(s *session) role.Reply {
 		if s.role == name {

@@ -11,6 +11,7 @@ import (
 	"leopold/internal/journal/event"
 	"leopold/internal/lock"
 	"leopold/internal/plan"
+	"leopold/internal/role"
 )
 
 // runTool is the life of a @tool item, whose evidence is its command's exit status.
@@ -108,6 +109,11 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) result
 	if status.State != journal.Done {
 		return fail("It did not pass: " + lines(status.Summary, status.Question)).withSignals(status.Signals)
 	}
+	if len(closing.Entry.Files) > 0 {
+		if outcome := it.weighSideEffects(ctx, dossier, closing); !outcome.ok() {
+			return outcome
+		}
+	}
 	if it.Kind == plan.Verify {
 		it.closeWorker()
 		request := checker.Request{Commands: it.run.config.Brief.Checks, Before: it.run.baseline}
@@ -121,4 +127,32 @@ func (it *item) judgeReadOnly(ctx context.Context, status journal.Status) result
 		}
 	}
 	return it.close(ctx, closing)
+}
+
+// weighSideEffects inspects what a read-only item's scripts have changed for good, as by `make clean`.
+// The conductor is asked only if that raises a doubt.
+func (it *item) weighSideEffects(ctx context.Context, dossier role.Dossier, closing *journal.Closing) result {
+	if outcome := it.refuseLeaks(ctx); !outcome.ok() {
+		return outcome
+	}
+	doubts, err := it.doubts(ctx)
+	if err != nil || len(doubts) == 0 {
+		return haltOn(err)
+	}
+
+	it.setPhase(journal.Deciding)
+	dossier.Doubts = doubts
+	verdict, err := it.askConductor(ctx, dossier)
+	if err != nil {
+		return haltOn(err)
+	}
+	if verdict.Missing != "" {
+		return fail(verdict.Missing)
+	}
+
+	accepted, outcome := it.rule(dossier, verdict.Reply, review{})
+	if outcome.ok() {
+		closing.Entry.Doubts = accepted.Entry.Doubts
+	}
+	return outcome
 }

@@ -246,6 +246,11 @@ func (j *judgement) leopold(c shell.Call) error {
 		verb == "workflow" && o.Has("--print") && o.Value("--print") == "":
 		return nil
 	case verb == "restore":
+		// It takes back only the item's own change, as a read-only item must if a script has made one.
+		site, writable := j.site, *j.site
+		writable.ReadOnly = false
+		j.site = &writable
+		defer func() { j.site = site }()
 		return j.writeAll(c.Dir, o.From(1), adds)
 	}
 	return j.check(ownCommands)

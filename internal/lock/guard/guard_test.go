@@ -233,10 +233,11 @@ func TestAReadOnlyItemRunsCommandsButChangesNothing(t *testing.T) {
 	f.expect(
 		row{allowed, "go test ./... > /tmp/out.txt 2>&1; git diff; leopold diff"},
 		row{allowed, "rm -rf dist && mkdir dist"},
+		row{allowed, "leopold restore README.md"},
 	)
 	for _, command := range []string{
 		"echo x > a.txt", "sed -i s/a/b/ README.md", "rm README.md",
-		"git add -A", "git apply x.patch", "leopold restore README.md",
+		"git add -A", "git apply x.patch", "leopold restore README.md; touch a.txt",
 	} {
 		f.expect(row{"read_only", command})
 	}
