@@ -20,11 +20,13 @@ demo: build claude
 
 # With RACE=1 the tests run under the race detector, which on Linux needs a C compiler. Many of them start Leopold as a
 # child, whose race need not fail any test, so every report goes to a file, and any such file fails the target.
+# The detector makes the simulations six times as slow, so it sees a tenth of their cases, and then all run without it.
 RACES := $(CURDIR)/.cache/races
 test: claude codex releases
 	@rm -rf "$(RACES)" && mkdir -p "$(RACES)"
-	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test $(if $(RACE),-race -count=1) ./...; \
+	GORACE='atexit_sleep_ms=0 log_path="$(RACES)/report"' go test $(if $(RACE),-race -short -count=1) ./...; \
 	status=$$?; ! cat "$(RACES)"/report.* 2>/dev/null && exit $$status
+	$(if $(RACE),go test -count=1 ./internal/conduct -run 'ThePromises|LowerBound')
 
 # The adapter's tests, and the scripts that lean most on Claude Code, with the oldest version that Leopold accepts.
 OLDEST_CLAUDE := .cache/claude-$(shell sed -n 's/^const MinVersion = "\(.*\)"/\1/p' internal/agent/claude/find.go)
@@ -32,8 +34,8 @@ OLDEST_CLAUDE := .cache/claude-$(shell sed -n 's/^const MinVersion = "\(.*\)"/\1
 test: test-oldest-claude
 test-oldest-claude: $(OLDEST_CLAUDE)/installed
 	export LEOPOLD_CLAUDE="$(CURDIR)/$(OLDEST_CLAUDE)/$$(cat $<)" && \
-	go test $(if $(RACE),-race) -count=1 ./internal/agent/claude && \
-	go test $(if $(RACE),-race) -count=1 ./e2e -run 'Scripts/(lock|run-account|run-killed|session)$$'
+	go test -count=1 ./internal/agent/claude && \
+	go test -count=1 ./e2e -run 'Scripts/(lock|run-account|run-killed|session)$$'
 
 # What leans most on git and on the shell, as on a new Mac: with conda-forge's newest git, and zsh for the workers.
 # All of it runs on reftable, and what touches refs also on the older way of storing them.
@@ -130,7 +132,7 @@ highlighter: .cache/highlight-$(HIGHLIGHT_VERSION)/installed
 .PHONY: browsers pictures
 test: browsers
 browsers:
-	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
+	@command -v "$${CHROMIUM:-chromium-headless-shell}" >/dev/null || command -v chromium >/dev/null || \
 	echo "The dashboard's browser tests are SKIPPED: put chromium on PATH, or name Chromium or Chrome in CHROMIUM." >&2
 	@command -v "$${FIREFOX:-firefox-esr}" >/dev/null || command -v firefox >/dev/null || \
 	echo "The dashboard's tests in Firefox are SKIPPED: put firefox-esr or firefox on PATH, or name it in FIREFOX." >&2

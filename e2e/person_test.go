@@ -22,7 +22,7 @@ type person struct {
 	read int
 	// showing counts the terminals whose output may not all be in its file yet.
 	showing sync.WaitGroup
-	ntfy *ntfytest.Server
+	ntfy    *ntfytest.Server
 }
 
 func terminal(ts *testscript.TestScript, args []string) {

@@ -260,13 +260,16 @@ func (n *night) checkEnd() {
 	}
 }
 
-// cases returns how many random cases to try: a tenth of n with -short.
-func cases(n uint64) uint64 {
+// stride thins a simulation out: with -short, it tries one case in ten.
+func stride() int {
 	if testing.Short() {
-		return n / 10
+		return 10
 	}
-	return n
+	return 1
 }
+
+// cases returns how many of n random cases to try.
+func cases(n uint64) uint64 { return n / uint64(stride()) }
 
 func TestThePromisesHoldThroughRandomNights(t *testing.T) {
 	t.Parallel()
@@ -290,7 +293,7 @@ func TestThePromisesHoldThroughACrashAtEveryStep(t *testing.T) {
 	t.Parallel()
 	for _, lanes := range []int{1, 3} {
 		crashed := true
-		for at := 1; crashed; at++ {
+		for at := 1; crashed; at += stride() {
 			synctest.Test(t, func(t *testing.T) {
 				n := newNight(t, 1)
 				n.planFile = newWorld(0, "Share f1", "Share f2", "(after: 1) Weaken f3", "(after: 2, 3) Share f4",
