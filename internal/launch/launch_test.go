@@ -11,6 +11,7 @@ import (
 	"leopold/internal/brief"
 	"leopold/internal/conduct"
 	"leopold/internal/git/gittest"
+	"leopold/internal/evidence"
 	"leopold/internal/journal"
 	"leopold/internal/journal/inbox"
 	"leopold/internal/lock/guard"
@@ -31,6 +32,8 @@ func openWith(tb testing.TB, l *Launch, standIn agent.Agent) {
 	tb.Helper()
 	var err error
 	l.repo, err = workspace.Open(tb.Context(), l.Project)
+	require.NoError(tb, err)
+	l.secrets, err = evidence.LoadSecrets(tb.Context(), l.repo)
 	require.NoError(tb, err)
 	l.clients = []*agent.Client{{Agent: standIn, Profile: l.adapters()[0].Profile()}}
 	require.NoError(tb, l.takeRunLock())
