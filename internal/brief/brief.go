@@ -93,9 +93,10 @@ func (b *Brief) loadMission(p project.Project) (err error) {
 }
 
 // loadGuardrails reads the mission's guardrails and then the project's, so that the project's settings win.
-// With neither, the checks are those that the project's files suggest, so that a plan alone is tested too.
+// With neither, it has what `leopold init` would write, so that a plan alone is tested and confined too.
 func (b *Brief) loadGuardrails(p project.Project) error {
 	if !disk.Exists(p.Path(project.MissionGuardrails)) && !disk.Exists(p.Path(project.Guardrails)) {
+		b.Settings.Sandbox = SandboxAuto
 		b.Checks = slices.DeleteFunc(DetectChecks(p, p.Root), func(check string) bool {
 			_, program := evidence.MissingProgram(p.Root, []string{check})
 			return program != ""

@@ -54,7 +54,7 @@ func TestWithoutGuardrailsTheDefaultsHold(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, &Brief{Mission: "Ship it.\n", Charter: "Keep it small.\n", Settings: Settings{
 		MaxFailures: 3, MaxTurnsPerItem: 40, MaxReviewRounds: 2, Parallel: 1, Review: true, Audit: true, Hypotheses: true, OnFinish: Keep,
-		Sandbox:     SandboxOff,
+		Sandbox:     SandboxAuto,
 		IdleTimeout: 10 * time.Minute, ItemTimeout: 2 * time.Hour, CheckTimeout: 30 * time.Minute,
 	}}, b)
 	assert.Equal(t, []int{50, 51}, []int{b.Settings.IterationLimit(16), b.Settings.IterationLimit(17)})

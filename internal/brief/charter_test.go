@@ -13,7 +13,9 @@ import (
 func TestOnlyThePlanIsRequired(t *testing.T) {
 	b, err := Load(project.Project{Root: t.TempDir()}, nil, noEnv)
 	require.NoError(t, err)
-	assert.Equal(t, &Brief{Settings: Defaults()}, b)
+	want := Defaults()
+	want.Sandbox = SandboxAuto
+	assert.Equal(t, &Brief{Settings: want}, b)
 }
 
 func TestTheProjectsCharterOutranksThePersons(t *testing.T) {
