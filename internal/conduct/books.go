@@ -34,7 +34,7 @@ func newBooks(records Records) *books {
 	b := &books{
 		store:  records.Store,
 		state:  &stateFile{write: records.Store.Save},
-		memory: newMemory(records.Finished, records.Decisions),
+		memory: newMemory(records.Plan, records.Finished, records.Decisions),
 		halt:   func(error) {},
 	}
 	b.plan = planfile.New(records.Plan, records.Store, b)

@@ -45,13 +45,17 @@ type account struct {
 	before, after workspace.Tree
 }
 
-func newMemory(finished []journal.Finished, decisions []brief.Decision) *memory {
+func newMemory(p *plan.Plan, finished []journal.Finished, decisions []brief.Decision) *memory {
 	m := &memory{finished: map[plan.ID]account{}}
 	for _, d := range decisions {
 		m.addDecision(d)
 	}
 	for _, entry := range finished {
 		m.addFinished(entry)
+	}
+	// An item that has been reworded since it finished has a new id.
+	for id, entry := range journal.FinishedItems(p.Items, finished) {
+		m.finished[id] = m.finished[entry.ID]
 	}
 	return m
 }

@@ -37,6 +37,18 @@ func TestARevisionArrivesWithWhatItRevises(t *testing.T) {
 	}
 }
 
+func TestARevisionOfARewordedItemStillGetsItsDiff(t *testing.T) {
+	story(t, []string{"Make f1"}, func(t *testing.T, w *world) {
+		w.ends(t, journal.PlanComplete, "x")
+
+		w.planFile = []byte("- [x] Make f1 with care\n")
+		w.inbox = append(w.inbox, w.feedbackOnFirstItem())
+		heard := w.overhear(role.Worker)
+		w.ends(t, journal.PlanComplete, "xx")
+		assert.Contains(t, (*heard)[0], "<data from=\"the earlier diff\">\n+f1=")
+	})
+}
+
 func TestARevisionDuringARunIsAddedOnceThroughACrashAtEveryStep(t *testing.T) {
 	for at, crashed := 1, true; crashed; at++ {
 		story(t, two, func(t *testing.T, w *world) {
