@@ -23,7 +23,8 @@
 //
 //	model      the model's script, in the format of rehearsal.Parse; the stock model answers whatever it leaves open
 //	project/   where the script starts: a git repository with all but .leopold committed and pushed to $WORK/remote.git;
-//	           it has a README.md, a mission that says MARMALADE and a charter that says CHUTNEY, unless the script brings its own
+//	           it has a README.md, a mission that says MARMALADE, a charter that says CHUTNEY and empty guardrails,
+//	           unless the script brings its own
 //	home/      $HOME, with Claude Code's settings in home/.claude
 //	bin/       programs, first on PATH
 //

@@ -73,8 +73,10 @@ func addDefaultFiles(work, claude string) error {
 		"home/.gitconfig":             "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n",
 		"project/README.md":           "hello\n",
 		"project/.leopold/MISSION.md": "# Mission\n\nShip the files. MARMALADE.\n",
-		"project/.leopold/CHARTER.md": "# Charter\n\n## Never\n- Add infrastructure. CHUTNEY.\n",
-		"bin/claude":                  "#!/bin/sh\nexec '" + claude + "' \"$@\"\n",
+		// Without this file a run is sandboxed, and a script could not tell which layer had stopped a command.
+		"project/.leopold/GUARDRAILS.md": "# Guardrails\n",
+		"project/.leopold/CHARTER.md":    "# Charter\n\n## Never\n- Add infrastructure. CHUTNEY.\n",
+		"bin/claude":                     "#!/bin/sh\nexec '" + claude + "' \"$@\"\n",
 	} {
 		if path := filepath.Join(work, name); !disk.Exists(path) {
 			if err := writeFile(path, content); err != nil {
